@@ -1,0 +1,42 @@
+PYTHON ?= $(shell command -v python3.11 || echo python3)
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: run demo test lint types lock
+
+run: $(READY)
+	@$(BIN)/sonocadx
+
+demo: $(READY)
+	@rm -rf build/Demo.sonocadx
+	@$(BIN)/sonocadx demo build/Demo.sonocadx
+	@$(BIN)/sonocadx repeatability build/Demo.sonocadx
+
+# Without Qt's system libraries, say how to get them and test all but the window.
+test: $(READY)
+	@if QT_QPA_PLATFORM=offscreen $(BIN)/python -m sonocadx.gui.preflight; then $(BIN)/pytest; \
+	else echo "The window's tests are left out until then."; $(BIN)/pytest -p no:pytest-qt --ignore tests/gui; fi
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy names modules after folders, so it reads a copy in a folder named sonocadx.
+types: $(READY)
+	@stage=$$(mktemp -d) && mkdir $$stage/sonocadx && touch $$stage/sonocadx/__init__.py && \
+	cp -R main.py engine gui imaging resources $$stage/sonocadx && cd $$stage && \
+	"$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" sonocadx; \
+	status=$$?; rm -rf $$stage; exit $$status
+
+lock:
+	$(PYTHON) -m venv --clear build/lock
+	build/lock/bin/pip install --quiet --editable '.[dev]'
+	build/lock/bin/pip freeze --exclude-editable > requirements.lock
+
+$(READY): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("sonocadx needs Python 3.11 or newer: make PYTHON=/path/to/python3.11")'
+	@echo "Setting up .venv (once; about a minute)"
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --requirement requirements.lock
+	@$(BIN)/pip install --quiet --no-deps --editable .
+	@touch $@

@@ -1,0 +1,1 @@
+"""The study and its analyses. No Qt."""

@@ -1,0 +1,1 @@
+"""Compiled classifiers, fitted on views with a multiplicity for each case."""

@@ -1,0 +1,1 @@
+"""Results worded as tables and JSON."""

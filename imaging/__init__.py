@@ -1,0 +1,1 @@
+"""Pixels in, numbers out. Knows no study, no file layout and no Qt."""

@@ -1,0 +1,58 @@
+"""One ultrasound picture, with where its tissue lies and at what scale."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sonocadx.imaging.geometry import Box, Point, Spacing
+
+Pixels = NDArray[np.uint8]
+
+ASSUMED_SPACING = Spacing(0.1, 0.1)
+MAX_PIXELS = 25_000_000
+
+
+class ImageError(ValueError):
+    """An image, or a place in it, cannot be used. The message gives the cause; callers name the file."""
+
+
+class Pane(NamedTuple):
+    """A rectangle of tissue. A split screen has several, each with its own scale."""
+
+    box: Box
+    spacing: Spacing
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    pixels: Pixels
+    """Rows × columns, with a last axis of red, green and blue if the picture has colour."""
+    panes: tuple[Pane, ...]
+    calibrated: bool
+    """If not, the panes hold the assumed spacing."""
+
+    @classmethod
+    def whole(cls, pixels: Pixels, spacing: Spacing | None = None) -> "Scan":
+        """A picture that is tissue from edge to edge."""
+        box = Box(0, 0, pixels.shape[0], pixels.shape[1])
+        return cls(pixels, (Pane(box, spacing or ASSUMED_SPACING),), spacing is not None)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.pixels.shape[0], self.pixels.shape[1]
+
+    @cached_property
+    def grey(self) -> NDArray[np.float32]:
+        """Luminance (ITU-R BT.601), 0–255."""
+        if self.pixels.ndim == 2:
+            return self.pixels.astype(np.float32)
+        return self.pixels @ np.array([0.299, 0.587, 0.114], np.float32)
+
+    def pane_at(self, point: Point) -> Pane:
+        for pane in self.panes:
+            if pane.box.holds(point):
+                return pane
+        raise ImageError(f"the point x = {point.column:.0f}, y = {point.row:.0f} lies outside the tissue")
