@@ -112,7 +112,7 @@ def _assumed_spacing(dataset: Dataset) -> Spacing:
 def _pair(dataset: Dataset, keyword: str) -> tuple[float, float]:
     """A vertical and a horizontal value; zeros if the attribute is absent or malformed."""
     try:
-        vertical, horizontal = map(float, dataset[keyword])
+        vertical, horizontal = map(float, dataset[keyword].value)
     except (KeyError, TypeError, ValueError):
         return 0.0, 0.0
     return vertical, horizontal

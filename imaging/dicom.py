@@ -1,6 +1,10 @@
 """Opening ultrasound DICOM files and decoding their first frame."""
 
+import io
+import json
 import logging
+import subprocess
+import sys
 import warnings
 from pathlib import Path
 from typing import Any
@@ -8,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from pydicom import Dataset, dcmread, uid
-from pydicom.encaps import get_frame
-from pydicom.pixels import apply_color_lut, pixel_array
-from pydicom.pixels.utils import get_expected_length
+from pydicom.encaps import encapsulate, get_frame
+from pydicom.pixels.processing import apply_color_lut
+from pydicom.pixels.utils import as_pixel_options, get_expected_length, pixel_array
 
 from sonocadx.imaging.pictures import TOO_LARGE, to_8_bits
 from sonocadx.imaging.scan import MAX_PIXELS, ImageError, Pixels
@@ -20,15 +24,18 @@ SIMULATOR = "sonocadx simulation"
 TRUNCATED = "the file is truncated"
 END_OF_IMAGE = b"\xff\xd9"
 
-# Left to choose, pydicom takes GDCM, which fills a broken JPEG with grey where Pillow refuses it.
+PLAIN_SYNTAXES = (*uid.UncompressedTransferSyntaxes, uid.RLELossless)
 PILLOW_SYNTAXES = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit, uid.JPEG2000Lossless, uid.JPEG2000)
 GDCM_SYNTAXES = (uid.JPEGLossless, uid.JPEGLosslessSV1, uid.JPEGLSLossless, uid.JPEGLSNearLossless)
-PLUGINS = {
-    **dict.fromkeys(uid.UncompressedTransferSyntaxes, ""),
-    **dict.fromkeys(PILLOW_SYNTAXES, "pillow"),
-    **dict.fromkeys(GDCM_SYNTAXES, "gdcm"),
-    uid.RLELossless: "pydicom",
-}
+
+GDCM_SCRIPT = """
+import io, json, sys, numpy, pydicom.pixels
+decoder, options = pydicom.pixels.get_decoder(sys.argv[1]), json.loads(sys.argv[2])
+values, _ = decoder.as_array(sys.stdin.buffer.read(), decoding_plugin="gdcm", **options)
+numpy.save(stream := io.BytesIO(), values)
+sys.stdout.buffer.write(stream.getvalue())
+"""
+GDCM_MADE_UP_PIXELS = (b"premature end", b"bad Huffman code")
 
 # pydicom quotes the values that it finds fault with, and those may be names.
 warnings.filterwarnings("ignore", module=r"pydicom\.")
@@ -80,19 +87,36 @@ def decode_first_frame(dataset: Dataset) -> Pixels:
 def _stored_values(dataset: Dataset) -> NDArray[Any]:
     """The first frame. pydicom has already turned YBR into RGB."""
     syntax = dataset.file_meta.TransferSyntaxUID
-    if syntax not in PLUGINS:
+    if syntax in PLAIN_SYNTAXES:
+        if not syntax.is_compressed and len(dataset.PixelData) < get_expected_length(dataset):
+            raise ImageError(TRUNCATED)
+        return pixel_array(dataset, index=0, decoding_plugin="pydicom" if syntax.is_compressed else "")
+    if syntax not in PILLOW_SYNTAXES + GDCM_SYNTAXES:
         raise ImageError("this kind of DICOM compression is not supported")
-    if _is_cut_short(dataset):
-        raise ImageError(TRUNCATED)
-    return pixel_array(dataset, index=0, decoding_plugin=PLUGINS[syntax])
-
-
-def _is_cut_short(dataset: Dataset) -> bool:
-    syntax = dataset.file_meta.TransferSyntaxUID
-    if not syntax.is_compressed:
-        return len(dataset.PixelData) < get_expected_length(dataset)
     frame = get_frame(dataset.PixelData, 0, number_of_frames=count_frames(dataset))
-    return syntax != uid.RLELossless and END_OF_IMAGE not in frame.rstrip(b"\0")[-8:]
+    if END_OF_IMAGE not in frame.rstrip(b"\0")[-8:]:
+        raise ImageError(TRUNCATED)
+    if syntax in PILLOW_SYNTAXES:
+        return pixel_array(dataset, index=0, decoding_plugin="pillow")
+    return _decode_with_gdcm(frame, dataset)
+
+
+def _decode_with_gdcm(frame: bytes, dataset: Dataset) -> NDArray[Any]:
+    """In a child process: GDCM aborts on some damaged streams, and reports others only on stderr."""
+    options = as_pixel_options(dataset, number_of_frames=1, extended_offsets=None)
+    command = [
+        sys.executable,
+        "-P",
+        "-c",
+        GDCM_SCRIPT,
+        dataset.file_meta.TransferSyntaxUID,
+        json.dumps(options),
+    ]
+    child = subprocess.run(command, input=encapsulate([frame]), capture_output=True, timeout=120)
+    if child.returncode or any(complaint in child.stderr for complaint in GDCM_MADE_UP_PIXELS):
+        raise ImageError("the compressed pixels are truncated or damaged")
+    values: NDArray[Any] = np.load(io.BytesIO(child.stdout))
+    return values
 
 
 def _look_up_colours(indices: NDArray[Any], dataset: Dataset) -> Pixels:
