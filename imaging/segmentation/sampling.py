@@ -19,6 +19,10 @@ class Sampler:
         np.cumsum(self._sums, axis=1, out=self._sums)
         np.cumsum(self._sums, axis=0, out=self._sums)
 
+    def holds(self, rows: Floats, columns: Floats) -> Mask:
+        """Whether each position lies in the picture."""
+        return (rows >= -0.5) & (rows < self.shape[0] - 0.5) & (columns >= -0.5) & (columns < self.shape[1] - 0.5)
+
     def grid(self, rows: Floats, columns: Floats, cell: tuple[float, float]) -> Floats:
         """The mean of a cell (depth, width, in pixels) around each crossing of `rows` and `columns`.
 
@@ -38,4 +42,14 @@ def _interval_means(sums: Floats, centres: Floats, length: float) -> Floats:
     below = sums[whole]
     totals = below + (ends - whole)[..., None] * (sums[whole + 1] - below)
     means: Floats = (totals[1] - totals[0]) / (ends[1] - ends[0])[:, None]
+    return means
+
+
+def block_means(picture: Greys, factor: int) -> Greys:
+    """The picture reduced by a whole factor. Rows and columns that do not fill a block are dropped."""
+    if factor == 1:
+        return picture
+    rows, columns = picture.shape[0] // factor, picture.shape[1] // factor
+    strips = picture[: rows * factor, : columns * factor].reshape(rows, factor, -1).sum(axis=1)
+    means: Greys = strips.reshape(rows, columns, factor) @ np.full(factor, 1 / factor**2, np.float32)
     return means
