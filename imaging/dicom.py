@@ -91,7 +91,8 @@ def _stored_values(dataset: Dataset) -> NDArray[Any]:
         if not syntax.is_compressed and len(dataset.PixelData) < get_expected_length(dataset):
             raise ImageError(TRUNCATED)
         return pixel_array(dataset, index=0, decoding_plugin="pydicom" if syntax.is_compressed else "")
-    if syntax not in PILLOW_SYNTAXES + GDCM_SYNTAXES:
+    too_deep = dataset.BitsStored > 8 and (syntax == uid.JPEGExtended12Bit or dataset.SamplesPerPixel > 1)
+    if syntax not in PILLOW_SYNTAXES + GDCM_SYNTAXES or (too_deep and syntax in PILLOW_SYNTAXES):
         raise ImageError("this kind of DICOM compression is not supported")
     frame = get_frame(dataset.PixelData, 0, number_of_frames=count_frames(dataset))
     if END_OF_IMAGE not in frame.rstrip(b"\0")[-8:]:

@@ -181,6 +181,12 @@ def test_a_cine_gives_its_first_frame(path):
     assert np.array_equal(image.scan.pixels, RAMP)
 
 
+def test_a_deflated_file(read):
+    dataset = ultrasound()
+    dataset.file_meta.TransferSyntaxUID = uid.DeflatedExplicitVRLittleEndian
+    assert np.array_equal(read(dataset).pixels, RAMP)
+
+
 def test_a_file_without_preamble_or_meta_header(path):
     dataset = ultrasound()
     del dataset.file_meta
@@ -245,6 +251,7 @@ def test_identity(path):
         (ultrasound(Rows=6000, Columns=6000), "25 million pixels"),
         (ultrasound(Rows=41), "truncated"),
         (with_frame(ultrasound(), b"film", uid.MPEG2MPML), "compression is not supported"),
+        (with_frame(ultrasound(BitsStored=12), b"deep", uid.JPEGExtended12Bit), "not supported"),
     ],
 )
 def test_refusals_give_the_cause(read, dataset, cause):
