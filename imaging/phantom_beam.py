@@ -3,6 +3,8 @@
 Maps have one row for each pixel in depth and one column for each scan line, which is two pixels wide.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
@@ -11,7 +13,8 @@ from PIL import Image
 from sonocadx.imaging.geometry import Spacing
 from sonocadx.imaging.scan import Pixels
 
-Field = NDArray[np.float32]
+# Held as float32 for speed, which NumPy's type stubs cannot follow through arithmetic with Python floats.
+Field = NDArray[np.floating[Any]]
 
 ROWS, COLUMNS, LINES = 384, 448, 224
 PIXEL_MM = 0.09
@@ -33,7 +36,7 @@ def smooth_noise(
     rows, lines = shape[0] * PIXEL_MM / depth_mm, shape[1] * LINE_MM / across_mm
     knots = random.standard_normal((int(rows) + 3, int(lines) + 3), np.float32)
     box = (1, 1, 1 + lines, 1 + rows)
-    return 1.2 * np.asarray(Image.fromarray(knots).resize(shape[::-1], Image.Resampling.BICUBIC, box))
+    return np.asarray(Image.fromarray(1.2 * knots).resize(shape[::-1], Image.Resampling.BICUBIC, box))
 
 
 def wander(random: Generator, across_mm: float) -> Field:
@@ -55,6 +58,8 @@ def form_image(echo_db: Field, random: Generator) -> Pixels:
     power = sum(_look(amplitude, random) for _ in range(LOOKS)) / LOOKS
     noise = 10 ** (NOISE_DB / 10) * (0.6 + 0.8 * random.random((ROWS, LINES), np.float32))
     level_db = 10 * np.log10(power + noise) + random.normal(0, 0.8)
+    # Scanners smooth along each line as they decimate it.
+    level_db[1:-1] = 0.6 * level_db[1:-1] + 0.2 * (level_db[2:] + level_db[:-2])
     lines = Image.fromarray(FAT_GREY + GREY_PER_DB * level_db)
     grey = np.asarray(lines.resize((COLUMNS, ROWS), Image.Resampling.BICUBIC))
     return grey.clip(0, 255).astype(np.uint8)

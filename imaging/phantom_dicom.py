@@ -39,7 +39,8 @@ def write_dicom(path: Path, scan: Scan, patient_id: str, series: str, number: in
     """Write a grey scan as Ultrasound Image Storage. `series` is any name that a lesion's views share."""
     dataset = Dataset()
     dataset.file_meta = FileMetaDataset()
-    dataset.update(dict.fromkeys(EMPTY_ATTRIBUTES))
+    for keyword in EMPTY_ATTRIBUTES:
+        setattr(dataset, keyword, None)
     dataset.SpecificCharacterSet = "ISO_IR 192"
     dataset.SOPClassUID = uid.UltrasoundImageStorage
     dataset.StudyInstanceUID = _uid(patient_id)

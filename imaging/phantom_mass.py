@@ -39,7 +39,7 @@ def cut_mass(phantom: Phantom, random: Generator) -> Section:
     radius_mm = phantom.diameter_mm / 2 * random.uniform(0.9, 1.08)
     stretch = (phantom.depth_to_width * random.lognormal(0, 0.09)) ** 0.5
     half_depth_mm = radius_mm * stretch
-    cover_mm = np.random.default_rng(phantom.seed).uniform(5, 9) + random.uniform(-0.7, 0.7)
+    cover_mm = np.random.default_rng(phantom.seed).uniform(5.5, 10) + random.uniform(-0.7, 0.7)
     return Section(
         depth_mm=cover_mm + half_depth_mm,
         across_mm=COLUMNS * PIXEL_MM / 2 + random.uniform(-3.5, 3.5),
@@ -65,10 +65,10 @@ def true_outline(section: Section) -> Mask:
 
 def embed_mass(tissue_db: Field, phantom: Phantom, section: Section, random: Generator) -> Field:
     outside_mm, angle = _polar(section, DEPTH_MM, ACROSS_MM)
-    fraying = 0.45 * phantom.margin_mm * smooth_noise(random, 0.5, 1.1)
+    fraying = 0.45 * phantom.margin_mm**2 * smooth_noise(random, 0.8, 2.0)
     # Walls that lie along the beam are seen less sharply than those that face it.
     facing = np.sin(angle) ** 2
-    share = step((fraying - outside_mm) / (phantom.margin_mm * (0.6 - 0.2 * facing)))
+    share = step((fraying - outside_mm) / (phantom.margin_mm * (1.3 - 0.6 * facing)))
     around_db = tissue_db + _rim(phantom, outside_mm, angle, random)
     around_db += _capsule(phantom, outside_mm, facing)
     echo_db = around_db + share * (_interior(phantom, outside_mm, random) - around_db)
@@ -81,7 +81,7 @@ def _contour(phantom: Phantom, random: Generator) -> Field:
     waves = np.cos(orders * ANGLES + random.uniform(0, 2 * np.pi, orders.shape))
     uneven = (random.uniform(0.3, 1, orders.shape) / orders * waves).sum(axis=0)
     lobes = np.abs(np.sin(random.integers(4, 8) * (ANGLES + 0.8 * uneven) / 2 + random.uniform(0, np.pi)))
-    radii = 1 + phantom.lobulation * (0.32 * uneven + 0.16 * (lobes - 0.64))
+    radii = 1 + phantom.lobulation * (0.42 * uneven + 0.2 * (lobes - 0.64))
     radii += phantom.spiculation * (0.38 * _peaks(random, 9, 0.16) - 0.05)
     return np.asarray(radii.clip(0.6, 1.45), np.float32)
 
@@ -119,14 +119,19 @@ def _rim(phantom: Phantom, outside_mm: Field, angle: Field, random: Generator) -
 def _capsule(phantom: Phantom, outside_mm: Field, facing: Field) -> Field:
     """A smooth wall mirrors the beam where it faces it."""
     smoothness = max(0, 1 - phantom.margin_mm)
-    return 10 * smoothness * facing**2 * np.exp(-np.minimum(((outside_mm - 0.25) / 0.25) ** 2, 20))
+    return np.asarray(
+        12 * smoothness * facing**2 * np.exp(-np.minimum(((outside_mm - 0.25) / 0.25) ** 2, 20))
+    )
 
 
 def _interior(phantom: Phantom, outside_mm: Field, random: Generator) -> Field:
-    mottling = 0.7 * smooth_noise(random, 1.6, 2.2) + 0.7 * smooth_noise(random, 0.35, 1.0)
+    mottling = 0.7 * smooth_noise(random, 1.6, 2.2) + 0.8 * smooth_noise(random, 0.3, 1.4)
     echo_db = phantom.echo_db + phantom.mottling_db * mottling
+    if phantom.cyst:
+        # The beam has a thickness, so the walls spill a haze into the fluid.
+        echo_db += 10 * np.exp(np.minimum(outside_mm, 0) / 1.3)
     for row, line in random.choice(np.argwhere(outside_mm < -0.8), phantom.calcifications):
-        echo_db[row : row + 3, line : line + 2] = random.uniform(8, 18)
+        echo_db[row : row + 3, line : line + 2] = random.uniform(3, 13)
     return echo_db
 
 
@@ -134,11 +139,11 @@ def _posterior(phantom: Phantom, share: Field, random: Generator) -> Field:
     """Each line gains or loses in proportion to its path through the mass. Smooth walls refract a shadow."""
     path = np.cumsum(share, axis=0)
     path /= path[-1].max()
-    # Squared, most of the change falls at the far wall, and the mass itself stays evenly dark.
-    through = path * np.sqrt(path[-1]) * path / (path[-1] + 1e-3)
+    # A shadow builds up within the mass and hides its far wall; enhancement shows only behind it.
+    through = path**2 / np.sqrt(path[-1] + 0.02) * (1 - share if phantom.posterior_db > 0 else 1)
     crossed = np.flatnonzero(path[-1] > 0.15)
     to_edge_mm = np.minimum(*(np.abs(ACROSS_MM - ACROSS_MM[line]) for line in crossed[[0, -1]]))
     below_equator = step((DEPTH_MM - DEPTH_MM[share.sum(axis=1).argmax()] - 1) / 1.5)
-    edges = random.uniform(2, 7) * (1 - phantom.lobulation) * step(2 - 3 * to_edge_mm) * below_equator
+    edges = random.uniform(2, 7) * (1 - phantom.lobulation) * step(1.2 - 2 * to_edge_mm) * below_equator
     change_db = (phantom.posterior_db + random.normal(0, 1.2)) * through - edges
-    return np.asarray(ndimage.uniform_filter1d(change_db, round(0.9 / LINE_MM), axis=1))
+    return np.asarray(ndimage.uniform_filter1d(change_db, round(1.3 / LINE_MM), axis=1))

@@ -28,7 +28,7 @@ def breast_tissue(phantom: Phantom, section: Section, random: Generator) -> Fiel
     gland_mm = np.maximum(top_mm - 2.2 + 2.6 * lobules + 0.6 * wander(random, 12), SKIN_MM + 0.8)
     muscle_mm = bottom_mm + random.uniform(3, 6) + 0.5 * wander(random, 14)
     wall_mm = muscle_mm + random.uniform(6, 9) + 0.6 * wander(random, 12)
-    fibres = smooth_noise(random, 0.28, 2.2)
+    fibres = 0.8 * smooth_noise(random, 0.3, 2.4) + 0.6 * smooth_noise(random, 0.25, 0.8)
 
     echo_db = _fat(fibres, random)
     in_gland = step((DEPTH_MM - gland_mm) / 0.35 + 0.6 * fibres) * step((muscle_mm - 1.2 - DEPTH_MM) + fibres)
@@ -41,31 +41,31 @@ def breast_tissue(phantom: Phantom, section: Section, random: Generator) -> Fiel
     echo_db = _bend(echo_db, phantom, section, random)
     _add_skin(echo_db, random)
     # Ligaments and uneven contact cast faint streaks down the picture.
-    return echo_db + 0.9 * wander(random, 2.5) * step(DEPTH_MM / 4 - 1.5)
+    return echo_db + (0.7 * wander(random, 2) + wander(random, 8)) * step(DEPTH_MM / 4 - 1.5)
 
 
 def _arches(random: Generator) -> Field:
     """The floor of a row of fat lobules: 0 at the cusps where they meet, 1 at their deepest."""
-    phase = ACROSS_MM / random.uniform(9, 16) + 0.15 * wander(random, 10) + random.random()
+    phase = ACROSS_MM / random.uniform(12, 22) + 0.12 * wander(random, 10) + random.random()
     return np.abs(np.sin(np.pi * phase))
 
 
 def _fat(fibres: Field, random: Generator) -> Field:
     """Even and dark, with a few short bright septa."""
     patches = smooth_noise(random, 2.5, 5)
-    return 1.2 * patches + 0.6 * fibres + 6 * np.maximum(fibres + 0.4 * patches - 1.2, 0)
+    return np.asarray(1.4 * patches + 0.8 * fibres + 6 * np.maximum(fibres + 0.4 * patches - 1.1, 0))
 
 
 def _gland(level_db: float, fibres: Field, random: Generator) -> Field:
     """Bright stroma threaded with darker ducts and islands of fat."""
-    ducts, islands = smooth_noise(random, 0.7, 2.4), smooth_noise(random, 2.2, 5.5)
-    dark = step(1.3 * (0.75 * ducts + 0.65 * islands - 0.75))
-    return level_db * (1 - 0.8 * dark) + 1.5 * fibres - 0.8 * islands
+    ducts, islands = smooth_noise(random, 0.6, 1.9), smooth_noise(random, 1.9, 4.5)
+    dark = step(1.1 * (0.7 * ducts + 0.75 * islands - random.uniform(0.1, 0.8)))
+    return np.asarray(level_db * (1.1 - 0.95 * dark) + 1.8 * fibres - 0.8 * islands)
 
 
 def _muscle(fibres: Field, random: Generator) -> Field:
     """Dark bundles between long bright striations."""
-    striations = smooth_noise(random, 0.33, 8) + 0.4 * fibres
+    striations = 0.9 * smooth_noise(random, 0.35, 6) + 0.5 * fibres
     return 1.5 * striations + 5.5 * np.maximum(striations - 0.3, 0) - 1.5
 
 
@@ -74,25 +74,25 @@ def _add_ligaments(echo_db: Field, gland_mm: Field, random: Generator) -> None:
     _add_sheet(echo_db, gland_mm, 8 + 3 * wander(random, 4))
     for _ in range(2):
         height = random.uniform(0.1, 0.3) + random.uniform(0.3, 0.65) * _arches(random)
-        strength_db = np.maximum(10 + 6 * wander(random, 6), 0)
+        strength_db = np.maximum(8 + 8 * wander(random, 7) + 2 * wander(random, 0.8), 0)
         _add_sheet(echo_db, SKIN_MM + height * (gland_mm - SKIN_MM), strength_db)
 
 
 def _add_chest_wall(echo_db: Field, wall_mm: Field, random: Generator) -> None:
     """A rib's arc and the pleura beside it, with little echo from behind either."""
     from_rib = (ACROSS_MM - random.uniform(-5, 45)) / random.uniform(6, 8)
-    rib = np.sqrt(np.maximum(1 - from_rib**2, 0))
-    surface_mm = wall_mm + 2.5 * (1 - rib)
-    behind = step((DEPTH_MM - surface_mm) / 0.8 - 1)
-    echo_db -= behind * (0.7 * echo_db + 3 + 9 * rib)
-    _add_sheet(echo_db, surface_mm, 14 + 2 * wander(random, 4), thickness_mm=0.35)
+    rib = np.exp(-np.minimum(from_rib**2, 9))
+    surface_mm = wall_mm + 2.2 * (1 - rib)
+    behind = step((DEPTH_MM - surface_mm) / 1.2 - 1)
+    echo_db -= behind * (0.5 * echo_db + 3 + 9 * step(5 * rib - 2))
+    _add_sheet(echo_db, surface_mm, 13 + 3 * wander(random, 3), thickness_mm=0.4)
 
 
 def _add_skin(echo_db: Field, random: Generator) -> None:
-    dermis_mm = SKIN_MM + 0.08 * wander(random, 6)
-    echo_db += step((dermis_mm - DEPTH_MM) / 0.15) * (11 - 0.6 * echo_db)
-    _add_sheet(echo_db, 0.2 + 0.02 * wander(random, 6), 15 + wander(random, 5))
-    _add_sheet(echo_db, dermis_mm, 11 + 2.5 * wander(random, 4))
+    dermis_mm = SKIN_MM + random.uniform(-0.3, 0.3) + 0.1 * wander(random, 6)
+    echo_db += step((dermis_mm - DEPTH_MM) / 0.15) * (7 + 1.2 * wander(random, 5) - 0.2 * echo_db)
+    _add_sheet(echo_db, 0.2 + 0.02 * wander(random, 6), 18 + wander(random, 5))
+    _add_sheet(echo_db, dermis_mm, 12 + 3 * wander(random, 4))
 
 
 def _add_sheet(echo_db: Field, depth_mm: Field, strength_db: Field, thickness_mm: float = 0.17) -> None:
@@ -111,7 +111,7 @@ def _bend(echo_db: Field, phantom: Phantom, section: Section, random: Generator)
     push_mm = 0.9 * (1 - phantom.spiculation) * section.half_depth_mm
     pushed_mm = push_mm * below * np.exp(-0.45 * below**2) * np.exp(-0.8 * beside**2)
     slope_mm = random.normal(0, 0.003) * (ACROSS_MM - section.across_mm) * DEPTH_MM
-    ripple_mm = 0.32 * smooth_noise(random, 3.5, 5) * np.minimum(DEPTH_MM / 6, 1)
+    ripple_mm = 0.24 * smooth_noise(random, 3.5, 5) * np.minimum(DEPTH_MM / 6, 1)
     source = ((DEPTH_MM - pushed_mm + slope_mm + ripple_mm) / PIXEL_MM - 0.5).clip(0, ROWS - 1.01)
     row = np.floor(source)
     index = row.astype(np.intp) * LINES + np.arange(LINES)
