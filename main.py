@@ -1,1 +1,24 @@
-"""Entry point."""
+"""With no argument or a project, opens the window. With a command, runs it."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from sonocadx.engine.commands.parser import COMMANDS, run_command
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and not (len(arguments) == 1 and _names_a_project(arguments[0])):
+        return run_command(arguments)
+    from sonocadx.gui.preflight import launch
+
+    return launch(Path(arguments[0]) if arguments else None)
+
+
+def _names_a_project(argument: str) -> bool:
+    return argument not in COMMANDS and (Path(argument).suffix == ".sonocadx" or Path(argument).is_dir())
+
+
+if __name__ == "__main__":
+    sys.exit(main())

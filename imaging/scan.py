@@ -40,6 +40,12 @@ class Scan:
         box = Box(0, 0, pixels.shape[0], pixels.shape[1])
         return cls(pixels, (Pane(box, spacing or ASSUMED_SPACING),), spacing is not None)
 
+    def scaled(self, spacing: Spacing | None) -> "Scan":
+        """With this spacing, unless the scan has a scale of its own."""
+        if spacing is None or self.calibrated:
+            return self
+        return Scan(self.pixels, tuple(Pane(pane.box, spacing) for pane in self.panes), True)
+
     @property
     def shape(self) -> tuple[int, int]:
         return self.pixels.shape[0], self.pixels.shape[1]
@@ -47,9 +53,8 @@ class Scan:
     @cached_property
     def grey(self) -> NDArray[np.float32]:
         """Luminance (ITU-R BT.601), 0–255."""
-        if self.pixels.ndim == 2:
-            return self.pixels.astype(np.float32)
-        return self.pixels @ np.array([0.299, 0.587, 0.114], np.float32)
+        values = self.pixels.astype(np.float32)
+        return values if values.ndim == 2 else values @ np.array([0.299, 0.587, 0.114], np.float32)
 
     def pane_at(self, point: Point) -> Pane:
         for pane in self.panes:

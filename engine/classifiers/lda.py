@@ -1,0 +1,90 @@
+"""Linear discriminant analysis from per-case sums, so that a refit never touches a view."""
+
+import numpy as np
+
+from sonocadx.engine.arrays import Counts, Floats, Keys
+from sonocadx.engine.compiled import kernel
+from sonocadx.engine.study.features import FeatureTable
+
+# A standardised feature with less variance than this, once the others are known, adds nothing.
+_SINGULAR = 1e-10
+
+
+class Lda:
+    """Pooled covariance with divisor n − 2. The output is the log-likelihood ratio, with no prior term."""
+
+    def __init__(self, table: FeatureTable) -> None:
+        # LDA does not depend on scale or origin, so this leaks nothing. It keeps the sums well conditioned.
+        views = (table.values - table.values.mean(axis=0)) / table.values.std(axis=0)
+        first = table.starts[:-1]
+        sums = np.add.reduceat(np.column_stack([np.ones(len(views)), views]), first).T
+        self._pairs = np.triu_indices(views.shape[1])
+        squares = [
+            np.add.reduceat(views[:, i] * views[:, j], first) for i, j in zip(*self._pairs, strict=True)
+        ]
+        self._statistics = np.ascontiguousarray(
+            np.vstack([sums * ~table.malignant, sums * table.malignant, squares])
+        )
+        self._case_means = np.ascontiguousarray(sums / sums[0])
+
+    def outputs(self, counts: Counts, keys: Keys) -> Floats:
+        """Fit on each row of counts and score every case. NaN where the covariance is singular."""
+        width = len(self._case_means)
+        benign, malignant, squares = np.split(
+            _weighted_sums(counts, self._statistics), [width, 2 * width], axis=1
+        )
+        scatter = np.empty((len(counts), width - 1, width - 1))
+        scatter[:, self._pairs[0], self._pairs[1]] = scatter[:, self._pairs[1], self._pairs[0]] = squares
+        means = [sums[:, 1:] / sums[:, :1] for sums in (benign, malignant)]
+        for mean, sums in zip(means, (benign, malignant), strict=True):
+            scatter -= mean[:, :, None] * sums[:, None, 1:]
+        freedom = np.maximum(benign[:, 0] + malignant[:, 0] - 2, 1)
+        weights = _solve(scatter / freedom[:, None, None], means[1] - means[0])
+        intercept = -np.sum(weights * (means[0] + means[1]), axis=1) / 2
+        return _scores(np.column_stack([intercept, weights]), self._case_means)
+
+
+@kernel
+def _weighted_sums(counts: Counts, statistics: Floats) -> Floats:
+    sums = np.empty((len(counts), len(statistics)))
+    weights = np.empty(counts.shape[1])
+    for row in range(len(counts)):
+        for case in range(len(weights)):
+            weights[case] = max(counts[row, case], 0)
+        for statistic in range(len(statistics)):
+            total = 0.0
+            for case in range(len(weights)):
+                total += weights[case] * statistics[statistic, case]
+            sums[row, statistic] = total
+    return sums
+
+
+@kernel
+def _solve(covariances: Floats, differences: Floats) -> Floats:
+    """Gauss–Jordan in place. Unlike LAPACK, it gives NaN for one singular matrix and solves the rest."""
+    size = differences.shape[1]
+    for row in range(len(differences)):
+        matrix, vector = covariances[row], differences[row]
+        for pivot in range(size):
+            if not matrix[pivot, pivot] > _SINGULAR:
+                matrix[pivot, pivot] = np.nan
+            for other in range(size):
+                if other != pivot:
+                    factor = matrix[other, pivot] / matrix[pivot, pivot]
+                    vector[other] -= factor * vector[pivot]
+                    for column in range(pivot + 1, size):
+                        matrix[other, column] -= factor * matrix[pivot, column]
+        for pivot in range(size):
+            vector[pivot] /= matrix[pivot, pivot]
+    return differences
+
+
+@kernel
+def _scores(weights: Floats, case_means: Floats) -> Floats:
+    scores = np.zeros((len(weights), case_means.shape[1]))
+    for row in range(len(weights)):
+        for feature in range(len(case_means)):
+            weight = weights[row, feature]
+            for case in range(case_means.shape[1]):
+                scores[row, case] += weight * case_means[feature, case]
+    return scores

@@ -1,0 +1,33 @@
+"""What the commands share: a progress bar, warnings, and the two forms of their output."""
+
+import sys
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from tqdm import tqdm
+
+from sonocadx.engine.jobs import Job, Progress, Result, finish
+
+
+class Output(NamedTuple):
+    document: dict[str, Any]
+    text: str
+
+
+def warn(message: str) -> None:
+    tqdm.write(message, sys.stderr)
+
+
+def with_progress(job: Job[Result]) -> Result:
+    """The bar shows only on a terminal."""
+    with closing(tqdm(disable=None, leave=False, unit="", file=sys.stderr)) as bar:
+
+        def show(progress: Progress) -> None:
+            if bar.disable:
+                return
+            if bar.desc != progress.stage:
+                bar.set_description_str(progress.stage, refresh=False)
+                bar.reset(progress.total)
+            bar.update(progress.done - bar.n)
+
+        return finish(job, show)

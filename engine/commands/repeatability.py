@@ -1,0 +1,65 @@
+"""`sonocadx repeatability`."""
+
+import os
+from argparse import Namespace
+from contextlib import ExitStack, closing
+
+from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.reports.document import repeatability_document
+from sonocadx.engine.reports.repeatability import all_tables, headline, notes
+from sonocadx.engine.storage.project import SUFFIX, Project
+from sonocadx.engine.study.runs import Protocol, Settings
+from sonocadx.engine.wording import NOTICE
+from sonocadx.engine.workflows.repeatability import study_repeatability
+from sonocadx.engine.workflows.warmup import when_compiling
+
+
+def run(options: Namespace) -> Output:
+    settings, source = _settings(options), options.source
+    if options.jobs < 1 and options.jobs != -1:
+        raise InputError("--jobs must be 1 or more, or -1 for all cores.")
+    n_jobs = None if options.jobs == -1 else min(options.jobs, 4 * (os.cpu_count() or 1))
+    with ExitStack() as stack:
+        stack.enter_context(when_compiling(warn))
+        project = (
+            stack.enter_context(closing(Project(source)))
+            if source.is_dir() or source.suffix == SUFFIX
+            else None
+        )
+        job = study_repeatability(settings, project, None if project else source, options.resamples, n_jobs)
+        results = with_progress(job)
+    for note in notes(results):
+        warn(note)
+    heading = f"{headline(results)}\nFeatures: {', '.join(results.run.table.names)}"
+    return Output(
+        repeatability_document(results), "\n\n".join(map(str, [heading, *all_tables(results), NOTICE]))
+    )
+
+
+def _settings(options: Namespace) -> Settings:
+    if options.resamples and (
+        options.protocol or options.by_patient or options.training_prevalence is not None
+    ):
+        raise InputError(
+            "--resamples fixes the draws: leave out --protocol, --by-patient and --training-prevalence."
+        )
+    return Settings(
+        classifiers=tuple(dict.fromkeys(options.classifiers.lower().replace(",", " ").split())),
+        protocols=tuple(map(Protocol.parse, options.protocol)),
+        seed=options.seed,
+        sensitivity=options.sensitivity,
+        specificity=options.specificity,
+        by_patient=options.by_patient,
+        training_prevalence=options.training_prevalence,
+        thresholds=dict(map(_threshold, options.threshold)),
+        block_size=options.block_size,
+    )
+
+
+def _threshold(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name.strip().lower(), float(value)
+    except ValueError:
+        raise InputError(f"The threshold '{text}' is not classifier=number, such as bnn=0.2.") from None

@@ -1,0 +1,21 @@
+"""The one way to declare a compiled kernel."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+# Sums may be reordered, which lets loops use SIMD. NaN and infinity keep their meaning.
+_REORDER = {"reassoc", "contract", "nsz", "arcp"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and run without the GIL.
+
+    A kernel calls only kernels of its own file: the cache does not notice a change in another.
+    """
+    return cast(
+        Function, numba.njit(nogil=True, cache=True, fastmath=_REORDER, error_model="numpy")(function)
+    )

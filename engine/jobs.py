@@ -1,0 +1,53 @@
+"""Long work as a generator: it yields progress, returns its result, and is cancelled by closing it."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Progress(NamedTuple):
+    stage: str
+    done: int
+    total: int
+    partial: object = None
+    """What there is to show so far, if anything."""
+
+
+Job = Generator[Progress, None, Result]
+
+
+def finish(job: Job[Result], watch: Callable[[Progress], object] | None = None) -> Result:
+    """Run a job to its end. An exception from `watch` cancels it."""
+    try:
+        while True:
+            progress = next(job)
+            if watch:
+                watch(progress)
+    except StopIteration as stop:
+        result: Result = stop.value
+        return result
+    finally:
+        job.close()
+
+
+def in_parallel(
+    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None = None
+) -> Generator[Result, None, None]:
+    """Map on `n_jobs` threads (None: all cores), in order, working only a little ahead of the reader."""
+    workers = n_jobs or os.cpu_count() or 1
+    pool = ThreadPoolExecutor(workers)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 3 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

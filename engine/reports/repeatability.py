@@ -1,0 +1,159 @@
+"""The repeatability study's tables, numbered as in the paper."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sonocadx.engine.reports.results import ClassifierResults, ProtocolResults, Results
+from sonocadx.engine.reports.text import TextTable, interval, number, percent
+from sonocadx.engine.study.runs import CLASSIFIERS
+from sonocadx.engine.wording import SIMULATED, count_of
+
+_SAMPLE = ("n", "I")
+
+
+def headline(results: Results) -> str:
+    run, table = results.run, results.run.table
+    cases = f"{count_of(len(table.cases), 'case')} ({table.malignant.sum()} malignant)"
+    parts = [
+        SIMULATED * table.simulated,
+        f"{cases} in {count_of(len(table.values), 'view')}",
+        f"seed {run.settings.seed}",
+        "whole patients drawn" * run.settings.by_patient,
+        f"training prevalence {100 * share:g} %" if (share := run.settings.training_prevalence) else "",
+        table.left_out_sentence().rstrip(".") or "no case left out",
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def notes(results: Results) -> list[str]:
+    """The run's own notes, then the reason for each thing that is undefined."""
+    found = list(results.run.info.notes)
+    for one, name, classifier in _each(results) if results.complete else ():
+        causes = {
+            "no AUC, as a class was missing from the test set or the covariance was singular": (
+                np.isnan(classifier.aucs).sum(),
+                "iteration",
+            ),
+            "no σ, having been tested fewer than twice": ((classifier.tests < 2).sum(), "case"),
+        }
+        found += [
+            f"{name}, {one.protocol}: {count_of(count, noun)} with {cause}."
+            for cause, (count, noun) in causes.items()
+            if count
+        ]
+        if classifier.output_range == 0:
+            found.append(f"{name}, {one.protocol}: σ / r is undefined, as the cases all score alike.")
+    return found
+
+
+def _each(results: Results) -> Iterator[tuple[ProtocolResults, str, ClassifierResults]]:
+    for name in results.run.settings.classifiers:
+        for one in results.protocols:
+            yield one, CLASSIFIERS[name], one.classifiers[name]
+
+
+def _sample(one: ProtocolResults) -> list[str]:
+    done, planned = len(one.iterations), one.protocol.iterations
+    return [str(one.protocol.n), str(planned) if done == planned else f"{done} of {planned}"]
+
+
+def targets(results: Results) -> tuple[str, str]:
+    settings = results.run.settings
+    return f"{100 * settings.sensitivity:g} % sensitivity", f"{100 * settings.specificity:g} % specificity"
+
+
+def protocol_table(results: Results) -> TextTable:
+    cases = len(results.run.table.cases)
+    rows = [[*_sample(one), number(len(one.iterations.tested) / cases, 1)] for one in results.protocols]
+    return TextTable("Table 1. Protocols", ("Sample size n", "Iterations I", "Mean tests of each case"), rows)
+
+
+def auc_table(results: Results) -> TextTable:
+    names = [CLASSIFIERS[name] for name in results.run.settings.classifiers]
+    paired = len(names) > 1
+    header = [*_SAMPLE, *names, *[" − ".join(names)] * paired, "Test AUC"]
+    rows = [
+        [
+            *_sample(one),
+            *(interval(classifier.auc) for classifier in one.classifiers.values()),
+            *[interval(one.difference)] * paired,
+            ", ".join(number(classifier.test_auc) for classifier in one.classifiers.values()),
+        ]
+        for one in results.protocols
+    ]
+    note = f"Mean and 95 % interval. Test AUC: the plain mean of the test sets ({', '.join(names)})."
+    return TextTable("Table 3. Area under the ROC curve, .632+", header, rows, note)
+
+
+def sigma_table(results: Results) -> TextTable:
+    rows = [
+        [
+            name,
+            *_sample(one),
+            *map(number, (c.output_range, c.mean_sigma, c.sd_sigma, float(c.in_range_units(c.mean_sigma)))),
+            number(c.sigma_ratio, 2),
+        ]
+        for one, name, c in _each(results)
+    ]
+    header = ("Classifier", *_SAMPLE, "Range r", "Mean σ", "SD of σ", "Mean σ / r", "Ratio")
+    reference = results.protocols[results.reference].protocol
+    note = f"σ is the SD of a case's test outputs. r and the ratio of mean σ refer to {reference}."
+    return TextTable("Overall repeatability", header, rows, note)
+
+
+def best_table(results: Results) -> TextTable:
+    rows = [
+        [
+            name,
+            *_sample(one),
+            number(c.best_output),
+            *(interval(estimate, 0, 100) for estimate in (c.at_best.sensitivity, c.at_best.specificity)),
+        ]
+        for one, name, c in _each(results)
+    ]
+    header = ("Classifier", *_SAMPLE, "Output", "Sensitivity, %", "Specificity, %")
+    note = "At the middle of the profile's block with the least mean σ. Median and 95 % interval."
+    return TextTable("Where repeatability is best", header, rows, note)
+
+
+def threshold_table(results: Results) -> TextTable:
+    rows = [
+        [name, *_sample(one), interval(c.at_sensitivity.threshold), interval(c.at_specificity.threshold)]
+        for one, name, c in _each(results)
+    ]
+    note = "Median and 95 % interval. An output at or above the threshold is positive."
+    header = ("Classifier", *_SAMPLE, *targets(results))
+    return TextTable("Table 4. Thresholds at constant sensitivity or specificity", header, rows, note)
+
+
+def operating_table(results: Results, one: ProtocolResults) -> TextTable:
+    rows = [
+        [CLASSIFIERS[name], aim, *(interval(part, 0, 100) for part in (held.sensitivity, held.specificity))]
+        for name, c in one.classifiers.items()
+        for aim, held in zip(targets(results), (c.at_sensitivity.held, c.at_specificity.held), strict=True)
+    ]
+    header = ("Classifier", "Threshold for", "Sensitivity, %", "Specificity, %")
+    note = "Table 4's median threshold, applied in every iteration. Median and 95 % interval."
+    return TextTable(f"Table 5. Results at a constant threshold, {one.protocol}", header, rows, note)
+
+
+def unstable_table(results: Results, name: str, most: int = 5) -> TextTable:
+    one, table = results.protocols[results.reference], results.run.table
+    c = one.classifiers[name]
+    rows = [
+        [table.cases[i], table.label(i), number(c.mean[i]), number(c.sigma[i]), percent(c.crossing[i])]
+        for i in np.argsort(-c.sigma, kind="stable")[:most]
+    ]
+    threshold = number(c.decision_threshold)
+    note = f"Crosses: the share of tests on the rarer side of the decision threshold, {threshold}."
+    title = f"Least repeatable cases, {CLASSIFIERS[name]}, {one.protocol}"
+    return TextTable(title, ("Case", "Pathology", "Mean", "σ", "Crosses"), rows, note)
+
+
+def all_tables(results: Results) -> list[TextTable]:
+    return [
+        *(table(results) for table in (protocol_table, auc_table, sigma_table, best_table, threshold_table)),
+        *(operating_table(results, one) for one in results.protocols),
+        *(unstable_table(results, name) for name in results.run.settings.classifiers),
+    ]

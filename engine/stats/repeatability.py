@@ -1,0 +1,136 @@
+"""Summaries of a bootstrap, case by case. NaN means undefined."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sonocadx.engine.arrays import Flags, Floats, Indices
+
+PAPER_CASES = 1251
+PAPER_BLOCK = 60
+
+
+class Estimate(NamedTuple):
+    """A value with the 2.5th and 97.5th percentiles around it."""
+
+    value: float
+    low: float
+    high: float
+
+
+UNDEFINED = Estimate(np.nan, np.nan, np.nan)
+
+
+def defined(values: Floats) -> Floats:
+    return values[~np.isnan(values)]
+
+
+def median_estimate(values: Floats) -> Estimate:
+    values = defined(values)
+    return Estimate(*np.percentile(values, [50, 2.5, 97.5]).tolist()) if values.size else UNDEFINED
+
+
+def mean_estimate(values: Floats) -> Estimate:
+    return median_estimate(values)._replace(value=mean_and_sd(values)[0])
+
+
+def mean_and_sd(values: Floats) -> tuple[float, float]:
+    values = defined(values)
+    mean = float(values.mean()) if values.size else np.nan
+    return mean, float(values.std(ddof=1)) if values.size > 1 else np.nan
+
+
+def ratio(numerator: Floats | Indices | float, denominator: Floats | Indices | float) -> Floats:
+    """Undefined, not infinite, where the denominator is not positive."""
+    return np.asarray(numerator / np.where(np.greater(denominator, 0), denominator, np.nan))
+
+
+def running_mean(values: Floats) -> Floats:
+    return ratio(np.nancumsum(values), np.cumsum(~np.isnan(values)))
+
+
+def auc_632plus(apparent: Floats, test: Floats) -> Floats:
+    """Efron and Tibshirani's .632+ estimate in each iteration, with 0.5 as the no-information AUC."""
+    test = np.maximum(test, 0.5)
+    overfit = np.where(apparent > test, ratio(apparent - test, apparent - 0.5), 0)
+    weight = 0.632 / (1 - 0.368 * overfit)
+    return (1 - weight) * apparent + weight * test
+
+
+def case_moments(tested: NDArray[np.intp], outputs: Floats, cases: int) -> tuple[Indices, Floats, Floats]:
+    """For each case: how often it was tested, and the mean and SD (divisor n − 1) of its outputs."""
+    tests = np.bincount(tested, minlength=cases)
+    mean = ratio(np.bincount(tested, outputs, cases), tests)
+    squares = np.bincount(tested, (outputs - mean[tested]) ** 2, cases)
+    return tests, mean, np.sqrt(ratio(squares, tests - 1))
+
+
+def crossing_share(tested: NDArray[np.intp], outputs: Floats, tests: Indices, threshold: float) -> Floats:
+    """For each case, the share of its outputs on the side of the threshold that it visits less: 0 to 0.5."""
+    if np.isnan(threshold):
+        return np.full(len(tests), np.nan)
+    positive = ratio(np.bincount(tested, outputs >= threshold, len(tests)), tests)
+    return np.minimum(positive, 1 - positive)
+
+
+def count_in_sets(flags: Flags, sizes: Indices) -> Indices:
+    """How many flags are set in each of the consecutive sets of these sizes."""
+    return np.diff(np.searchsorted(np.flatnonzero(flags), np.cumsum(sizes)), prepend=0)
+
+
+def share_positive(outputs: Floats, sizes: Indices, threshold: float) -> Floats:
+    if np.isnan(threshold):
+        return np.full(len(sizes), np.nan)
+    return ratio(count_in_sets(outputs >= threshold, sizes), sizes)
+
+
+class Block(NamedTuple):
+    cases: Indices
+    low: float
+    high: float
+    mean_sigma: float
+    sd_sigma: float
+    malignant_share: float
+
+
+def default_block_size(cases: int) -> int:
+    """The paper's 60, in proportion for a smaller study, and at least 5."""
+    return min(PAPER_BLOCK, max(5, round(PAPER_BLOCK * cases / PAPER_CASES)))
+
+
+def profile(mean: Floats, sigma: Floats, malignant: Flags, block_size: int) -> list[Block]:
+    """Blocks of cases in order of mean output, without the lowest and highest 2.5 %."""
+    known = np.flatnonzero(~np.isnan(sigma))
+    dropped = len(known) // 40
+    order = known[np.argsort(mean[known], kind="stable")][dropped : len(known) - dropped]
+    blocks = [order[start : start + block_size] for start in range(0, len(order), block_size)]
+    return [
+        Block(
+            cases, mean[cases[0]], mean[cases[-1]], *mean_and_sd(sigma[cases]), float(malignant[cases].mean())
+        )
+        for cases in blocks
+    ]
+
+
+def envelope(aimed: Floats, other: Floats, target: float) -> Indices:
+    """The corners, in order, of the convex hull of the 95 % of points whose `aimed` is nearest the target.
+
+    Of points equally near, those whose `other` is nearer its median are kept.
+    """
+    known = np.flatnonzero(~np.isnan(aimed + other))
+    if not known.size:
+        return known
+    off_target = np.round(np.abs(aimed[known] - target), 12)
+    nearest = known[np.lexsort((np.abs(other[known] - np.median(other[known])), off_target))]
+    kept = nearest[: -(-95 * len(known) // 100)]
+    return kept[_convex_hull(np.column_stack([aimed[kept], other[kept]]))]
+
+
+def _convex_hull(points: Floats) -> Indices:
+    from scipy.spatial import ConvexHull
+
+    # Qhull refuses points on a line, which small test sets do give.
+    if np.linalg.matrix_rank(points - points[0], tol=1e-9) < 2:
+        return np.lexsort(points.T)[[0, -1]]
+    return np.asarray(ConvexHull(points).vertices, np.int64)

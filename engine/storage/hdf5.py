@@ -1,0 +1,94 @@
+"""Nested dictionaries to and from sealed HDF5 files.
+
+A dictionary is a group, an array or a list of strings is a dataset, and anything else is an attribute.
+A file is built in memory and never changed in place. Its user block holds the SHA-256 of the rest.
+"""
+
+import hashlib
+import io
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.storage.atomic import replace_file
+
+Tree = dict[str, Any]
+
+_USER_BLOCK = 512
+# h5py has one lock for all threads, so a long transfer would hold up the window.
+_SLICE_BYTES = 2_000_000
+
+
+def write_tree(path: Path, tree: Tree, compress: bool = False) -> None:
+    buffer = io.BytesIO()
+    with h5py.File(buffer, "w", libver=("v110", "v110"), userblock_size=_USER_BLOCK) as file:
+        _write_group(file, tree, {"compression": "gzip", "compression_opts": 1} if compress else {})
+    content = buffer.getbuffer()
+    content[:_USER_BLOCK] = _seal(content)
+    path.parent.mkdir(exist_ok=True)
+    replace_file(path, content)
+
+
+def read_tree(path: Path) -> Tree:
+    content = path.read_bytes()
+    if content[:_USER_BLOCK] != _seal(memoryview(content)):
+        raise InputError(
+            f"{path}: the file is damaged (its checksum does not match). Restore it from a backup."
+        )
+    with h5py.File(io.BytesIO(content), "r") as file:
+        return _read_group(file)
+
+
+def read_attributes(path: Path) -> Tree:
+    """A quick look at the top of a large file, without checking its seal."""
+    with path.open("rb") as source, h5py.File(source, "r") as file:
+        return _attributes(file)
+
+
+def _seal(content: memoryview) -> bytes:
+    digest = hashlib.sha256(content[_USER_BLOCK:]).hexdigest()
+    return f"sonocadx sha256 {digest}\n".encode().ljust(_USER_BLOCK, b"\0")
+
+
+def _slices(dataset: Any) -> list[slice]:
+    step = max(1, _SLICE_BYTES * len(dataset) // max(dataset.nbytes, 1))
+    return [slice(start, start + step) for start in range(0, len(dataset), step)]
+
+
+def _write_group(group: Any, tree: Tree, filters: Tree) -> None:
+    for name, value in tree.items():
+        if isinstance(value, list):  # Fixed width, since variable-length strings refuse a checksum.
+            encoded = np.array([text.encode() for text in value], bytes)
+            value = encoded.astype(h5py.string_dtype("utf-8", encoded.itemsize))
+        if isinstance(value, dict):
+            _write_group(group.create_group(name), value, filters)
+        elif isinstance(value, np.ndarray):
+            chunking = {"chunks": True, "fletcher32": True, **filters} if value.size else {}
+            dataset = group.create_dataset(name, value.shape, value.dtype, **chunking)
+            for part in _slices(dataset):
+                dataset[part] = value[part]
+        else:
+            group.attrs[name] = value
+
+
+def _attributes(group: Any) -> Tree:
+    return {
+        name: value.item() if isinstance(value, np.generic) else value for name, value in group.attrs.items()
+    }
+
+
+def _read_group(group: Any) -> Tree:
+    tree = _attributes(group)
+    for name, item in group.items():
+        if isinstance(item, h5py.Group):
+            tree[name] = _read_group(item)
+        elif item.dtype.kind == "S":
+            tree[name] = [text.decode() for text in item[()].tolist()]
+        else:
+            tree[name] = np.empty(item.shape, item.dtype)
+            for part in _slices(item):
+                tree[name][part] = item[part]
+    return tree

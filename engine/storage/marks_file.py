@@ -1,0 +1,54 @@
+"""`marks/<shard>.h5`."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from sonocadx.engine.storage.columns import pair, pairs, rows
+from sonocadx.engine.storage.hdf5 import Tree
+from sonocadx.engine.study.marks import Mark, Method
+from sonocadx.engine.study.records import Stamp
+from sonocadx.imaging.features.size import Size
+from sonocadx.imaging.geometry import Point, Spacing
+
+VIEWS_PER_SHARD = 256
+
+
+def pack_marks(by_view: Mapping[int, Mark]) -> Tree:
+    marks = by_view.values()
+    return {
+        "view": np.array(list(by_view), np.int64),
+        "centre": pairs(mark.centre for mark in marks),
+        "runs": np.concatenate([np.empty((0, 3), np.int32), *(mark.runs for mark in marks)]),
+        "run_count": np.array([len(mark.runs) for mark in marks], np.int64),
+        "method": [mark.method.value for mark in marks],
+        "features": np.array([mark.features for mark in marks], np.float64),
+        "size": np.array([mark.size for mark in marks], np.float64),
+        "doubts": ["\n".join(mark.doubts) for mark in marks],
+        "flags": ["\n".join(mark.flags) for mark in marks],
+        "checked": np.array([mark.checked for mark in marks], np.uint8),
+        "spacing_mm": pairs(mark.spacing for mark in marks),
+        "author": [mark.stamp.author for mark in marks],
+        "time": [mark.stamp.time for mark in marks],
+    }
+
+
+def unpack_marks(tree: Tree) -> dict[int, Mark]:
+    outlines = iter(np.split(tree["runs"], np.cumsum(tree["run_count"])))
+    return {
+        view: Mark(
+            Point(*centre),
+            next(outlines),
+            Method(method),
+            tuple(features),
+            Size(*size),
+            tuple(doubts.splitlines()),
+            tuple(flags.splitlines()),
+            bool(checked),
+            pair(Spacing, spacing),
+            Stamp(*stamp),
+        )
+        for view, centre, method, features, size, doubts, flags, checked, spacing, *stamp in rows(
+            tree, "view centre method features size doubts flags checked spacing_mm author time"
+        )
+    }

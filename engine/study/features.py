@@ -1,0 +1,79 @@
+"""The input of an analysis: a row of features for each view, grouped by case."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sonocadx.engine.arrays import Flags, Floats, Indices
+from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.wording import count_of
+
+_LEFT_OUT = {Pathology.UNKNOWN: "unknown pathology", Pathology.NORMAL: "normal, so no lesion"}
+
+
+class Measured(NamedTuple):
+    """A lesion with the features of each of its outlined views."""
+
+    name: str
+    patient: str
+    pathology: Pathology
+    views: list[Sequence[float]]
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureTable:
+    names: tuple[str, ...]
+    cases: tuple[str, ...]
+    patients: tuple[str, ...]
+    """Of each case; empty where the patient is not known."""
+    malignant: Flags
+    starts: Indices
+    """Case i has the rows from starts[i] up to starts[i + 1]."""
+    values: Floats
+    left_out: Mapping[str, int]
+    """How many cases are not here, by reason."""
+    simulated: bool
+
+    @classmethod
+    def of(cls, names: Iterable[str], lesions: Iterable[Measured], simulated: bool = False) -> "FeatureTable":
+        """Keep the lesions that are benign or malignant and have a view, and count the rest."""
+        cases: list[Measured] = []
+        left_out: Counter[str] = Counter()
+        for lesion in lesions:
+            if lesion.pathology in _LEFT_OUT or not lesion.views:
+                left_out[_LEFT_OUT.get(lesion.pathology, "no marked view")] += 1
+            else:
+                cases.append(lesion)
+        names = tuple(names)
+        return cls(
+            names,
+            tuple(case.name for case in cases),
+            tuple(case.patient for case in cases),
+            np.array([case.pathology is Pathology.MALIGNANT for case in cases], bool),
+            np.cumsum([0, *(len(case.views) for case in cases)], dtype=np.int64),
+            np.array([view for case in cases for view in case.views], np.float64).reshape(-1, len(names)),
+            dict(left_out),
+            simulated,
+        )
+
+    def label(self, case: int) -> str:
+        return (Pathology.MALIGNANT if self.malignant[case] else Pathology.BENIGN).value
+
+    def views_of(self, case: int) -> Floats:
+        return self.values[self.starts[case] : self.starts[case + 1]]
+
+    def left_out_sentence(self) -> str:
+        reasons = "; ".join(f"{count_of(count, 'case')}, {reason}" for reason, count in self.left_out.items())
+        return f"Left out: {reasons}." if reasons else ""
+
+    def digest(self) -> str:
+        """SHA-256 of everything that an analysis reads."""
+        digest = hashlib.sha256(json.dumps([self.names, self.cases, self.patients]).encode())
+        for array in (self.malignant, self.starts, self.values):
+            digest.update(array.tobytes())
+        return digest.hexdigest()

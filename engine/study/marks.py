@@ -1,0 +1,56 @@
+"""A lesion's centre in one view, with the outline and measurements that follow from it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sonocadx.engine.study.records import Stamp, View
+from sonocadx.imaging.features.size import Size
+from sonocadx.imaging.geometry import Point, Spacing
+
+
+class Method(StrEnum):
+    HORSCH = "horsch"
+    HAND = "hand"
+    REFERENCE = "reference"
+
+
+class Status(StrEnum):
+    """In order of how much attention a view needs."""
+
+    UNMARKED = "Unmarked"
+    PENDING = "To outline"
+    REVIEW = "To review"
+    OUTLINED = "Outlined"
+    CHECKED = "Checked"
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    centre: Point
+    runs: NDArray[np.int32]
+    """The outline, run-length encoded."""
+    method: Method
+    features: tuple[float, ...]
+    size: Size
+    doubts: tuple[str, ...]
+    """Why the outline may be wrong."""
+    flags: tuple[str, ...]
+    """What limits the features."""
+    checked: bool
+    """Whether a person drew or accepted the outline."""
+    spacing: Spacing | None
+    """The view's `spacing` when it was measured."""
+    stamp: Stamp
+
+
+def view_status(view: View, mark: Mark | None) -> Status:
+    if mark is None:
+        return Status.PENDING if view.centre else Status.UNMARKED
+    if mark.spacing != view.spacing:
+        return Status.PENDING
+    if mark.checked:
+        return Status.CHECKED
+    return Status.REVIEW if mark.doubts else Status.OUTLINED

@@ -1,0 +1,101 @@
+"""What a repeatability run was asked to do, and what each iteration gave."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sonocadx.engine.arrays import Counts, Floats, Indices
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.study.features import FeatureTable
+from sonocadx.engine.study.records import Stamp
+
+CLASSIFIERS = {"lda": "LDA", "bnn": "BNN"}
+MAX_SEED = 2**63 - 1
+
+
+class Protocol(NamedTuple):
+    n: int
+    iterations: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Protocol":
+        try:
+            n, iterations = map(int, text.split(":"))
+        except ValueError:
+            raise InputError(f"The protocol '{text}' is not cases:iterations, such as 250:1000.") from None
+        return cls(n, iterations)
+
+    def __str__(self) -> str:
+        return f"n = {self.n}, I = {self.iterations}"
+
+
+@dataclass(frozen=True)
+class Settings:
+    classifiers: tuple[str, ...] = tuple(CLASSIFIERS)
+    protocols: tuple[Protocol, ...] = ()
+    """Empty means the paper's four."""
+    seed: int = 0
+    sensitivity: float = 0.9
+    specificity: float = 0.9
+    by_patient: bool = False
+    training_prevalence: float | None = None
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    """Decision thresholds by classifier. One that is absent gives the target sensitivity."""
+    block_size: int | None = None
+
+
+class Trials(NamedTuple):
+    """One classifier's results in each iteration. NaN where an iteration gave none."""
+
+    apparent_auc: Floats
+    test_auc: Floats
+    sensitivity_threshold: Floats
+    specificity_threshold: Floats
+    outputs: Floats
+    """For each entry of `Iterations.tested`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Iterations:
+    """Consecutive iterations of one protocol."""
+
+    test_sizes: Indices
+    tested: NDArray[np.int32]
+    """The test cases of the first iteration, then of the second, and so on."""
+    trials: Mapping[str, Trials]
+
+    @classmethod
+    def join(cls, parts: Sequence["Iterations"]) -> "Iterations":
+        trials = {
+            name: Trials(*map(np.concatenate, zip(*(part.trials[name] for part in parts), strict=True)))
+            for name in parts[0].trials
+        }
+        sizes = np.concatenate([part.test_sizes for part in parts])
+        return cls(sizes, np.concatenate([part.tested for part in parts]), trials)
+
+    def __len__(self) -> int:
+        return len(self.test_sizes)
+
+
+class RunInfo(NamedTuple):
+    id: str
+    stamp: Stamp
+    source: str
+    """'project', or 'table' for a features table."""
+    versions: Mapping[str, str]
+    inputs_hash: str
+    notes: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    info: RunInfo
+    settings: Settings
+    table: FeatureTable
+    iterations: tuple[Iterations, ...]
+    """For each of the settings' protocols."""
+    resamples: Counts | None = None
+    """The training sets, if the user supplied them."""

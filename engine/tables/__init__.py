@@ -1,0 +1,1 @@
+"""CSV and XLSX tables: one reader, and what each kind of table means."""

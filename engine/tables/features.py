@@ -1,0 +1,41 @@
+"""The features table: case, label, optional patient, then numbers. A row for each view."""
+
+from pathlib import Path
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.study.features import FeatureTable, Measured
+from sonocadx.engine.tables.reading import read_table
+from sonocadx.engine.tables.values import Names, Numbers, pathology
+from sonocadx.engine.tables.writing import write_csv
+
+MAX_FEATURES = 64
+SIMULATED_PREFIX = "simulated-"
+DESCRIBING = ("case", "label", "patient")
+
+
+def read_features(path: Path) -> FeatureTable:
+    table = read_table(path, DESCRIBING[:2])
+    columns = [column for column in table.columns if column not in DESCRIBING]
+    if not 1 <= len(columns) <= MAX_FEATURES:
+        raise InputError(f"{path}: there are {len(columns)} feature columns. Give from 1 to {MAX_FEATURES}.")
+    names, patients, number = Names(table, "case"), Names(table, "patient"), Numbers(table, columns)
+    lesions: dict[str, tuple[int, Measured]] = {}
+    for row in table.rows:
+        this = Measured(names.required(row), patients(row), pathology(table, row, "label"), [])
+        first_row, first = lesions.setdefault(this.name, (row.number, this))
+        for here, there in ((this.pathology, first.pathology), (this.patient, first.patient)):
+            if here != there:
+                raise table.error(
+                    row, f"case '{this.name}' has '{here}' here but '{there}' in row {first_row}"
+                )
+        first.views.append([number(row, column) for column in columns])
+    simulated = any(name.startswith(SIMULATED_PREFIX) for name in lesions)
+    return FeatureTable.of(map(table.heading, columns), [lesion for _, lesion in lesions.values()], simulated)
+
+
+def feature_rows(lesions: list[Measured]) -> list[list[str | float]]:
+    return [[one.name, one.pathology.value, one.patient, *view] for one in lesions for view in one.views]
+
+
+def write_features(path: Path, names: tuple[str, ...], lesions: list[Measured]) -> None:
+    write_csv(path, [*DESCRIBING, *names], feature_rows(lesions))

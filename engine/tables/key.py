@@ -1,0 +1,51 @@
+"""The key from study codes back to identifiers. It is kept outside the project."""
+
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+
+from sonocadx.engine.tables.reading import read_table
+from sonocadx.engine.tables.writing import write_csv
+
+_HEADER = ("kind", "code", "source")
+_PREFIXES = {"lesion": "SC", "patient": "SP"}
+
+
+def default_key_path(project: Path) -> Path:
+    return project.resolve().with_suffix(".key.csv")
+
+
+def is_code(name: str) -> bool:
+    prefix, _, number = name.partition("-")
+    return prefix in _PREFIXES.values() and number.isdigit()
+
+
+class Key:
+    def __init__(self, path: Path, taken: Iterable[str]) -> None:
+        self.path = path
+        self.changed = False
+        self._codes: dict[tuple[str, str], tuple[str, str]] = {}
+        if path.exists():
+            table = read_table(path, _HEADER)
+            for row in table.rows:
+                kind, code, source = (table.required(row, column) for column in _HEADER)
+                self._codes[kind, source.casefold()] = code, source
+        self._taken = {name.upper() for name in taken} | {code for code, _ in self._codes.values()}
+        self._numbers = {kind: count(1) for kind in _PREFIXES}
+
+    def known(self, kind: str, source: str) -> str:
+        return self._codes.get((kind, source.casefold()), ("", ""))[0]
+
+    def code(self, kind: str, source: str) -> str:
+        if not self.known(kind, source):
+            fresh = (f"{_PREFIXES[kind]}-{number:04d}" for number in self._numbers[kind])
+            self._codes[kind, source.casefold()] = (
+                next(code for code in fresh if code not in self._taken),
+                source,
+            )
+            self.changed = True
+        return self.known(kind, source)
+
+    def save(self) -> None:
+        if self.changed:
+            write_csv(self.path, _HEADER, [(kind, *entry) for (kind, _), entry in self._codes.items()])

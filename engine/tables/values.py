@@ -1,0 +1,89 @@
+"""What a cell means: a number, a pathology, a case. What could mean two things is refused."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.tables.reading import Row, Table
+
+MISSING = {
+    "",
+    "-",
+    "–",
+    "?",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "unknown",
+    "not available",
+    "not applicable",
+}
+_PATHOLOGY = {
+    **dict.fromkeys(["benign", "b"], Pathology.BENIGN),
+    **dict.fromkeys(["malignant", "m"], Pathology.MALIGNANT),
+    **dict.fromkeys([*MISSING, "pending", "indeterminate"], Pathology.UNKNOWN),
+    "normal": Pathology.NORMAL,
+}
+_PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+_GROUPED = re.compile(
+    r"[+-]?[1-9]\d{0,2}(?P<mark>[., '’\u00a0\u202f])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[.,]\d+)?"
+)
+
+
+def pathology(table: Table, row: Row, column: str) -> Pathology:
+    text = table.text(row, column)
+    if text.casefold() not in _PATHOLOGY:
+        raise table.error(row, f"the label '{text}' is not benign, malignant, normal or unknown")
+    return _PATHOLOGY[text.casefold()]
+
+
+class Names:
+    """Reads a column of identifiers. Two that differ only in letter case are ambiguous, and refused."""
+
+    def __init__(self, table: Table, column: str) -> None:
+        self._table, self._column = table, column
+        self._first: dict[str, tuple[str, int]] = {}
+
+    def __call__(self, row: Row) -> str:
+        name = self._table.text(row, self._column)
+        spelling, number = self._first.setdefault(name.casefold(), (name, row.number))
+        if spelling != name:
+            raise self._table.error(
+                row, f"'{name}' differs only in letter case from '{spelling}' in row {number}"
+            )
+        return name
+
+    def required(self, row: Row) -> str:
+        self._table.required(row, self._column)
+        return self(row)
+
+
+class Numbers:
+    """Reads numbers with a decimal point or comma. The other values in `columns` settle what 1,234 means."""
+
+    def __init__(self, table: Table, columns: Iterable[str]) -> None:
+        self._table = table
+        texts = (table.text(row, column).replace("−", "-") for column in columns for row in table.rows)
+        telling = (text for text in texts if _PLAIN.fullmatch(text) and not _GROUPED.fullmatch(text))
+        self._decimal_marks = {mark for text in telling for mark in ".," if mark in text} or {"."}
+
+    def optional(self, row: Row, column: str) -> float | None:
+        return None if self._table.text(row, column).casefold() in MISSING else self(row, column)
+
+    def __call__(self, row: Row, column: str) -> float:
+        typed = self._table.required(row, column)
+        text, cause = typed.replace("−", "-"), "is not a number"
+        grouped = _GROUPED.fullmatch(text)
+        if grouped and not _PLAIN.fullmatch(text):
+            text = text.replace(grouped["mark"], "")
+        elif grouped and self._decimal_marks != {grouped["mark"]}:
+            text, cause = (
+                "",
+                "could hold decimals or thousands. Use decimal points and no grouping throughout",
+            )
+        if _PLAIN.fullmatch(text) and math.isfinite(value := float(text.replace(",", "."))):
+            return value
+        raise self._table.error(row, f"'{typed}' under '{self._table.heading(column)}' {cause}")

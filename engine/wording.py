@@ -1,0 +1,16 @@
+"""Small pieces of English that messages share."""
+
+from collections.abc import Sequence
+
+NOTICE = "For research, not diagnosis."
+SIMULATED = "Simulated data"
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(items: Sequence[object], most: int = 5) -> str:
+    """A list that stays short."""
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + rest

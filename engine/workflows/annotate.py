@@ -1,0 +1,113 @@
+"""One person's edits to the marks of a project. Each is saved as it is made, and can be undone."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.marks import Mark, Method
+from sonocadx.engine.study.records import Stamp, View
+from sonocadx.engine.workflows.outline import mark_centre, mark_outline
+from sonocadx.imaging.geometry import Point, centroid
+from sonocadx.imaging.outlines import Curve, from_curve, from_runs
+from sonocadx.imaging.scan import ImageError, Scan
+
+
+class Stroke(Enum):
+    """What the area inside a drawn loop does to the outline."""
+
+    REPLACE = auto()
+    ADD = auto()
+    ERASE = auto()
+
+
+class _Edit(NamedTuple):
+    view: View
+    mark: Mark | None
+
+
+class Annotator:
+    def __init__(self, project: Project, author: str = "") -> None:
+        self.project, self.author = project, author
+        self._undo: list[_Edit] = []
+        self._redo: list[_Edit] = []
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undo)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._redo)
+
+    def click(self, view: View, centre: Point) -> None:
+        self._measure(view, lambda scan, stamp: mark_centre(view, scan, centre, stamp))
+
+    def draw(self, view: View, curve: Curve, stroke: Stroke) -> None:
+        def drawn(scan: Scan, stamp: Stamp) -> Mark:
+            outline, old = from_curve(curve, scan.shape), self.project.mark(view)
+            if not outline.any():
+                raise InputError("Draw a loop around an area.")
+            if stroke is not Stroke.REPLACE:
+                if old is None:
+                    raise InputError(
+                        "There is no outline to correct yet. Click the lesion's centre, or trace it."
+                    )
+                before = from_runs(old.runs, scan.shape)
+                outline = before | outline if stroke is Stroke.ADD else before & ~outline
+                if not outline.any():
+                    raise InputError("That would erase the whole outline. Use Remove for that.")
+            keep = old and outline[round(old.centre.row), round(old.centre.column)]
+            return mark_outline(
+                view, scan, old.centre if old and keep else centroid(outline), outline, Method.HAND, stamp
+            )
+
+        self._measure(view, drawn)
+
+    def use_reference(self, view: View) -> None:
+        if (mask := self.project.reference(view)) is not None:
+            self._measure(
+                view,
+                lambda scan, stamp: mark_outline(view, scan, centroid(mask), mask, Method.REFERENCE, stamp),
+            )
+
+    def accept(self, view: View) -> None:
+        if (mark := self.project.mark(view)) and not mark.checked:
+            self._change(view, replace(mark, checked=True, stamp=Stamp.now(self.author)))
+
+    def remove(self, view: View) -> None:
+        if self.project.mark(view):
+            self._change(view, None)
+
+    def undo(self) -> View | None:
+        """Returns the view that changed."""
+        return self._step(self._undo, self._redo)
+
+    def redo(self) -> View | None:
+        return self._step(self._redo, self._undo)
+
+    def _measure(self, view: View, make: Callable[[Scan, Stamp], Mark]) -> None:
+        try:
+            mark = make(self.project.scan(view), Stamp.now(self.author))
+        except ImageError as error:
+            raise InputError(f"Not marked: {error}.") from None
+        self._change(view, mark)
+
+    def _change(self, view: View, mark: Mark | None) -> None:
+        self._undo.append(self._apply(_Edit(view, mark)))
+        self._redo.clear()
+
+    def _apply(self, edit: _Edit) -> _Edit:
+        """Save the edit, and return the one that reverses it."""
+        with self.project.marking:
+            reverse = _Edit(edit.view, self.project.mark(edit.view))
+            self.project.save_marks({edit.view: edit.mark})
+        return reverse
+
+    def _step(self, source: list[_Edit], target: list[_Edit]) -> View | None:
+        if not source:
+            return None
+        target.append(self._apply(source[-1]))
+        return source.pop().view

@@ -1,0 +1,46 @@
+"""The simulated study: written as DICOM, masks and a sheet, and read back by the ordinary import."""
+
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.storage.project import opened_or_created
+from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.tables.features import SIMULATED_PREFIX
+from sonocadx.engine.tables.writing import write_csv
+from sonocadx.engine.workflows.intake import Imported, import_files
+from sonocadx.imaging.phantom import plan_lesions, render, write_dicom
+from sonocadx.imaging.reading import write_mask
+
+LESIONS = 120
+
+
+def write_demo(path: Path, seed: int = 0, lesions: int = LESIONS) -> Job[Imported]:
+    phantoms = plan_lesions(seed, lesions)
+    names = [f"{SIMULATED_PREFIX}{number:03d}" for number in range(1, lesions + 1)]
+    views = [(place, view) for place, phantom in enumerate(phantoms) for view in range(phantom.views)]
+    with opened_or_created(path) as project, TemporaryDirectory() as temporary:
+        if project.study.views:
+            raise InputError(f"{path}: this project already holds images. Choose a new name for the demo.")
+        folder, sheet = Path(temporary), Path(temporary, "pathology.csv")
+
+        def write_view(item: tuple[int, int]) -> None:
+            place, view = item
+            scan, mask = render(phantoms[place], view)
+            stem = f"{names[place]}_{view + 1}"
+            write_dicom(
+                folder / f"{stem}.dcm", scan, f"SIM{phantoms[place].patient:04d}", names[place], view + 1
+            )
+            write_mask(folder / f"{stem}_mask.png", mask)
+
+        with closing(in_parallel(write_view, views)) as results:
+            for done, _ in enumerate(results, 1):
+                yield Progress("Simulating scans", done, len(views))
+        labels = [Pathology.MALIGNANT if phantom.malignant else Pathology.BENIGN for phantom in phantoms]
+        write_csv(
+            sheet, ("case", "label", "age"), zip(names, labels, [one.age for one in phantoms], strict=True)
+        )
+        imported = yield from import_files(project, [folder], sheet, folder / "key.csv")
+    return imported._replace(notes=[])

@@ -1,0 +1,39 @@
+"""Everything that a viewer needs to draw one view."""
+
+from typing import NamedTuple
+
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.marks import Mark
+from sonocadx.engine.study.records import View
+from sonocadx.imaging.geometry import Point, dice
+from sonocadx.imaging.outlines import Curve, from_runs, to_curves
+from sonocadx.imaging.scan import Scan
+
+
+class Display(NamedTuple):
+    view: View
+    scan: Scan
+    mark: Mark | None
+    centre: Point | None
+    outline: list[Curve]
+    reference: list[Curve]
+    dice: float | None
+    """Of the outline against the reference."""
+
+
+def display_lesion(project: Project, lesion: str) -> list[Display]:
+    return [_display(project, view) for view in project.study.views_of.get(lesion, [])]
+
+
+def _display(project: Project, view: View) -> Display:
+    scan, mark, reference = project.scan(view), project.mark(view), project.reference(view)
+    outline = from_runs(mark.runs, scan.shape) if mark else None
+    return Display(
+        view,
+        scan,
+        mark,
+        mark.centre if mark else view.centre,
+        [] if outline is None else to_curves(outline),
+        [] if reference is None else to_curves(reference),
+        None if outline is None or reference is None else dice(outline, reference),
+    )

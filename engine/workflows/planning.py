@@ -1,0 +1,167 @@
+"""Decides whether a repeatability run can be made from these cases, and says plainly why not."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sonocadx.engine.arrays import Flags, Indices
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.study.features import FeatureTable
+from sonocadx.engine.study.runs import CLASSIFIERS, MAX_SEED, Protocol, Settings
+from sonocadx.engine.wording import count_of
+
+MIN_PER_CLASS = 5
+MAX_ITERATIONS = 1_000_000
+MAX_OUTPUTS = 150_000_000
+MAX_PROTOCOLS = 32
+_TEST_SHARE = 0.368
+
+
+class Stratum(NamedTuple):
+    members: Indices
+    subset: int
+    training: int
+
+
+class Units(NamedTuple):
+    """What is drawn: cases, or whole patients. A patient with any cancer counts as malignant."""
+
+    of_case: Indices
+    malignant: Flags
+    noun: str
+
+    @classmethod
+    def of(cls, table: FeatureTable, by_patient: bool) -> "Units":
+        if not by_patient:
+            return cls(np.arange(len(table.cases)), table.malignant, "case")
+        places: dict[str | int, int] = {}
+        of_case = np.array(
+            [places.setdefault(name or case, len(places)) for case, name in enumerate(table.patients)]
+        )
+        return cls(of_case, np.bincount(of_case, table.malignant) > 0, "patient")
+
+    def strata(self, n: int, prevalence: float | None) -> tuple[Stratum, Stratum]:
+        """The malignant and the benign part of a sample of n cases."""
+        size = _nearest(n * len(self.malignant) / len(self.of_case))
+        subset = _nearest(size * self.malignant.mean())
+        training = subset if prevalence is None else _nearest(size * prevalence)
+        return (
+            Stratum(np.flatnonzero(self.malignant), subset, training),
+            Stratum(np.flatnonzero(~self.malignant), size - subset, size - training),
+        )
+
+
+def _nearest(value: float) -> int:
+    return int(value + 0.5)
+
+
+def paper_protocols(cases: int) -> tuple[Protocol, ...]:
+    return Protocol(cases, 1000), Protocol(cases, 500), Protocol(cases // 2, 1000), Protocol(cases // 5, 2500)
+
+
+def plan(table: FeatureTable, settings: Settings) -> tuple[Settings, list[str]]:
+    """The settings with their protocols filled in, and notes on what had to be left out."""
+    check_settings(settings)
+    _check_cases(table)
+    _check_features(table, settings.classifiers)
+    units, protocols, notes = Units.of(table, settings.by_patient), [], []
+    if settings.by_patient and not any(table.patients):
+        notes.append("No case has a patient, so each case was drawn as a patient of its own.")
+    for protocol in dict.fromkeys(settings.protocols or paper_protocols(len(table.cases))):
+        if protocol.n > len(table.cases):
+            raise InputError(
+                f"The protocol {protocol} needs more cases than the {len(table.cases)} there are."
+            )
+        if not (cause := _too_small(units, protocol.n, settings.training_prevalence)):
+            protocols.append(protocol)
+        elif settings.protocols or not protocols:
+            raise InputError(f"The protocol {protocol} cannot be run: {cause}.")
+        else:
+            notes.append(f"The protocol {protocol} was left out: {cause}.")
+    outputs = _TEST_SHARE * len(settings.classifiers) * sum(n * iterations for n, iterations in protocols)
+    if outputs > MAX_OUTPUTS:
+        raise InputError(
+            f"This run would keep about {outputs:,.0f} test outputs, past the limit of {MAX_OUTPUTS:,}. "
+            "Ask for fewer iterations."
+        )
+    return replace(settings, protocols=tuple(protocols)), notes
+
+
+def check_settings(settings: Settings) -> None:
+    known = " or ".join(CLASSIFIERS)
+    if not settings.classifiers:
+        raise InputError(f"Choose at least one classifier: {known}.")
+    for name in settings.classifiers:
+        if name not in CLASSIFIERS:
+            raise InputError(f"There is no classifier '{name}'. Choose {known}.")
+    for name, threshold in settings.thresholds.items():
+        if name not in settings.classifiers or not np.isfinite(threshold):
+            raise InputError(
+                f"The threshold {name}={threshold} is not a number for a classifier of this run."
+            )
+    if len(settings.protocols) > MAX_PROTOCOLS:
+        raise InputError(f"A run can have at most {MAX_PROTOCOLS} protocols.")
+    for protocol in settings.protocols:
+        if protocol.n < 1 or not 2 <= protocol.iterations <= MAX_ITERATIONS:
+            raise InputError(
+                f"The protocol {protocol} needs n above 0 and from 2 to {MAX_ITERATIONS:,} iterations."
+            )
+    for name in ("sensitivity", "specificity", "training_prevalence"):
+        if (share := getattr(settings, name)) is not None and not 0.01 <= share <= 1:
+            raise InputError(
+                f"The {name.replace('_', ' ')} must be a fraction from 0.01 to 1, not {share:g}."
+            )
+    if not 0 <= settings.seed <= MAX_SEED:
+        raise InputError(f"The seed must be a whole number from 0 to {MAX_SEED}.")
+    if settings.block_size is not None and settings.block_size < 2:
+        raise InputError("A block of the profile needs at least 2 cases.")
+
+
+def _check_cases(table: FeatureTable) -> None:
+    malignant = int(table.malignant.sum())
+    benign = len(table.cases) - malignant
+    if not table.cases:
+        cause = "There are no cases to analyse. Each needs a marked view and a known pathology."
+    elif not malignant or not benign:
+        only = "malignant" if malignant else "benign"
+        cause = (
+            f"There is only one class: all cases are {only}. A classifier needs benign and malignant cases."
+        )
+    elif min(malignant, benign) < MIN_PER_CLASS:
+        cause = f"Too few cases: {malignant} malignant and {benign} benign. It takes {MIN_PER_CLASS} of each."
+    else:
+        return
+    raise InputError(f"{cause} {table.left_out_sentence()}".strip())
+
+
+def _check_features(table: FeatureTable, classifiers: Sequence[str]) -> None:
+    for name, values in zip(table.names, table.values.T, strict=True):
+        if np.abs(values).max() > 1e100:
+            raise InputError(f"The feature '{name}' has a value beyond 1e100, too large to compute with.")
+        if np.ptp(values) <= max(1e-12 * np.abs(values).max(), 1e-100):
+            raise InputError(
+                f"The feature '{name}' is constant ({values[0]:g} in every view), so it tells nothing."
+            )
+    if "lda" in classifiers:
+        residuals = (table.values - table.values.mean(axis=0)) / table.values.std(axis=0)
+        malignant = np.repeat(table.malignant, np.diff(table.starts))
+        for group in (malignant, ~malignant):
+            residuals[group] -= residuals[group].mean(axis=0)
+        # The diagonal of R is what is left of each feature once those before it are known.
+        left = np.diag(np.linalg.qr(residuals, mode="r")) ** 2 / len(residuals)
+        if (dependent := np.flatnonzero(left < 1e-9)).size:
+            raise InputError(
+                f"The feature '{table.names[dependent[0]]}' follows exactly from the label and the features "
+                "before it, so LDA cannot be fitted. Remove it, or add cases."
+            )
+
+
+def _too_small(units: Units, n: int, prevalence: float | None) -> str:
+    for stratum, label in zip(units.strata(n, prevalence), ("malignant", "benign"), strict=True):
+        if (size := min(stratum.subset, stratum.training)) < MIN_PER_CLASS:
+            return (
+                f"it would draw {count_of(size, f'{label} {units.noun}')}, too few (it takes {MIN_PER_CLASS})"
+            )
+    return ""

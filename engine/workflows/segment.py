@@ -1,0 +1,61 @@
+"""Outlines the images of a clicks table into mask files, without a project."""
+
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.tables.clicks import Click, read_clicks
+from sonocadx.imaging.reading import read_image, write_mask
+from sonocadx.imaging.scan import ImageError
+from sonocadx.imaging.segmentation.horsch import outline_lesion
+
+
+class Written(NamedTuple):
+    image: str
+    mask: str
+    doubts: tuple[str, ...]
+
+
+def segment_clicks(path: Path, out: Path) -> Job[list[Written]]:
+    """No mask is written unless every row can be outlined."""
+    table, clicks = read_clicks(path)
+    images = {click.image.resolve() for click in clicks}
+    first_with: dict[str, Click] = {}
+    for click in clicks:
+        name = _mask_name(click)
+        if (first := first_with.setdefault(name.casefold(), click)) is not click:
+            raise table.error(click.row, f"this row and row {first.row.number} would both write {name}")
+        if (out / name).resolve() in images:
+            raise table.error(
+                click.row, f"the mask would overwrite the image {out / name}. Choose another folder"
+            )
+
+    # On the same disk as `out`, so that moving the masks there cannot fail halfway.
+    nearest = next(folder for folder in (out.resolve(), *out.resolve().parents) if folder.is_dir())
+    with TemporaryDirectory(dir=nearest) as staging:
+
+        def outline(click: Click) -> Written:
+            try:
+                mask, doubts = outline_lesion(
+                    read_image(click.image).scan.scaled(click.spacing), click.centre
+                )
+                write_mask(Path(staging, _mask_name(click)), mask)
+            except ImageError as error:
+                raise table.error(click.row, f"{click.image}: {error}") from None
+            return Written(str(click.image), str(out / _mask_name(click)), doubts)
+
+        written = []
+        with closing(in_parallel(outline, clicks)) as results:
+            for result in results:
+                written.append(result)
+                yield Progress("Outlining", len(written), len(clicks))
+        out.mkdir(parents=True, exist_ok=True)
+        for name in map(_mask_name, clicks):
+            Path(staging, name).replace(out / name)
+    return written
+
+
+def _mask_name(click: Click) -> str:
+    return f"{click.image.stem}.png"

@@ -1,0 +1,39 @@
+"""The Bayesian network written straight from its definition: float64, SciPy's BFGS, repeated rows."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+
+def forward(weights, inputs):
+    hidden = np.tanh(inputs @ weights[:-6].reshape(5, -1).T)
+    return hidden, weights[-6] + hidden @ weights[-5:]
+
+
+def jacobian(weights, inputs, hidden):
+    inner = ((1 - hidden**2) * weights[-5:])[:, :, None] * inputs[:, None, :]
+    return np.column_stack([inner.reshape(len(inputs), -1), np.ones(len(inputs)), hidden])
+
+
+def objective(weights, inputs, labels, alpha):
+    hidden, logit = forward(weights, inputs)
+    cost = np.sum(np.logaddexp(0, logit) - labels * logit) + alpha * weights @ weights / 2
+    return cost, (expit(logit) - labels) @ jacobian(weights, inputs, hidden) + alpha * weights
+
+
+def case_outputs(table, counts, weights):
+    views = np.diff(table.starts)
+    rows = np.repeat(np.arange(len(table.values)), np.repeat(np.maximum(counts, 0), views))
+    standard = (table.values - table.values[rows].mean(axis=0)) / table.values[rows].std(axis=0)
+    everything = np.column_stack([np.ones(len(standard)), standard])
+    inputs, labels = everything[rows], np.repeat(table.malignant, views)[rows]
+    alpha = 1.0
+    for _ in range(11):
+        weights = minimize(objective, weights, (inputs, labels, alpha), "BFGS", True, tol=1e-6).x
+        hidden, logit = forward(weights, inputs)
+        slopes = jacobian(weights, inputs, hidden)
+        eigenvalues = np.linalg.eigvalsh(slopes.T * (expit(logit) * expit(-logit)) @ slopes)
+        previous, alpha = alpha, np.sum(eigenvalues / (eigenvalues + alpha)) / (weights @ weights)
+        if abs(alpha - previous) < 0.05 * previous or alpha > 1e6:
+            break
+    return np.add.reduceat(expit(forward(weights, everything)[1]), table.starts[:-1]) / views
