@@ -19,6 +19,13 @@ from sonocadx.imaging.segmentation.search import Consensus, search_sizes
 LONGEST_SIDE = 1200
 """A larger pane is reduced by a whole factor first, which bounds the time."""
 
+WEAK_MARGIN = "weak margin"
+OFF_CENTRE = "outline not centred on the click"
+BRIGHT = "brighter than its surroundings"
+LEAST_MERIT = 50
+MOST_OFF_CENTRE = 0.25
+"""As a share of the outline's radius."""
+
 
 class Segmentation(NamedTuple):
     mask: Mask
@@ -47,4 +54,12 @@ def outline_lesion(scan: Scan, click: Point) -> Segmentation:
 
 
 def _doubts(consensus: Consensus, margin: Margin) -> tuple[str, ...]:
-    return ()
+    """The signs that go with a poor outline."""
+    centre = margin.points.mean(axis=0)
+    radii = np.ptp(margin.points, axis=0) / 2
+    signs = {
+        WEAK_MARGIN: consensus.merit < LEAST_MERIT,
+        OFF_CENTRE: np.linalg.norm((centre - consensus.click) / radii) > MOST_OFF_CENTRE,
+        BRIGHT: consensus.bright,
+    }
+    return tuple(doubt for doubt, seen in signs.items() if seen)

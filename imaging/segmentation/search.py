@@ -56,7 +56,9 @@ def search_sizes(picture: Sampler, click: Point, pixel_aspect: float) -> Consens
         tissue = picture.holds(rows[:, None], columns)
         window = ndimage.median_filter(picture.grid(rows, columns, (cell[0], cell[1])), 3)
         dark.append(_Trial(cell, find_candidates(window, tissue)))
-        if np.median(window[RADIUS < 5]) > np.percentile(window, 60):
+        # In a window deeper than the picture, the whole sector would pass for a bright lesion on black.
+        fits = rows[-1] - rows[0] < picture.shape[0]
+        if fits and np.median(window[RADIUS < 5]) > np.percentile(window[tissue], 60):
             bright.append(_Trial(cell, find_candidates(window.max() - window, tissue)))
     is_bright = _best(bright) > BRIGHT_HANDICAP * _best(dark)
     trials = bright if is_bright else dark
