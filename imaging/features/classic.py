@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from sonocadx.imaging.features.tissue import in_tissue
 from sonocadx.imaging.geometry import Box, Mask, Spacing, bounding_box, centroid
@@ -63,7 +62,9 @@ def radial_gradient(grey: Floats, region: Mask) -> float:
 
     1 for a dark disc, −1 for a bright one, 0 where the margin has no gradient. Pixels must be square.
     """
-    rows, columns = np.nonzero(region & ~ndimage.binary_erosion(region))
+    padded = np.pad(region, 1)
+    enclosed = padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
+    rows, columns = np.nonzero(region & ~enclosed)
     offsets = np.arange(-RIM, RIM + 1)
     windows = np.pad(grey, RIM, mode="edge")[
         (rows + RIM)[:, None, None] + offsets[:, None], (columns + RIM)[:, None, None] + offsets
@@ -92,7 +93,7 @@ def depth_autocorrelation(rectangle: Floats) -> float:
 
 
 def side_difference(grey: Greys, box: Box, spacing: Spacing) -> tuple[float, tuple[str, ...]]:
-    """Mean grey level behind the lesion minus that of the brighter side, and any flags. Negative for a shadow.
+    """Mean grey level behind the lesion minus that of the brighter side (negative for a shadow), and flags.
 
     The three regions are two thirds of the lesion's width wide, and as deep as it, up to 10 mm.
     Means need no resampling: zoom does not change them.

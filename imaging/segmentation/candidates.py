@@ -32,7 +32,7 @@ class Candidates(NamedTuple):
 
 
 def find_candidates(window: Floats, tissue: Mask) -> Candidates:
-    """Dark regions that hold the centre of a median-filtered window. `tissue` is where it lies in the pane."""
+    """Dark regions that hold the centre of a median-filtered window. `tissue` marks its part in the pane."""
     # A percentile, not the maximum: calipers and text are white.
     darkness = np.maximum(1 - window / (np.percentile(window, 90) + 1), 0.01)
     weighted = darkness * GAUSSIAN * tissue

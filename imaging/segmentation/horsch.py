@@ -11,10 +11,11 @@ import numpy as np
 
 from sonocadx.imaging.geometry import Mask, Point
 from sonocadx.imaging.scan import Scan
-from sonocadx.imaging.segmentation.margin import Margin, trace_margin
+from sonocadx.imaging.segmentation.margin import trace_margin
 from sonocadx.imaging.segmentation.raster import fill_polygon, one_piece
-from sonocadx.imaging.segmentation.sampling import Sampler, block_means
+from sonocadx.imaging.segmentation.sampling import Floats, Sampler, block_means
 from sonocadx.imaging.segmentation.search import Consensus, search_sizes
+from sonocadx.imaging.segmentation.tone import standard_tone
 
 LONGEST_SIDE = 1200
 """A larger pane is reduced by a whole factor first, which bounds the time."""
@@ -22,7 +23,8 @@ LONGEST_SIDE = 1200
 WEAK_MARGIN = "weak margin"
 OFF_CENTRE = "outline not centred on the click"
 BRIGHT = "brighter than its surroundings"
-LEAST_MERIT = 50
+LEAST_MERIT = 80
+"""About a tenth of real lesions have no candidate this good."""
 MOST_OFF_CENTRE = 0.25
 """As a share of the outline's radius."""
 
@@ -38,14 +40,14 @@ def outline_lesion(scan: Scan, click: Point) -> Segmentation:
     box, spacing = scan.pane_at(click)
     grey = scan.grey[box.slices]
     factor = min(math.ceil(max(grey.shape) / LONGEST_SIDE), *grey.shape)
-    picture = Sampler(block_means(grey, factor))
+    picture = Sampler(standard_tone(block_means(grey, factor)))
     in_pane = np.array([click.row - box.top, click.column - box.left])
     row, column = np.clip((in_pane + 0.5) / factor - 0.5, 0, np.subtract(picture.shape, 1))
 
     consensus = search_sizes(picture, Point(row, column), spacing.width_mm / spacing.depth_mm)
     margin = trace_margin(picture, consensus)
 
-    lesion = fill_polygon((margin.points + 0.5) * factor - 0.5, (grey.shape[0], grey.shape[1]))
+    lesion = fill_polygon((margin + 0.5) * factor - 0.5, (grey.shape[0], grey.shape[1]))
     if not lesion.any():
         lesion[int(row * factor), int(column * factor)] = True
     mask = np.zeros(scan.shape, bool)
@@ -53,10 +55,10 @@ def outline_lesion(scan: Scan, click: Point) -> Segmentation:
     return Segmentation(mask, _doubts(consensus, margin))
 
 
-def _doubts(consensus: Consensus, margin: Margin) -> tuple[str, ...]:
+def _doubts(consensus: Consensus, margin: Floats) -> tuple[str, ...]:
     """The signs that go with a poor outline."""
-    centre = margin.points.mean(axis=0)
-    radii = np.ptp(margin.points, axis=0) / 2
+    centre = margin.mean(axis=0)
+    radii = np.ptp(margin, axis=0) / 2
     signs = {
         WEAK_MARGIN: consensus.merit < LEAST_MERIT,
         OFF_CENTRE: np.linalg.norm((centre - consensus.click) / radii) > MOST_OFF_CENTRE,

@@ -1,7 +1,5 @@
 """From the candidates' coarse consensus to a smooth margin that follows the radial derivative."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import ndimage
 
@@ -16,24 +14,22 @@ CELLS_PER_RADIUS = 24
 """Speckle is averaged in cells of this size, so the smoothing grows with the lesion."""
 
 EDGE_WEIGHT = 20
+"""The reward for the radial derivative at the margin, in units of the lesion's contrast per sample."""
 VOTE_WEIGHT = 0.3
+"""The reward for each enclosed sample, times its share of the votes less a half."""
 OUTSIDE_COST = 0.5
+"""The cost of each enclosed sample that lies outside the pane."""
 STIFFNESS = 0.5
 """The cost of moving one sample in or out between neighbouring rays."""
 OUTWARD = 0.02
-"""Radiologists draw around an edge, not along its middle: we move out by this share, plus the play."""
+"""Radiologists draw around an edge, not along its middle: move out by this share, plus one SD."""
 
 
-class Margin(NamedTuple):
-    points: Floats
-    """A closed polygon: row and column, in pixels, on each ray."""
-    play: float
-    """How far the margin could as well lie in or out: the mean SD along the rays, as a share of the radius."""
-    contrast: float
+def trace_margin(picture: Sampler, consensus: Consensus) -> Floats:
+    """The margin as a polygon of (row, column) in pixels, with a point on each ray from the lesion's centre.
 
-
-def trace_margin(picture: Sampler, consensus: Consensus) -> Margin:
-    """Choose a radius on each ray from the consensus's centre: on an edge, near the vote, close to its neighbours."""
+    Each point should lie on an edge, enclose the votes, and keep close to its neighbours.
+    """
     centre, rays = _ellipse(consensus)
     positions = centre + rays[:, None] * np.exp(LOG_RADII)[:, None]
     tissue = picture.holds(positions[..., 0], positions[..., 1])
@@ -46,9 +42,10 @@ def trace_margin(picture: Sampler, consensus: Consensus) -> Margin:
     enclosed = np.cumsum(np.where(tissue, VOTE_WEIGHT * (votes - 0.5), -OUTSIDE_COST), axis=1)
     chances = _chances(EDGE_WEIGHT * slope / max(contrast, 1) + enclosed)
     expected = chances @ LOG_RADII
-    play = np.sqrt(np.maximum(chances @ LOG_RADII**2 - expected**2, 0))
-    radii = np.exp(ndimage.gaussian_filter1d(expected + OUTWARD + play, 1, mode="wrap"))
-    return Margin(centre + rays * radii[:, None], float(play.mean()), contrast)
+    spread = np.sqrt(np.maximum(chances @ LOG_RADII**2 - expected**2, 0))
+    radii = np.exp(ndimage.gaussian_filter1d(expected + OUTWARD + spread, 1, mode="wrap"))
+    points: Floats = centre + rays * radii[:, None]
+    return points
 
 
 def _ellipse(consensus: Consensus) -> tuple[Floats, Floats]:

@@ -21,28 +21,42 @@ class Sampler:
 
     def holds(self, rows: Floats, columns: Floats) -> Mask:
         """Whether each position lies in the picture."""
-        return (rows >= -0.5) & (rows < self.shape[0] - 0.5) & (columns >= -0.5) & (columns < self.shape[1] - 0.5)
+        return (
+            (rows >= -0.5)
+            & (rows < self.shape[0] - 0.5)
+            & (columns >= -0.5)
+            & (columns < self.shape[1] - 0.5)
+        )
 
     def grid(self, rows: Floats, columns: Floats, cell: tuple[float, float]) -> Floats:
         """The mean of a cell (depth, width, in pixels) around each crossing of `rows` and `columns`.
 
         Cells under one pixel give linear interpolation. Beyond the picture its edge is repeated.
         """
-        strips = _interval_means(self._sums, rows, cell[0])
-        return _interval_means(strips.T, columns, cell[1]).T
+        return _interval_means(_interval_means(self._sums, rows, cell[0], axis=0), columns, cell[1], axis=1)
 
 
-def _interval_means(sums: Floats, centres: Floats, length: float) -> Floats:
-    """Means along the first axis, from running sums that start at 0."""
-    count = len(sums) - 1
+def _interval_means(sums: Floats, centres: Floats, length: float, axis: int) -> Floats:
+    """Means along one axis, from running sums that start at 0."""
+    count = sums.shape[axis] - 1
     half = max(length, 1.0) / 2
     middles = np.clip(centres, 0, count - 1) + 0.5
-    ends = np.clip([middles - half, middles + half], 0, count)
-    whole = np.minimum(ends.astype(np.intp), count - 1)
-    below = sums[whole]
-    totals = below + (ends - whole)[..., None] * (sums[whole + 1] - below)
-    means: Floats = (totals[1] - totals[0]) / (ends[1] - ends[0])[:, None]
+    starts, ends = np.maximum(middles - half, 0), np.minimum(middles + half, count)
+    means = _interpolate(sums, ends, axis)
+    means -= _interpolate(sums, starts, axis)
+    means /= (ends - starts)[:, None] if axis == 0 else ends - starts
     return means
+
+
+def _interpolate(values: Floats, positions: Floats, axis: int) -> Floats:
+    """Linear interpolation along one axis, mostly in place: fresh large arrays cost most of the time."""
+    whole = np.minimum(positions.astype(np.intp), values.shape[axis] - 2)
+    below: Floats = values.take(whole, axis)
+    rise = values.take(whole + 1, axis)
+    rise -= below
+    rise *= (positions - whole)[:, None] if axis == 0 else positions - whole
+    below += rise
+    return below
 
 
 def block_means(picture: Greys, factor: int) -> Greys:

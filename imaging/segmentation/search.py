@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from sonocadx.imaging.geometry import Point
+from sonocadx.imaging.geometry import Mask, Point
 from sonocadx.imaging.segmentation.candidates import HALF, OFFSETS, RADIUS, Candidates, find_candidates
 from sonocadx.imaging.segmentation.sampling import Floats, Sampler
 
@@ -17,6 +17,7 @@ VOTE_POWER = 5
 """A candidate's vote is its merit to this power, so only those close to the best count."""
 BRIGHT_HANDICAP = 3
 """Bright lesions are rare and bright flecks are not: one must beat the best dark region by this factor."""
+LEAST_BRIGHT_CELLS = 150
 
 
 class Consensus(NamedTuple):
@@ -49,7 +50,7 @@ class _Trial(NamedTuple):
 
 
 def search_sizes(picture: Sampler, click: Point, pixel_aspect: float) -> Consensus:
-    """Try windows from 41 pixels deep to the whole picture. `pixel_aspect` is a pixel's width over its depth."""
+    """Try windows from 41 pixels deep to the whole picture. `pixel_aspect` is width over depth."""
     dark, bright = [], []
     for cell in _cells(picture.shape, pixel_aspect):
         rows, columns = click.row + OFFSETS * cell[0], click.column + OFFSETS * cell[1]
@@ -59,11 +60,17 @@ def search_sizes(picture: Sampler, click: Point, pixel_aspect: float) -> Consens
         # In a window deeper than the picture, the whole sector would pass for a bright lesion on black.
         fits = rows[-1] - rows[0] < picture.shape[0]
         if fits and np.median(window[RADIUS < 5]) > np.percentile(window[tissue], 60):
-            bright.append(_Trial(cell, find_candidates(window.max() - window, tissue)))
+            bright.append(_Trial(cell, _bright_candidates(window, tissue)))
     is_bright = _best(bright) > BRIGHT_HANDICAP * _best(dark)
     trials = bright if is_bright else dark
     votes, cell = _vote(trials)
     return Consensus(votes, click, cell, is_bright, _best(trials))
+
+
+def _bright_candidates(window: Floats, tissue: Mask) -> Candidates:
+    """The candidates of the negative picture. Small ones (calipers, calcifications) get no merit."""
+    regions, merits = find_candidates(window.max() - window, tissue)
+    return Candidates(regions, merits * (regions.sum(axis=(1, 2)) >= LEAST_BRIGHT_CELLS))
 
 
 def _cells(shape: tuple[int, int], pixel_aspect: float) -> list[Floats]:
