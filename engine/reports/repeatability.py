@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sonocadx.engine.reports.results import ClassifierResults, ProtocolResults, Results
+from sonocadx.engine.reports.results import ClassifierResults, Operating, ProtocolResults, Results
 from sonocadx.engine.reports.text import TextTable, interval, number, percent
-from sonocadx.engine.study.runs import CLASSIFIERS
+from sonocadx.engine.study.runs import CLASSIFIERS, RunInfo, Settings
 from sonocadx.engine.wording import SIMULATED, count_of
 
 _SAMPLE = ("n", "I")
@@ -24,6 +24,17 @@ def headline(results: Results) -> str:
         table.left_out_sentence().rstrip(".") or "no case left out",
     ]
     return " · ".join(filter(None, parts))
+
+
+def run_title(heading: tuple[RunInfo, Settings] | None) -> str:
+    if heading is None:
+        return "A damaged run"
+    info, settings = heading
+    classifiers = ", ".join(CLASSIFIERS[name] for name in settings.classifiers)
+    sizes = ", ".join(map(str, dict.fromkeys(protocol.n for protocol in settings.protocols)))
+    return f"{info.stamp}\n{classifiers}, seed {settings.seed}\nn = {sizes}" + " (table)" * (
+        info.source == "table"
+    )
 
 
 def notes(results: Results) -> list[str]:
@@ -102,19 +113,18 @@ def sigma_table(results: Results) -> TextTable:
     return TextTable("Overall repeatability", header, rows, note)
 
 
-def best_table(results: Results) -> TextTable:
+def best_table(one: ProtocolResults) -> TextTable:
     rows = [
-        [
-            name,
-            *_sample(one),
-            number(c.best_output),
-            *(interval(estimate, 0, 100) for estimate in (c.at_best.sensitivity, c.at_best.specificity)),
-        ]
-        for one, name, c in _each(results)
+        [CLASSIFIERS[name], number(c.best_output), *_operating(c.at_best)]
+        for name, c in one.classifiers.items()
     ]
-    header = ("Classifier", *_SAMPLE, "Output", "Sensitivity, %", "Specificity, %")
+    header = ("Classifier", "Output", "Sensitivity, %", "Specificity, %")
     note = "At the middle of the profile's block with the least mean σ. Median and 95 % interval."
-    return TextTable("Where repeatability is best", header, rows, note)
+    return TextTable(f"Where repeatability is best, {one.protocol}", header, rows, note)
+
+
+def _operating(held: Operating) -> list[str]:
+    return [interval(estimate, 0, 100) for estimate in (held.sensitivity, held.specificity)]
 
 
 def threshold_table(results: Results) -> TextTable:
@@ -129,7 +139,7 @@ def threshold_table(results: Results) -> TextTable:
 
 def operating_table(results: Results, one: ProtocolResults) -> TextTable:
     rows = [
-        [CLASSIFIERS[name], aim, *(interval(part, 0, 100) for part in (held.sensitivity, held.specificity))]
+        [CLASSIFIERS[name], aim, *_operating(held)]
         for name, c in one.classifiers.items()
         for aim, held in zip(targets(results), (c.at_sensitivity.held, c.at_specificity.held), strict=True)
     ]
@@ -153,7 +163,8 @@ def unstable_table(results: Results, name: str, most: int = 5) -> TextTable:
 
 def all_tables(results: Results) -> list[TextTable]:
     return [
-        *(table(results) for table in (protocol_table, auc_table, sigma_table, best_table, threshold_table)),
+        *(table(results) for table in (protocol_table, auc_table, sigma_table, threshold_table)),
+        best_table(results.protocols[results.reference]),
         *(operating_table(results, one) for one in results.protocols),
         *(unstable_table(results, name) for name in results.run.settings.classifiers),
     ]

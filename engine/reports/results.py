@@ -82,6 +82,12 @@ class Results:
     """The place of the protocol that gives r and that σ is compared with: the largest sample's."""
 
     @property
+    def least_repeatable(self) -> int:
+        """The case with the greatest σ under the first classifier."""
+        first = next(iter(self.protocols[self.reference].classifiers.values()))
+        return int(np.argmax(np.nan_to_num(first.sigma)))
+
+    @property
     def complete(self) -> bool:
         return all(len(one.iterations) == one.protocol.iterations for one in self.protocols)
 

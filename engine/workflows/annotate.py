@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.marks import Mark, Method
+from sonocadx.engine.study.marks import Mark, Method, Status
 from sonocadx.engine.study.records import Stamp, View
 from sonocadx.engine.workflows.outline import mark_centre, mark_outline
 from sonocadx.imaging.geometry import Point, centroid
@@ -111,3 +111,10 @@ class Annotator:
             return None
         target.append(self._apply(source[-1]))
         return source.pop().view
+
+
+def next_view(project: Project, after: View | None, status: Status) -> View | None:
+    """The next view with this status, in the order of the lesions, going round at the end."""
+    views = [view for group in project.study.views_of.values() for view in group]
+    start = views.index(after) + 1 if after in views else 0
+    return next((view for view in views[start:] + views[:start] if project.status(view) is status), None)

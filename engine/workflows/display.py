@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.marks import Mark
+from sonocadx.engine.study.marks import Mark, Status, view_status
 from sonocadx.engine.study.records import View
-from sonocadx.imaging.geometry import Point, dice
+from sonocadx.imaging.geometry import Point, Spacing, dice
 from sonocadx.imaging.outlines import Curve, from_runs, to_curves
 from sonocadx.imaging.scan import Scan
 
@@ -14,7 +14,10 @@ class Display(NamedTuple):
     view: View
     scan: Scan
     mark: Mark | None
+    status: Status
     centre: Point | None
+    spacing: Spacing
+    """Of the pane that holds the centre."""
     outline: list[Curve]
     reference: list[Curve]
     dice: float | None
@@ -28,11 +31,15 @@ def display_lesion(project: Project, lesion: str) -> list[Display]:
 def _display(project: Project, view: View) -> Display:
     scan, mark, reference = project.scan(view), project.mark(view), project.reference(view)
     outline = from_runs(mark.runs, scan.shape) if mark else None
+    centre = mark.centre if mark else view.centre
+    pane = next((pane for pane in scan.panes if centre and pane.box.holds(centre)), scan.panes[0])
     return Display(
         view,
         scan,
         mark,
-        mark.centre if mark else view.centre,
+        view_status(view, mark),
+        centre,
+        pane.spacing,
         [] if outline is None else to_curves(outline),
         [] if reference is None else to_curves(reference),
         None if outline is None or reference is None else dice(outline, reference),

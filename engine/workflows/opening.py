@@ -1,0 +1,28 @@
+"""Opening, creating and first filling a project, as jobs."""
+
+from pathlib import Path
+
+from sonocadx.engine.jobs import Job, Progress
+from sonocadx.engine.storage.project import SUFFIX, Project, is_project
+from sonocadx.engine.workflows.demo import write_demo
+
+
+def open_project(path: Path) -> Job[Project]:
+    yield Progress("Opening", 0, 0)
+    return Project(path)
+
+
+def create_project(path: Path) -> Job[Project]:
+    yield Progress("Creating", 0, 0)
+    return Project.create(path if path.suffix == SUFFIX else path.with_name(path.name + SUFFIX))
+
+
+def open_demo(path: Path) -> Job[Project]:
+    """The demo is made the first time, and keeps the user's marks and runs after that."""
+    if is_project(path):
+        project = yield from open_project(path)
+        if project.study.views:
+            return project
+        project.close()
+    yield from write_demo(path)
+    return Project(path)

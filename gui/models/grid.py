@@ -1,0 +1,56 @@
+"""A read-only table model that subclasses fill in cell by cell."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_TEXT, _COLOUR = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ForegroundRole.value
+
+
+class Grid(QAbstractTableModel):
+    header: Sequence[str] = ()
+    size = 0
+
+    def text(self, row: int, column: int) -> str:
+        raise NotImplementedError
+
+    def colour(self, row: int, column: int) -> object:
+        return None
+
+    def refill(self, header: Sequence[str], size: int) -> None:
+        """Keeps the selection and the scroll position if the shape stays the same."""
+        if (tuple(header), size) == (tuple(self.header), self.size):
+            self.dataChanged.emit(self.index(0, 0), self.index(size - 1, len(header) - 1))
+        else:
+            self.beginResetModel()
+            self.header, self.size = header, size
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self.size
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.header)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> str | None:
+        return self.header[section] if role == _TEXT and orientation == Qt.Orientation.Horizontal else None
+
+    def data(self, index: Index, role: int = _TEXT) -> object:
+        if role == _TEXT:
+            return self.text(index.row(), index.column())
+        return self.colour(index.row(), index.column()) if role == _COLOUR else None
+
+
+class Rows(Grid):
+    """Rows of ready text."""
+
+    rows: Sequence[Sequence[str]] = ()
+
+    def show(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.rows = rows
+        self.refill(header, len(rows))
+
+    def text(self, row: int, column: int) -> str:
+        return self.rows[row][column]

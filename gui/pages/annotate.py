@@ -1,0 +1,286 @@
+"""The page on which lesions are marked and their outlines corrected."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSplitter, QToolBar, QToolButton, QWidget
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.study.marks import Status
+from sonocadx.engine.study.records import View
+from sonocadx.engine.workflows.annotate import Stroke, next_view
+from sonocadx.engine.workflows.display import Display, display_lesion
+from sonocadx.engine.workflows.outline import pending_views
+from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.lesion_list import LesionList
+from sonocadx.gui.widgets.marking_viewer import MarkingViewer
+from sonocadx.gui.widgets.measurements import Measurements
+from sonocadx.gui.widgets.parts import action, column, label, panel, row, show_text, ticked
+from sonocadx.gui.widgets.view_strip import ViewStrip
+from sonocadx.imaging.geometry import Point
+from sonocadx.imaging.outlines import Curve
+
+_TOOLS = (
+    ("Mark", "M", None, "Click the lesion's centre, or drag the cross. Drag elsewhere to pan."),
+    ("Add", "A", Stroke.ADD, "Draw a loop around what the outline missed."),
+    ("Erase", "E", Stroke.ERASE, "Draw a loop around what is not lesion."),
+    ("Trace", "T", Stroke.REPLACE, "Draw the whole outline."),
+)
+
+
+class AnnotatePage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._project, self._annotator = session, session.project, session.annotator
+        self._wanted: View | None = None
+        self._displays: list[Display] = []
+        self.lesions, self.viewer = LesionList(self._project), MarkingViewer()
+        self.strip, self.measurements = ViewStrip(64, captions=True), Measurements()
+        self.title, self.truth, self.message = label(role="heading"), label(), label(role="warning")
+        self._hint, self._levels = label(role="muted"), label(role="muted", wrap=False)
+        self.show_outline, self.show_mask = (
+            ticked("Show outline (O)"),
+            QCheckBox("Show imported mask"),
+        )
+        self.commands: dict[str, QAction] = {}
+        self._lay_out()
+        self.lesions.chosen.connect(self.show_lesion)
+        self.lesions.pathology.toggled.connect(self._draw)
+        self.strip.currentRowChanged.connect(self._choose_view)
+        self.viewer.centre_chosen.connect(self._click)
+        self.viewer.loop_drawn.connect(self._draw_loop)
+        self.viewer.levels_changed.connect(self._show_levels)
+        self.show_outline.toggled.connect(self._show_layers)
+        self.show_mask.toggled.connect(self._show_layers)
+        session.study_changed.connect(self._study_changed)
+        session.marks_changed.connect(self._marks_changed)
+        session.jobs.progressed.connect(self._job_progressed)
+        session.jobs.changed.connect(self._enable)
+        self._study_changed()
+
+    def _lay_out(self) -> None:
+        annotator, add, tools, bar = self._annotator, self._command, QActionGroup(self), QToolBar()
+        for text, key, stroke, hint in _TOOLS:
+            tool = tools.addAction(add(text, key, partial(self._use_tool, stroke, hint), hint))
+            tool.setCheckable(True)
+        tools.actions()[0].trigger()
+        for group in (
+            tools.actions(),
+            [
+                add("Undo", "Ctrl+Z", partial(self._edit, annotator.undo)),
+                add("Redo", "Ctrl+Y; Ctrl+Shift+Z", partial(self._edit, annotator.redo)),
+            ],
+            [add("Reset view", "F", self.viewer.reset, "Fit the image and reset window and level")],
+            [
+                add("Next unmarked", "N", partial(self._go_to, Status.UNMARKED)),
+                add("Next to review", "R", partial(self._go_to, Status.REVIEW)),
+            ],
+        ):
+            bar.addActions(group)
+            bar.addSeparator()
+        add("Next lesion", "PgDown", partial(self.lesions.step, 1))
+        add("Previous lesion", "PgUp", partial(self.lesions.step, -1))
+        add("Next view", "Right", partial(self._step_view, 1))
+        add("Previous view", "Left", partial(self._step_view, -1))
+        add("Zoom in", "+; =", partial(self.viewer.zoom, 1.25))
+        add("Zoom out", "-", partial(self.viewer.zoom, 0.8))
+        add("Show or hide the outline", "O", self.show_outline.toggle)
+        add("Search", "Ctrl+F", self.lesions.search.setFocus)
+        accept, use_mask, remove, outline_all = map(
+            _action_button,
+            (
+                add(
+                    "Accept outline",
+                    "C",
+                    partial(self._edit_view, annotator.accept),
+                    "Mark the outline as checked",
+                ),
+                add(
+                    "Use imported mask",
+                    "",
+                    partial(self._edit_view, annotator.use_reference),
+                    "Take the mask as the outline",
+                ),
+                add("Remove mark", "Del", partial(self._edit_view, annotator.remove)),
+                add(
+                    "Outline all views",
+                    "",
+                    self._session.outline_all,
+                    "Outline every view that has a centre but no outline",
+                ),
+            ),
+        )
+        centre = column(
+            bar, self.viewer, row(self._hint, self._levels, grow=self._hint), self.strip, grow=self.viewer
+        )
+        side = column(
+            *(self.title, self.truth, self.measurements, self.message, None),
+            *(self.show_outline, self.show_mask, accept, use_mask, remove, outline_all),
+        )
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
+        for part in (self.lesions, panel(centre)):
+            splitter.addWidget(part)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([310, 600])
+        self.setLayout(row(splitter, panel(side, 235), margin=8))
+        self.message.hide()
+
+    def _command(self, text: str, keys: str, triggered: Callable[[], object], tip: str = "") -> QAction:
+        self.commands[text] = action(self, text, keys, triggered, tip)
+        return self.commands[text]
+
+    def show_lesion(self, name: str) -> None:
+        """At its first unmarked view, if it has one."""
+        views = self._project.study.views_of.get(name, [])
+        unmarked = [view for view in views if self._project.status(view) is Status.UNMARKED]
+        self._show(next(iter(unmarked or views), None))
+
+    def _show(self, view: View | None) -> None:
+        self._wanted = view
+        self.message.hide()
+        self.lesions.mark_current(view.lesion if view else "")
+        self._reload()
+
+    def _reload(self) -> None:
+        def load(view: View | None = self._wanted) -> list[Display] | None:
+            # Someone who holds an arrow key down has moved on by now.
+            return (
+                None if view != self._wanted else display_lesion(self._project, view.lesion if view else "")
+            )
+
+        self._session.lane.call(load, self._loaded, self._load_failed)
+
+    def _loaded(self, displays: list[Display] | None) -> None:
+        if displays is not None:
+            self._displays = displays
+            self._draw()
+
+    def _load_failed(self, error: Exception) -> None:
+        self._loaded([])
+        self._session.fail(error)
+
+    def _draw(self) -> None:
+        views = [display.view for display in self._displays]
+        if views and self._wanted not in views:
+            return
+        place = views.index(self._wanted) if self._wanted and views else -1
+        display = self._displays[place] if views else None
+        self.viewer.show_view(display)
+        self.strip.show_views(self._displays, place)
+        self.measurements.draw(display)
+        name = display.view.lesion if display else ""
+        self.title.setText(
+            f"Lesion {name}\nView {place + 1} of {len(views)}" if name else "Import images to begin."
+        )
+        truth = self._project.truth_of(name)
+        told = [truth.pathology.capitalize(), truth.histology, f"age {truth.age:g}" if truth.age else ""]
+        show_text(
+            self.truth, ", ".join(filter(None, told)) if name and self.lesions.pathology.isChecked() else ""
+        )
+        self._enable()
+
+    def _enable(self) -> None:
+        display = self.viewer.display
+        mark, has_mask = display and display.mark, bool(display and display.reference)
+        self.show_mask.setEnabled(has_mask)
+        for name, possible in {
+            "Undo": self._annotator.can_undo,
+            "Redo": self._annotator.can_redo,
+            "Accept outline": mark and not mark.checked,
+            "Use imported mask": has_mask,
+            "Remove mark": mark,
+            "Outline all views": not self._session.jobs.running and pending_views(self._project),
+        }.items():
+            self.commands[name].setEnabled(bool(possible) and not self._project.read_only)
+
+    def _study_changed(self) -> None:
+        self.lesions.refresh()
+        views = self._project.study.views
+        self._show(
+            next(
+                (view for view in views if self._wanted and view.id == self._wanted.id),
+                views[0] if views else None,
+            )
+        )
+
+    def _marks_changed(self) -> None:
+        self.lesions.refresh()
+        self._reload()
+
+    def _job_progressed(self) -> None:
+        if self.isVisible():
+            self.lesions.view.viewport().update()
+        if not self._session.lane.waiting and any(
+            self._project.mark(one.view) is not one.mark for one in self._displays
+        ):
+            self._reload()
+
+    def _choose_view(self, place: int) -> None:
+        if place >= 0:
+            self._show(self._displays[place].view)
+
+    def _step_view(self, step: int) -> None:
+        if self._displays:
+            self._choose_view((self.strip.currentRow() + step) % len(self._displays))
+
+    def _go_to(self, status: Status) -> None:
+        def arrive(view: View | None) -> None:
+            if view:
+                self._show(view)
+            else:
+                show_text(self.message, f"No view is left {status.lower()}.")
+
+        # In the lane, so that it sees a click that is still being saved.
+        self._session.lane.call(
+            partial(next_view, self._project, self._wanted, status), arrive, self._session.fail
+        )
+
+    def _use_tool(self, stroke: Stroke | None, hint: str) -> None:
+        self.viewer.stroke = stroke
+        self._hint.setText(f"{hint} The wheel zooms; right-drag sets window and level.")
+
+    def _show_levels(self, level: float, width: float) -> None:
+        self._levels.setText(f"W {width:.0f}  L {level:.0f}")
+
+    def _show_layers(self) -> None:
+        for item in (self.viewer.outline, self.viewer.marker):
+            item.setVisible(self.show_outline.isChecked())
+        self.viewer.reference.setVisible(self.show_mask.isChecked())
+
+    def _click(self, view: View, centre: Point) -> None:
+        self._edit(partial(self._annotator.click, view, centre))
+
+    def _draw_loop(self, view: View, curve: Curve, stroke: Stroke) -> None:
+        self._edit(partial(self._annotator.draw, view, curve, stroke))
+
+    def _edit_view(self, edit: Callable[[View], None]) -> None:
+        if self.viewer.display:
+            self._edit(partial(edit, self.viewer.display.view))
+
+    def _edit(self, edit: Callable[[], View | None]) -> None:
+        self.show_outline.setChecked(True)
+        self.message.hide()
+        self._session.lane.call(edit, self._edited, self._refused)
+
+    def _edited(self, undone: View | None) -> None:
+        if undone:
+            self._wanted = next(
+                (view for view in self._project.study.views if view.id == undone.id), self._wanted
+            )
+            self.lesions.mark_current(self._wanted.lesion if self._wanted else "")
+        self._session.marks_changed.emit()
+
+    def _refused(self, error: Exception) -> None:
+        self._draw()
+        if isinstance(error, InputError):
+            show_text(self.message, str(error))
+        else:
+            self._session.fail(error)
+
+
+def _action_button(command: QAction) -> QToolButton:
+    widget = QToolButton()
+    widget.setDefaultAction(command)
+    widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    return widget

@@ -1,0 +1,55 @@
+"""The first screen."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from sonocadx.engine.wording import NOTICE
+from sonocadx.gui import preferences
+from sonocadx.gui.widgets.parts import button, column, label, panel, row
+
+
+class WelcomePage(QWidget):
+    recent_chosen = Signal(object)
+
+    def __init__(self, new: Callable[[], None], open_: Callable[[], None], demo: Callable[[], None]) -> None:
+        super().__init__()
+        self.demo = button("Open the demo study", demo, "primary")
+        self.new, self.open = button("New project…", new), button("Open project…", open_)
+        self.recent, self._recent_title = QListWidget(), label("Recent projects", "heading")
+        self.recent.setSpacing(3)
+        self.recent.setFixedHeight(190)
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for signal in (self.recent.itemClicked, self.recent.itemActivated):
+            signal.connect(self._choose)
+        content = column(
+            label("sonocadx", "title"),
+            label(
+                "Would the computer say the same of this lesion twice?\n"
+                "Repeatability studies for breast ultrasound."
+            ),
+            row(self.new, self.open),
+            self.demo,
+            label("The demo is 120 simulated lesions, made on this computer in a few seconds.", "muted"),
+            self._recent_title,
+            self.recent,
+            label(NOTICE, "muted"),
+        )
+        content.setSpacing(14)
+        self.setLayout(column(None, row(None, panel(content, 540), None), None))
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.recent.clear()
+        for path in preferences.recent_projects():
+            item = QListWidgetItem(f"{path.stem}   —   {path.parent}", self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, str(path))
+        if not self.recent.count():
+            QListWidgetItem("None yet.", self.recent).setFlags(Qt.ItemFlag.NoItemFlags)
+
+    def _choose(self, item: QListWidgetItem) -> None:
+        if path := item.data(Qt.ItemDataRole.UserRole):
+            self.recent_chosen.emit(Path(path))

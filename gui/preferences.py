@@ -1,0 +1,36 @@
+"""What is remembered between launches."""
+
+import getpass
+from pathlib import Path
+
+from platformdirs import user_config_path, user_data_path
+from PySide6.QtCore import QSettings
+
+from sonocadx.engine.storage.project import SUFFIX
+
+_MOST_RECENT = 8
+
+
+def _settings() -> QSettings:
+    return QSettings(str(user_config_path("sonocadx", False) / "settings.ini"), QSettings.Format.IniFormat)
+
+
+def demo_path() -> Path:
+    return user_data_path("sonocadx", False) / f"Demo{SUFFIX}"
+
+
+def recent_projects() -> list[Path]:
+    return [Path(line) for line in str(_settings().value("recent", "")).splitlines()]
+
+
+def remember_project(path: Path) -> None:
+    paths = list(dict.fromkeys([path.resolve(), *recent_projects()]))[:_MOST_RECENT]
+    _settings().setValue("recent", "\n".join(map(str, paths)))
+
+
+def author() -> str:
+    return str(_settings().value("author", "")) or getpass.getuser()
+
+
+def set_author(name: str) -> None:
+    _settings().setValue("author", name.strip())

@@ -1,0 +1,55 @@
+"""Starts Qt, or says in one message why it cannot start and what to do. Imports no Qt until then."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+_PACKAGES = (
+    "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon0 fonts-dejavu-core "
+    "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0"
+)
+NO_LIBRARIES = (
+    "sonocadx: the window needs system libraries that are missing. On Debian or Ubuntu, install them with\n"
+    f"  sudo apt-get install {_PACKAGES}"
+)
+NO_DISPLAY = (
+    "sonocadx: there is no display to open the window on. Start it from a desktop, or use 'ssh -X'.\n"
+    "The commands need no display: try 'make demo' or 'sonocadx --help'."
+)
+
+
+def start_qt() -> "QApplication":
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        sys.exit(f"{NO_LIBRARIES}\n({error})")
+    heard: list[str] = []
+
+    def listen(kind: QtMsgType, _: object, message: str) -> None:
+        heard.append(message)
+        if kind == QtMsgType.QtFatalMsg:  # Qt aborts as soon as this returns.
+            named = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+            unreachable = any("connect to display" in line or "wl_display" in line for line in heard)
+            print(NO_LIBRARIES if named and not unreachable else NO_DISPLAY, file=sys.stderr, flush=True)
+            os._exit(1)
+
+    qInstallMessageHandler(listen)
+    application = QApplication(["sonocadx"])
+    qInstallMessageHandler(None)
+    return application
+
+
+def launch(project: Path | None) -> int:
+    application = start_qt()
+    from sonocadx.gui.app import run
+
+    return run(application, project)
+
+
+if __name__ == "__main__":
+    start_qt()

@@ -1,0 +1,38 @@
+"""An open project, with what its pages share."""
+
+from PySide6.QtCore import QObject, Signal
+
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.workflows.annotate import Annotator
+from sonocadx.engine.workflows.outline import outline_pending, pending_views
+from sonocadx.gui.workers import CancelledError, Jobs, Lane
+
+
+class Session(QObject):
+    study_changed = Signal()
+    marks_changed = Signal()
+    failed = Signal(object)
+
+    def __init__(self, project: Project, jobs: Jobs, author: str) -> None:
+        super().__init__()
+        self.project, self.jobs = project, jobs
+        self.annotator = Annotator(project, author)
+        self.lane = Lane(self)
+        """For short work: loading a lesion, saving an edit."""
+
+    def fail(self, error: Exception) -> None:
+        if not isinstance(error, CancelledError):
+            self.failed.emit(error)
+
+    def outline_all(self) -> None:
+        if not self.project.read_only and pending_views(self.project):
+            self.jobs.start(outline_pending(self.project), self._outlined, self._outlined, gives_way=True)
+
+    def _outlined(self, outcome: object) -> None:
+        self.marks_changed.emit()
+        if isinstance(outcome, Exception):
+            self.fail(outcome)
+
+    def close(self) -> None:
+        self.lane.close()
+        self.project.close()

@@ -1,0 +1,90 @@
+"""One case of a run: its images and outlines, its features, and how its output varied."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from sonocadx.engine.workflows.display import Display, display_lesion
+from sonocadx.gui.plots.base import Shown
+from sonocadx.gui.plots.histograms import OutputFigure
+from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.measurements import FEATURE_TITLES
+from sonocadx.gui.widgets.parts import button, column, label, row, show_text
+from sonocadx.gui.widgets.view_strip import ViewStrip
+from sonocadx.gui.widgets.viewer import Viewer
+
+
+class CasePanel(QWidget):
+    edit_wanted = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: Shown | None = None
+        self._lesion: str | None = None
+        """Empty for a case that has no images."""
+        self._displays: list[Display] = []
+        self.title, self.note = label(role="heading"), label(role="muted")
+        self.viewer, self.strip, self.figure = Viewer(), ViewStrip(36, captions=False), OutputFigure()
+        self.edit = button("Edit", lambda: self.edit_wanted.emit(self._lesion))
+        self.edit.setToolTip("Open this lesion on the Annotate page.")
+        self.viewer.setMinimumHeight(150)
+        layout = column(
+            row(self.title, self.edit, grow=self.title), self.viewer, self.strip, self.note, self.figure
+        )
+        layout.setStretchFactor(self.viewer, 1)
+        layout.setStretchFactor(self.figure, 1)
+        self.setLayout(layout)
+        self.strip.currentRowChanged.connect(self._draw_view)
+        session.marks_changed.connect(self._load)
+
+    def draw(self, shown: Shown) -> None:
+        self._shown, run = shown, shown.results.run
+        self.title.setText(f"Case {run.table.cases[shown.case]} · {run.table.label(shown.case)}")
+        self.figure.draw(shown)
+        lesion = run.table.cases[shown.case] if run.info.source == "project" else ""
+        if lesion != self._lesion:
+            self._lesion = lesion
+            self._load()
+        elif not lesion or (self.viewer.display and self.viewer.display.view.lesion == lesion):
+            self._describe()
+
+    def _load(self) -> None:
+        if (lesion := self._lesion) is not None:
+            project = self._session.project
+            self._session.lane.call(lambda: display_lesion(project, lesion), self._loaded, self._failed)
+
+    def _failed(self, error: Exception) -> None:
+        self._loaded([])
+        self._session.fail(error)
+
+    def _loaded(self, displays: list[Display]) -> None:
+        self._displays = displays
+        self.strip.show_views(displays, 0)
+        self.strip.setVisible(len(displays) > 1)
+        for widget in (self.viewer, self.edit):
+            widget.setVisible(bool(displays))
+        self._draw_view()
+
+    def _draw_view(self) -> None:
+        self.viewer.show_view(self._displays[self.strip.currentRow()] if self._displays else None)
+        self._describe()
+
+    def _describe(self) -> None:
+        if self._shown is None:
+            return
+        table, display = self._shown.results.run.table, self.viewer.display
+        in_run = table.views_of(self._shown.case)
+        if display is None:
+            lines, values = (
+                ["This case has no images here. The mean of its views:"],
+                in_run.mean(axis=0).tolist(),
+            )
+        else:
+            same = [list(one.mark.features) for one in self._displays if one.mark] == in_run.tolist()
+            lines = [] if same else ["The outlines have changed since this run."]
+            values = list(display.mark.features) if display.mark else []
+        named = (
+            f"{FEATURE_TITLES.get(name, name)}\u00a0{value:z.2f}"
+            for name, value in zip(table.names[:8], values, strict=False)
+        )
+        show_text(self.note, "\n".join([*lines, " · ".join(named)]))

@@ -1,0 +1,109 @@
+"""Labels, buttons, actions and layouts, each in one call."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QBoxLayout,
+    QCheckBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+
+Part = QWidget | QLayout | None
+"""None is stretch."""
+
+
+def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
+    """Always plain text, so that a case's name is never taken for HTML."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    return widget
+
+
+def show_text(widget: QLabel, text: str) -> None:
+    """An empty label takes no room."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
+def button(text: str, pressed: Callable[[], object], role: str = "") -> QPushButton:
+    widget = QPushButton(text)
+    widget.setProperty("role", role)
+    widget.clicked.connect(lambda: pressed())
+    return widget
+
+
+def ticked(text: str = "") -> QCheckBox:
+    box = QCheckBox(text)
+    box.setChecked(True)
+    return box
+
+
+def action(owner: QWidget, text: str, keys: str, triggered: Callable[[], object], tip: str = "") -> QAction:
+    """Its keys, separated by '; ', work while the owner is on screen."""
+    made = QAction(text, owner)
+    made.setShortcuts(QKeySequence.listFromString(keys))
+    made.setToolTip((tip or text) + f" ({keys.split(';')[0]})" * bool(keys))
+    made.triggered.connect(lambda: triggered())
+    owner.addAction(made)
+    return made
+
+
+def _fill(layout: QBoxLayout, parts: tuple[Part, ...], grow: Part, margin: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part, part is grow)
+        else:
+            layout.addLayout(part, part is grow)
+    return layout
+
+
+def row(*parts: Part, grow: Part = None, margin: int = 0) -> QBoxLayout:
+    return _fill(QHBoxLayout(), parts, grow, margin)
+
+
+def column(*parts: Part, grow: Part = None, margin: int = 0) -> QBoxLayout:
+    return _fill(QVBoxLayout(), parts, grow, margin)
+
+
+def panel(layout: QLayout, width: int | None = None) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    if width:
+        widget.setFixedWidth(width)
+    return widget
+
+
+def scrolling(widget: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(widget)
+    return area
+
+
+def table_view() -> QTableView:
+    view = QTableView(showGrid=False, wordWrap=False)
+    view.setAlternatingRowColors(True)
+    view.setTabKeyNavigation(False)
+    view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+    view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+    view.verticalHeader().hide()
+    view.verticalHeader().setMinimumSectionSize(1)
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 6)
+    view.horizontalHeader().setHighlightSections(False)
+    view.horizontalHeader().setStretchLastSection(True)
+    view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    return view

@@ -1,0 +1,73 @@
+"""The tables and figures of a run. Only the tab on screen is drawn."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from sonocadx.engine.reports import repeatability as tables
+from sonocadx.gui.plots.base import Shown
+from sonocadx.gui.plots.convergence import Convergence
+from sonocadx.gui.plots.histograms import SigmaFigure
+from sonocadx.gui.plots.operating import OperatingFigure
+from sonocadx.gui.plots.profile import ProfileFigure
+from sonocadx.gui.widgets.parts import column, label, panel, scrolling, show_text
+from sonocadx.gui.widgets.ranking import Ranking
+from sonocadx.gui.widgets.text_table import TextTableView
+
+
+class ResultTabs(QTabWidget):
+    case_clicked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: Shown | None = None
+        self._drawers: list[Callable[[Shown], None]] = []
+        self.tables = {name: TextTableView() for name in ("1", "3", "4", "5", "sigma", "best")}
+        self.convergence, self.sigma, self.profile = Convergence(), SigmaFigure(), ProfileFigure()
+        self.operating, self.ranking, self.notes = OperatingFigure(), Ranking(), label(role="muted")
+        t = self.tables
+        self._add("AUC", self._draw_auc, self.convergence, t["3"], self.convergence, t["1"], self.notes)
+        self._add("Cases", self.ranking.draw, self.ranking, self.ranking)
+        self._add("Overall σ", self._draw_sigma, self.sigma, self.sigma, t["sigma"])
+        self._add("Profile", self._draw_profile, self.profile, self.profile, t["best"])
+        self._add("Thresholds", self._draw_thresholds, None, t["4"], t["5"], None)
+        self._add("Operating points", self.operating.draw, self.operating, self.operating)
+        for source in (self.ranking, self.sigma, self.profile):
+            source.case_clicked.connect(self.case_clicked)
+        self.currentChanged.connect(self._redraw)
+
+    def _add(
+        self, title: str, draw: Callable[[Shown], None], grow: QWidget | None, *parts: QWidget | None
+    ) -> None:
+        layout = column(*parts, grow=grow)
+        layout.setContentsMargins(0, 8, 0, 0)
+        layout.setSpacing(10)
+        self._drawers.append(draw)
+        self.addTab(scrolling(panel(layout)), title)
+
+    def draw(self, shown: Shown) -> None:
+        self._shown = shown
+        self._redraw()
+
+    def _redraw(self) -> None:
+        if self._shown:
+            self._drawers[self.currentIndex()](self._shown)
+
+    def _draw_auc(self, shown: Shown) -> None:
+        self.tables["1"].draw(tables.protocol_table(shown.results))
+        self.tables["3"].draw(tables.auc_table(shown.results))
+        self.convergence.draw(shown)
+        show_text(self.notes, "\n".join(tables.notes(shown.results)))
+
+    def _draw_sigma(self, shown: Shown) -> None:
+        self.sigma.draw(shown)
+        self.tables["sigma"].draw(tables.sigma_table(shown.results))
+
+    def _draw_profile(self, shown: Shown) -> None:
+        self.profile.draw(shown)
+        self.tables["best"].draw(tables.best_table(shown.one))
+
+    def _draw_thresholds(self, shown: Shown) -> None:
+        self.tables["4"].draw(tables.threshold_table(shown.results))
+        self.tables["5"].draw(tables.operating_table(shown.results, shown.one))

@@ -1,0 +1,143 @@
+"""The only code that crosses threads. Every callback runs on the window's thread."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from sonocadx.engine.jobs import Job, Progress, Result, finish
+
+_REDRAW_MS = 100
+
+Failed = Callable[[Exception], object]
+
+
+class Lane(QObject):
+    """Runs functions off the window's thread, one after another."""
+
+    _arrived = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._pool = ThreadPoolExecutor(1)
+        self._closed = False
+        self.waiting = 0
+        self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def call(self, function: Callable[[], Result], done: Callable[[Result], object], failed: Failed) -> None:
+        def work() -> None:
+            try:
+                self._arrived.emit(partial(done, function()))
+            except Exception as error:
+                self._arrived.emit(partial(failed, error))
+
+        self.waiting += 1
+        self._pool.submit(work)
+
+    def _deliver(self, callback: Callable[[], object]) -> None:
+        self.waiting -= 1
+        if not self._closed:
+            callback()
+
+    def close(self) -> None:
+        """Finish what was asked for, so that no edit is lost, but report nothing more."""
+        self._closed = True
+        self._pool.shutdown()
+
+
+class CancelledError(Exception):
+    """The user stopped the job."""
+
+
+@dataclass
+class _Running:
+    show: Callable[[Any], object] | None
+    gives_way: bool
+    cancel: threading.Event = field(default_factory=threading.Event)
+    progress: Progress | None = None
+    partial: object = None
+    shown: object = None
+    stage_began: float = 0.0
+
+    def watch(self, progress: Progress) -> None:
+        if self.cancel.is_set():
+            raise CancelledError
+        if not self.progress or progress.stage != self.progress.stage:
+            self.stage_began = time.monotonic()
+        self.progress, self.partial = progress, progress.partial or self.partial
+
+
+class Jobs(QObject):
+    """Runs long jobs one at a time. The window looks at their progress ten times a second."""
+
+    changed = Signal()
+    progressed = Signal(object, float)
+    """The latest progress, and the seconds since its stage began."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._lane = Lane(self)
+        self._queue: list[_Running] = []
+        self._timer = QTimer(self, interval=_REDRAW_MS)
+        self._timer.timeout.connect(self._look)
+
+    @property
+    def running(self) -> bool:
+        return bool(self._queue)
+
+    @property
+    def busy(self) -> bool:
+        """Whether a new job would have to wait."""
+        return not all(one.gives_way for one in self._queue)
+
+    def start(
+        self,
+        job: Job[Result],
+        done: Callable[[Result], object],
+        failed: Failed,
+        show: Callable[[Any], object] | None = None,
+        gives_way: bool = False,
+    ) -> None:
+        """`show` gets partial results, and `failed` a `CancelledError` on Cancel.
+
+        A job that gives way keeps its work when cancelled, so any later job may cancel it.
+        """
+        for other in self._queue:
+            if other.gives_way:
+                other.cancel.set()
+        running = _Running(show, gives_way)
+        self._queue.append(running)
+        self._lane.call(
+            partial(finish, job, running.watch), partial(self._end, done), partial(self._end, failed)
+        )
+        self._timer.start()
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        for one in self._queue:
+            one.cancel.set()
+
+    def close(self) -> None:
+        self.cancel()
+        self._timer.stop()
+        self._lane.close()
+
+    def _look(self) -> None:
+        running = self._queue[0]
+        if running.progress:
+            self.progressed.emit(running.progress, time.monotonic() - running.stage_began)
+        if running.show and (latest := running.partial) is not running.shown:
+            running.shown = latest
+            running.show(latest)
+
+    def _end(self, callback: Callable[[Any], object], outcome: object) -> None:
+        self._queue.pop(0)
+        if not self._queue:
+            self._timer.stop()
+        self.changed.emit()
+        callback(outcome)
