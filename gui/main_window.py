@@ -23,6 +23,8 @@ from sonocadx.gui.widgets.job_bar import JobBar
 from sonocadx.gui.widgets.parts import action, label
 from sonocadx.gui.workers import CancelledError, Jobs
 
+_ROOMY = QSize(1600, 950)
+
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -43,7 +45,9 @@ class MainWindow(QMainWindow):
         self.welcome.recent_chosen.connect(self.open_project)
         self.jobs.changed.connect(self._enable)
         self.setWindowTitle("sonocadx")
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 950)))
+        self.resize(self.screen().availableSize().boundedTo(_ROOMY))
+        if self.size() != _ROOMY:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self._enable()
 
     def _add_menus(self) -> None:

@@ -22,7 +22,7 @@ from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.outlines import Curve
 
 _TOOLS = (
-    ("Mark", "M", None, "Click the lesion's centre, or drag the cross. Drag elsewhere to pan."),
+    ("Mark", "M", None, "Click the middle of the lesion, or drag the cross. Drag elsewhere to pan."),
     ("Add", "A", Stroke.ADD, "Draw a loop around what the outline missed."),
     ("Erase", "E", Stroke.ERASE, "Draw a loop around what is not lesion."),
     ("Trace", "T", Stroke.REPLACE, "Draw the whole outline."),
@@ -238,7 +238,7 @@ class AnnotatePage(QWidget):
 
     def _use_tool(self, stroke: Stroke | None, hint: str) -> None:
         self.viewer.stroke = stroke
-        self._hint.setText(f"{hint} The wheel zooms; right-drag sets window and level.")
+        self._hint.setText(f"{hint}\nThe wheel zooms. Drag with the right button for window and level.")
 
     def _show_levels(self, level: float, width: float) -> None:
         self._levels.setText(f"W {width:.0f}  L {level:.0f}")

@@ -1,7 +1,7 @@
 """The page on which images and pathology are imported."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.tables.key import default_key_path
@@ -39,7 +39,7 @@ class ImportPage(QWidget):
         self.totals, self.problem, self.notes = label(role="heading"), label(role="warning"), label()
         self.skipped, self._skipped_title, self._skipped_view = Rows(), label(role="heading"), table_view()
         self._skipped_view.setModel(self.skipped)
-        form = QFormLayout()
+        form = column()
         for title, field, help_ in (
             ("Images", self.images, _IMAGES),
             ("Pathology", self.table, _TABLE),
@@ -49,9 +49,10 @@ class ImportPage(QWidget):
                 "Patient identifiers stay out of the project. This file links them to its study codes.",
             ),
         ):
-            form.addRow(title, field)
-            form.addRow("", label(help_, "muted"))
-        form.addRow("", self.recode)
+            form.addLayout(row(panel(row(label(title)), 80), field))
+            form.addWidget(hint := label(help_, "muted"))
+            hint.setContentsMargins(86, 0, 0, 8)
+        form.addWidget(self.recode)
         self._skipped = panel(column(self._skipped_title, self._skipped_view))
         content = column(
             self.totals, form, row(self.start, self.next, None), self.problem, self.notes, self._skipped

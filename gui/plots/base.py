@@ -5,7 +5,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from sonocadx.engine.arrays import Flags, Floats
@@ -32,10 +32,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.plotItem.setMouseEnabled(False, False)
         self.plotItem.hideButtons()
         self.plotItem.setContentsMargins(2, 2, 10, 2)
-        self.setMinimumHeight(110)
+        self.setMinimumHeight(80)
         self.label_axis("bottom", bottom)
         self.label_axis("left", left)
         self.getAxis("left").setWidth(52)
+
+    def sizeHint(self) -> QSize:
+        """The least, so that a page fits the screen first and its plots then share what is left."""
+        return QSize(200, self.minimumHeight())
 
     def label_axis(self, side: str, text: str) -> None:
         axis = self.getAxis(side)

@@ -21,7 +21,7 @@ def _draw_bars(bars: pg.BarGraphItem, histogram: Histogram) -> int:
 class _OutputPanel(Plot):
     def __init__(self) -> None:
         super().__init__("", "Tests")
-        self.getAxis("left").setWidth(42)
+        self.setMinimumHeight(105)
         self.histogram = self.bars(theme.MUTED)
         self.threshold = self.add(pg.InfiniteLine(pen=pg.mkPen(theme.TEXT, style=Qt.PenStyle.DashLine)))
 

@@ -27,12 +27,12 @@ class CasePanel(QWidget):
         self.viewer, self.strip, self.figure = Viewer(), ViewStrip(36, captions=False), OutputFigure()
         self.edit = button("Edit", lambda: self.edit_wanted.emit(self._lesion))
         self.edit.setToolTip("Open this lesion on the Annotate page.")
-        self.viewer.setMinimumHeight(150)
+        self.viewer.setMinimumHeight(170)
         layout = column(
             row(self.title, self.edit, grow=self.title), self.viewer, self.strip, self.note, self.figure
         )
-        layout.setStretchFactor(self.viewer, 1)
-        layout.setStretchFactor(self.figure, 1)
+        layout.setStretchFactor(self.viewer, 4)
+        layout.setStretchFactor(self.figure, 5)
         self.setLayout(layout)
         self.strip.currentRowChanged.connect(self._draw_view)
         session.marks_changed.connect(self._load)

@@ -15,7 +15,7 @@ class JobBar(QWidget):
         self.text, self._bar = label(wrap=False), QProgressBar(textVisible=False)
         self.cancel = button("Cancel", jobs.cancel)
         self._bar.setFixedSize(200, 12)
-        self.setLayout(row(self.text, self._bar, self.cancel))
+        self.setLayout(row(None, self.text, self._bar, self.cancel))
         # Or the page above would jump whenever a job starts.
         policy = self.sizePolicy()
         policy.setRetainSizeWhenHidden(True)

@@ -38,6 +38,8 @@ class Measurements(QWidget):
         self.features = [_add_row(feature_form, title, tip) for title, tip in _FEATURES]
         self.warning, self.origin = label(role="warning"), label(role="muted")
         headings = label("Size", "heading"), label("Features", "heading")
+        for spaced in (*headings, self.origin):
+            spaced.setContentsMargins(0, 8, 0, 0)
         self.setLayout(column(headings[0], size_form, headings[1], feature_form, self.origin, self.warning))
         self.draw(None)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from sonocadx.engine.workflows.display import Display
@@ -34,6 +34,8 @@ class Viewer(pg.PlotWidget):  # type: ignore[misc]
         for item in (self.image, self.reference, self.outline, self.marker):
             self.addItem(item)
         self.reference.hide()
+        self._unit = pg.TextItem(color=theme.TEXT, fill=theme.faded("black", 170), anchor=(0, 0))
+        self._unit.setParentItem(self.plotItem.vb)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.plotItem.hideButtons()
         self.plotItem.invertY()
@@ -41,6 +43,9 @@ class Viewer(pg.PlotWidget):  # type: ignore[misc]
         for side in ("left", "bottom"):
             self.getAxis(side).setStyle(tickLength=5, maxTickLevel=1, maxTextLevel=0)
             self.getAxis(side).setTickDensity(1.6)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 200)
 
     def show_view(self, display: Display | None) -> None:
         """Zoom and window stay as they are if only the marks changed."""
@@ -54,7 +59,7 @@ class Viewer(pg.PlotWidget):  # type: ignore[misc]
         self.image.setRect(
             QRectF(0, 0, scan.shape[1] * self._spacing.width_mm, scan.shape[0] * self._spacing.depth_mm)
         )
-        self.getAxis("bottom").setLabel("mm" if scan.calibrated else "mm, assumed: this image has no scale")
+        self._unit.setText("mm" if scan.calibrated else "mm, assumed: this image has no scale")
         self.draw_curves(self.outline, display.outline)
         self.draw_curves(self.reference, display.reference)
         self.place_marker(display.centre)
