@@ -19,6 +19,10 @@ COMMANDS = {
     "segment": ("segment", "outline each image of a clicks table into a mask"),
     "features": ("features", "outline each marked view of a project, and measure it"),
     "repeatability": ("repeatability", "run the bootstrap study on a project or a features table"),
+    "design": ("design", "set up or amend a project's observer study"),
+    "board": ("board", "show each reader's progress and what is due"),
+    "agreement": ("agreement", "analyse the readings of a project or a ratings table"),
+    "roc": ("roc", "compare the AUCs of any scores"),
 }
 
 
@@ -52,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
         name: subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         for name, (_, summary) in COMMANDS.items()
     }
-    for name in ("demo", "import", "features"):
+    for name in ("demo", "import", "features", "design", "board"):
         commands[name].add_argument("project", type=Path, metavar="PROJECT")
     commands["demo"].add_argument("--seed", type=_at_least_zero, default=0, metavar="S", help="default: 0")
 
@@ -73,6 +77,9 @@ def _parser() -> argparse.ArgumentParser:
     for name in ("segment", "features"):
         commands[name].add_argument("--method", choices=["horsch"], default="horsch", help="how to outline")
     _add_repeatability(commands["repeatability"])
+    _add_design(commands["design"])
+    _add_agreement(commands["agreement"])
+    commands["roc"].add_argument("scores", type=Path, metavar="SCORES.csv", help="case, label, then scores")
     for command in commands.values():
         command.add_argument("--json", action="store_true", help="print one JSON document")
     return parser
@@ -100,6 +107,28 @@ def _add_repeatability(command: argparse.ArgumentParser) -> None:
     add("--by-patient", action="store_true", help="draw whole patients, not lesions")
     add("--training-prevalence", type=float, metavar="P", help="the malignant share of each training set")
     add("--block-size", type=int, metavar="CASES", help="of the profile (default: 60, less in a small study)")
+
+
+def _add_design(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--readers", metavar="A,B", help="their names")
+    add("--lexicon", metavar="birads4|birads5|FILE", help="default: birads4")
+    add("--sessions", type=_at_least_zero, metavar="N", help="for each reader (default: 3)")
+    add("--gap", type=_at_least_zero, metavar="DAYS", help="between two readings of a case (default: 28)")
+    add("--lesions", metavar="A,B", help="default: all that are not teaching cases")
+    add("--teaching", metavar="A,B", help="lesions to teach with, which stay out of the analysis")
+    add("--ask", metavar="category,likelihood,difficulty,click", help="the optional questions")
+    add("--seed", type=_at_least_zero, metavar="S", help="of the reading orders (default: 0)")
+    add("--reason", default="", metavar="TEXT", help="for an amendment, once reading has begun")
+
+
+def _add_agreement(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("source", type=Path, metavar="PROJECT|RATINGS.csv")
+    add("--truth", type=Path, metavar="FILE.csv", help="case, label and optionally age")
+    add("--lexicon", metavar="birads4|birads5|FILE")
+    add("--seed", type=_at_least_zero, default=0, metavar="S", help="of overall κ's interval (default: 0)")
+    add("--threshold", type=float, metavar="P", help="default: the first reading's 90 %% sensitivity")
 
 
 def _at_least_zero(text: str) -> int:

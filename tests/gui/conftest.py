@@ -1,0 +1,65 @@
+import gc
+
+import pytest
+from PySide6.QtWidgets import QMessageBox
+
+from sonocadx.gui import preferences
+from sonocadx.gui.app import open_window
+
+
+class Desk:
+    """A real window, and the waiting that a user does without noticing."""
+
+    def __init__(self, qtbot, application):
+        self._qtbot, self._application = qtbot, application
+        self.launch()
+
+    def launch(self):
+        self.window = open_window(self._application)
+        self.window.showNormal()
+        self.window.resize(1366, 740)
+        self.window.activateWindow()
+        self._qtbot.waitUntil(self.window.isActiveWindow)
+
+    def open(self, path):
+        self.window.open_project(path)
+        self.settle()
+        return self.window.workspace
+
+    def restart(self, path):
+        self.window.close()
+        self.launch()
+        return self.open(path)
+
+    def settle(self):
+        def idle():
+            workspace = self.window.workspace
+            return not self.window.jobs.running and not (workspace and workspace.session.lane.waiting)
+
+        self._qtbot.waitUntil(idle, timeout=240_000)
+        self._application.processEvents()
+
+    def dismiss(self):
+        """The text of the message on screen, which is then closed."""
+        (box,) = self.messages()
+        text = box.text()
+        box.accept()
+        return text
+
+    def messages(self):
+        return [box for box in self.window.findChildren(QMessageBox) if box.isVisible()]
+
+
+@pytest.fixture
+def desk(qtbot, qapp, tmp_path, monkeypatch):
+    for name in ("user_config_path", "user_data_path"):
+        monkeypatch.setattr(preferences, name, lambda *_, name=name: tmp_path / name)
+    gc.disable()  # As in the application, which collects on the window's thread alone.
+    made = Desk(qtbot, qapp)
+    yield made
+    unexpected = [box.text() + box.detailedText() for box in made.messages()]
+    made.window.close()
+    made.window.deleteLater()
+    gc.collect()
+    gc.enable()
+    assert not unexpected

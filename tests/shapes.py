@@ -1,0 +1,59 @@
+"""Pictures whose right answers are known by construction."""
+
+import numpy as np
+from PIL import Image
+
+from sonocadx.imaging.geometry import Spacing
+from sonocadx.imaging.phantom import write_dicom
+from sonocadx.imaging.scan import Scan
+
+SHAPE = 120, 160
+CENTRE = 50, 70
+RADII = 15, 25
+
+
+def ellipse():
+    rows, columns = np.indices(SHAPE)
+    return np.hypot((rows - CENTRE[0]) / RADII[0], (columns - CENTRE[1]) / RADII[1]) <= 1
+
+
+def pixels(seed):
+    noise = np.random.default_rng(seed).normal(0, 6, SHAPE)
+    return (np.where(ellipse(), 40, 150) + noise).astype(np.uint8)
+
+
+def save_scan(path, seed):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(pixels(seed)).save(path)
+    return path
+
+
+def save_mask(path, mask=None):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray((ellipse() if mask is None else mask).astype(np.uint8) * 255).save(path)
+    return path
+
+
+def save_dicom(path, seed, patient, series="1", **tags):
+    """At 0.2 mm a pixel, and passing for a real scanner's."""
+    import pydicom
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_dicom(path, Scan.whole(pixels(seed), Spacing(0.2, 0.2)), patient, series, seed)
+    dataset = pydicom.dcmread(path)
+    dataset.update(
+        {"Manufacturer": "Acme", "ManufacturerModelName": "One", "PatientName": "Doe^Jane", **tags}
+    )
+    dataset.save_as(path)
+    return path
+
+
+def write(path, text):
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def snapshot(folder):
+    """Every stored byte under a folder."""
+    files = (path for path in folder.rglob("*") if path.is_file() and path.stem != "lock")
+    return {path.relative_to(folder): path.read_bytes() for path in files}
