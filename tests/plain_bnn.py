@@ -21,19 +21,28 @@ def objective(weights, inputs, labels, alpha):
     return cost, (expit(logit) - labels) @ jacobian(weights, inputs, hidden) + alpha * weights
 
 
-def case_outputs(table, counts, weights):
+def gauss_newton(weights, inputs):
+    hidden, logit = forward(weights, inputs)
+    slopes = jacobian(weights, inputs, hidden)
+    return slopes.T * (expit(logit) * expit(-logit)) @ slopes
+
+
+def training_rows(table, counts):
+    """All views standardised, with a column of ones; then the training set's, and its labels."""
     views = np.diff(table.starts)
     rows = np.repeat(np.arange(len(table.values)), np.repeat(np.maximum(counts, 0), views))
     standard = (table.values - table.values[rows].mean(axis=0)) / table.values[rows].std(axis=0)
     everything = np.column_stack([np.ones(len(standard)), standard])
-    inputs, labels = everything[rows], np.repeat(table.malignant, views)[rows]
+    return everything, everything[rows], np.repeat(table.malignant, views)[rows]
+
+
+def case_outputs(table, counts, weights):
+    everything, inputs, labels = training_rows(table, counts)
     alpha = 1.0
     for _ in range(11):
         weights = minimize(objective, weights, (inputs, labels, alpha), "BFGS", True, tol=1e-6).x
-        hidden, logit = forward(weights, inputs)
-        slopes = jacobian(weights, inputs, hidden)
-        eigenvalues = np.linalg.eigvalsh(slopes.T * (expit(logit) * expit(-logit)) @ slopes)
+        eigenvalues = np.linalg.eigvalsh(gauss_newton(weights, inputs))
         previous, alpha = alpha, np.sum(eigenvalues / (eigenvalues + alpha)) / (weights @ weights)
         if abs(alpha - previous) < 0.05 * previous or alpha > 1e6:
             break
-    return np.add.reduceat(expit(forward(weights, everything)[1]), table.starts[:-1]) / views
+    return np.add.reduceat(expit(forward(weights, everything)[1]), table.starts[:-1]) / np.diff(table.starts)

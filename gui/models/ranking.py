@@ -46,6 +46,11 @@ class RankingModel(Grid):
             ]
         self._rank()
 
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.InitialSortOrderRole and section > 0:
+            return Qt.SortOrder.DescendingOrder.value
+        return super().headerData(section, orientation, role)
+
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._sorted_by, self._falling = column, order == Qt.SortOrder.DescendingOrder
         if self._columns:

@@ -1,51 +1,26 @@
-"""One view of a lesion on millimetre rulers, with zoom, pan and window/level."""
+"""One view of a lesion with its outlines."""
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtCore import Qt
 
 from sonocadx.engine.workflows.display import Display
 from sonocadx.gui import theme
-from sonocadx.imaging.geometry import Point
+from sonocadx.gui.widgets.scan_viewer import ScanViewer
 from sonocadx.imaging.outlines import Curve
-from sonocadx.imaging.scan import ASSUMED_SPACING
-
-_FULL_RANGE = 127.5, 255.0
 
 
-class Viewer(pg.PlotWidget):  # type: ignore[misc]
-    levels_changed = Signal(float, float)
-
+class Viewer(ScanViewer):
     def __init__(self) -> None:
-        super().__init__(background="black", enableMenu=False)
+        super().__init__()
         self.display: Display | None = None
-        self.level, self.window_width = _FULL_RANGE
-        self._spacing = ASSUMED_SPACING
-        self._levelling: QPointF | None = None
-        self.image = pg.ImageItem()
         self.reference = pg.PlotCurveItem(
             pen=pg.mkPen(theme.REFERENCE, width=1.5, style=Qt.PenStyle.DashLine)
         )
         self.outline = pg.PlotCurveItem(pen=pg.mkPen(theme.OUTLINE, width=1.5))
-        self.marker = pg.ScatterPlotItem(
-            symbol="+", size=15, pen=pg.mkPen("black", width=0.5), brush=theme.OUTLINE
-        )
-        for item in (self.image, self.reference, self.outline, self.marker):
+        for item in (self.reference, self.outline):
             self.addItem(item)
         self.reference.hide()
-        self._unit = pg.TextItem(color=theme.TEXT, fill=theme.faded("black", 170), anchor=(0, 0))
-        self._unit.setParentItem(self.plotItem.vb)
-        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        self.plotItem.hideButtons()
-        self.plotItem.invertY()
-        self.plotItem.setAspectLocked()
-        for side in ("left", "bottom"):
-            self.getAxis(side).setStyle(tickLength=5, maxTickLevel=1, maxTextLevel=0)
-            self.getAxis(side).setTickDensity(1.6)
-
-    def sizeHint(self) -> QSize:
-        return QSize(200, 200)
 
     def show_view(self, display: Display | None) -> None:
         """Zoom and window stay as they are if only the marks changed."""
@@ -54,69 +29,14 @@ class Viewer(pg.PlotWidget):  # type: ignore[misc]
             for item in (self.image, self.reference, self.outline, self.marker):
                 item.clear()
             return
-        scan, self._spacing = display.scan, display.spacing
-        self.image.setImage(scan.pixels, autoLevels=False, levels=self._levels())
-        self.image.setRect(
-            QRectF(0, 0, scan.shape[1] * self._spacing.width_mm, scan.shape[0] * self._spacing.depth_mm)
-        )
-        self._unit.setText("mm" if scan.calibrated else "mm, assumed: this image has no scale")
+        self.show_scan(display.scan, display.spacing)
         self.draw_curves(self.outline, display.outline)
         self.draw_curves(self.reference, display.reference)
         self.place_marker(display.centre)
         if not before or before.view != display.view:
             self.reset()
 
-    def reset(self) -> None:
-        self._set_levels(*_FULL_RANGE)
-        if self.display:
-            self.plotItem.vb.setRange(self.image.mapRectToParent(self.image.boundingRect()), padding=0.01)
-
-    def zoom(self, factor: float) -> None:
-        self.plotItem.vb.scaleBy(1 / factor * np.ones(2))
-
-    def place_marker(self, point: Point | None) -> None:
-        self.marker.setData(*self._to_mm(np.array([point] if point else []).reshape(-1, 2)))
-
     def draw_curves(self, item: pg.PlotCurveItem, curves: list[Curve]) -> None:
         gap = np.full((1, 2), np.nan)
         points = np.vstack([np.empty((0, 2)), *(part for curve in curves for part in (gap, curve))])[1:]
         item.setData(*self._to_mm(points), connect="finite")
-
-    def point_at(self, position: QPointF) -> Point:
-        """The pixel under a position in the widget."""
-        mm = self.plotItem.vb.mapSceneToView(self.mapToScene(position.toPoint()))
-        return Point(mm.y() / self._spacing.depth_mm - 0.5, mm.x() / self._spacing.width_mm - 0.5)
-
-    def position_of(self, point: Point) -> QPointF:
-        (x,), (y,) = self._to_mm(np.array([point]))
-        return QPointF(self.mapFromScene(self.plotItem.vb.mapViewToScene(QPointF(x, y))))
-
-    def _to_mm(self, points: Curve) -> tuple[Curve, Curve]:
-        return (points[:, 1] + 0.5) * self._spacing.width_mm, (points[:, 0] + 0.5) * self._spacing.depth_mm
-
-    def _levels(self) -> tuple[float, float]:
-        return self.level - self.window_width / 2, self.level + self.window_width / 2
-
-    def _set_levels(self, level: float, width: float) -> None:
-        self.level, self.window_width = min(max(level, 0), 255), min(max(width, 8), 510)
-        self.image.setLevels(self._levels())
-        self.levels_changed.emit(self.level, self.window_width)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.RightButton:
-            self._levelling = event.position()
-        else:
-            super().mousePressEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._levelling is None:
-            super().mouseMoveEvent(event)
-        else:
-            moved, self._levelling = event.position() - self._levelling, event.position()
-            self._set_levels(self.level + moved.y() / 2, self.window_width + moved.x())
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.RightButton:
-            self._levelling = None
-        else:
-            super().mouseReleaseEvent(event)

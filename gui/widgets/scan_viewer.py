@@ -1,0 +1,99 @@
+"""A scan on millimetre rulers, with a marker, zoom, pan and window/level. Knows nothing of the lesion."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from sonocadx.gui import theme
+from sonocadx.imaging.geometry import Point, Spacing
+from sonocadx.imaging.outlines import Curve
+from sonocadx.imaging.scan import ASSUMED_SPACING, Scan
+
+_FULL_RANGE = 127.5, 255.0
+
+
+class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
+    levels_changed = Signal(float, float)
+
+    def __init__(self) -> None:
+        super().__init__(background="black", enableMenu=False)
+        self.level, self.window_width = _FULL_RANGE
+        self._spacing = ASSUMED_SPACING
+        self._levelling: QPointF | None = None
+        self.image = pg.ImageItem()
+        self.marker = pg.ScatterPlotItem(
+            symbol="+", size=15, pen=pg.mkPen("black", width=0.5), brush=theme.OUTLINE
+        )
+        self.marker.setZValue(10)
+        for item in (self.image, self.marker):
+            self.addItem(item)
+        self._unit = pg.TextItem(color=theme.TEXT, fill=theme.faded("black", 170), anchor=(0, 0))
+        self._unit.setParentItem(self.plotItem.vb)
+        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.plotItem.hideButtons()
+        self.plotItem.invertY()
+        self.plotItem.setAspectLocked()
+        for side in ("left", "bottom"):
+            self.getAxis(side).setStyle(tickLength=5, maxTickLevel=1, maxTextLevel=0)
+            self.getAxis(side).setTickDensity(1.6)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 200)
+
+    def show_scan(self, scan: Scan, spacing: Spacing) -> None:
+        """Zoom and window stay as they are until `reset`."""
+        self._spacing = spacing
+        self.image.setImage(scan.pixels, autoLevels=False, levels=self._levels())
+        self.image.setRect(QRectF(0, 0, scan.shape[1] * spacing.width_mm, scan.shape[0] * spacing.depth_mm))
+        self._unit.setText("mm" if scan.calibrated else "mm, assumed: this image has no scale")
+
+    def reset(self) -> None:
+        self._set_levels(*_FULL_RANGE)
+        if self.image.image is not None:
+            self.plotItem.vb.setRange(self.image.mapRectToParent(self.image.boundingRect()), padding=0.01)
+
+    def zoom(self, factor: float) -> None:
+        self.plotItem.vb.scaleBy(1 / factor * np.ones(2))
+
+    def place_marker(self, point: Point | None) -> None:
+        self.marker.setData(*self._to_mm(np.array([point] if point else []).reshape(-1, 2)))
+
+    def point_at(self, position: QPointF) -> Point:
+        """The pixel under a position in the widget."""
+        mm = self.plotItem.vb.mapSceneToView(self.mapToScene(position.toPoint()))
+        return Point(mm.y() / self._spacing.depth_mm - 0.5, mm.x() / self._spacing.width_mm - 0.5)
+
+    def position_of(self, point: Point) -> QPointF:
+        (x,), (y,) = self._to_mm(np.array([point]))
+        return QPointF(self.mapFromScene(self.plotItem.vb.mapViewToScene(QPointF(x, y))))
+
+    def _to_mm(self, points: Curve) -> tuple[Curve, Curve]:
+        return (points[:, 1] + 0.5) * self._spacing.width_mm, (points[:, 0] + 0.5) * self._spacing.depth_mm
+
+    def _levels(self) -> tuple[float, float]:
+        return self.level - self.window_width / 2, self.level + self.window_width / 2
+
+    def _set_levels(self, level: float, width: float) -> None:
+        self.level, self.window_width = min(max(level, 0), 255), min(max(width, 8), 510)
+        self.image.setLevels(self._levels())
+        self.levels_changed.emit(self.level, self.window_width)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton:
+            self._levelling = event.position()
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._levelling is None:
+            super().mouseMoveEvent(event)
+        else:
+            moved, self._levelling = event.position() - self._levelling, event.position()
+            self._set_levels(self.level + moved.y() / 2, self.window_width + moved.x())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton:
+            self._levelling = None
+        else:
+            super().mouseReleaseEvent(event)

@@ -1,0 +1,90 @@
+import os
+import subprocess
+import sys
+from contextlib import closing
+from functools import partial
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+from shapes import save_mask, save_scan, write
+
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.marks import Status
+from sonocadx.engine.workflows import opening
+from sonocadx.gui.preflight import NO_DISPLAY, NO_LIBRARIES
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def launch(prelude=""):
+    environment = {
+        k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    }
+    code = f"import sys\n{prelude}\nfrom sonocadx.main import main\nmain([])"
+    return subprocess.run(
+        [sys.executable, "-c", code], env=environment, capture_output=True, text=True, timeout=60
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack a display")
+def test_no_display_gives_one_message():
+    result = launch()
+    assert (result.returncode, result.stderr.strip()) == (1, NO_DISPLAY)
+
+
+def test_missing_libraries_give_the_cure():
+    result = launch("sys.modules['PySide6.QtWidgets'] = None")
+    assert result.returncode == 1
+    assert result.stderr.startswith(NO_LIBRARIES)
+
+
+def test_the_window_starts_without_the_slow_libraries():
+    code = "import sys, sonocadx.gui.app; print({'numba', 'sklearn', 'scipy.stats'} & set(sys.modules))"
+    assert (
+        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
+    )
+
+
+def test_the_demo_opens_marked_as_simulated_and_is_then_recent(desk, qtbot, monkeypatch):
+    monkeypatch.setattr(opening, "write_demo", partial(opening.write_demo, lesions=4))
+    window = desk.window
+    qtbot.mouseClick(window.welcome.demo, LEFT)
+    desk.settle()
+    assert window.workspace.simulated.isVisible()
+    assert window.workspace.annotate.viewer.display.outline
+    window.close_project()
+    desk.settle()
+    recent = window.welcome.recent
+    qtbot.mouseClick(recent.viewport(), LEFT, pos=recent.visualItemRect(recent.item(0)).center())
+    desk.settle()
+    assert len(window.workspace.session.project.study.lesions) == 4
+
+
+def test_a_new_project_is_filled_and_outlined(desk, qtbot, tmp_path):
+    save_scan(tmp_path / "in" / "a.png", 0)
+    save_mask(tmp_path / "in" / "a_mask.png")
+    write(tmp_path / "in" / "notes.txt", "hello")
+    qtbot.mouseClick(desk.window.welcome.new, LEFT)
+    dialog = desk.window.findChild(QFileDialog)
+    dialog.focusWidget().setText(str(tmp_path / "Mine"))
+    dialog.accept()
+    desk.settle()
+    page = desk.window.workspace.intake
+    qtbot.keyClicks(page.images.edit, str(tmp_path / "in"))
+    qtbot.keyClicks(page.table.edit, str(write(tmp_path / "t.csv", "case,label\na,maybe")))
+    qtbot.mouseClick(page.start, LEFT)
+    desk.settle()
+    assert "t.csv, row 2" in page.problem.text()
+    write(tmp_path / "t.csv", "case,label\na,malignant")
+    qtbot.mouseClick(page.start, LEFT)
+    desk.settle()
+    assert "1 lesion (1 malignant, 0 benign)" in page.totals.text()
+    assert [row[0] for row in page.skipped.rows] == ["notes.txt"]
+    with closing(Project(tmp_path / "Mine.sonocadx")) as project:
+        assert project.status(project.study.views[0]) is Status.OUTLINED
+
+
+def test_a_folder_that_is_no_project_is_explained(desk, tmp_path):
+    assert desk.open(tmp_path) is None
+    assert "not a project" in desk.dismiss()

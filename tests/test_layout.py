@@ -1,0 +1,63 @@
+import ast
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PACKAGES = ("engine", "gui", "imaging", "resources")
+
+
+def imports(folder):
+    for path in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((path, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield from ((path, f"{node.module}.{alias.name}") for alias in node.names)
+
+
+@pytest.mark.parametrize(
+    ("folder", "banned"),
+    [
+        ("imaging", ("sonocadx.engine", "sonocadx.gui", "PySide6", "pyqtgraph", "h5py")),
+        ("engine", ("sonocadx.gui", "PySide6", "pyqtgraph", "pickle")),
+        ("gui", ("h5py", "scipy", "skimage", "numba")),
+    ],
+)
+def test_imports_run_one_way(folder, banned):
+    assert [(path, name) for path, name in imports(folder) if name.startswith(banned)] == []
+
+
+def test_one_module_touches_hdf5():
+    assert {path.name for path, name in imports("engine") if name.startswith("h5py")} == {"hdf5.py"}
+
+
+def test_every_package_and_resource_is_installed():
+    setup = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
+    folders = {path.parent.relative_to(ROOT) for name in PACKAGES for path in (ROOT / name).rglob("*.py")}
+    assert set(setup["packages"]) == {"sonocadx", *(".".join(("sonocadx", *f.parts)) for f in folders)}
+    resources = ROOT / "resources"
+    shipped = {path for glob in setup["package-data"]["sonocadx.resources"] for path in resources.glob(glob)}
+    assert shipped == {path for path in resources.rglob("*.*") if path.suffix not in (".py", ".pyc")}
+
+
+def modules_after(code):
+    script = f"{code}\nimport sys; print(*sys.modules)"
+    return (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+        .stdout.decode()
+        .split()
+    )
+
+
+def test_commands_load_no_qt():
+    loaded = modules_after(
+        "from importlib import import_module\n"
+        "from sonocadx.main import COMMANDS\n"
+        "for module, _ in COMMANDS.values(): import_module(f'sonocadx.engine.commands.{module}')"
+    )
+    assert "sonocadx.engine.commands.repeatability" in loaded
+    assert "PySide6" not in loaded
