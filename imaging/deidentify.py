@@ -1,11 +1,98 @@
-"""Removing the text that scanners burn in around the picture."""
+"""What is kept of a file: an allowed list of tags, and the pixels that hold tissue."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
+from pydicom import Dataset
+from pydicom.multival import MultiValue
 
 from sonocadx.imaging.geometry import Box
 from sonocadx.imaging.scan import Pixels
+
+# Greater ages are rare enough to identify someone.
+OLDEST_KEPT = 90
+USUAL_FRAME_MS = 40.0
+_NAMES = ("OtherPatientNames", "PatientBirthName", "ReferringPhysicianName", "PerformingPhysicianName")
+_NUMBERS = ("OtherPatientIDs", "PatientBirthDate")
+
+
+class Identity(NamedTuple):
+    """Whose image this is, for grouping and joining. It may go in the key, and nowhere else."""
+
+    patient_id: str = ""
+    patient_name: str = ""
+    accession: str = ""
+    series: str = ""
+    laterality: str = ""
+    others: tuple[str, ...] = ()
+    """Further names and numbers, which are looked for in text that is to be kept."""
+
+
+class Tags(NamedTuple):
+    """All that is kept of a header, apart from the size and scale of the pixels."""
+
+    scanner: str = ""
+    side: str = ""
+    """L, R or empty."""
+    age: float | None = None
+    frame_ms: float = USUAL_FRAME_MS
+
+
+def _texts(dataset: Dataset, keyword: str) -> list[str]:
+    value = dataset.get(keyword) or ""
+    return [str(one).strip() for one in (value if isinstance(value, MultiValue) else [value])]
+
+
+def _text(dataset: Dataset, *keywords: str) -> str:
+    """Of the first that has one."""
+    return next(filter(None, (" ".join(_texts(dataset, keyword)) for keyword in keywords)), "")
+
+
+def identity(dataset: Dataset) -> Identity:
+    others = [text for keyword in (*_NAMES, *_NUMBERS) for text in _texts(dataset, keyword)]
+    others += [_text(item, "PatientID") for item in dataset.get("OtherPatientIDsSequence") or []]
+    return Identity(
+        *(
+            _text(dataset, name)
+            for name in ("PatientID", "PatientName", "AccessionNumber", "SeriesInstanceUID")
+        ),
+        _text(dataset, "ImageLaterality", "Laterality"),
+        tuple(filter(None, others)),
+    )
+
+
+def allowed_tags(dataset: Dataset) -> Tags:
+    make = f"{_text(dataset, 'Manufacturer')} {_text(dataset, 'ManufacturerModelName')}"
+    side = _text(dataset, "ImageLaterality", "Laterality")
+    return Tags(" ".join(make.split()), side if side in ("L", "R") else "", _age(dataset), _frame_ms(dataset))
+
+
+def _age(dataset: Dataset) -> float | None:
+    years = -1
+    if stated := re.fullmatch(r"(\d{1,3})Y", _text(dataset, "PatientAge")):
+        years = int(stated[1])
+    if years <= 0:
+        with suppress(ValueError):
+            born, seen = (
+                datetime.strptime(_text(dataset, *keywords).replace(".", ""), "%Y%m%d")
+                for keywords in (["PatientBirthDate"], ["StudyDate", "ContentDate", "AcquisitionDate"])
+            )
+            years = seen.year - born.year - ((seen.month, seen.day) < (born.month, born.day))
+    # Anonymisers fill in 0, or a birth in 1900.
+    return min(years, OLDEST_KEPT) if 0 < years <= 110 else None
+
+
+def _frame_ms(dataset: Dataset) -> float:
+    for keyword in ("FrameTime", "FrameTimeVector", "RecommendedDisplayFrameRate", "CineRate"):
+        with suppress(ValueError, ZeroDivisionError):
+            value = float(np.median([float(text) for text in _texts(dataset, keyword)[-50:]]))
+            if 1 <= (duration := value if keyword.startswith("Frame") else 1000 / value) <= 5000:
+                return duration
+    return USUAL_FRAME_MS
 
 
 def blank_outside(pixels: Pixels, boxes: Iterable[Box]) -> Pixels:
@@ -13,4 +100,11 @@ def blank_outside(pixels: Pixels, boxes: Iterable[Box]) -> Pixels:
     kept = np.zeros(pixels.shape, np.uint8)
     for box in boxes:
         kept[box.slices] = pixels[box.slices]
+    return kept
+
+
+def blank_inside(pixels: Pixels, boxes: Iterable[Box]) -> Pixels:
+    kept = pixels.copy()
+    for box in boxes:
+        kept[box.slices] = 0
     return kept

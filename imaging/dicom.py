@@ -1,50 +1,55 @@
-"""Opening ultrasound DICOM files and decoding their first frame."""
+"""Opening ultrasound DICOM files and decoding their frames, one at a time."""
 
-import io
-import json
 import logging
-import subprocess
-import sys
+import os
+import struct
 import warnings
-from pathlib import Path
-from typing import Any
+import zlib
+from collections.abc import Iterator
+from typing import IO, Any, BinaryIO, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 from pydicom import Dataset, dcmread, uid
-from pydicom.encaps import encapsulate, get_frame
+from pydicom.encaps import encapsulate, generate_frames
+from pydicom.pixels import get_decoder
 from pydicom.pixels.processing import apply_color_lut
-from pydicom.pixels.utils import as_pixel_options, get_expected_length, pixel_array
+from pydicom.pixels.utils import as_pixel_options, get_expected_length
 
-from sonocadx.imaging.pictures import TOO_LARGE, to_8_bits
-from sonocadx.imaging.scan import MAX_PIXELS, ImageError, Pixels
+from sonocadx.imaging import gdcm_child
+from sonocadx.imaging.limits import MAX_DEFLATED_BYTES, check_size
+from sonocadx.imaging.pictures import refuse_padded_jpeg, to_8_bits
+from sonocadx.imaging.scan import TRUNCATED, ImageError, Pixels
 
-SIGNATURE_BYTES = 132
 SIMULATOR = "sonocadx simulation"
-TRUNCATED = "the file is truncated"
+HEAD_BYTES = 1024
 END_OF_IMAGE = b"\xff\xd9"
 
-PLAIN_SYNTAXES = (*uid.UncompressedTransferSyntaxes, uid.RLELossless)
-PILLOW_SYNTAXES = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit, uid.JPEG2000Lossless, uid.JPEG2000)
+JPEG_SYNTAXES = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit)
+PILLOW_SYNTAXES = (*JPEG_SYNTAXES, uid.JPEG2000Lossless, uid.JPEG2000)
 GDCM_SYNTAXES = (uid.JPEGLossless, uid.JPEGLosslessSV1, uid.JPEGLSLossless, uid.JPEGLSNearLossless)
+SYNTAXES = (*uid.UncompressedTransferSyntaxes, uid.RLELossless, *PILLOW_SYNTAXES, *GDCM_SYNTAXES)
+ULTRASOUND_CLASSES = tuple(f"1.2.840.10008.5.1.4.1.1.{end}" for end in ("3", "3.1", "6", "6.1"))
 
-GDCM_SCRIPT = """
-import io, json, sys, numpy, pydicom.pixels
-decoder, options = pydicom.pixels.get_decoder(sys.argv[1]), json.loads(sys.argv[2])
-values, _ = decoder.as_array(sys.stdin.buffer.read(), decoding_plugin="gdcm", **options)
-numpy.save(stream := io.BytesIO(), values)
-sys.stdout.buffer.write(stream.getvalue())
-"""
-GDCM_MADE_UP_PIXELS = (b"premature end", b"bad Huffman code")
+_UNDEFINED_LENGTH = 0xFFFFFFFF
+_ITEM, _END_OF_ITEMS = b"\xfe\xff\x00\xe0", b"\xfe\xff\xdd\xe0"
 
 # pydicom quotes the values that it finds fault with, and those may be names.
 warnings.filterwarnings("ignore", module=r"pydicom\.")
 logging.getLogger("pydicom").propagate = False
 
 
+class Ultrasound(NamedTuple):
+    dataset: Dataset
+    """Without its pixels."""
+    stream: IO[bytes]
+    """At the first byte of the pixels."""
+    pixel_vr: str
+
+
 def is_dicom(head: bytes) -> bool:
     """By the signature after the preamble, or by the first tag's group in files that have neither."""
-    return head[128:SIGNATURE_BYTES] == b"DICM" or head[:2] in (b"\x02\x00", b"\x08\x00")
+    return head[128:132] == b"DICM" or head[:2] in (b"\x02\x00", b"\x08\x00")
 
 
 def is_simulated(dataset: Dataset) -> bool:
@@ -55,72 +60,124 @@ def count_frames(dataset: Dataset) -> int:
     return max(int(dataset.get("NumberOfFrames") or 1), 1)
 
 
-def open_ultrasound(path: Path) -> Dataset:
-    """Parse a file, and refuse it unless it is an ultrasound image of a size that can be decoded."""
-    dataset = dcmread(path, force=True)
-    if "PixelData" not in dataset:
-        # pydicom returns what came before the cut, or nothing if the cut is in compressed pixels.
-        cut_short = "Rows" in dataset or len(dataset) == 0
-        raise ImageError(TRUNCATED if cut_short else "the DICOM file has no pixel data")
-    if dataset.get("Modality") != "US":
-        raise ImageError("not an ultrasound image: its DICOM modality is not US")
-    if dataset.Rows * dataset.Columns > MAX_PIXELS:
-        raise ImageError(TOO_LARGE)
+def open_ultrasound(file: IO[bytes]) -> Ultrasound:
+    """Parse the header, and refuse all but a whole ultrasound image of a size that can be decoded."""
+    _check_inflated_size(file)
+    dataset = dcmread(cast(BinaryIO, file), force=True, stop_before_pixels=True)
+    implicit, little_endian = dataset.original_encoding
     if "TransferSyntaxUID" not in dataset.file_meta:
-        implicit = dataset.original_encoding[0]
         syntax = uid.ImplicitVRLittleEndian if implicit else uid.ExplicitVRLittleEndian
         dataset.file_meta.TransferSyntaxUID = syntax
-    return dataset
-
-
-def decode_first_frame(dataset: Dataset) -> Pixels:
-    """Grey or RGB, scaled to 0–255 by bit depth, with white for the strongest echo. Nothing is blanked."""
-    stored = _stored_values(dataset)
-    if dataset.PhotometricInterpretation == "PALETTE COLOR":
-        return _look_up_colours(stored, dataset)
-    if stored.ndim != (2 if dataset.PhotometricInterpretation.startswith("MONOCHROME") else 3):
-        raise ImageError("the DICOM header contradicts itself about colour")
-    pixels = to_8_bits(stored, dataset.BitsStored if dataset.BitsStored < 16 else None)
-    return 255 - pixels if dataset.PhotometricInterpretation == "MONOCHROME1" else pixels
-
-
-def _stored_values(dataset: Dataset) -> NDArray[Any]:
-    """The first frame. pydicom has already turned YBR into RGB."""
     syntax = dataset.file_meta.TransferSyntaxUID
-    if syntax in PLAIN_SYNTAXES:
-        if not syntax.is_compressed and len(dataset.PixelData) < get_expected_length(dataset):
-            raise ImageError(TRUNCATED)
-        return pixel_array(dataset, index=0, decoding_plugin="pydicom" if syntax.is_compressed else "")
+    stream = cast(IO[bytes], dataset.buffer) if syntax == uid.DeflatedExplicitVRLittleEndian else file
+    element = stream.read(8)
+    if element[:4] not in (b"\xe0\x7f\x10\x00", b"\x7f\xe0\x00\x10"):
+        raise ImageError(_why_no_pixels(dataset))
+    # Some archives relabel a scanner's images as OT, other.
+    if dataset.get("Modality") != "US" and dataset.get("SOPClassUID") not in ULTRASOUND_CLASSES:
+        raise ImageError("not an ultrasound image: its DICOM modality is not US")
+    check_size(dataset.Rows, dataset.Columns, count_frames(dataset))
     too_deep = dataset.BitsStored > 8 and (syntax == uid.JPEGExtended12Bit or dataset.SamplesPerPixel > 1)
-    if syntax not in PILLOW_SYNTAXES + GDCM_SYNTAXES or (too_deep and syntax in PILLOW_SYNTAXES):
+    if syntax not in SYNTAXES or (too_deep and syntax in PILLOW_SYNTAXES):
         raise ImageError("this kind of DICOM compression is not supported")
-    frame = get_frame(dataset.PixelData, 0, number_of_frames=count_frames(dataset))
-    if END_OF_IMAGE not in frame.rstrip(b"\0")[-8:]:
+    explicit = element[4:] in (b"OB\0\0", b"OW\0\0", b"UN\0\0")
+    (length,) = struct.unpack("<I" if little_endian else ">I", stream.read(4) if explicit else element[4:])
+    if syntax.is_compressed != (length == _UNDEFINED_LENGTH):
+        raise ImageError("the DICOM header contradicts the pixels about their compression")
+    _check_whole(stream, length, dataset)
+    return Ultrasound(dataset, stream, element[4:6].decode() if explicit else "OW")
+
+
+def _why_no_pixels(dataset: Dataset) -> str:
+    if "DirectoryRecordSequence" in dataset:
+        return "a DICOMDIR, which lists other files and has no pixel data"
+    # pydicom returns what came before a cut.
+    promised = "Rows" in dataset or dataset.file_meta.get("MediaStorageSOPClassUID") in ULTRASOUND_CLASSES
+    return TRUNCATED if promised or len(dataset) == 0 else "the DICOM file has no pixel data"
+
+
+def _check_inflated_size(file: IO[bytes]) -> None:
+    """pydicom inflates a deflated file whole, even to read its header."""
+    head = file.read(HEAD_BYTES)
+    if uid.DeflatedExplicitVRLittleEndian.encode() in head:
+        file.seek(144 + int.from_bytes(head[140:144], "little"))
+        inflater, size = zlib.decompressobj(-zlib.MAX_WBITS), 0
+        while part := file.read(16_384):
+            if (size := size + len(inflater.decompress(part))) > MAX_DEFLATED_BYTES:
+                raise ImageError(f"the deflated file unpacks to more than {MAX_DEFLATED_BYTES // 10**6} MB")
+    file.seek(0)
+
+
+def _check_whole(stream: IO[bytes], length: int, dataset: Dataset) -> None:
+    start = stream.tell()
+    if length == _UNDEFINED_LENGTH:
+        while (item := stream.read(8))[:4] == _ITEM:
+            stream.seek(int.from_bytes(item[4:], "little"), os.SEEK_CUR)
+        whole = item[:4] == _END_OF_ITEMS
+    else:
+        expected = get_expected_length(dataset)
+        # A wrong width or depth would shear the picture. Padding is less than a row, or whole frames.
+        if (length - expected) % (expected // count_frames(dataset)) >= dataset.Columns and length > expected:
+            raise ImageError("the DICOM header contradicts the size of the pixels")
+        whole = min(length, stream.seek(0, os.SEEK_END) - start) >= expected
+    if not whole:
         raise ImageError(TRUNCATED)
-    if syntax in PILLOW_SYNTAXES:
-        return pixel_array(dataset, index=0, decoding_plugin="pillow")
-    return _decode_with_gdcm(frame, dataset)
+    stream.seek(start)
 
 
-def _decode_with_gdcm(frame: bytes, dataset: Dataset) -> NDArray[Any]:
-    """In a child process: GDCM aborts on some damaged streams, and reports others only on stderr."""
-    options = as_pixel_options(dataset, number_of_frames=1, extended_offsets=None)
-    command = [
-        sys.executable,
-        "-P",
-        "-c",
-        GDCM_SCRIPT,
-        dataset.file_meta.TransferSyntaxUID,
-        json.dumps(options),
-    ]
-    child = subprocess.run(command, input=encapsulate([frame]), capture_output=True, timeout=120)
-    if child.returncode or any(complaint in child.stderr for complaint in GDCM_MADE_UP_PIXELS):
-        raise ImageError("the compressed pixels are truncated or damaged")
-    values: NDArray[Any] = np.load(io.BytesIO(child.stdout))
+def decode_frames(image: Ultrasound) -> Iterator[Pixels]:
+    """Grey or RGB, scaled to 0–255 by bit depth, with white for the strongest echo. Nothing is blanked."""
+    dataset = image.dataset
+    colour, frames = dataset.PhotometricInterpretation, count_frames(dataset)
+    # The depth that a still's values need would make a loop flicker.
+    bits = dataset.BitsStored if dataset.BitsStored < 16 or frames > 1 else None
+    palette = _palette(dataset) if colour == "PALETTE COLOR" else None
+    encoded = _encoded_frames(image)
+    for _ in range(frames):
+        if (frame := next(encoded, None)) is None:
+            raise ImageError(TRUNCATED)
+        stored = _stored_values(frame, image)
+        if stored.ndim != (2 if colour.startswith(("MONOCHROME", "PALETTE")) else 3):
+            raise ImageError("the DICOM header contradicts itself about colour")
+        pixels = to_8_bits(stored, bits) if palette is None else palette.take(stored, axis=0, mode="clip")
+        yield 255 - pixels if colour == "MONOCHROME1" else pixels
+
+
+def _encoded_frames(image: Ultrasound) -> Iterator[bytes]:
+    dataset, stream, _ = image
+    frames = count_frames(dataset)
+    if dataset.file_meta.TransferSyntaxUID.is_compressed:
+        return generate_frames(stream, number_of_frames=frames)
+    size = get_expected_length(dataset) // frames
+    return (stream.read(size) + bytes(size % 2) for _ in range(frames))
+
+
+def _stored_values(frame: bytes, image: Ultrasound) -> NDArray[Any]:
+    """pydicom has already turned YBR into RGB."""
+    syntax = image.dataset.file_meta.TransferSyntaxUID
+    options = as_pixel_options(image.dataset, number_of_frames=1, extended_offsets=None)
+    if options["samples_per_pixel"] > 1 and options.get("planar_configuration") is None:
+        options["planar_configuration"] = 0
+    if not syntax.is_compressed:
+        return get_decoder(syntax).as_array(
+            frame, pixel_keyword="PixelData", pixel_vr=image.pixel_vr, **options
+        )[0]
+    if syntax != uid.RLELossless and END_OF_IMAGE not in frame.rstrip(b"\0")[-8:]:
+        raise ImageError(TRUNCATED)
+    if syntax in GDCM_SYNTAXES:
+        return gdcm_child.decode(frame, syntax, options)
+    if syntax in JPEG_SYNTAXES:
+        options["planar_configuration"] = 0  # The stream's own order holds (PS3.5 8.2.1).
+    plugin = "pillow" if syntax in PILLOW_SYNTAXES else "pydicom"
+    values, _ = get_decoder(syntax).as_array(encapsulate([frame]), decoding_plugin=plugin, **options)
+    if syntax in JPEG_SYNTAXES:
+        refuse_padded_jpeg(frame, values)
     return values
 
 
-def _look_up_colours(indices: NDArray[Any], dataset: Dataset) -> Pixels:
+def _palette(dataset: Dataset) -> Pixels:
+    """The colour of every index."""
+    indices = np.arange(2**dataset.BitsStored, dtype=np.uint8 if dataset.BitsStored <= 8 else np.uint16)
     colours = apply_color_lut(indices, dataset)[..., :3]
     # pydicom reads a plain palette as little-endian whatever the file is; a segmented one it reads rightly.
     if "RedPaletteColorLookupTableData" in dataset and not dataset.original_encoding[1]:

@@ -1,46 +1,63 @@
 """PNG, JPEG, BMP and TIFF pictures as 8-bit pixels or as masks."""
 
+import io
 import warnings
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from sonocadx.imaging.geometry import Mask
-from sonocadx.imaging.scan import MAX_PIXELS, ImageError, Pixels
+from sonocadx.imaging.limits import TOO_LARGE, check_size
+from sonocadx.imaging.scan import TRUNCATED, ImageError, Pixels
 
 FORMATS = ("PNG", "JPEG", "BMP", "TIFF")
-TOO_LARGE = f"the image has more than {MAX_PIXELS // 1_000_000} million pixels"
 MOST_LABELS = 8
 
 # Pillow's warnings quote metadata. A standing filter is safe across threads; catch_warnings is not.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
-def open_picture(path: Path) -> Image.Image:
+def open_picture(file: IO[bytes]) -> Image.Image:
     """Read the header alone, so that an oversized picture is refused before it fills the memory."""
     try:
-        picture = Image.open(path, formats=FORMATS)
+        picture = Image.open(file, formats=FORMATS)
     except UnidentifiedImageError:
         raise ImageError("not a readable DICOM, PNG, JPEG, BMP or TIFF image") from None
     except Image.DecompressionBombError:
         raise ImageError(TOO_LARGE) from None
-    if picture.width * picture.height > MAX_PIXELS:
-        picture.close()
-        raise ImageError(TOO_LARGE)
+    check_size(picture.height, picture.width, count_frames(picture))
     return picture
 
 
+def count_frames(picture: Image.Image) -> int:
+    """A JPEG's further pictures are previews."""
+    return getattr(picture, "n_frames", 1) if picture.format in ("TIFF", "PNG") else 1
+
+
 def decode(picture: Image.Image) -> Pixels:
-    """The first frame the right way up, as grey or RGB. What is transparent is black."""
+    """The current frame the right way up, as grey or RGB. What is transparent is black."""
     upright = ImageOps.exif_transpose(picture)
     if upright.mode.startswith(("I", "F")):
         return to_8_bits(np.asarray(upright))
     if upright.has_transparency_data:
-        upright = Image.alpha_composite(Image.new("RGBA", upright.size, "black"), upright.convert("RGBA"))
-    return np.array(upright.convert("L" if upright.mode in ("1", "L") else "RGB"))
+        upright = upright.convert("RGBA")
+        if upright.getchannel("A").getextrema()[0] != 255:
+            upright = Image.alpha_composite(Image.new("RGBA", upright.size, "black"), upright)
+    return np.asarray(upright.convert("L" if upright.mode in ("1", "L") else "RGB"))
+
+
+def refuse_padded_jpeg(stream: bytes, decoded: NDArray[Any]) -> None:
+    """Given a stream that was cut and then closed, libjpeg fills the rest with mid grey, without a word.
+
+    Only such a stream reads on into bytes that are put before its end marker.
+    """
+    if np.abs(decoded[-1, -1].astype(int) - 128).max() > 2:
+        return
+    longer = stream[: stream.rindex(b"\xff\xd9")] + b"\x5a\xa5" * 2048 + b"\xff\xd9"
+    if len({Image.open(io.BytesIO(one), formats=["JPEG"]).tobytes() for one in (stream, longer)}) > 1:
+        raise ImageError(TRUNCATED)
 
 
 def to_8_bits(values: NDArray[Any], bits: int | None = None) -> Pixels:
@@ -49,6 +66,8 @@ def to_8_bits(values: NDArray[Any], bits: int | None = None) -> Pixels:
     Wide containers often hold narrower data, so the default is the least even depth, from 8, that fits.
     Floating-point values within 0–1 are fractions of white.
     """
+    if values.dtype == np.uint8 and bits == 8:
+        return values
     levels = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
     low, high = float(levels.min()), float(levels.max())
     if values.dtype.kind == "f" and low >= 0 and high <= 1:
@@ -66,20 +85,33 @@ def without_unused_colour(pixels: Pixels) -> Pixels:
     """One channel of a picture whose three differ by no more than the rounding of a colour conversion."""
     if pixels.ndim == 2:
         return pixels
-    red, green, blue = np.moveaxis(pixels.astype(np.int16), 2, 0)
-    is_grey = max(np.abs(red - green).max(), np.abs(blue - green).max()) <= 2
-    return green.astype(np.uint8) if is_grey else pixels
+    # A few rows are enough to show most colour.
+    return _green(pixels) if _is_grey(pixels[::16]) and _is_grey(pixels) else pixels
+
+
+def channels(pixels: Pixels) -> list[Pixels]:
+    """Red, green and blue, each contiguous: NumPy is many times slower along the short last axis."""
+    return [np.asarray(channel) for channel in Image.fromarray(pixels).split()]
+
+
+def _green(pixels: Pixels) -> Pixels:
+    return np.ascontiguousarray(pixels[..., 1])
+
+
+def _is_grey(pixels: Pixels) -> bool:
+    red, green, blue = channels(pixels)
+    return all((np.maximum(other, green) - np.minimum(other, green)).max() <= 2 for other in (red, blue))
 
 
 def decode_mask(picture: Image.Image) -> Mask:
     """What stands out from the background, which is the darkest level unless a light one surrounds it."""
     pixels = decode(picture)
-    levels = pixels.max(axis=2) if pixels.ndim == 3 else pixels
+    levels = np.maximum.reduce(channels(pixels)) if pixels.ndim == 3 else pixels
     if not levels.any() and picture.has_transparency_data:
         # Black paint on a clear sheet. An opaque black sheet is an empty mask.
         alpha = np.asarray(ImageOps.exif_transpose(picture).convert("RGBA").getchannel("A"))
         levels = alpha - alpha.min()
-    present = np.unique(levels)
+    present = np.flatnonzero(Image.fromarray(levels).histogram()).astype(np.uint8)
     if len(present) == 1:
         return levels > 0
     levels = levels - present[0]

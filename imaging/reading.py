@@ -1,107 +1,102 @@
 """Image files in, scans and masks out. Whatever is wrong with a file becomes an `ImageError`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO
 
 import numpy as np
 from PIL import Image
-from pydicom import Dataset
 
 from sonocadx.imaging import dicom, pictures
 from sonocadx.imaging.calibration import find_layout
-from sonocadx.imaging.deidentify import blank_outside
-from sonocadx.imaging.geometry import Mask
-from sonocadx.imaging.scan import ImageError, Scan
+from sonocadx.imaging.deidentify import Identity, Tags, allowed_tags, blank_outside, identity
+from sonocadx.imaging.geometry import Box, Mask
+from sonocadx.imaging.scan import ImageError, Pixels, Scan
 
-
-class Identity(NamedTuple):
-    """Whose image this is, for grouping and joining in memory. Never store or show it."""
-
-    patient_id: str = ""
-    patient_name: str = ""
-    accession: str = ""
-    series: str = ""
-    laterality: str = ""
-
-
-NO_IDENTITY = Identity()
+Readable = Path | Callable[[], IO[bytes]]
+"""A file, or what opens a member of an archive."""
 
 
 @dataclass(frozen=True)
 class ImageFile:
+    """One frame, with what is true of the whole file."""
+
     scan: Scan
-    """The first frame."""
+    unblanked: Pixels
     frames: int
-    simulated: bool
-    identity: Identity
+    blanked: bool = False
+    """Whether the file says where its picture ends and its banners begin."""
+    simulated: bool = False
+    identity: Identity = Identity()  # noqa: RUF009
+    tags: Tags = Tags()  # noqa: RUF009
 
 
-def read_image(path: Path) -> ImageFile:
+def read_frames(source: Readable) -> Generator[ImageFile, None, None]:
     """Read a DICOM, PNG, JPEG, BMP or TIFF file, told apart by content and not by name."""
-    with _plain_errors():
-        if dicom.is_dicom(_first_bytes(path)):
-            return _read_dicom(path)
-        with pictures.open_picture(path) as picture:
-            scan = Scan.whole(pictures.without_unused_colour(pictures.decode(picture)))
-            return ImageFile(scan, getattr(picture, "n_frames", 1), False, NO_IDENTITY)
+    with _opened(source) as (file, is_dicom):
+        yield from _dicom_frames(file) if is_dicom else _picture_frames(file)
 
 
-def read_mask(path: Path) -> Mask:
+def read_image(source: Readable) -> ImageFile:
+    """The first frame."""
+    with closing(read_frames(source)) as frames:
+        return next(frames)
+
+
+def read_mask(source: Readable) -> Mask:
     """Read a picture of a filled outline. It may be empty."""
-    with _plain_errors():
-        if dicom.is_dicom(_first_bytes(path)):
+    with _opened(source) as (file, is_dicom):
+        if is_dicom:
             raise ImageError("a mask must be a PNG, JPEG, BMP or TIFF picture, not DICOM")
-        with pictures.open_picture(path) as picture:
-            return pictures.decode_mask(picture)
+        return pictures.decode_mask(pictures.open_picture(file))
 
 
 def write_mask(path: Path, mask: Mask) -> None:
     """Write an 8-bit PNG: 255 inside the outline, 0 outside."""
     try:
-        Image.fromarray(np.where(mask, 255, 0).astype(np.uint8)).save(path, "PNG")
+        Image.fromarray(mask.astype(np.uint8) * 255).save(path, "PNG", compress_level=3)
     except OSError as error:
         raise ImageError(f"the mask cannot be written ({error.strerror})") from None
 
 
-def _read_dicom(path: Path) -> ImageFile:
-    dataset = dicom.open_ultrasound(path)
-    layout = find_layout(dataset)
-    pixels = blank_outside(dicom.decode_first_frame(dataset), layout.shown)
-    scan = Scan(pictures.without_unused_colour(pixels), layout.panes, layout.calibrated)
-    return ImageFile(scan, dicom.count_frames(dataset), dicom.is_simulated(dataset), _identity(dataset))
+def _dicom_frames(file: IO[bytes]) -> Iterator[ImageFile]:
+    image = dicom.open_ultrasound(file)
+    dataset = image.dataset
+    layout, frames = find_layout(dataset), dicom.count_frames(dataset)
+    blanked = Box(0, 0, dataset.Rows, dataset.Columns) not in layout.shown
+    header = dicom.is_simulated(dataset), identity(dataset), allowed_tags(dataset)
+    for pixels in dicom.decode_frames(image):
+        kept = pictures.without_unused_colour(blank_outside(pixels, layout.shown))
+        yield ImageFile(Scan(kept, layout.panes, layout.calibrated), pixels, frames, blanked, *header)
 
 
-def _identity(dataset: Dataset) -> Identity:
-    def text(keyword: str) -> str:
-        return str(dataset.get(keyword) or "").strip()
-
-    return Identity(
-        text("PatientID"),
-        text("PatientName"),
-        text("AccessionNumber"),
-        text("SeriesInstanceUID"),
-        text("ImageLaterality") or text("Laterality"),
-    )
-
-
-def _first_bytes(path: Path) -> bytes:
-    if path.exists() and not path.is_file():
-        raise ImageError("not a regular file")
-    with path.open("rb") as file:
-        head = file.read(dicom.SIGNATURE_BYTES)
-    if not head:
-        raise ImageError("the file is empty")
-    return head
+def _picture_frames(file: IO[bytes]) -> Iterator[ImageFile]:
+    picture = pictures.open_picture(file)
+    frames, size = pictures.count_frames(picture), picture.size
+    for index in range(frames):
+        picture.seek(index)
+        if picture.size != size:
+            raise ImageError("its pages differ in size, so they are not one loop")
+        pixels = pictures.decode(picture)
+        if picture.format == "JPEG":
+            file.seek(0)
+            pictures.refuse_padded_jpeg(file.read(), np.asarray(picture))
+        yield ImageFile(Scan.whole(pictures.without_unused_colour(pixels)), pixels, frames)
 
 
 @contextmanager
-def _plain_errors() -> Iterator[None]:
+def _opened(source: Readable) -> Iterator[tuple[IO[bytes], bool]]:
     """Decoders raise all sorts on damaged bytes, and quote paths and tag values: pass none of it on."""
     try:
-        yield
+        if isinstance(source, Path) and source.exists() and not source.is_file():
+            raise ImageError("not a regular file")
+        with source.open("rb") if isinstance(source, Path) else source() as file:
+            if not (head := file.read(dicom.HEAD_BYTES)):
+                raise ImageError("the file is empty")
+            file.seek(0)
+            yield file, dicom.is_dicom(head)
     except ImageError:
         raise
     except (FileNotFoundError, PermissionError) as error:

@@ -12,7 +12,7 @@ from sonocadx.imaging.geometry import Box, Point, Spacing
 Pixels = NDArray[np.uint8]
 
 ASSUMED_SPACING = Spacing(0.1, 0.1)
-MAX_PIXELS = 25_000_000
+TRUNCATED = "the file is truncated"
 
 
 class ImageError(ValueError):
@@ -42,7 +42,10 @@ class Scan:
 
     def scaled(self, spacing: Spacing | None) -> "Scan":
         """With this spacing, unless the scan has a scale of its own."""
-        if spacing is None or self.calibrated:
+        return self if self.calibrated else self.rescaled(spacing)
+
+    def rescaled(self, spacing: Spacing | None) -> "Scan":
+        if spacing is None:
             return self
         return Scan(self.pixels, tuple(Pane(pane.box, spacing) for pane in self.panes), True)
 

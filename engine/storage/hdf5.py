@@ -6,6 +6,7 @@ A file is built in memory and never changed in place. Its user block holds the S
 
 import hashlib
 import io
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,13 @@ Tree = dict[str, Any]
 _USER_BLOCK = 512
 # h5py has one lock for all threads, so a long transfer would hold up the window.
 _SLICE_BYTES = 2_000_000
+_WORTH_DEFLATING = 4096
 
 
 def write_tree(path: Path, tree: Tree, compress: bool = False) -> None:
     buffer = io.BytesIO()
     with h5py.File(buffer, "w", libver=("v110", "v110"), userblock_size=_USER_BLOCK) as file:
-        _write_group(file, tree, {"compression": "gzip", "compression_opts": 1} if compress else {})
+        _write_group(file, tree, compress)
     content = buffer.getbuffer()
     content[:_USER_BLOCK] = _seal(content)
     path.parent.mkdir(exist_ok=True)
@@ -58,20 +60,32 @@ def _slices(dataset: Any) -> list[slice]:
     return [slice(start, start + step) for start in range(0, len(dataset), step)]
 
 
-def _write_group(group: Any, tree: Tree, filters: Tree) -> None:
+def _write_group(group: Any, tree: Tree, compress: bool) -> None:
     for name, value in tree.items():
         if isinstance(value, list):  # Fixed width, since variable-length strings refuse a checksum.
             encoded = np.array([text.encode() for text in value], bytes)
             value = encoded.astype(h5py.string_dtype("utf-8", encoded.itemsize))
         if isinstance(value, dict):
-            _write_group(group.create_group(name), value, filters)
+            _write_group(group.create_group(name), value, compress)
+        elif isinstance(value, np.ndarray) and compress and value.nbytes > _WORTH_DEFLATING:
+            _write_deflated(group, name, value)
         elif isinstance(value, np.ndarray):
-            chunking = {"chunks": True, "fletcher32": True, **filters} if value.size else {}
+            chunking = {"chunks": True, "fletcher32": True} if value.size else {}
             dataset = group.create_dataset(name, value.shape, value.dtype, **chunking)
             for part in _slices(dataset):
                 dataset[part] = value[part]
         else:
             group.attrs[name] = value
+
+
+def _write_deflated(group: Any, name: str, value: Any) -> None:
+    """zlib works outside h5py's lock and the GIL, and its stream has a checksum of its own."""
+    step = min(_slices(value)[0].stop, len(value))
+    chunks = (step, *value.shape[1:])
+    dataset = group.create_dataset(name, value.shape, value.dtype, chunks=chunks, compression=1)
+    for start in range(0, len(value), step):
+        chunk = value[start : start + step].tobytes().ljust(step * value[0].nbytes, b"\0")
+        dataset.id.write_direct_chunk((start, *[0] * (value.ndim - 1)), zlib.compress(chunk, 1))
 
 
 def _attributes(group: Any) -> Tree:

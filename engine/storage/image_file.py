@@ -1,18 +1,29 @@
-"""`images/<hash>.h5`."""
+"""`images/<name>.h5`, and `images/<name>.<frame>.h5` for the later frames of a loop."""
 
 import hashlib
+import json
 
 import numpy as np
 
 from sonocadx.engine.storage.columns import pairs, rows
 from sonocadx.engine.storage.hdf5 import Tree
 from sonocadx.imaging.geometry import Box, Spacing
-from sonocadx.imaging.scan import Pane, Scan
+from sonocadx.imaging.scan import Pane, Pixels, Scan
 
 
-def image_name(scan: Scan) -> str:
-    """From the pixels alone, so that one picture has one name in whatever file it came."""
-    return hashlib.sha256(repr(scan.pixels.shape).encode() + scan.pixels.tobytes()).hexdigest()[:32]
+def fingerprint(pixels: Pixels, before: str = "") -> str:
+    """From the pixels alone, so that a picture is known in whatever file it comes.
+
+    That of a loop runs through its frames: `before` is that of the earlier ones.
+    """
+    digest = hashlib.sha256(f"{before}{pixels.shape}".encode())
+    digest.update(np.ascontiguousarray(pixels).data)
+    return digest.hexdigest()[:32]
+
+
+def image_name(source: str, *treatment: object) -> str:
+    """Of the pixels with this fingerprint or name, once they have these panes or blanked boxes."""
+    return hashlib.sha256(json.dumps([source, *treatment]).encode()).hexdigest()[:32]
 
 
 def pack_scan(scan: Scan) -> Tree:

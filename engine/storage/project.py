@@ -2,8 +2,9 @@
 
 import shutil
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.atomic import PARTIAL_SUFFIX
 from sonocadx.engine.storage.hdf5 import Tree, read_attributes, read_tree, write_tree
-from sonocadx.engine.storage.image_file import image_name, pack_scan, unpack_scan
+from sonocadx.engine.storage.image_file import fingerprint, pack_scan, unpack_scan
 from sonocadx.engine.storage.lock import LOCK_FILES, WriterLock
 from sonocadx.engine.storage.marks_file import VIEWS_PER_SHARD, pack_marks, unpack_marks
 from sonocadx.engine.storage.run_file import pack_run, unpack_heading, unpack_run
@@ -38,7 +39,7 @@ class Project:
         self.path = path
         self._read_study()  # Before the lock, so that a newer project is refused untouched.
         self.marking = threading.RLock()
-        """Hold this to save a mark that depends on the one before."""
+        """Hold this to save a mark or a study that depends on the one before."""
         self._lock = WriterLock(path)
         self.read_only = self._lock.refusal
         try:
@@ -99,32 +100,49 @@ class Project:
     def truth_of(self, lesion: str) -> Truth:
         return self.truth.get(lesion, Truth())
 
-    def add_image(self, scan: Scan) -> str:
+    def save_study(self, study: Study) -> None:
+        """For a change that leaves the lesions as they are. Hold `marking` from reading the study to here."""
         self.require_writable()
-        name = image_name(scan)
-        if not self._image_path(name).exists():
-            write_tree(self._image_path(name), pack_scan(scan), compress=True)
-        return name
+        _write_study(self.path, study, self._revision)
+        self.study = study
+
+    def save_views(self, changed: Iterable[View]) -> None:
+        with self.marking:
+            views = {**self.study.view_by_id, **{view.id: view for view in changed}}
+            self.save_study(replace(self.study, views=tuple(views.values())))
+
+    def add_frame(self, name: str, index: int, scan: Scan) -> None:
+        self.require_writable()
+        write_tree(self._image_path(name, index), pack_scan(scan), compress=True)
 
     def add_mask(self, mask: Mask) -> str:
-        return self.add_image(Scan.whole(mask.astype(np.uint8)))
+        scan = Scan.whole(mask.view(np.uint8))
+        self.add_frame(name := fingerprint(scan.pixels), 0, scan)
+        return name
 
     def remove_unused_images(self) -> None:
         # From the file, not from memory: a commit can fail after its rename.
         views = read_tree(self.path / "study.h5")["views"]
         used = {*views["image"], *views["reference"]}
         for file in list(self.path.glob("images/*")):
-            if file.suffix in (".h5", PARTIAL_SUFFIX) and file.stem not in used:
+            if file.suffix in (".h5", PARTIAL_SUFFIX) and file.name.partition(".")[0] not in used:
                 file.unlink()
 
     def scan(self, view: View) -> Scan:
-        return unpack_scan(read_tree(self._image_path(view.image))).scaled(view.spacing)
+        """The frame to measure."""
+        return self.frame(view, view.frame)
+
+    def frame(self, view: View, index: int) -> Scan:
+        """Each frame is a file of its own, so this reads and checks no other."""
+        return unpack_scan(read_tree(self._image_path(view.image, index))).rescaled(view.spacing)
 
     def reference(self, view: View) -> Mask | None:
-        return unpack_scan(read_tree(self._image_path(view.reference))).pixels > 0 if view.reference else None
+        if not view.reference or view.frame:
+            return None
+        return unpack_scan(read_tree(self._image_path(view.reference))).pixels > 0
 
-    def _image_path(self, name: str) -> Path:
-        return self.path / "images" / f"{name}.h5"
+    def _image_path(self, name: str, index: int = 0) -> Path:
+        return self.path / "images" / (f"{name}.{index:04d}.h5" if index else f"{name}.h5")
 
     def mark(self, view: View) -> Mark | None:
         return self._shards.get(view.id // VIEWS_PER_SHARD, {}).get(view.id)

@@ -1,18 +1,30 @@
 """`study.h5` and `truth.h5`."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from sonocadx.engine.storage.columns import pair, pairs, rows
 from sonocadx.engine.storage.hdf5 import Tree
 from sonocadx.engine.study.records import Lesion, Pathology, Stamp, Study, Truth, View
-from sonocadx.imaging.geometry import Point, Spacing
+from sonocadx.imaging.geometry import Box, Point, Spacing
+
+
+_PLAIN: dict[str, type] = {
+    "id": int,
+    **dict.fromkeys(["lesion", "image", "reference", "fingerprint", "scanner", "side"], str),
+    **dict.fromkeys(["simulated", "calibrated", "doppler", "calipers", "blanked"], bool),
+    "frames": int,
+    "frame": int,
+    "frame_ms": float,
+}
+"""The fields of a view that are stored as they are."""
 
 
 def pack_study(study: Study) -> Tree:
-    lesions, views = study.lesions.values(), study.views
+    lesions = study.lesions.values()
+    boxes = [(scanner, box) for scanner, boxes in study.boxes.items() for box in boxes]
     return {
         "next_view_id": study.next_view_id,
         "credits": list(study.credits),
@@ -21,17 +33,28 @@ def pack_study(study: Study) -> Tree:
             "patient": [lesion.patient for lesion in lesions],
             "listed": np.array([lesion.listed for lesion in lesions], np.uint8),
         },
-        "views": {
-            "id": np.array([view.id for view in views], np.int64),
-            "lesion": [view.lesion for view in views],
-            "image": [view.image for view in views],
-            "reference": [view.reference for view in views],
-            "centre": pairs(view.centre for view in views),
-            "spacing_mm": pairs(view.spacing for view in views),
-            "simulated": np.array([view.simulated for view in views], np.uint8),
-            "author": [view.imported.author for view in views],
-            "time": [view.imported.time for view in views],
+        "views": _pack_views(study.views),
+        "boxes": {
+            "scanner": [scanner for scanner, _ in boxes],
+            "box": np.array([box for _, box in boxes], np.int64).reshape(-1, 4),
         },
+        "mappings": {"header": list(study.mappings), "mapping": list(study.mappings.values())},
+    }
+
+
+def _pack_views(views: Sequence[View]) -> Tree:
+    def column(name: str, kind: type) -> object:
+        values = [getattr(view, name) for view in views]
+        return values if kind is str else np.array(values, np.uint8 if kind is bool else kind)
+
+    signed = [view.signed_off or Stamp("", "") for view in views]
+    return {name: column(name, kind) for name, kind in _PLAIN.items()} | {
+        "centre": pairs(view.centre for view in views),
+        "spacing_mm": pairs(view.spacing for view in views),
+        "author": [view.imported.author for view in views],
+        "time": [view.imported.time for view in views],
+        "signed_off_by": [stamp.author for stamp in signed],
+        "signed_off_at": [stamp.time for stamp in signed],
     }
 
 
@@ -42,20 +65,21 @@ def unpack_study(tree: Tree) -> Study:
     }
     views = tuple(
         View(
-            id_,
-            lesion,
-            image,
-            mask,
-            pair(Point, centre),
-            pair(Spacing, spacing),
-            bool(simulated),
-            Stamp(*stamp),
+            centre=pair(Point, centre),
+            spacing=pair(Spacing, spacing),
+            imported=Stamp(author, time),
+            signed_off=Stamp(signer, signed) if signed else None,
+            **{name: kind(value) for (name, kind), value in zip(_PLAIN.items(), plain, strict=True)},
         )
-        for id_, lesion, image, mask, centre, spacing, simulated, *stamp in rows(
-            tree["views"], "id lesion image reference centre spacing_mm simulated author time"
+        for centre, spacing, author, time, signer, signed, *plain in rows(
+            tree["views"], "centre spacing_mm author time signed_off_by signed_off_at " + " ".join(_PLAIN)
         )
     )
-    return Study(lesions, views, tree["next_view_id"], tuple(tree["credits"]))
+    boxes: dict[str, tuple[Box, ...]] = {}
+    for scanner, box in rows(tree["boxes"], "scanner box"):
+        boxes[scanner] = (*boxes.get(scanner, ()), Box(*box))
+    mappings = dict(rows(tree["mappings"], "header mapping"))
+    return Study(lesions, views, tree["next_view_id"], tuple(tree["credits"]), boxes, mappings)
 
 
 def pack_truth(truth: Mapping[str, Truth]) -> Tree:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sonocadx.imaging.geometry import Point, Spacing
+from sonocadx.imaging.geometry import Box, Point, Spacing
 
 
 class Stamp(NamedTuple):
@@ -69,9 +69,36 @@ class View(NamedTuple):
     centre: Point | None
     """As imported. A mark takes precedence."""
     spacing: Spacing | None
-    """From a table, for an image that has no scale of its own."""
+    """From the depth ruler, or from a table for an image that has no scale of its own."""
     simulated: bool
     imported: Stamp
+    frames: int = 1
+    frame_ms: float = 0.0
+    frame: int = 0
+    """The one to measure. An imported mask is of frame 0."""
+    fingerprint: str = ""
+    """Of the pixels as they came, so that they are recognised after a box is blanked."""
+    scanner: str = ""
+    """Make, model and image size: what fixes where text is burned in."""
+    side: str = ""
+    calibrated: bool = False
+    """Whether the file had a scale of its own."""
+    doppler: bool = False
+    calipers: bool = False
+    blanked: bool = False
+    """Whether the file's regions let its banners be blanked."""
+    signed_off: Stamp | None = None
+    """Who looked at the pixels and saw no identifier."""
+
+    @property
+    def flagged(self) -> bool:
+        """Colour flow and calipers spoil the features."""
+        return self.doppler or self.calipers
+
+    @property
+    def pixels_unchecked(self) -> bool:
+        """If so, the view may enter no package or export."""
+        return not (self.blanked or self.simulated or self.signed_off)
 
 
 @dataclass(frozen=True)
@@ -81,6 +108,14 @@ class Study:
     next_view_id: int = 0
     credits: tuple[str, ...] = ()
     """Of the public data in the study."""
+    boxes: Mapping[str, tuple[Box, ...]] = field(default_factory=dict)
+    """What is blanked in every image of a scanner."""
+    mappings: Mapping[str, str] = field(default_factory=dict)
+    """How tables were read, by a hash of their header."""
+
+    @cached_property
+    def view_by_id(self) -> Mapping[int, View]:
+        return {view.id: view for view in self.views}
 
     @cached_property
     def views_of(self) -> Mapping[str, list[View]]:

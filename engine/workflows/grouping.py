@@ -11,7 +11,7 @@ from sonocadx.engine.tables.key import Key
 from sonocadx.engine.tables.pathology import Entry, Sheet
 from sonocadx.engine.workflows.sources import Skipped, Source
 from sonocadx.imaging.geometry import Point
-from sonocadx.imaging.reading import Identity
+from sonocadx.imaging.deidentify import Identity
 
 
 class Stored(NamedTuple):
@@ -26,6 +26,7 @@ class Stored(NamedTuple):
     calibrated: bool
     frames: int
     simulated: bool
+    frame_ms: float
 
 
 def _words(text: str) -> list[str]:
@@ -114,7 +115,18 @@ class Grouping:
         self._lesions[lesion.name] = lesion
         spacing = entry.spacing if entry and not scan.calibrated else None
         if old is None:
-            old = View(self._next_id, lesion.name, scan.image, "", None, None, scan.simulated, self._stamp)
+            old = View(
+                self._next_id,
+                lesion.name,
+                scan.image,
+                "",
+                None,
+                None,
+                scan.simulated,
+                self._stamp,
+                scan.frames,
+                scan.frame_ms,
+            )
             self._next_id += 1
         new = old._replace(
             lesion=lesion.name,

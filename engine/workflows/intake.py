@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.storage.image_file import fingerprint
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.key import Key, default_key_path, is_code
@@ -17,7 +18,7 @@ from sonocadx.engine.wording import count_of, some
 from sonocadx.engine.workflows.grouping import Grouping, Stored
 from sonocadx.engine.workflows.sources import RowMatcher, Skipped, Source, list_files, sort_files
 from sonocadx.imaging.geometry import Mask, Point, centroid
-from sonocadx.imaging.reading import read_image, read_mask
+from sonocadx.imaging.reading import read_frames, read_image, read_mask
 from sonocadx.imaging.scan import ImageError, Scan
 
 
@@ -111,9 +112,22 @@ def _store(
             scan.pane_at(centre := entry.centre)
         except ImageError as error:
             raise InputError(f"{sheet.path}, row {entry.row}: {error} of {source.path}.") from None
-    image = project.add_image(scan)
+    image = ""
+    for frame in read_frames(source.path):
+        image = fingerprint(frame.scan.pixels, image)
+    for index, frame in enumerate(read_frames(source.path)):
+        project.add_frame(image, index, frame.scan)
     stored = Stored(
-        source, entry, file.identity, image, reference, centre, scan.calibrated, file.frames, file.simulated
+        source,
+        entry,
+        file.identity,
+        image,
+        reference,
+        centre,
+        scan.calibrated,
+        file.frames,
+        file.simulated,
+        file.tags.frame_ms,
     )
     return stored, problems
 
@@ -141,9 +155,6 @@ def _notes(
         ],
         "Images without a scale, taken as 0.1 mm a pixel (a 'spacing_mm' column gives one)": [
             scan.source.path for scan in kept if not scan.calibrated and scan.image not in scaled
-        ],
-        "Cine loops, of which only the first frame was imported": [
-            s.source.path for s in kept if s.frames > 1
         ],
         "Lesions whose pathology this table changed": grouping.changed_pathology,
         "Columns that were not used": sheet.unused_columns,

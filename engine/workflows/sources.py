@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.tables.pathology import Entry, Sheet
-from sonocadx.imaging.reading import Identity
+from sonocadx.imaging.deidentify import Identity
 from sonocadx.imaging.scan import ImageError
 
 _MASK_SUFFIX = re.compile(r"(?P<scan>.+?)[_\- .](?P<kind>mask|tumou?r|seg|gt|other)[_\- ]?(?P<number>\d*)")

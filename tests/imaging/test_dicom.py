@@ -12,9 +12,10 @@ from pydicom import Dataset, dcmread, dcmwrite, uid
 from pydicom.dataset import FileMetaDataset
 from pydicom.encaps import encapsulate, get_frame
 
+from sonocadx.imaging.deidentify import Identity
 from sonocadx.imaging.dicom import GDCM_SYNTAXES
 from sonocadx.imaging.geometry import Box, Spacing
-from sonocadx.imaging.reading import Identity, read_image
+from sonocadx.imaging.reading import read_frames, read_image
 from sonocadx.imaging.scan import ASSUMED_SPACING, ImageError, Pane
 
 pytestmark = pytest.mark.filterwarnings("ignore:::pydicom")
@@ -175,10 +176,21 @@ def test_a_lossless_jpeg_that_gdcm_pads_or_aborts_on_is_refused(read, path, dama
         read(with_frame(dataset, damage(frame), uid.JPEGLosslessSV1))
 
 
-def test_a_cine_gives_its_first_frame(path):
-    image = read_image(save(ultrasound(np.stack([RAMP, 255 - RAMP, RAMP // 2])), path))
-    assert image.frames == 3
-    assert np.array_equal(image.scan.pixels, RAMP)
+@pytest.mark.parametrize("syntax", [uid.ExplicitVRLittleEndian, *LOSSLESS])
+def test_a_cine_gives_each_frame(path, syntax):
+    loop = np.stack([RAMP, 255 - RAMP, RAMP // 2])
+    frames = list(read_frames(save(compressed(ultrasound(loop, FrameTime=25), syntax, path), path)))
+    assert (frames[0].frames, frames[0].tags.frame_ms) == (3, 25)
+    assert np.array_equal([frame.scan.pixels for frame in frames], loop)
+
+
+def test_a_jpeg_that_was_cut_and_closed_is_not_shown_half_grey(read, path):
+    dataset = compressed(ultrasound(), uid.JPEGBaseline8Bit, path)
+    frame = get_frame(dataset.PixelData, 0, number_of_frames=1)
+    with pytest.raises(ImageError, match="truncated"):
+        read(with_frame(dataset, frame[: len(frame) * 3 // 4] + b"\xff\xd9", uid.JPEGBaseline8Bit))
+    grey = np.full_like(RAMP, 128)
+    assert np.array_equal(read(compressed(ultrasound(grey), uid.JPEGBaseline8Bit, path)).pixels, grey)
 
 
 def test_a_deflated_file(read):
@@ -247,9 +259,11 @@ def test_identity(path):
 @pytest.mark.parametrize(
     ("dataset", "cause"),
     [
-        (ultrasound(Modality="MG"), "not an ultrasound"),
+        (ultrasound(Modality="MG", SOPClassUID=uid.SecondaryCaptureImageStorage), "not an ultrasound"),
         (ultrasound(Rows=6000, Columns=6000), "25 million pixels"),
         (ultrasound(Rows=41), "truncated"),
+        (ultrasound(Columns=50), "contradicts the size"),
+        (ultrasound(NumberOfFrames=2001), "2,000 frames"),
         (with_frame(ultrasound(), b"film", uid.MPEG2MPML), "compression is not supported"),
         (with_frame(ultrasound(BitsStored=12), b"deep", uid.JPEGExtended12Bit), "not supported"),
     ],
@@ -274,7 +288,7 @@ def test_faulty_values_are_neither_warned_of_nor_logged(path):
 def test_damaged_bytes_give_an_image_or_an_image_error(path, syntax):
     whole = save(compressed(with_regions(region(top=5)), syntax, path), path).read_bytes()
 
-    examples = 3 if syntax in GDCM_SYNTAXES else 40  # each GDCM example starts a process
+    examples = 3 if syntax in GDCM_SYNTAXES else 40  # a faulty GDCM example ends a process
 
     @settings(max_examples=examples, derandomize=True, deadline=None, database=None)
     @given(st.dictionaries(st.integers(128, len(whole) - 1), st.integers(0, 255), min_size=1, max_size=4))

@@ -3,7 +3,6 @@ import csv
 import numpy as np
 import pytest
 
-from sonocadx.imaging.dicom import decode_first_frame, open_ultrasound
 from sonocadx.imaging.geometry import Box, Point
 from sonocadx.imaging.reading import read_image
 from sonocadx.imaging.scan import ImageError, Scan
@@ -34,7 +33,7 @@ def test_size_frames_and_spacing_match_the_manifest(dicom_files, ultrasound_rows
 
 def test_grey_means_match_the_manifest(dicom_files, ultrasound_rows):
     for row in ultrasound_rows:
-        grey = Scan.whole(decode_first_frame(open_ultrasound(dicom_files / row["file"]))).grey
+        grey = Scan.whole(read_image(dicom_files / row["file"]).unblanked).grey
         assert grey.mean() == pytest.approx(float(row["grey_mean"]), abs=0.5), row["file"]
 
 
@@ -51,7 +50,7 @@ def test_a_split_screen_has_two_panes_and_its_grey_bar_is_not_one(dicom_files):
 
 def test_the_banner_is_blanked(dicom_files):
     path = dicom_files / "us/GREYSCALE_IMAGE.dcm"
-    assert decode_first_frame(open_ultrasound(path))[:38].any()
+    assert read_image(path).unblanked[:38].any()
     assert not read_image(path).scan.pixels[:38].any()
 
 
