@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from sonocadx.engine.wording import NOTICE
 from sonocadx.engine.workflows.opening import create_project, open_demo, open_project
 from sonocadx.gui import preferences
 from sonocadx.gui.kernels import Kernels
+from sonocadx.gui.pages.reader_mode import ReaderMode
 from sonocadx.gui.pages.welcome import WelcomePage
 from sonocadx.gui.pages.workspace import Workspace
 from sonocadx.gui.session import Session
@@ -31,6 +33,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.jobs, self.kernels = Jobs(self), Kernels(self)
         self.workspace: Workspace | None = None
+        self.reader_mode: ReaderMode | None = None
         self.welcome = WelcomePage(self._ask_new, self._ask_open, self.open_demo)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -71,7 +74,7 @@ class MainWindow(QMainWindow):
     def _enable(self) -> None:
         self.welcome.setEnabled(not self.jobs.running)
         for one in self._project_actions:
-            one.setEnabled(not self.jobs.busy)
+            one.setEnabled(not self.jobs.busy and not self.reader_mode)
 
     def open_project(self, path: Path) -> None:
         self._open(open_project(path), path)
@@ -93,10 +96,29 @@ class MainWindow(QMainWindow):
         session = Session(project, self.jobs, preferences.author())
         session.failed.connect(self.show_error)
         self.workspace = Workspace(session, self.kernels)
-        self._pages.setCurrentIndex(self._pages.addWidget(self.workspace))
-        self.workspace.annotate.viewer.setFocus()
-        self.setWindowTitle(f"{project.path.resolve().stem} — sonocadx")
+        self.workspace.observers.reading_wanted.connect(partial(self._set_reader_mode, True))
+        self._pages.addWidget(self.workspace)
+        self._set_reader_mode(preferences.left_in_reader_mode(project.path))
         session.outline_all()
+
+    def _set_reader_mode(self, on: bool) -> None:
+        assert self.workspace is not None
+        session = self.workspace.session
+        preferences.set_reader_mode(session.project.path, on)
+        if self.reader_mode:
+            self._pages.removeWidget(self.reader_mode)
+            self.reader_mode.deleteLater()
+        self.reader_mode = ReaderMode(session) if on else None
+        if self.reader_mode:
+            self.reader_mode.left.connect(partial(self._set_reader_mode, False))
+            self._pages.addWidget(self.reader_mode)
+        self._pages.setCurrentWidget(self.reader_mode or self.workspace)
+        if self.workspace.annotate.isVisible():
+            self.workspace.annotate.viewer.setFocus()
+        # Even a project's name can tell a reader what to expect.
+        self.setWindowTitle(f"{'Reading' if on else session.project.path.resolve().stem} — sonocadx")
+        self.menuBar().setVisible(not on)
+        self._enable()
 
     def close_project(self) -> None:
         """After the job that may still be writing to it has stopped."""
@@ -112,6 +134,8 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("sonocadx")
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.reader_mode:
+            self.reader_mode.save_draft()
         self.jobs.close()
         self.kernels.close()
         if self.workspace:

@@ -28,6 +28,16 @@ def remember_project(path: Path) -> None:
     _settings().setValue("recent", "\n".join(map(str, paths)))
 
 
+def left_in_reader_mode(project: Path) -> bool:
+    """A reader who closed the window must not be shown the researcher's pages on returning."""
+    return str(project.resolve()) in str(_settings().value("reader_mode", "")).splitlines()
+
+
+def set_reader_mode(project: Path, on: bool) -> None:
+    others = set(str(_settings().value("reader_mode", "")).splitlines()) - {str(project.resolve())}
+    _settings().setValue("reader_mode", "\n".join([*sorted(others), *[str(project.resolve())] * on]))
+
+
 def author() -> str:
     return str(_settings().value("author", "")) or getpass.getuser()
 

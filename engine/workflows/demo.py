@@ -10,6 +10,7 @@ from sonocadx.engine.storage.project import opened_or_created
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.features import SIMULATED_PREFIX
 from sonocadx.engine.tables.writing import write_csv
+from sonocadx.engine.workflows.demo_readers import add_observer_study
 from sonocadx.engine.workflows.intake import Imported, import_files
 from sonocadx.imaging.phantom import plan_lesions, render, write_dicom
 from sonocadx.imaging.reading import write_mask
@@ -43,4 +44,5 @@ def write_demo(path: Path, seed: int = 0, lesions: int = LESIONS) -> Job[Importe
             sheet, ("case", "label", "age"), zip(names, labels, [one.age for one in phantoms], strict=True)
         )
         imported = yield from import_files(project, [folder], sheet, folder / "key.csv")
+        add_observer_study(project, dict(zip(names, phantoms, strict=True)), seed)
     return imported._replace(notes=[])

@@ -9,6 +9,7 @@ from sonocadx.gui.kernels import Kernels
 from sonocadx.gui.pages.analyse import AnalysePage
 from sonocadx.gui.pages.annotate import AnnotatePage
 from sonocadx.gui.pages.intake import ImportPage
+from sonocadx.gui.pages.observers import ObserversPage
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.parts import action, label, panel, row
 
@@ -19,7 +20,14 @@ class Workspace(QTabWidget):
         self.session = session
         self.intake, self.annotate = ImportPage(session), AnnotatePage(session)
         self.analyse = AnalysePage(session, kernels)
-        for title, page in (("Import", self.intake), ("Annotate", self.annotate), ("Analyse", self.analyse)):
+        self.observers = ObserversPage(session)
+        pages = {
+            "Import": self.intake,
+            "Annotate": self.annotate,
+            "Repeatability": self.analyse,
+            "Readers": self.observers,
+        }
+        for title, page in pages.items():
             place = self.addTab(page, title)
             action(self, f"Go to {title}", f"Ctrl+{place + 1}", partial(self.setCurrentIndex, place))
         reason = session.project.read_only

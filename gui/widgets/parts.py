@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QRegularExpression, Qt
+from PySide6.QtGui import QAction, QKeySequence, QRegularExpressionValidator
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QTableView,
@@ -41,6 +42,21 @@ def button(text: str, pressed: Callable[[], object], role: str = "") -> QPushBut
     widget.setProperty("role", role)
     widget.clicked.connect(lambda: pressed())
     return widget
+
+
+def set_style(widget: QWidget, name: str, on: bool) -> None:
+    """Switch a property that the style sheet looks at."""
+    if bool(widget.property(name)) != on:
+        widget.setProperty(name, on)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def seed_field() -> QLineEdit:
+    """Not a spin box, which stops at 32 bits."""
+    field = QLineEdit("0")
+    field.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{1,19}"), field))
+    return field
 
 
 def ticked(text: str = "") -> QCheckBox:

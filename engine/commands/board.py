@@ -1,0 +1,31 @@
+"""`sonocadx board`."""
+
+from argparse import Namespace
+from contextlib import closing
+
+from sonocadx.engine.commands.console import Output
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.reports.board import read_board
+from sonocadx.engine.storage.project import Project
+
+
+def run(options: Namespace) -> Output:
+    with closing(Project(options.project)) as project:
+        return report(project)
+
+
+def report(project: Project) -> Output:
+    if (board := read_board(project)) is None:
+        raise InputError(
+            f"{project.path}: there is no observer study yet. Set one up with 'sonocadx design'."
+        )
+    readers = [
+        {
+            "reader": one.reader,
+            "session": one.session or None,
+            "resume": one.resume and one.resume.isoformat(),
+        }
+        for one in board.standings
+    ]
+    document = {"frozen": board.frozen, "simulated": project.study.simulated, "readers": readers}
+    return Output(document, "\n\n".join(map(str, (board.summary, board.table, board.record))))

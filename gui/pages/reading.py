@@ -1,0 +1,264 @@
+"""The page on which a reader answers. It sees only what a `Sitting` hands out."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QProgressBar, QStackedWidget, QWidget
+
+from sonocadx.engine.errors import EXPECTED, explain
+from sonocadx.engine.study.form import CLICK, MAX_COMMENT, Response
+from sonocadx.engine.wording import SIMULATED
+from sonocadx.engine.workflows.blinded import AllAnswered, BlindCase, Lesson, Sitting, Step
+from sonocadx.gui.widgets.answer_form import AnswerForm
+from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text
+from sonocadx.gui.widgets.question_rows import ROW_WIDTH
+from sonocadx.gui.widgets.view_grid import ViewGrid
+from sonocadx.gui.workers import Lane
+from sonocadx.imaging.geometry import Point
+
+_KEYS = (
+    "Digits answer · letters or ↑ ↓ choose a question · Backspace takes back · ? definitions · H marker\n"
+    "← → choose a view · Z enlarges it · + − zoom · F resets · Space plays a cine, and , . step through it"
+)
+_ARROWS = {
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Right: (0, 1),
+}
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class ReadingPage(QWidget):
+    left = Signal()
+    """The reader paused, locked the session, or came to a case that is not due."""
+    failed = Signal(object)
+
+    def __init__(self, sitting: Sitting, lane: Lane, simulated: bool) -> None:
+        super().__init__()
+        self._sitting, self._lane = sitting, lane
+        self.case: BlindCase | None = None
+        self._lesson: Lesson | None = None
+        self._busy, self._marker_shown = False, True
+        self.views, self.form = ViewGrid(lane), AnswerForm(sitting.questions)
+        self.comment = QLineEdit(placeholderText="Comment (C)", maxLength=MAX_COMMENT)
+        self.number, self._caption = label(role="large", wrap=False), label(role="key", wrap=False)
+        self.message, self.lesson, self.definitions = label(role="warning"), label(role="lesson"), label()
+        self._progress = QProgressBar(textVisible=False)
+        self.back, self.next = (
+            button("Back (PgUp)", partial(self._move, -1)),
+            button("", self._enter, "primary"),
+        )
+        self._lay_out(simulated)
+        self._keys = self._key_map()
+        self.form.changed.connect(self._form_changed)
+        self.comment.textEdited.connect(lambda text: self.form.edit(partial(replace, comment=text)))
+        self.views.point_chosen.connect(self._point_chosen)
+        self.views.changed.connect(lambda: self._caption.setText(self.views.caption()))
+        self.views.failed.connect(self._refused)
+        self._ask(sitting.step, self._show)
+
+    def _lay_out(self, simulated: bool) -> None:
+        self._progress.setFixedSize(160, 6)
+        self.definitions.setAlignment(Qt.AlignmentFlag.AlignTop)
+        lines = max(len(one.help().splitlines()) for one in self.form.rows)
+        self.definitions.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 2)
+        self.definitions.setVisible(self._sitting.teaching)
+        self._scroll = scrolling(self.form)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        who = label(f"{self._sitting.reader} · {self._sitting.title}", "muted", wrap=False)
+        badge = [label(SIMULATED, "badge", wrap=False)] if simulated else []
+        top = row(
+            self.number, self._progress, who, self._caption, None, *badge, button("Pause (Esc)", self._pause)
+        )
+        top.setSpacing(14)
+        images = column(self.views, self.lesson, self.definitions, label(_KEYS, "muted"), grow=self.views)
+        side = column(
+            self._scroll, self.comment, row(self.back, self.next, grow=self.next), grow=self._scroll
+        )
+        ending = column(
+            label("Every case is answered.", "large"),
+            label("Locking ends the session. After that, no answer in it can be changed."),
+            row(
+                button("Back (PgUp)", partial(self._move, -1)),
+                button("Lock the session (L)", self._lock, "primary"),
+            ),
+        )
+        self._screens = QStackedWidget()
+        self._screens.addWidget(panel(row(images, panel(side, ROW_WIDTH + 16), grow=images)))
+        self._screens.addWidget(panel(column(None, row(None, panel(ending, 460), None), None)))
+        self.setLayout(column(top, self._screens, self.message, grow=self._screens, margin=6))
+        for widget in (self.message, self.lesson):
+            widget.hide()
+        # The page takes every key itself, wherever the reader last clicked.
+        for child in self.findChildren(QWidget):
+            child.setFocusPolicy(
+                Qt.FocusPolicy.ClickFocus if child is self.comment else Qt.FocusPolicy.NoFocus
+            )
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def _key_map(self) -> dict[int | str, Callable[[], object]]:
+        key, each = Qt.Key, self.views.for_each
+        return {
+            key.Key_Left: partial(self.views.step, -1),
+            key.Key_Right: partial(self.views.step, 1),
+            key.Key_PageDown: partial(self._move, 1),
+            "C": self.comment.setFocus,
+            "H": self._toggle_marker,
+            "Z": self.views.toggle_enlarged,
+            "?": lambda: self.definitions.setVisible(self.definitions.isHidden()),
+            "F": partial(each, lambda cell: cell.viewer.reset()),
+            **dict.fromkeys("+=", partial(each, lambda cell: cell.viewer.zoom(1.25))),
+            "-": partial(each, lambda cell: cell.viewer.zoom(0.8)),
+            " ": partial(each, lambda cell: cell.cine.toggle_play()),
+            ",": partial(each, lambda cell: cell.cine.step(-1)),
+            ".": partial(each, lambda cell: cell.cine.step(1)),
+        }
+
+    def focusNextPrevChild(self, forward: bool) -> bool:  # noqa: N802
+        self.setFocus()
+        self.form.step(1 if forward else -1)
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, text, modifiers = Qt.Key(event.key()), event.text().upper(), event.modifiers()
+        if self.comment.hasFocus():
+            if key in (*_ENTER, Qt.Key.Key_Escape, Qt.Key.Key_Up, Qt.Key.Key_Down):
+                self.setFocus()
+        elif self._busy or (event.isAutoRepeat() and key in _ENTER):
+            return  # Keys meant for the last case must not answer the next.
+        elif key == Qt.Key.Key_Escape:
+            self._pause()
+        elif key == Qt.Key.Key_PageUp:
+            self._move(-1)
+        elif self.case is None:
+            if text == "L":
+                self._lock()
+            elif key in _ENTER:
+                self._advance()
+        elif key in _ENTER:
+            self._enter()
+        elif modifiers & Qt.KeyboardModifier.ControlModifier:
+            if key == Qt.Key.Key_Z and not self._lesson:
+                self._fill(self.case.saved)
+        elif key in _ARROWS and modifiers & Qt.KeyboardModifier.ShiftModifier:
+            self.views.nudge(*_ARROWS[key])
+        elif not self.form.take(event) and (act := self._keys.get(key) or self._keys.get(text)):
+            act()
+
+    def save_draft(self) -> None:
+        if self.case and not self._lesson and not self._busy:
+            self._ask(partial(self._sitting.pause, self.form.response), lambda _: None)
+
+    def _ask(self, work: Callable[[], Any], then: Callable[[Any], object]) -> None:
+        def done(result: Any) -> None:
+            self._busy = False
+            self.message.hide()
+            then(result)
+
+        if not self._busy:
+            self._busy = True
+            self._lane.call(work, done, self._refused)
+
+    def _refused(self, error: Exception) -> None:
+        self._busy = False
+        if isinstance(error, OSError):
+            show_text(self.message, f"{explain(error)}. Nothing on this screen is lost: try again.")
+        elif isinstance(error, EXPECTED):
+            show_text(self.message, explain(error))
+        else:
+            self.failed.emit(error)
+
+    def _enter(self) -> None:
+        self.setFocus()
+        if self._lesson or self.case is None:
+            self._advance()
+        elif self.form.complete:
+            self._ask(partial(self._sitting.answer, self.form.response), self._answered)
+        else:
+            self.form.go_to_open_question()
+
+    def _answered(self, lesson: Lesson | None) -> None:
+        if lesson is None:
+            self._advance()
+            return
+        self._lesson = lesson
+        self.comment.setReadOnly(True)
+        self.form.fill(self.form.response, lesson.known)
+        show_text(self.lesson, lesson.verdict(self._sitting.questions, self.form.response))
+
+    def _advance(self, _: object = None) -> None:
+        # The session has moved on: if the next case fails to load, this form must not answer it.
+        self.case = None
+        self._ask(self._sitting.step, self._show)
+
+    def _move(self, cases: int) -> None:
+        if self._lesson:  # The session is already at the next case.
+            self._ask(partial(self._sitting.move, cases - 1, None), self._advance)
+        else:
+            self._ask(
+                partial(self._sitting.move, cases, self.form.response if self.case else None), self._advance
+            )
+
+    def _pause(self) -> None:
+        if self.case and not self._lesson:
+            self._ask(partial(self._sitting.pause, self.form.response), lambda _: self.left.emit())
+        elif not self._busy:
+            self.left.emit()
+
+    def _lock(self) -> None:
+        self._ask(self._sitting.finish, lambda _: self.left.emit())
+
+    def _show(self, step: Step) -> None:
+        self._lesson = None
+        self.lesson.hide()
+        if isinstance(step, BlindCase):
+            self.case = step
+            self.number.setText(f"Case {step.number} of {step.total}")
+            self._progress.setRange(0, step.total)
+            self._progress.setValue(step.answered)
+            self.back.setEnabled(step.number > 1)
+            self.views.show_views(step.views, partial(self._sitting.frame, step.number))
+            self._fill(step.response)
+            self._screens.setCurrentIndex(0)
+        elif isinstance(step, AllAnswered):
+            self.number.setText(f"{step.total} of {step.total}")
+            self._progress.setValue(self._progress.maximum())
+            self.views.show_views([], partial(self._sitting.frame, 0))
+            self._screens.setCurrentIndex(1)
+        else:
+            self.left.emit()
+
+    def _fill(self, response: Response) -> None:
+        self.comment.setReadOnly(False)
+        self.comment.setText(response.comment)
+        self.form.fill(response)
+
+    def _form_changed(self) -> None:
+        active = self.form.active
+        self.definitions.setText(active.help() if active else "")
+        if active:
+            self._scroll.ensureWidgetVisible(active, 0, 40)
+        action = "Next case" if self._lesson else "Save" if self.form.complete else "Next question"
+        self.next.setText(f"{action} (Enter)")
+        self._draw_markers()
+
+    def _toggle_marker(self) -> None:
+        self._marker_shown = not self._marker_shown
+        self._draw_markers()
+
+    def _draw_markers(self) -> None:
+        given = (
+            dict(enumerate(view.marker for view in self.case.views))
+            if self.case and self._marker_shown
+            else {}
+        )
+        self.views.show_markers({**given, **self.form.response.clicks})
+
+    def _point_chosen(self, view: int, point: Point) -> None:
+        if CLICK in self._sitting.questions:
+            self.form.edit(lambda response: response.with_click(view, point))

@@ -1,0 +1,122 @@
+"""The questions for one case, answered by key or by mouse."""
+
+from collections.abc import Sequence
+from functools import partial
+from string import ascii_uppercase
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from sonocadx.engine.study.form import CATEGORY, CLICK, DIFFICULTY, LIKELIHOOD, Response
+from sonocadx.engine.study.lexicon import Descriptor
+from sonocadx.engine.study.ratings import Terms
+from sonocadx.gui.widgets.parts import column, set_style
+from sonocadx.gui.widgets.question_rows import (
+    ROW_WIDTH,
+    CentreRow,
+    Edit,
+    LikelihoodRow,
+    QuestionRow,
+    TermsRow,
+)
+
+# The reading page has its own uses for these.
+_TAKEN_LETTERS = "CFHXZ"
+
+
+class AnswerForm(QWidget):
+    changed = Signal()
+
+    def __init__(self, questions: Sequence[Descriptor]) -> None:
+        super().__init__()
+        self.response = Response()
+        self._known: Terms | None = None
+        self.rows: list[QuestionRow] = []
+        self.active: QuestionRow | None = None
+        for question in questions:
+            taken = _TAKEN_LETTERS + "".join(one.key for one in self.rows)
+            key = next(
+                c for c in question.title.upper() + ascii_uppercase if c in ascii_uppercase and c not in taken
+            )
+            self.rows.append(one := _row(question, key))
+            one.edited.connect(partial(self._edited, one))
+        self.setLayout(layout := column(*self.rows, None))
+        layout.setSpacing(1)
+        self.setMinimumWidth(ROW_WIDTH)
+
+    @property
+    def complete(self) -> bool:
+        return not self.response.open_questions(one.question for one in self.rows)
+
+    def fill(self, response: Response, known: Terms | None = None) -> None:
+        """With `known`, the form shows those terms beside the reader's and takes no more input."""
+        self.response, self._known, self.active = response, known, None
+        self.go_to_open_question()
+
+    def edit(self, edit: Edit) -> None:
+        if self._known is None:
+            self.response = edit(self.response)
+        self._draw()
+
+    def go_to_open_question(self) -> None:
+        """With none left no row is active, so that a stray key changes nothing."""
+        start = self.rows.index(self.active) + 1 if self.active else 0
+        rows = self.rows[start:] + self.rows[:start]
+        self._activate(next((one for one in rows if one.question.name not in self.response.choices), None))
+
+    def step(self, rows: int) -> None:
+        place = self.rows.index(self.active) + rows if self.active else min(rows, 0)
+        self._activate(self.rows[place % len(self.rows)])
+
+    def take(self, event: QKeyEvent) -> bool:
+        """Whether the key was the form's."""
+        key, active = event.text().upper(), self.active
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.step(1 if event.key() == Qt.Key.Key_Down else -1)
+        elif event.key() in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete):
+            self._take_back()
+        elif len(key) != 1 or event.isAutoRepeat():  # A held key must not answer the next question too.
+            return False
+        elif not (active and active.take(key)):
+            if (wanted := next((one for one in self.rows if one.key == key), None)) is None:
+                return False
+            self._activate(wanted)
+        return True
+
+    def _take_back(self) -> None:
+        """Clear the active answer or, if it is empty, the one before it."""
+        if self.active is None or (
+            self.active.question.name not in self.response.choices and self.active != self.rows[0]
+        ):
+            self.step(-1)
+        if active := self.active:
+            active.typed = ""
+            self.edit(lambda response: response.clear(active.question))
+
+    def _edited(self, source: QuestionRow, edit: Edit, completes: bool) -> None:
+        if self.active is not source:
+            self._activate(source)
+        self.edit(edit)
+        if completes and source.question.name in self.response.choices:
+            self.go_to_open_question()
+
+    def _activate(self, active: QuestionRow | None) -> None:
+        self.active = active
+        for one in self.rows:
+            one.typed = ""
+            set_style(one, "active", one is active)
+        self._draw()
+
+    def _draw(self) -> None:
+        for one in self.rows:
+            one.draw(self.response, (self._known or {}).get(one.question.name, frozenset()))
+        self.changed.emit()
+
+
+def _row(question: Descriptor, key: str) -> QuestionRow:
+    if question == LIKELIHOOD:
+        return LikelihoodRow(key)
+    return (
+        CentreRow(key) if question == CLICK else TermsRow(question, key, question in (CATEGORY, DIFFICULTY))
+    )

@@ -1,0 +1,155 @@
+"""All the views of a case at once, or one of them enlarged."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
+
+from sonocadx.engine.workflows.blinded import BlindView
+from sonocadx.gui.widgets.cine_bar import CineBar
+from sonocadx.gui.widgets.parts import column, set_style
+from sonocadx.gui.widgets.scan_viewer import ScanViewer
+from sonocadx.gui.workers import Lane
+from sonocadx.imaging.geometry import Point
+from sonocadx.imaging.scan import Scan
+
+_AT_ONCE = 6
+_NUDGE_MM = 0.5
+
+LoadFrame = Callable[[int, int], Scan]
+"""From the place of the view and the index of the frame."""
+
+
+class _Cell(QFrame):
+    failed = Signal(object)
+
+    def __init__(self, lane: Lane) -> None:
+        super().__init__()
+        self._lane = lane
+        self.view: BlindView | None = None
+        self._load: Callable[[int], Scan] | None = None
+        self._wanted, self._loading = 0, False
+        self.viewer, self.cine = ScanViewer(), CineBar()
+        self.viewer.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.viewer.marker.setSize(11)
+        self.setProperty("role", "view")
+        self.setLayout(column(self.viewer, self.cine, grow=self.viewer))
+        self.cine.frame_wanted.connect(self._fetch)
+
+    def show_view(self, view: BlindView | None, load: Callable[[int], Scan] | None) -> None:
+        self.setVisible(view is not None)
+        if view is not self.view:
+            self.view, self._load = view, load
+            self.cine.stop()
+            if view:
+                self.viewer.show_scan(view.scan, view.spacing)
+                self.viewer.reset()
+                self.cine.set_loop(view.frames, view.frame_ms, view.frame)
+
+    def _fetch(self, frame: int) -> None:
+        """One at a time, so that a slow disk drops frames and never holds up an answer."""
+        self._wanted = frame
+        if self._load and not self._loading:
+            self._loading = True
+            self._lane.call(partial(self._load, frame), partial(self._arrived, self.view, frame), self._fail)
+
+    def _arrived(self, view: BlindView | None, frame: int, scan: Scan) -> None:
+        self._loading = False
+        if view and view is self.view:
+            self.viewer.show_scan(scan, view.spacing)
+            if frame != self._wanted:
+                self._fetch(self._wanted)
+
+    def _fail(self, error: Exception) -> None:
+        self._loading = False
+        self.cine.stop()
+        self.failed.emit(error)
+
+
+class ViewGrid(QWidget):
+    point_chosen = Signal(int, object)
+    changed = Signal()
+    failed = Signal(object)
+
+    def __init__(self, lane: Lane) -> None:
+        super().__init__()
+        self._views: Sequence[BlindView] = ()
+        self._load: LoadFrame | None = None
+        self._markers: Mapping[int, Point | None] = {}
+        self.current, self._enlarged = 0, False
+        self.cells = [_Cell(lane) for _ in range(_AT_ONCE)]
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(2)
+        for slot, cell in enumerate(self.cells):
+            cell.viewer.scene().sigMouseClicked.connect(partial(self._clicked, slot))
+            cell.failed.connect(self.failed)
+
+    @property
+    def on_screen(self) -> range:
+        at_once = 1 if self._enlarged else _AT_ONCE
+        first = self.current // at_once * at_once
+        return range(first, min(first + at_once, len(self._views)))
+
+    def caption(self) -> str:
+        shown, total = self.on_screen, len(self._views)
+        if len(shown) == total:
+            return ""
+        span = f"View {shown.stop}" if len(shown) == 1 else f"Views {shown.start + 1}–{shown.stop}"
+        return f"{span} of {total}: ← → for the others"
+
+    def show_views(self, views: Sequence[BlindView], load: LoadFrame) -> None:
+        self._views, self._load, self.current, self._enlarged = views, load, 0, False
+        self._arrange()
+
+    def show_markers(self, markers: Mapping[int, Point | None]) -> None:
+        self._markers = markers
+        for cell, place in zip(self.cells, self.on_screen, strict=False):
+            cell.viewer.place_marker(markers.get(place))
+
+    def step(self, views: int) -> None:
+        self.current = (self.current + views) % max(len(self._views), 1)
+        self._arrange()
+
+    def toggle_enlarged(self) -> None:
+        self._enlarged = not self._enlarged
+        self._arrange()
+
+    def for_each(self, act: Callable[[_Cell], object]) -> None:
+        for cell in self.cells[: len(self.on_screen)]:
+            act(cell)
+
+    def nudge(self, down: int, across: int) -> None:
+        """Move the current view's cross, which starts in the middle of the image."""
+        if self._views:
+            view = self._views[self.current]
+            row, column_ = self._markers.get(self.current) or (view.scan.shape[0] / 2, view.scan.shape[1] / 2)
+            depth_mm, width_mm = view.spacing
+            self._choose(Point(row + down * _NUDGE_MM / depth_mm, column_ + across * _NUDGE_MM / width_mm))
+
+    def _choose(self, point: Point) -> None:
+        if any(pane.box.holds(point) for pane in self._views[self.current].scan.panes):
+            self.point_chosen.emit(self.current, point)
+
+    def _clicked(self, slot: int, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and slot < len(self.on_screen):
+            self.current, viewer = self.on_screen[slot], self.cells[slot].viewer
+            self._arrange()
+            self._choose(viewer.point_at(viewer.mapFromScene(event.scenePos()).toPointF()))
+
+    def _arrange(self) -> None:
+        shown = self.on_screen
+        columns = len(shown) if len(shown) < 3 else -(-len(shown) // 2)
+        for slot, cell in enumerate(self.cells):
+            place = shown[slot] if slot < len(shown) else None
+            self._grid.addWidget(cell, *divmod(slot, columns) if place is not None else (0, 0))
+            view = None if place is None else self._views[place]
+            cell.show_view(view, partial(self._load, place) if self._load and place is not None else None)
+            set_style(cell, "active", place == self.current and len(shown) > 1)
+        for line in range(3):
+            self._grid.setColumnStretch(line, line < columns)
+            self._grid.setRowStretch(line, line * columns < len(shown))
+        self.show_markers(self._markers)
+        self.changed.emit()
