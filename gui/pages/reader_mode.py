@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QInputDialog, QListWidget, QStackedWidget
 
 from sonocadx.engine.reports.board import Board, Standing, read_board
@@ -10,7 +11,7 @@ from sonocadx.engine.wording import SIMULATED
 from sonocadx.engine.workflows.blinded import Sitting
 from sonocadx.gui.pages.reading import ReadingPage
 from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import action, button, column, label, panel, row
+from sonocadx.gui.widgets.parts import button, column, label, panel, row
 
 _WHY_WAIT = "A case is shown again only after the study's gap, so that the last reading of it has faded."
 
@@ -36,14 +37,17 @@ class ReaderMode(QStackedWidget):
             row(self.start, self.override, None, button("&Leave reader mode", self.left.emit)),
         )
         content.setSpacing(12)
-        self.addWidget(lobby := panel(column(None, row(None, panel(content, 560), None), None)))
-        action(lobby, "Read", "Return; Enter", self.start.click)
+        self.addWidget(panel(column(None, row(None, panel(content, 560), None), None)))
         self.setProperty("role", "room")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.readers.itemSelectionChanged.connect(self._describe)
         self.readers.itemDoubleClicked.connect(self.start.click)
         self._describe()
         self._return()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.page:
+            self.start.click()
 
     def save_draft(self) -> None:
         if self.page:

@@ -48,7 +48,7 @@ class ReadingPage(QWidget):
         self.comment = QLineEdit(placeholderText="Comment (C)", maxLength=MAX_COMMENT)
         self.number, self._caption = label(role="large", wrap=False), label(role="key", wrap=False)
         self.message, self.lesson, self.definitions = label(role="warning"), label(role="lesson"), label()
-        self._progress = QProgressBar(textVisible=False)
+        self._progress = QProgressBar(format="")
         self.back, self.next = (
             button("Back (PgUp)", partial(self._move, -1)),
             button("", self._enter, "primary"),

@@ -147,15 +147,16 @@ def test_nothing_on_a_readers_screen_holds_a_blinded_value(cli, reader, study, d
         "design", study, "--readers=Ann", "--gap=0", "--sessions=2", "--ask=category,likelihood,difficulty"
     )
     reader.sit_down()
-    planted = "zebra|okapi|scanfile|tumours|fibroadenoma|carcinoma|malignant|\\b7[1-9]\\b|giraffe|SP-\\d|dice|outlined"
+    planted = "zebra|okapi|scanfile|tumours|fibroadenoma|carcinoma|malignant"
+    planted += "|\\b7[1-9]\\b|giraffe|SP-\\d|dice|outlined"
     seen = set()
     for _ in range(2):
         for _ in range(LESIONS):
             assert reader.ticked() == []
-            reader.press(modifier=Qt.KeyboardModifier.ControlModifier, *"123w")
+            reader.press("1", "2", "3", "w", modifier=Qt.KeyboardModifier.ControlModifier)
             texts = everything_on_screen(desk.window)
             assert not re.findall(planted, " ".join(texts), re.IGNORECASE)
-            seen.add(frozenset(re.sub(r"Case \d", "", text) for text in texts))
+            seen.add(frozenset(re.sub(r"(Case|Session) \d", "", text) for text in texts))
             reader.press("1111114a77", Key.Key_Return, "2cgiraffe", Key.Key_Return, Key.Key_Return)
         reader.press("l")
         assert not re.findall(planted, " ".join(everything_on_screen(desk.window)), re.IGNORECASE)
