@@ -22,13 +22,17 @@ def open_window(application: QApplication) -> MainWindow:
     return window
 
 
+def collect_on_this_thread() -> GarbageCollector:
+    """A Qt object that the garbage collector frees in a worker can crash the process."""
+    gc.freeze()  # What exists by now is the program itself, and need never be looked at again.
+    return GarbageCollector(interval=1.0)
+
+
 def run(application: QApplication, project: Path | None) -> int:
     window = open_window(application)
     sys.excepthook = lambda _, error, __: window.show_error(error)
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-    # Collect only on this thread: a Qt object that a worker frees can crash the process.
-    gc.freeze()
-    collector = GarbageCollector(interval=1.0)
+    collector = collect_on_this_thread()
     if project:
         window.open_project(project)
     window.kernels.start()

@@ -44,7 +44,11 @@ def current_plan(project: Project) -> Plan:
     return Plan(
         design,
         lesions,
-        {names[case[0]]: known for case, known in design.teaching.items() if case[0] in names},
+        {
+            names[case[0]]: translate(known, design.lexicon)
+            for case, known in design.teaching.items()
+            if case[0] in names
+        },
     )
 
 

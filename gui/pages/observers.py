@@ -35,7 +35,9 @@ class ObserversPage(QStackedWidget):
         self.form, self.record, self._record_view = DesignForm(session), Rows(), table_view()
         self._record_view.setModel(self.record)
         self._record_view.setWordWrap(True)
-        self._tables = panel(column(self.progress, label("Record", "heading"), self._record_view))
+        self._tables = panel(
+            column(self.progress, label("Record", "heading"), self._record_view, grow=self._record_view)
+        )
         board = column(self.summary, row(self.read, self.edit, None), self.advice, self._tables, margin=12)
         board.addStretch()
         board.setStretchFactor(self._tables, 1)
@@ -45,6 +47,11 @@ class ObserversPage(QStackedWidget):
         self.advice.hide()
         self.form.closed.connect(self._designed)
         session.study_changed.connect(partial(self._designed, []))
+        session.jobs.changed.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        self.read.setEnabled(not self._session.project.read_only and not self._session.jobs.busy)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -61,7 +68,6 @@ class ObserversPage(QStackedWidget):
             "Amend the protocol…" if self._frozen else "Change the design…" if board else "Design the study…"
         )
         self.edit.setEnabled(bool(project.study.views) and not project.read_only)
-        self.read.setEnabled(not project.read_only)
         for widget in (self.read, self._tables):
             widget.setVisible(board is not None)
         if board:

@@ -22,7 +22,8 @@ from sonocadx.imaging.geometry import Point
 
 _KEYS = (
     "Digits answer · letters or ↑ ↓ choose a question · Backspace takes back · ? definitions · H marker\n"
-    "← → choose a view · Z enlarges it · + − zoom · F resets · Space plays a cine, and , . step through it"
+    "← → choose a view · Z enlarges it · + − zoom · right-drag window/level · F resets · "
+    "Space plays a cine · , . step it"
 )
 _ARROWS = {
     Qt.Key.Key_Up: (-1, 0),
@@ -66,8 +67,10 @@ class ReadingPage(QWidget):
         self._progress.setFixedSize(160, 6)
         self.definitions.setAlignment(Qt.AlignmentFlag.AlignTop)
         lines = max(len(one.help().splitlines()) for one in self.form.rows)
-        self.definitions.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 2)
-        self.definitions.setVisible(self._sitting.teaching)
+        # One place for both, of a fixed height, so that the images never jump.
+        self._notes = panel(column(self.lesson, self.definitions))
+        self._notes.setFixedHeight(max(lines, 6) * self.fontMetrics().lineSpacing() + 2)
+        self._notes.setVisible(self._sitting.teaching)
         self._scroll = scrolling(self.form)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         who = label(f"{self._sitting.reader} · {self._sitting.title}", "muted", wrap=False)
@@ -76,7 +79,7 @@ class ReadingPage(QWidget):
             self.number, self._progress, who, self._caption, None, *badge, button("Pause (Esc)", self._pause)
         )
         top.setSpacing(14)
-        images = column(self.views, self.lesson, self.definitions, label(_KEYS, "muted"), grow=self.views)
+        images = column(self.views, self._notes, label(_KEYS, "muted"), grow=self.views)
         side = column(
             self._scroll, self.comment, row(self.back, self.next, grow=self.next), grow=self._scroll
         )
@@ -110,7 +113,7 @@ class ReadingPage(QWidget):
             "C": self.comment.setFocus,
             "H": self._toggle_marker,
             "Z": self.views.toggle_enlarged,
-            "?": lambda: self.definitions.setVisible(self.definitions.isHidden()),
+            "?": lambda: self._notes.setVisible(self._notes.isHidden()),
             "F": partial(each, lambda cell: cell.viewer.reset()),
             **dict.fromkeys("+=", partial(each, lambda cell: cell.viewer.zoom(1.25))),
             "-": partial(each, lambda cell: cell.viewer.zoom(0.8)),
@@ -188,6 +191,7 @@ class ReadingPage(QWidget):
             return
         self._lesson = lesson
         self.comment.setReadOnly(True)
+        self._notes.show()
         self.form.fill(self.form.response, lesson.known)
         show_text(self.lesson, lesson.verdict(self._sitting.questions, self.form.response))
 
@@ -240,7 +244,7 @@ class ReadingPage(QWidget):
 
     def _form_changed(self) -> None:
         active = self.form.active
-        self.definitions.setText(active.help() if active else "")
+        show_text(self.definitions, active.help() if active and not self._lesson else "")
         if active:
             self._scroll.ensureWidgetVisible(active, 0, 40)
         action = "Next case" if self._lesson else "Save" if self.form.complete else "Next question"

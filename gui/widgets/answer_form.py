@@ -34,11 +34,7 @@ class AnswerForm(QWidget):
         self._known: Terms | None = None
         self.rows: list[QuestionRow] = []
         self.active: QuestionRow | None = None
-        for question in questions:
-            taken = _TAKEN_LETTERS + "".join(one.key for one in self.rows)
-            key = next(
-                c for c in question.title.upper() + ascii_uppercase if c in ascii_uppercase and c not in taken
-            )
+        for question, key in _letters(questions).items():
             self.rows.append(one := _row(question, key))
             one.edited.connect(partial(self._edited, one))
         self.setLayout(layout := column(*self.rows, None))
@@ -112,6 +108,19 @@ class AnswerForm(QWidget):
         for one in self.rows:
             one.draw(self.response, (self._known or {}).get(one.question.name, frozenset()))
         self.changed.emit()
+
+
+def _letters(questions: Sequence[Descriptor]) -> dict[Descriptor, str]:
+    """A key for each question: the initial of its name or of a word of its title, if one is free."""
+    letters: dict[Descriptor, str] = {}
+    for question in questions:
+        initials = "".join(
+            word[0] for word in (*[question.name] * (question != CATEGORY), *question.title.split())
+        )
+        wishes = (initials + question.title).upper() + ascii_uppercase
+        free = set(ascii_uppercase) - {*_TAKEN_LETTERS, *letters.values()}
+        letters[question] = next(letter for letter in wishes if letter in free)
+    return letters
 
 
 def _row(question: Descriptor, key: str) -> QuestionRow:
