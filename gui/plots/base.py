@@ -70,30 +70,17 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         return self.add(pg.BarGraphItem(x0=[], x1=[], height=[], brush=colour, pen=pg.mkPen(theme.BASE)))
 
 
-class CasePlot(Plot):
-    """A plot with a dot for each case. A click opens the nearest."""
+class PointPlot(Plot):
+    """A click picks the nearest of its points."""
 
-    case_clicked = Signal(int)
+    point_clicked = Signal(int)
 
     def __init__(self, bottom: str, left: str, by_x_alone: bool = False) -> None:
         super().__init__(bottom, left)
         self._by_x_alone = by_x_alone
         self.x_values, self.y_values = np.empty(0), np.empty(0)
-        self._dots = [
-            self.add(pg.ScatterPlotItem(symbol=symbol, size=size, pen=None, brush=theme.faded(colour, 150)))
-            for symbol, size, colour in (("o", 5, theme.BENIGN), ("t1", 7, theme.MALIGNANT))
-        ]
-        self._ring = self.add(pg.ScatterPlotItem(size=14, pen=pg.mkPen("white", width=2), brush=None))
-        self._ring.setZValue(20)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.scene().sigMouseClicked.connect(self._clicked)
-
-    def draw_cases(self, x: Floats, y: Floats, malignant: Flags, case: int) -> None:
-        self.x_values, self.y_values = x, y
-        known = ~np.isnan(x + y)
-        for dots, chosen in zip(self._dots, (~malignant & known, malignant & known), strict=True):
-            dots.setData(x[chosen], y[chosen])
-        self._ring.setData(x[case : case + known[case]], y[case : case + known[case]])
 
     def _clicked(self, event: Any) -> None:
         box = self.plotItem.vb
@@ -101,7 +88,30 @@ class CasePlot(Plot):
         across, up = (self.x_values - at.x()) / width, (self.y_values - at.y()) / height
         distance = np.hypot(across, np.minimum(abs(up), _REACH_PIXELS / 2) if self._by_x_alone else up)
         if (distance <= _REACH_PIXELS).any():
-            self.case_clicked.emit(int(np.nanargmin(distance)))
+            self.point_clicked.emit(int(np.nanargmin(distance)))
+
+
+class CasePlot(PointPlot):
+    """A plot with a dot for each case. A click opens the nearest."""
+
+    case_clicked = Signal(int)
+
+    def __init__(self, bottom: str, left: str, by_x_alone: bool = False) -> None:
+        super().__init__(bottom, left, by_x_alone)
+        self._dots = [
+            self.add(pg.ScatterPlotItem(symbol=symbol, size=size, pen=None, brush=theme.faded(colour, 150)))
+            for symbol, size, colour in (("o", 5, theme.BENIGN), ("t1", 7, theme.MALIGNANT))
+        ]
+        self._ring = self.add(pg.ScatterPlotItem(size=14, pen=pg.mkPen("white", width=2), brush=None))
+        self._ring.setZValue(20)
+        self.point_clicked.connect(self.case_clicked)
+
+    def draw_cases(self, x: Floats, y: Floats, malignant: Flags, case: int) -> None:
+        self.x_values, self.y_values = x, y
+        known = ~np.isnan(x + y)
+        for dots, chosen in zip(self._dots, (~malignant & known, malignant & known), strict=True):
+            dots.setData(x[chosen], y[chosen])
+        self._ring.setData(x[case : case + known[case]], y[case : case + known[case]])
 
 
 Panel = TypeVar("Panel", bound=QWidget)

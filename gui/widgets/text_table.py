@@ -9,26 +9,26 @@ from sonocadx.gui.widgets.parts import column, label, show_text, table_view
 
 
 class TextTableView(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, model: Rows | None = None) -> None:
         super().__init__()
-        self.model = Rows()
-        self._title, self._note, self._view = label(role="heading"), label(role="muted"), table_view()
-        self._view.setModel(self.model)
-        self._view.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self._view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._view.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._view.horizontalHeader().setMinimumSectionSize(1)
-        self.setLayout(layout := column(self._title, self._view, self._note))
+        self.model = model or Rows()
+        self._title, self._note, self.view = label(role="heading"), label(role="muted"), table_view()
+        self.view.setModel(self.model)
+        self.view.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.view.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.view.horizontalHeader().setMinimumSectionSize(1)
+        self.setLayout(layout := column(self._title, self.view, self._note))
         layout.setSpacing(3)
 
     def draw(self, table: TextTable) -> None:
-        view = self._view
+        view = self.view
         show_text(self._title, table.title)
         show_text(self._note, table.note)
         self.model.show(table.header, table.rows)
-        columns = zip(table.header, *table.rows, strict=True)
-        widths = [max(map(view.fontMetrics().horizontalAdvance, cells)) + 16 for cells in columns]
+        columns = ("\n".join(cells).split("\n") for cells in zip(table.header, *table.rows, strict=True))
+        widths = [max(map(view.fontMetrics().horizontalAdvance, lines)) + 16 for lines in columns]
         for place, width in enumerate(widths):
             view.setColumnWidth(place, width)
         view.setMinimumWidth(sum(widths) + 2)

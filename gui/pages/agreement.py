@@ -1,0 +1,141 @@
+"""The page on which an observer study is analysed and explored."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QTabWidget, QWidget
+
+from sonocadx.engine.errors import EXPECTED, explain
+from sonocadx.engine.reports.agreement import Agreement
+from sonocadx.engine.reports.agreement_tables import headline, notes
+from sonocadx.engine.workflows.agreement import study_agreement
+from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.agreement_form import AgreementForm
+from sonocadx.gui.widgets.diagnosis_tabs import FlipsTab, ProbabilityTab, RocTab, TransferTab
+from sonocadx.gui.widgets.kappa_tabs import CohortTab, ConfusionTab, GroupsTab, KappaTab, TimeTab
+from sonocadx.gui.widgets.parts import action, button, column, label, panel, row, scrolling, show_text
+from sonocadx.gui.widgets.rated_lesions import RatedLesions
+from sonocadx.gui.workers import CancelledError
+
+_INVITATION = (
+    "Press Run.\n\nThe tables and figures show how far the readings agree, and what their differences do to "
+    "the diagnosis.\nClick any cell or point to see its lesions."
+)
+_TABS = (KappaTab, ConfusionTab, TimeTab, GroupsTab, RocTab, ProbabilityTab, TransferTab, FlipsTab, CohortTab)
+
+
+class AgreementPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.results: Agreement | None = None
+        self._fresh = False
+        """Whether a run has begun and shown nothing yet."""
+        self.form, self.start = AgreementForm(), button("Run", self._run, "primary")
+        self.problem, self.headline, self.notes = label(role="warning"), label(), label(role="muted")
+        self.pair, self.tabs, self.lesions = QComboBox(), QTabWidget(), RatedLesions(session)
+        self.views = {kind.title: kind() for kind in _TABS}
+        self._lay_out()
+        action(self, "Run", "Ctrl+R", self.start.click)
+        for view in self.views.values():
+            view.selected.connect(self.lesions.select)
+            view.case_chosen.connect(self.lesions.go_to)
+            view.pair_chosen.connect(self.pair.setCurrentIndex)
+        for signal in (self.pair.currentIndexChanged, self.tabs.currentChanged):
+            signal.connect(self._draw)
+        self.lesions.case_shown.connect(self._mark_case)
+        session.jobs.changed.connect(self._enable)
+        self._enable()
+
+    def _lay_out(self) -> None:
+        self.pair.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.pair.setMaximumWidth(340)
+        self.pair.setAccessibleName("Pair of readings")
+        self.pair.setToolTip("The pair of readings that the tabs show in detail.")
+        self._excuses = {title: label(role="muted") for title in self.views}
+        for title, view in self.views.items():
+            self._excuses[title].setAlignment(Qt.AlignmentFlag.AlignCenter)
+            self.tabs.addTab(scrolling(panel(column(view, self._excuses[title]))), title)
+        self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._notes_area = scrolling(self.notes)
+        self._notes_area.setFixedHeight(2 * self.notes.fontMetrics().lineSpacing() + 2)
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
+        top = row(self.headline, self.pair, grow=self.headline)
+        splitter.addWidget(panel(column(top, self.tabs, self._notes_area, grow=self.tabs)))
+        splitter.addWidget(self.lesions)
+        splitter.setSizes([6000, 4000])
+        self._stack, invitation = QStackedWidget(), label(_INVITATION, "muted")
+        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack.addWidget(invitation)
+        self._stack.addWidget(splitter)
+        controls = row(self.form, self.start, grow=self.form)
+        controls.setAlignment(self.start, Qt.AlignmentFlag.AlignBottom)
+        self.setLayout(column(controls, self.problem, self._stack, grow=self._stack, margin=8))
+        self.problem.hide()
+
+    def _enable(self) -> None:
+        self.start.setEnabled(not self._session.jobs.busy)
+
+    def _run(self) -> None:
+        form = self.form
+        job = study_agreement(
+            form.ratings.path or self._session.project,
+            form.truth.path,
+            form.lexicon.currentData(),
+            form.seed.value(),
+            form.threshold.value() or None,
+        )
+        self.problem.hide()
+        self._fresh = True
+        self._session.jobs.start(job, self._show, self._stopped, self._show)
+
+    def _stopped(self, error: Exception) -> None:
+        if self._fresh:  # What is on screen belongs to other settings.
+            self.results = None
+            self._stack.setCurrentIndex(0)
+        if isinstance(error, CancelledError):
+            show_text(self.problem, "Cancelled." + " These results are partial." * bool(self.results))
+        elif isinstance(error, EXPECTED):
+            show_text(self.problem, explain(error))
+        else:
+            self._session.fail(error)
+
+    def _show(self, results: Agreement) -> None:
+        self.results = results
+        with QSignalBlocker(self.pair):
+            if self._fresh:
+                self.pair.clear()
+            self.pair.addItems([pair.title for pair in results.pairs[self.pair.count() :]])
+        if self._fresh:
+            self._fresh = False
+            self._introduce(results)
+        self._draw()
+
+    def _introduce(self, results: Agreement) -> None:
+        self.headline.setText(headline(results))
+        self.notes.setText(" ".join(notes(results)))
+        self._notes_area.setVisible(bool(self.notes.text()))
+        self.pair.setVisible(bool(results.pairs))
+        self._stack.setCurrentIndex(1)
+        self.lesions.adopt(results)
+        views = list(self.views.values())
+        if views[self.tabs.currentIndex()].lacks(results):
+            best = next(
+                one for one in (RocTab, KappaTab, CohortTab) if not self.views[one.title].lacks(results)
+            )
+            self.tabs.setCurrentIndex(_TABS.index(best))
+
+    def _mark_case(self) -> None:
+        if _TABS[self.tabs.currentIndex()] is ProbabilityTab:
+            self._draw()
+
+    def _draw(self) -> None:
+        """Only the tab on screen."""
+        if results := self.results:
+            view = self.views[_TABS[self.tabs.currentIndex()].title]
+            excuse = view.lacks(results)
+            show_text(self._excuses[view.title], excuse)
+            view.setVisible(not excuse)
+            view.results, view.case = results, self.lesions.case or 0
+            if results.pairs:
+                view.pair = results.pairs[self.pair.currentIndex()]
+            if not excuse:
+                view.draw()

@@ -1,0 +1,67 @@
+"""Which readings to analyse, and how."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QGridLayout, QSpinBox, QWidget
+
+from sonocadx.engine.tables.lexicons import BUILT_IN
+from sonocadx.gui.widgets.parts import label
+from sonocadx.gui.widgets.path_field import PathField
+
+_FILE = QFileDialog.FileMode.ExistingFile
+
+
+class AgreementForm(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.ratings = PathField("Ratings table", "The project's readings", _FILE)
+        self.truth = PathField("Truth table", "As in the ratings", _FILE)
+        self.lexicon, self.threshold, self.seed = QComboBox(), QDoubleSpinBox(), QSpinBox()
+        self.lexicon.addItem("As read", None)
+        for name, title in zip(BUILT_IN, ("BI-RADS 4th edition", "BI-RADS 5th edition"), strict=True):
+            self.lexicon.addItem(title, name)
+        self.lexicon.addItem("From a file…", None)
+        self.lexicon.setMaximumWidth(180)
+        self.lexicon.activated.connect(self._browse)
+        self.threshold.setDecimals(3)
+        self.threshold.setRange(0, 0.999)
+        self.threshold.setSingleStep(0.01)
+        self.threshold.setSpecialValueText("90 % sensitivity")
+        self.seed.setMaximum(999_999)
+        fields = (
+            (
+                "Ratings",
+                self.ratings,
+                "Leave empty for the project's readings, or choose a long or wide table.",
+            ),
+            ("Truth", self.truth, "Optional: a table with the columns case, label and age."),
+            ("Lexicon", self.lexicon, "The terms of a table, or which of the project's readings to take."),
+            (
+                "Decision threshold",
+                self.threshold,
+                "At 0, the first reading's threshold for 90 % sensitivity.",
+            ),
+            ("Seed", self.seed, "Of the resamples behind overall κ's interval."),
+        )
+        self.setLayout(grid := QGridLayout())
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(1)
+        for place, (title, field, tip) in enumerate(fields):
+            field.setToolTip(tip)
+            field.setAccessibleName(title)
+            grid.addWidget(label(title, "muted", wrap=False), 0, place)
+            grid.addWidget(field, 1, place)
+            grid.setColumnStretch(place, isinstance(field, PathField))
+
+    def _browse(self, place: int) -> None:
+        if place == self.lexicon.count() - 1:
+            self.lexicon.setCurrentIndex(0)
+            dialog = QFileDialog(self, "Lexicon", filter="Lexicons (*.toml)", fileMode=_FILE)
+            dialog.fileSelected.connect(self._add_lexicon)
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
+
+    def _add_lexicon(self, path: str) -> None:
+        place = self.lexicon.count() - 1
+        self.lexicon.insertItem(place, Path(path).name, path)
+        self.lexicon.setCurrentIndex(place)

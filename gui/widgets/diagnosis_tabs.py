@@ -1,0 +1,164 @@
+"""The tabs that show what the readings, and their differences, do to the diagnosis."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout
+
+from sonocadx.engine.reports import agreement_lesions as lesions
+from sonocadx.engine.reports import diagnosis_tables as tables
+from sonocadx.engine.reports.agreement import Agreement
+from sonocadx.engine.reports.diagnosis_tables import AGES
+from sonocadx.engine.stats.icc import FORMS
+from sonocadx.gui.models.grid import Index, Rows
+from sonocadx.gui.plots.agreement import READING_COLOURS, BlandAltmanPlot, RocPlot
+from sonocadx.gui.widgets.agreement_tab import AgreementTab
+from sonocadx.gui.widgets.click_table import ClickTable, HeatMap
+from sonocadx.gui.widgets.parts import label, row, show_text, table_view
+
+_NO_PATHOLOGY = "This needs the pathology. Import it into the project, or choose a truth table above."
+
+
+class _Compared(AgreementTab):
+    def lacks(self, results: Agreement) -> str:
+        if not results.answers.verified.any():
+            return _NO_PATHOLOGY
+        enough = results.pairs and len(results.diagnosed) > 1
+        return (
+            "" if enough else "This needs two readings, each of two benign and two malignant lesions or more."
+        )
+
+
+class RocTab(AgreementTab):
+    title = "ROC"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.plots = {name: RocPlot(name) for name in tables.SCORES}
+        self.table, self._keys = ClickTable(self._in_table), [label() for _ in READING_COLOURS]
+        self._caption = label(
+            f"With more than {len(self._keys)} readings, the curves are the chosen pair's.", "muted"
+        )
+        legend = QGridLayout()
+        for place, (key, colour) in enumerate(zip(self._keys, READING_COLOURS, strict=True)):
+            key.setStyleSheet(f"color: {colour}")
+            legend.addWidget(key, *divmod(place, 3))
+        plots = row(*self.plots.values())
+        self.lay_out(plots, legend, self._caption, self.table, grow=plots)
+        for plot in self.plots.values():
+            plot.point_clicked.connect(partial(self._on_curve, plot))
+
+    def lacks(self, results: Agreement) -> str:
+        return "" if results.answers.verified.any() else _NO_PATHOLOGY
+
+    def draw(self) -> None:
+        results, names = self.results, self.results.answers.readings
+        crowded = len(names) > len(self._keys)
+        readings = [self.pair.first, self.pair.second] if crowded else list(range(len(names)))
+        self._caption.setVisible(crowded)
+        for place, key in enumerate(self._keys):
+            show_text(key, f"━ {names[readings[place]]}" if place < len(readings) else "")
+        for kind, plot in self.plots.items():
+            scores = {
+                at: one for at, name, one in tables.scores(results) if name == kind and not one.auc.reason
+            }
+            plot.draw(readings, scores, results.answers.malignant)
+            plot.setVisible(bool(scores))
+        self.table.draw(tables.auc_table(results))
+
+    def _on_curve(self, plot: RocPlot, point: int) -> None:
+        self.selected.emit(lesions.near_threshold(self.results, *plot.points[point]))
+
+    def _in_table(self, row: int, _: int) -> None:
+        reading, name, scored = tables.scores(self.results)[row]
+        about = f"{name}, {self.results.answers.readings[reading]}"
+        self.selected.emit(lesions.worst_scored(self.results, about, scored, [reading]))
+
+
+class ProbabilityTab(_Compared):
+    title = "Probabilities"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.plots = {age: BlandAltmanPlot(words.capitalize()) for age, words in AGES.items()}
+        self.contrasts = {age: ClickTable(partial(self._in_contrasts, age)) for age in AGES}
+        self.icc, self._heading = ClickTable(self._in_icc), label(role="heading")
+        caption = label(
+            "Blue circles are benign and orange triangles malignant. "
+            "The lines are the mean difference and its 95 % limits of agreement.",
+            "muted",
+        )
+        plots = row(*self.plots.values())
+        self.lay_out(self._heading, plots, caption, *self.contrasts.values(), self.icc, grow=plots)
+        for age, plot in self.plots.items():
+            plot.case_clicked.connect(partial(self._on_dot, age))
+
+    def draw(self) -> None:
+        self._heading.setText(f"Bland–Altman plots of the probability of malignancy, {self.pair.title}")
+        for age, plot in self.plots.items():
+            plot.draw(self.pair.contrasts[age], self.results.answers.malignant, self.case)
+            self.contrasts[age].draw(tables.contrast_table(self.results, age))
+        self.icc.draw(tables.icc_table(self.results))
+
+    def _on_dot(self, age: bool, case: int) -> None:
+        pair = self.pair
+        self.selected.emit(lesions.moved_most(self.results, [pair.first, pair.second], pair.title, age))
+        self.case_chosen.emit(case)
+
+    def _in_contrasts(self, age: bool, row: int, _: int) -> None:
+        pair = self.choose_pair(row)
+        self.selected.emit(lesions.moved_most(self.results, [pair.first, pair.second], pair.title, age))
+
+    def _in_icc(self, row: int, column: int) -> None:
+        group, with_age = self.results.groups[row // len(FORMS)], column == len(self.icc.model.header) - 1
+        self.selected.emit(lesions.moved_most(self.results, group.readings, group.title, with_age))
+
+
+class TransferTab(_Compared):
+    title = "Retraining"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.maps = {age: HeatMap(partial(self._in_cell, age)) for age in AGES}
+        self.lay_out(*self.maps.values(), None)
+
+    def draw(self) -> None:
+        for age, one in self.maps.items():
+            one.shade(tables.transfer_table(self.results, age), tables.transfer_shades(self.results, age))
+
+    def _in_cell(self, age: bool, row: int, column: int) -> None:
+        self.selected.emit(lesions.transferred(self.results, row, column - 1 if column else row, age))
+
+
+class FlipsTab(_Compared):
+    title = "Flips"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ranking, self.of_pair = (ClickTable(partial(self._in_ranking, every)) for every in (True, False))
+        self.changes, self._rows, self._heading = table_view(), Rows(), label(role="heading")
+        self.changes.setModel(self._rows)
+        self.changes.setMinimumHeight(220)
+        self.changes.horizontalHeader().setResizeContentsPrecision(100)
+        self.lay_out(self.of_pair, self._heading, self.changes, self.ranking, grow=self.changes)
+        for signal in (self.changes.clicked, self.changes.activated):
+            signal.connect(self._in_changes)
+
+    def draw(self) -> None:
+        self.ranking.draw(tables.flips_table(self.results, self.results.pairs))
+        self.ranking.setVisible(len(self.results.pairs) > 1)
+        self.of_pair.draw(tables.flips_table(self.results, [self.pair]))
+        table = tables.changes_table(self.results, self.pair)
+        self._heading.setText(table.title)
+        self._rows.show(table.header, table.rows)
+        self.changes.resizeColumnsToContents()
+
+    def _in_ranking(self, every: bool, row: int, _: int) -> None:
+        pairs = list(self.results.pairs) if every else [self.pair]
+        self.selected.emit(
+            lesions.flipped_by(self.results, pairs, tables.flip_ranking(self.results, pairs)[row])
+        )
+
+    def _in_changes(self, index: Index) -> None:
+        selection = lesions.changed(self.pair)
+        self.selected.emit(selection)
+        self.case_chosen.emit(selection.cases[index.row()])
