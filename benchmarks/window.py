@@ -75,7 +75,7 @@ def main(home: str) -> None:
         report(f"1,251 lesions, {page.tabs.tabText(tab)} tab: first points", lambda: page.results)
         report("    the rest", idle)
 
-    workspace.observers.reading_wanted.emit()
+    workspace.reading_wanted.emit()
     seconds = []
     for cases in (4, 60):
         wait(idle)

@@ -17,6 +17,7 @@ from sonocadx.engine.wording import NOTICE
 from sonocadx.engine.workflows.opening import create_project, open_demo, open_project
 from sonocadx.gui import preferences
 from sonocadx.gui.kernels import Kernels
+from sonocadx.gui.pages.annotate import AnnotatePage
 from sonocadx.gui.pages.reader_mode import ReaderMode
 from sonocadx.gui.pages.welcome import WelcomePage
 from sonocadx.gui.pages.workspace import Workspace
@@ -96,7 +97,7 @@ class MainWindow(QMainWindow):
         session = Session(project, self.jobs, preferences.author())
         session.failed.connect(self.show_error)
         self.workspace = Workspace(session, self.kernels)
-        self.workspace.observers.reading_wanted.connect(partial(self._set_reader_mode, True))
+        self.workspace.reading_wanted.connect(partial(self._set_reader_mode, True))
         self._pages.addWidget(self.workspace)
         self._set_reader_mode(preferences.left_in_reader_mode(project.path))
         session.outline_all()
@@ -113,8 +114,8 @@ class MainWindow(QMainWindow):
             self.reader_mode.left.connect(partial(self._set_reader_mode, False))
             self._pages.addWidget(self.reader_mode)
         self._pages.setCurrentWidget(self.reader_mode or self.workspace)
-        if self.workspace.annotate.isVisible():
-            self.workspace.annotate.viewer.setFocus()
+        if not on and isinstance(page := self.workspace.currentWidget(), AnnotatePage):
+            page.viewer.setFocus()
         # Even a project's name can tell a reader what to expect.
         self.setWindowTitle(f"{'Reading' if on else session.project.path.resolve().stem} — sonocadx")
         self.menuBar().setVisible(not on)

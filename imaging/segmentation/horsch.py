@@ -19,6 +19,8 @@ from sonocadx.imaging.segmentation.tone import standard_tone
 
 LONGEST_SIDE = 1200
 """A larger pane is reduced by a whole factor first, which bounds the time."""
+SKIN_MM = 1.0
+"""Left out of the outline, unless the click is so shallow that the lesion may lie in the skin."""
 
 WEAK_MARGIN = "weak margin"
 OFF_CENTRE = "outline not centred on the click"
@@ -48,6 +50,9 @@ def outline_lesion(scan: Scan, click: Point) -> Segmentation:
     margin = trace_margin(picture, consensus)
 
     lesion = fill_polygon((margin + 0.5) * factor - 0.5, (grey.shape[0], grey.shape[1]))
+    skin = round(SKIN_MM / spacing.depth_mm)
+    if scan.calibrated and in_pane[0] > 2 * skin:
+        lesion[:skin] = False
     if not lesion.any():
         lesion[int(row * factor), int(column * factor)] = True
     mask = np.zeros(scan.shape, bool)

@@ -156,3 +156,10 @@ def test_polygon_fill_matches_scikit_image():
 def test_one_piece_keeps_the_largest_and_fills_it():
     disc = ellipse(30, 30)
     assert np.array_equal(one_piece(disc & ~ellipse(9, 9) | ellipse(5, 5, (10, 10))), disc)
+
+
+@pytest.mark.parametrize(("depth_radius", "top_row"), [(40, 10), (15, 0)])
+def test_the_skin_is_left_out_unless_the_click_is_that_shallow(depth_radius, top_row):
+    click = Point(depth_radius - 3, 200)
+    scan = Scan.whole(speckled(ellipse(depth_radius, 50, click)), Spacing(0.1, 0.1))
+    assert np.flatnonzero(outline_lesion(scan, click).mask.any(axis=1))[0] == top_row
