@@ -16,6 +16,7 @@ CENTIMETRES = 3
 FINEST_MM, COARSEST_MM = 0.005, 1.0
 # Scanners end regions a pixel or two past the image.
 EDGE_TOLERANCE = 0.02
+RESIZED = "its regions describe a larger image, so their scale is withheld"
 
 
 class Layout(NamedTuple):
@@ -23,6 +24,7 @@ class Layout(NamedTuple):
     """The rectangles that hold the picture, as opposed to its banners and traces."""
     panes: tuple[Pane, ...]
     calibrated: bool
+    warning: str = ""
 
 
 class _Region(NamedTuple):
@@ -36,7 +38,7 @@ def find_layout(dataset: Dataset) -> Layout:
     whole = Box(0, 0, dataset.Rows, dataset.Columns)
     regions = _regions(dataset)
     if _resized(regions, whole):
-        return Layout((whole,), (Pane(whole, _assumed_spacing(dataset)),), False)
+        return Layout((whole,), (Pane(whole, _assumed_spacing(dataset)),), False, RESIZED)
 
     regions = _clipped(regions, whole) or [_Region(whole, None, False)]
     shown = tuple(region.box for region in regions)

@@ -56,10 +56,10 @@ def identity(dataset: Dataset) -> Identity:
     others = [text for keyword in (*_NAMES, *_NUMBERS) for text in _texts(dataset, keyword)]
     others += [_text(item, "PatientID") for item in dataset.get("OtherPatientIDsSequence") or []]
     return Identity(
-        *(
-            _text(dataset, name)
-            for name in ("PatientID", "PatientName", "AccessionNumber", "SeriesInstanceUID")
-        ),
+        _text(dataset, "PatientID"),
+        _text(dataset, "PatientName"),
+        _text(dataset, "AccessionNumber"),
+        _text(dataset, "SeriesInstanceUID"),
         _text(dataset, "ImageLaterality", "Laterality"),
         tuple(filter(None, others)),
     )

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydicom import Dataset, dcmread, uid
 from pydicom.encaps import encapsulate, generate_frames
-from pydicom.pixels import get_decoder
+from pydicom.pixels.decoders.base import get_decoder
 from pydicom.pixels.processing import apply_color_lut
 from pydicom.pixels.utils import as_pixel_options, get_expected_length
 
@@ -159,9 +159,8 @@ def _stored_values(frame: bytes, image: Ultrasound) -> NDArray[Any]:
     if options["samples_per_pixel"] > 1 and options.get("planar_configuration") is None:
         options["planar_configuration"] = 0
     if not syntax.is_compressed:
-        return get_decoder(syntax).as_array(
-            frame, pixel_keyword="PixelData", pixel_vr=image.pixel_vr, **options
-        )[0]
+        options.update(pixel_keyword="PixelData", pixel_vr=image.pixel_vr)
+        return get_decoder(syntax).as_array(frame, **options)[0]
     if syntax != uid.RLELossless and END_OF_IMAGE not in frame.rstrip(b"\0")[-8:]:
         raise ImageError(TRUNCATED)
     if syntax in GDCM_SYNTAXES:

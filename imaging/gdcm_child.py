@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from pydicom.encaps import encapsulate
-from pydicom.pixels import get_decoder
+from pydicom.pixels.decoders.base import get_decoder
 
 from sonocadx.imaging.scan import ImageError
 
@@ -36,7 +36,8 @@ def decode(frame: bytes, syntax: str, options: dict[str, Any]) -> NDArray[Any]:
         child = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
-    assert child.stdin and child.stdout
+    assert child.stdin
+    assert child.stdout
     reply = b""
     with suppress(OSError, ValueError):
         child.stdin.write(json.dumps([len(frame), syntax, options]).encode() + b"\n" + frame)

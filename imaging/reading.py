@@ -4,10 +4,12 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, BinaryIO, cast
 
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+from pydicom import dcmread
 
 from sonocadx.imaging import dicom, pictures
 from sonocadx.imaging.calibration import find_layout
@@ -31,6 +33,7 @@ class ImageFile:
     simulated: bool = False
     identity: Identity = Identity()  # noqa: RUF009
     tags: Tags = Tags()  # noqa: RUF009
+    warning: str = ""
 
 
 def read_frames(source: Readable) -> Generator[ImageFile, None, None]:
@@ -53,10 +56,21 @@ def read_mask(source: Readable) -> Mask:
         return pictures.decode_mask(pictures.open_picture(file))
 
 
-def write_mask(path: Path, mask: Mask) -> None:
+def read_dicomdir(path: Path) -> list[list[str]]:
+    """The folders and the name of each file that it lists."""
+    with _opened(path) as (file, _):
+        records = dcmread(cast(BinaryIO, file)).DirectoryRecordSequence
+        names = [record.ReferencedFileID for record in records if record.get("ReferencedFileID")]
+        return [[name] if isinstance(name, str) else list(name) for name in names]
+
+
+def write_mask(path: Path, mask: Mask, comment: str = "") -> None:
     """Write an 8-bit PNG: 255 inside the outline, 0 outside."""
+    info = PngInfo()
+    if comment:
+        info.add_text("Comment", comment)
     try:
-        Image.fromarray(mask.astype(np.uint8) * 255).save(path, "PNG", compress_level=3)
+        Image.fromarray(mask.astype(np.uint8) * 255).save(path, "PNG", compress_level=3, pnginfo=info)
     except OSError as error:
         raise ImageError(f"the mask cannot be written ({error.strerror})") from None
 
@@ -66,7 +80,7 @@ def _dicom_frames(file: IO[bytes]) -> Iterator[ImageFile]:
     dataset = image.dataset
     layout, frames = find_layout(dataset), dicom.count_frames(dataset)
     blanked = Box(0, 0, dataset.Rows, dataset.Columns) not in layout.shown
-    header = dicom.is_simulated(dataset), identity(dataset), allowed_tags(dataset)
+    header = dicom.is_simulated(dataset), identity(dataset), allowed_tags(dataset), layout.warning
     for pixels in dicom.decode_frames(image):
         kept = pictures.without_unused_colour(blank_outside(pixels, layout.shown))
         yield ImageFile(Scan(kept, layout.panes, layout.calibrated), pixels, frames, blanked, *header)

@@ -14,8 +14,8 @@ from sonocadx.imaging.features.classic import FEATURE_NAMES
 
 def run(options: Namespace) -> Output:
     with closing(Project(options.project)) as project:
-        lesions = with_progress(measure_lesions(project))
-    for note in marking_notes(project):
+        lesions = with_progress(measure_lesions(project, keep_flagged=options.keep_flagged))
+    for note in marking_notes(project, options.keep_flagged):
         warn(note)
     header, rows = (*DESCRIBING, *FEATURE_NAMES), feature_rows(lesions)
     text = f"{SIMULATED}. " * project.study.simulated + f"Measured {count_of(len(rows), 'view')}."

@@ -5,6 +5,8 @@ from argparse import Namespace
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.project import opened_or_created
+from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.tables.mapping import ROLES
 from sonocadx.engine.wording import SIMULATED, count_of
 from sonocadx.engine.workflows.intake import Imported, import_files
 
@@ -12,15 +14,34 @@ from sonocadx.engine.workflows.intake import Imported, import_files
 def run(options: Namespace) -> Output:
     if not options.paths and not options.table:
         raise InputError("Give the images to import, a --table, or both.")
+    if (options.column or options.label) and not options.table:
+        raise InputError("--column and --label describe a --table.")
+    columns, labels = dict(map(_column, options.column)), dict(map(_label, options.label))
     with opened_or_created(options.project) as project:
         imported = with_progress(
-            import_files(project, options.paths, options.table, options.key, options.recode)
+            import_files(project, options.paths, options.table, options.key, options.recode, columns, labels)
         )
         return report(imported, project.study.simulated)
 
 
+def _column(text: str) -> tuple[str, str]:
+    role, equals, heading = text.partition("=")
+    if not equals or role.strip().lower() not in ROLES:
+        raise InputError(f"--column '{text}' is not ROLE=HEADING, with a role from {', '.join(ROLES)}.")
+    return role.strip().lower(), heading.strip()
+
+
+def _label(text: str) -> tuple[str, Pathology]:
+    value, equals, meaning = text.rpartition("=")
+    if not equals or meaning.strip().lower() not in list(Pathology):
+        raise InputError(
+            f"--label '{text}' is not VALUE=MEANING, with a meaning from {', '.join(Pathology)}."
+        )
+    return value.strip(), Pathology(meaning.strip().lower())
+
+
 def report(imported: Imported, simulated: bool) -> Output:
-    totals, skipped, notes = imported
+    totals, skipped, notes, rows, lesions = imported
     for note in notes:
         warn(note)
     lines = [f"{SIMULATED}. " * simulated + f"The project holds {totals}."]
@@ -29,5 +50,11 @@ def report(imported: Imported, simulated: bool) -> Output:
             f"Skipped {count_of(len(skipped), 'file')}:",
             *(f"  {path}: {reason}" for path, reason in skipped),
         ]
-    extras = {"skipped": [file._asdict() for file in skipped], "notes": notes, "simulated": simulated}
+    extras = {
+        "skipped": [file._asdict() for file in skipped],
+        "rows_without_image": rows,
+        "lesions_without_row": lesions,
+        "notes": notes,
+        "simulated": simulated,
+    }
     return Output(totals._asdict() | extras, "\n".join(lines))

@@ -15,7 +15,10 @@ from sonocadx.engine.wording import NOTICE
 # Each command, with its module and its summary.
 COMMANDS = {
     "demo": ("demo", "write the simulated study"),
+    "inspect": ("inspect", "say what import would make of each file, and write nothing"),
     "import": ("intake", "create or extend a project from images, masks and a pathology table"),
+    "pixels": ("pixels", "look a project's images over for burned-in names, blank them and sign off"),
+    "export": ("export", "write masks, DICOM with segmentations, features and readings"),
     "segment": ("segment", "outline each image of a clicks table into a mask"),
     "features": ("features", "outline each marked view of a project, and measure it"),
     "repeatability": ("repeatability", "run the bootstrap study on a project or a features table"),
@@ -56,15 +59,11 @@ def _parser() -> argparse.ArgumentParser:
         name: subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         for name, (_, summary) in COMMANDS.items()
     }
-    for name in ("demo", "import", "features", "design", "board"):
+    for name in ("demo", "import", "pixels", "export", "features", "design", "board"):
         commands[name].add_argument("project", type=Path, metavar="PROJECT")
     commands["demo"].add_argument("--seed", type=_at_least_zero, default=0, metavar="S", help="default: 0")
 
-    add = commands["import"].add_argument
-    add("paths", type=Path, nargs="*", metavar="PATH", help="image files, or folders of them")
-    add("--table", type=Path, metavar="FILE", help="pathology, as CSV or XLSX")
-    add("--recode", action="store_true", help="give every lesion a study code in place of its table name")
-    add("--key", type=Path, metavar="FILE", help="the key to the study codes (default: beside the project)")
+    _add_intake(commands)
 
     add = commands["segment"].add_argument
     add("clicks", type=Path, metavar="CLICKS.csv", help="columns image, x, y and optionally spacing_mm")
@@ -76,6 +75,10 @@ def _parser() -> argparse.ArgumentParser:
 
     for name in ("segment", "features"):
         commands[name].add_argument("--method", choices=["horsch"], default="horsch", help="how to outline")
+    for name in ("features", "repeatability", "export"):
+        commands[name].add_argument(
+            "--keep-flagged", action="store_true", help="measure views with colour flow or calipers too"
+        )
     _add_repeatability(commands["repeatability"])
     _add_design(commands["design"])
     _add_agreement(commands["agreement"])
@@ -83,6 +86,28 @@ def _parser() -> argparse.ArgumentParser:
     for command in commands.values():
         command.add_argument("--json", action="store_true", help="print one JSON document")
     return parser
+
+
+def _add_intake(commands: dict[str, argparse.ArgumentParser]) -> None:
+    for name, count in (("inspect", "+"), ("import", "*")):
+        commands[name].add_argument(
+            "paths", type=Path, nargs=count, metavar="PATH", help="files, folders, DICOMDIRs or ZIP archives"
+        )
+    add = commands["import"].add_argument
+    add("--table", type=Path, metavar="FILE", help="pathology, as CSV or XLSX")
+    add("--column", action="append", default=[], metavar="ROLE=HEADING", help="such as case=Number")
+    add("--label", action="append", default=[], metavar="VALUE=MEANING", help="such as B5=malignant")
+    add("--recode", action="store_true", help="give every lesion a study code in place of its table name")
+    add("--key", type=Path, metavar="FILE", help="the key to the study codes (default: beside the project)")
+
+    add = commands["pixels"].add_argument
+    add("--sheet", type=Path, metavar="DIR", help="write the contact sheet into this new folder")
+    add("--blank", action="append", default=[], metavar="SCANNER:X,Y,W,H", help="black out a box, for good")
+    add("--sign-off", metavar="CODE", help="the code on the sheet's last page")
+
+    add = commands["export"].add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
+    add("--only", metavar="masks,dicom,features,readings", help="default: all")
 
 
 def _add_repeatability(command: argparse.ArgumentParser) -> None:

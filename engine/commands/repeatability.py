@@ -54,6 +54,7 @@ def _settings(options: Namespace) -> Settings:
         training_prevalence=options.training_prevalence,
         thresholds=dict(map(_threshold, options.threshold)),
         block_size=options.block_size,
+        keep_flagged=options.keep_flagged,
     )
 
 

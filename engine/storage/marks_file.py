@@ -28,6 +28,7 @@ def pack_marks(by_view: Mapping[int, Mark]) -> Tree:
         "flags": ["\n".join(mark.flags) for mark in marks],
         "checked": np.array([mark.checked for mark in marks], np.uint8),
         "spacing_mm": pairs(mark.spacing for mark in marks),
+        "image": [mark.image for mark in marks],
         "author": [mark.stamp.author for mark in marks],
         "time": [mark.stamp.time for mark in marks],
     }
@@ -47,8 +48,9 @@ def unpack_marks(tree: Tree) -> dict[int, Mark]:
             bool(checked),
             pair(Spacing, spacing),
             Stamp(*stamp),
+            image,
         )
-        for view, centre, method, features, size, doubts, flags, checked, spacing, *stamp in rows(
-            tree, "view centre method features size doubts flags checked spacing_mm author time"
+        for view, centre, method, features, size, doubts, flags, checked, spacing, image, *stamp in rows(
+            tree, "view centre method features size doubts flags checked spacing_mm image author time"
         )
     }

@@ -10,7 +10,6 @@ from sonocadx.engine.storage.hdf5 import Tree
 from sonocadx.engine.study.records import Lesion, Pathology, Stamp, Study, Truth, View
 from sonocadx.imaging.geometry import Box, Point, Spacing
 
-
 _PLAIN: dict[str, type] = {
     "id": int,
     **dict.fromkeys(["lesion", "image", "reference", "fingerprint", "scanner", "side"], str),

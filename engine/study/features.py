@@ -23,6 +23,8 @@ class Measured(NamedTuple):
     patient: str
     pathology: Pathology
     views: list[Sequence[float]]
+    flagged: int = 0
+    """How many more were left out for colour flow or calipers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,8 @@ class FeatureTable:
         left_out: Counter[str] = Counter()
         for lesion in lesions:
             if lesion.pathology in _LEFT_OUT or not lesion.views:
-                left_out[_LEFT_OUT.get(lesion.pathology, "no marked view")] += 1
+                no_view = "only views with colour flow or calipers" if lesion.flagged else "no marked view"
+                left_out[_LEFT_OUT.get(lesion.pathology, no_view)] += 1
             else:
                 cases.append(lesion)
         names = tuple(names)

@@ -44,12 +44,14 @@ class Mark:
     spacing: Spacing | None
     """The view's `spacing` when it was measured."""
     stamp: Stamp
+    image: str = ""
+    """The view's `image` when it was measured."""
 
 
 def view_status(view: View, mark: Mark | None) -> Status:
     if mark is None:
         return Status.PENDING if view.centre else Status.UNMARKED
-    if mark.spacing != view.spacing:
+    if (mark.spacing, mark.image) != (view.spacing, view.image):
         return Status.PENDING
     if mark.checked:
         return Status.CHECKED

@@ -45,6 +45,8 @@ class Settings:
     thresholds: Mapping[str, float] = field(default_factory=dict)
     """Decision thresholds by classifier. One that is absent gives the target sensitivity."""
     block_size: int | None = None
+    keep_flagged: bool = False
+    """Whether views with colour flow or calipers are analysed."""
 
 
 class Trials(NamedTuple):

@@ -13,7 +13,8 @@ SIMULATED_PREFIX = "simulated-"
 DESCRIBING = ("case", "label", "patient")
 
 
-def read_features(path: Path) -> FeatureTable:
+def read_features(path: Path, notes: list[str] | None = None) -> FeatureTable:
+    """What was taken for granted is added to `notes`."""
     table = read_table(path, DESCRIBING[:2])
     columns = [column for column in table.columns if column not in DESCRIBING]
     if not 1 <= len(columns) <= MAX_FEATURES:
@@ -29,6 +30,8 @@ def read_features(path: Path) -> FeatureTable:
                     row, f"case '{this.name}' has '{here}' here but '{there}' in row {first_row}"
                 )
         first.views.append([number(row, column) for column in columns])
+    if notes is not None:
+        notes += sorted(table.notes)
     simulated = any(name.startswith(SIMULATED_PREFIX) for name in lesions)
     return FeatureTable.of(map(table.heading, columns), [lesion for _, lesion in lesions.values()], simulated)
 

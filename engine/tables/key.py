@@ -21,15 +21,21 @@ def is_code(name: str) -> bool:
 
 
 class Key:
+    """Lesions and patients have a code for each source. Rows of any other kind note a fact about a code."""
+
     def __init__(self, path: Path, taken: Iterable[str]) -> None:
         self.path = path
         self.changed = False
         self._codes: dict[tuple[str, str], tuple[str, str]] = {}
+        self._notes: dict[tuple[str, str], str] = {}
         if path.exists():
             table = read_table(path, _HEADER)
             for row in table.rows:
                 kind, code, source = (table.required(row, column) for column in _HEADER)
-                self._codes[kind, source.casefold()] = code, source
+                if kind in _PREFIXES:
+                    self._codes[kind, source.casefold()] = code, source
+                else:
+                    self._notes[kind, code] = source
         self._taken = {name.upper() for name in taken} | {code for code, _ in self._codes.values()}
         self._numbers = {kind: count(1) for kind in _PREFIXES}
 
@@ -46,6 +52,18 @@ class Key:
             self.changed = True
         return self.known(kind, source)
 
+    def note(self, kind: str, code: str, source: str) -> None:
+        if source and (kind, code) not in self._notes:
+            self._notes[kind, code], self.changed = source, True
+
+    def noted(self, kind: str, code: str) -> str:
+        return self._notes.get((kind, code), "")
+
+    def all_noted(self, kind: str) -> dict[str, str]:
+        return {code: source for (one, code), source in self._notes.items() if one == kind}
+
     def save(self) -> None:
         if self.changed:
-            write_csv(self.path, _HEADER, [(kind, *entry) for (kind, _), entry in self._codes.items()])
+            rows = [(kind, *entry) for (kind, _), entry in self._codes.items()]
+            rows += [(*key, source) for key, source in self._notes.items()]
+            write_csv(self.path, _HEADER, rows)

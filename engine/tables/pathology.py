@@ -1,20 +1,24 @@
-"""The pathology sheet, in any of the layouts in `resources/layouts`."""
+"""The pathology sheet: a row for each lesion, or for each view of one."""
 
-import tomllib
-from collections import defaultdict
+import re
 from dataclasses import dataclass, field
-from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.records import Truth
 from sonocadx.engine.tables.clicks import read_spacing
-from sonocadx.engine.tables.reading import Row, Table, column_key, read_table
-from sonocadx.engine.tables.values import MISSING, Names, Numbers, pathology
+from sonocadx.engine.tables.mapping import SheetMapping, suggest_mapping
+from sonocadx.engine.tables.reading import Row
+from sonocadx.engine.tables.values import MISSING, Names, Numbers
+from sonocadx.imaging.deidentify import OLDEST_KEPT
 from sonocadx.imaging.geometry import Point, Spacing
 
-# Greater ages are rare enough to identify someone.
-OLDEST_KEPT = 90
+__all__ = ["OLDEST_KEPT", "Entry", "Sheet", "read_mapped", "read_sheet"]
+
+_SIDES = {**dict.fromkeys(["l", "lt", "left"], "L"), **dict.fromkeys(["r", "rt", "right"], "R")}
+_YEARS = re.compile(r"(\d{1,3}) ?(y|yo|yrs?|years?)", re.IGNORECASE)
+_OLDEST = re.compile(r"(> ?89|[>≥]=? ?90|90 ?\+)")
 
 
 class Entry(NamedTuple):
@@ -29,6 +33,7 @@ class Entry(NamedTuple):
     other_masks: list[str]
     centre: Point | None
     spacing: Spacing | None
+    side: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,76 +43,95 @@ class Sheet:
     truth: dict[str, Truth] = field(default_factory=dict)
     """Of each case, from all its rows."""
     patients: dict[str, str] = field(default_factory=dict)
-    unused_columns: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     credit: str = ""
+    identifying: set[str] = field(default_factory=set)
+    """The cells of its columns of names, birth dates and hospital numbers."""
+    recode: bool = False
+    """Whether its cases are themselves such cells, or file names."""
 
 
 def read_sheet(path: Path) -> Sheet:
-    layouts = _layouts()
-    table = read_table(path, *(layout["header"] for layout in layouts))
-    layout = next(one for one in layouts[::-1] if table.columns.keys() >= set(map(column_key, one["header"])))
-    columns = defaultdict(str, {role: column_key(heading) for role, heading in layout["columns"].items()})
-    unused = [table.heading(key) for key in table.columns if key not in columns.values()]
-    # A known layout's other columns are no surprise to anyone.
+    """With the suggested mapping, if that leaves no doubt."""
+    return read_mapped(suggest_mapping(path))
+
+
+def read_mapped(mapping: SheetMapping) -> Sheet:
+    mapping.require_settled()
+    table, private = mapping.table, mapping.identifying_columns()
     sheet = Sheet(
-        path, unused_columns=unused if layout is layouts[0] else [], credit=layout.get("credit", "")
+        table.path,
+        notes=_notes(mapping),
+        credit=mapping.credit,
+        identifying={table.text(row, column) for column in private for row in table.rows},
+        recode=mapping.columns["case"] in (*private, mapping.columns.get("image")),
     )
-    read_entry = _EntryReader(table, columns, layout["spacing_unit_mm"])
-    for row in table.rows:
-        entry = read_entry(row)
-        earlier = sheet.truth.get(entry.case, Truth())
+    first_rows: dict[str, int] = {}
+    conflicts = []
+    for entry in map(_EntryReader(mapping), table.rows):
+        earlier, first = sheet.truth.get(entry.case, Truth()), first_rows.setdefault(entry.case, entry.row)
         patient = sheet.patients.get(entry.case) or entry.patient
-        conflicts = earlier.conflicts(entry.truth) + ["patient"] * (entry.patient not in ("", patient))
-        if conflicts:
-            first = next(other.row for other in sheet.entries if other.case == entry.case)
-            raise table.error(
-                row, f"case '{entry.case}' has another {conflicts[0]} above, from row {first} on"
-            )
+        if differing := earlier.conflicts(entry.truth) + ["patient"] * (entry.patient not in ("", patient)):
+            cause = f"case '{entry.case}' has another {differing[0]} above, from row {first} on"
+            conflicts.append(f"row {entry.row}: {cause}")
         sheet.entries.append(entry)
-        sheet.truth[entry.case], sheet.patients[entry.case] = earlier.updated(entry.truth), patient
+        sheet.truth[entry.case], sheet.patients[entry.case] = entry.truth.updated(earlier), patient
+    if conflicts:
+        more = f"; and {len(conflicts) - 20:,} more rows" * (len(conflicts) > 20)
+        raise InputError(f"{table.path}, {'; '.join(conflicts[:20])}{more}.")
     return sheet
 
 
-def _layouts() -> list[dict[str, Any]]:
-    """The most general first."""
-    folder = files("sonocadx.resources") / "layouts"
-    layouts = [
-        tomllib.loads(item.read_text("utf-8")) for item in folder.iterdir() if item.name.endswith(".toml")
-    ]
-    return sorted(layouts, key=lambda layout: len(layout["header"]))
+def _notes(mapping: SheetMapping) -> list[str]:
+    if mapping.credit and not mapping.remembered:  # A known layout is no surprise to anyone.
+        return []
+    table, said = mapping.table, mapping.describe()
+    unused = [table.heading(key) for key in table.columns if key not in mapping.columns.values()]
+    notes = [f"The table was read {'as before, ' * mapping.remembered}with {said}."] * bool(said)
+    return notes + [f"Columns that were not used: {', '.join(unused)}."] * bool(unused and not mapping.credit)
 
 
 class _EntryReader:
-    def __init__(self, table: Table, columns: dict[str, str], unit_mm: float) -> None:
-        self._table, self._columns, self._unit_mm = table, columns, unit_mm
-        self._case, self._patient = Names(table, columns["case"]), Names(table, columns["patient"])
-        self._number = Numbers(table, [columns[role] for role in ("age", "x", "y", "spacing")])
+    def __init__(self, mapping: SheetMapping) -> None:
+        self._mapping, self._table = mapping, mapping.table
+        self._case, self._patient = (Names(self._table, self._column(role)) for role in ("case", "patient"))
+        self._number = Numbers(self._table, map(self._column, ("age", "x", "y", "spacing")))
 
     def __call__(self, row: Row) -> Entry:
-        table, columns = self._table, self._columns
-        age, x, y = (self._number.optional(row, columns[role]) for role in ("age", "x", "y"))
-        if age is not None and not 0 <= age <= 125:
-            raise table.error(row, f"{age:g} is not an age in years")
+        table, column = self._table, self._column
+        x, y = (self._number.optional(row, column(role)) for role in ("x", "y"))
         if (x is None) != (y is None):
             raise table.error(row, "a centre needs both x and y")
-        truth = Truth(
-            pathology(table, row, columns["label"]),
-            None if age is None else min(age, OLDEST_KEPT),
-            self._text(row, "histology"),
-            self._text(row, "verification"),
-        )
+        label = self._mapping.labels.get(table.text(row, column("label")).casefold(), Truth().pathology)
         return Entry(
             row.number,
             self._case.required(row),
             self._text(row, "patient") and self._patient(row),
-            truth,
+            Truth(label, self._age(row), self._text(row, "histology"), self._text(row, "verification")),
             self._text(row, "image"),
             self._text(row, "mask"),
             [name.strip() for name in self._text(row, "other_masks").split("&") if name],
             None if x is None or y is None else Point(y, x),
-            read_spacing(table, row, self._number, columns["spacing"], self._unit_mm),
+            read_spacing(table, row, self._number, column("spacing"), self._mapping.unit_mm),
+            _SIDES.get(self._text(row, "side").casefold(), ""),
         )
 
+    def _age(self, row: Row) -> float | None:
+        text = self._text(row, "age")
+        if _OLDEST.fullmatch(text):
+            return OLDEST_KEPT
+        age = (
+            float(years[1])
+            if (years := _YEARS.fullmatch(text))
+            else self._number.optional(row, self._column("age"))
+        )
+        if age is not None and not 0 <= age <= 125:
+            raise self._table.error(row, f"{age:g} is not an age in years")
+        return None if age is None else min(age, OLDEST_KEPT)
+
+    def _column(self, role: str) -> str:
+        return self._mapping.columns.get(role, "")
+
     def _text(self, row: Row, role: str) -> str:
-        text = self._table.text(row, self._columns[role])
+        text = self._table.text(row, self._column(role))
         return "" if text.casefold() in MISSING else text

@@ -6,7 +6,8 @@ import re
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,10 @@ MAX_ROWS = 3_000_000
 MAX_COLUMNS = 1000
 HEADER_WITHIN = 50
 FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+class NoHeaderError(InputError):
+    """The table may yet be found by other headings."""
 
 
 class Row(NamedTuple):
@@ -33,6 +38,8 @@ class Table:
     columns: dict[str, int]
     """Where each column is, by its `column_key`."""
     rows: list[Row]
+    notes: set[str] = field(default_factory=set)
+    """What was taken for granted in reading its cells, for the user to be told."""
 
     def text(self, row: Row, column: str) -> str:
         """Empty if the table has no such column."""
@@ -51,23 +58,22 @@ class Table:
         return InputError(f"{self.path}, row {row.number}: {cause}.")
 
 
+@lru_cache(4096)
 def column_key(heading: str) -> str:
     """'Spacing (mm)' and 'spacing_mm' are the same column."""
     return re.sub(r"[\s_()\[\]]+", "_", heading.casefold()).strip("_")
 
 
-def read_table(path: Path, *headers: Collection[str]) -> Table:
+def read_table(path: Path, *headers: Collection[str], most_rows: int = 0) -> Table:
     """Read the table under the first row that has all the columns of one of `headers`."""
     _check_size(path, path.stat().st_size)
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: this kind of workbook cannot be read. Save it as XLSX or CSV.")
     is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-    table = _read_workbook(path, headers) if is_workbook else _read_text(path, headers)
+    table = (_read_workbook if is_workbook else _read_text)(path, headers, most_rows or MAX_ROWS)
     if table is None:
-        wanted = ", ".join(headers[0])
-        raise InputError(
-            f"{path}: none of the first {HEADER_WITHIN} rows is a header with the columns {wanted}."
-        )
+        wanted = f"the columns {', '.join(headers[0])}" if headers[0] else "two or more columns"
+        raise NoHeaderError(f"{path}: none of the first {HEADER_WITHIN} rows is a header with {wanted}.")
     if not table.rows:
         raise InputError(f"{path}: there are no rows under the header.")
     return table
@@ -78,7 +84,7 @@ def _check_size(path: Path, size: int) -> None:
         raise InputError(f"{path}: the table is larger than the limit of {MAX_BYTES // 10**6} MB.")
 
 
-def _read_text(path: Path, headers: Sequence[Collection[str]]) -> Table | None:
+def _read_text(path: Path, headers: Sequence[Collection[str]], most_rows: int) -> Table | None:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -86,15 +92,28 @@ def _read_text(path: Path, headers: Sequence[Collection[str]]) -> Table | None:
         raise InputError(
             f"{path}, row {number}: the text is not UTF-8. Save it as 'CSV UTF-8' or XLSX."
         ) from None
+    if text.rstrip(",;\t\n").count("\n") >= most_rows:
+        raise _too_long(path, most_rows)
     lines = io.StringIO(text)
     top = list(islice(lines, HEADER_WITHIN))
-    for separator in ",;\t|":
-        # Line by line, so that a stray quote in a title cannot swallow the header.
-        for skipped, line in enumerate(top):
+    # Line by line, so that a stray quote in a title cannot swallow the header.
+    for skipped, line in enumerate(top):
+        for separator in ",;\t|":
             if _is_header([cell.strip(' "\n') for cell in line.split(separator)], headers):
                 lines.seek(sum(map(len, top[:skipped])))
                 return _assemble(path, _text_rows(path, lines, separator, skipped), headers)
     return None
+
+
+def _too_long(path: Path, most_rows: int) -> InputError:
+    return InputError(f"{path}, row {most_rows + 1}: past the limit of {most_rows:,} rows.")
+
+
+def _within(path: Path, rows: Iterable[Row], most_rows: int) -> Iterator[Row]:
+    for row in rows:
+        if row.number > most_rows and any(row.cells):
+            raise _too_long(path, most_rows)
+        yield row
 
 
 def _text_rows(path: Path, lines: Iterable[str], separator: str, skipped: int) -> Iterator[Row]:
@@ -107,14 +126,17 @@ def _text_rows(path: Path, lines: Iterable[str], separator: str, skipped: int) -
         raise InputError(f"{path}, row {number + 1}: a quotation mark is out of place ({error}).") from None
 
 
-def _read_workbook(path: Path, headers: Sequence[Collection[str]]) -> Table | None:
+def _read_workbook(path: Path, headers: Sequence[Collection[str]], most_rows: int) -> Table | None:
     import openpyxl
 
     try:
         with zipfile.ZipFile(path) as archive:
             _check_size(path, sum(member.file_size for member in archive.infolist()))
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-            sheets = {sheet.title: _assemble(path, _sheet_rows(sheet), headers) for sheet in book.worksheets}
+            sheets = {
+                sheet.title: _assemble(path, _within(path, _sheet_rows(sheet), most_rows), headers)
+                for sheet in book.worksheets
+            }
     except (InputError, PermissionError):
         raise
     except Exception as error:  # openpyxl passes on whatever its ZIP and XML readers raise.
@@ -142,17 +164,15 @@ def _cell_text(cell: Any) -> str:
 
 def _is_header(cells: Sequence[str], headers: Sequence[Collection[str]]) -> bool:
     keys = set(map(column_key, cells))
-    return any(keys.issuperset(map(column_key, header)) for header in headers)
+    return len(keys - {""}) > 1 and any(keys.issuperset(map(column_key, header)) for header in headers)
 
 
 def _tidy(path: Path, row: Row) -> Row:
     cells = [cell.strip().strip("\u200b\ufeff") for cell in row.cells]
     while cells and not cells[-1]:
         cells.pop()
-    if len(cells) > MAX_COLUMNS or row.number > MAX_ROWS:
-        raise InputError(
-            f"{path}, row {row.number}: past the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS} columns."
-        )
+    if len(cells) > MAX_COLUMNS:
+        raise InputError(f"{path}, row {row.number}: past the limit of {MAX_COLUMNS} columns.")
     # An apostrophe is how a spreadsheet, and our own writer, keep "=1+1" as text.
     return Row(row.number, [c[1:] if c[:1] == "'" and c[1:2] in FORMULA_STARTS else c for c in cells])
 

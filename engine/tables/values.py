@@ -21,12 +21,13 @@ MISSING = {
     "not available",
     "not applicable",
 }
-_PATHOLOGY = {
-    **dict.fromkeys(["benign", "b"], Pathology.BENIGN),
-    **dict.fromkeys(["malignant", "m"], Pathology.MALIGNANT),
+LABELS = {
+    **dict.fromkeys(["benign", "b", "ben", "benigne", "benigno"], Pathology.BENIGN),
+    **dict.fromkeys(["malignant", "m", "mal", "malig", "maligne", "maligno", "cancer"], Pathology.MALIGNANT),
     **dict.fromkeys([*MISSING, "pending", "indeterminate"], Pathology.UNKNOWN),
     "normal": Pathology.NORMAL,
 }
+BINARY = {"0": Pathology.BENIGN, "1": Pathology.MALIGNANT}
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?P<mark>[., '’\u00a0\u202f])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[.,]\d+)?"
@@ -35,9 +36,12 @@ _GROUPED = re.compile(
 
 def pathology(table: Table, row: Row, column: str) -> Pathology:
     text = table.text(row, column)
-    if text.casefold() not in _PATHOLOGY:
+    if text in BINARY:
+        table.notes.add(f"Under '{table.heading(column)}', 1 was read as malignant and 0 as benign.")
+        return BINARY[text]
+    if text.casefold() not in LABELS:
         raise table.error(row, f"the label '{text}' is not benign, malignant, normal or unknown")
-    return _PATHOLOGY[text.casefold()]
+    return LABELS[text.casefold()]
 
 
 class Names:

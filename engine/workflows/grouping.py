@@ -1,170 +1,215 @@
 """Places imported scans in a study: which patient, which lesion, under what name."""
 
-import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from sonocadx.engine.errors import InputError
+from sonocadx.engine.storage.image_file import image_name
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Lesion, Pathology, Stamp, Study, Truth, View
-from sonocadx.engine.tables.key import Key
 from sonocadx.engine.tables.pathology import Entry, Sheet
-from sonocadx.engine.workflows.sources import Skipped, Source
-from sonocadx.imaging.geometry import Point
-from sonocadx.imaging.deidentify import Identity
+from sonocadx.engine.workflows.listing import Skipped
+from sonocadx.engine.workflows.naming import Naming
+from sonocadx.engine.workflows.survey import Found
+from sonocadx.imaging.geometry import Box
+
+Target = Entry | str | None
+"""A row of the table, the name of a lesion, or nowhere."""
 
 
-class Stored(NamedTuple):
-    """A scan whose pixels are on disk, and that no view refers to yet."""
+@dataclass(frozen=True)
+class Choices:
+    """What the user changed in the preview."""
 
-    source: Source
-    entry: Entry | None
-    identity: Identity
-    image: str
-    reference: str
-    centre: Point | None
-    calibrated: bool
-    frames: int
-    simulated: bool
-    frame_ms: float
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold())
-
-
-class _Identifiers:
-    """The IDs, accession numbers and names in the images, which no lesion may be called by."""
-
-    def __init__(self, identities: Iterable[Identity]) -> None:
-        self._whole: set[str] = set()
-        self._within: set[str] = set()
-        for identity in identities:
-            numbers = {"".join(_words(text)) for text in (identity.patient_id, identity.accession)}
-            name = _words(identity.patient_name)
-            self._whole |= {*numbers, *name, "".join(name), "".join(reversed(name))}
-            # A short one is part of a longer name by chance too often.
-            self._within |= {word for word in name if len(word) > 2} | {n for n in numbers if len(n) > 3}
-
-    def appear_in(self, text: str) -> bool:
-        words = _words(text)
-        spans = ("".join(words[a : a + length]) for a in range(len(words)) for length in range(1, 9))
-        return ("".join(words) or text) in self._whole or not self._within.isdisjoint(spans)
+    moves: Mapping[Path, Target] = field(default_factory=dict)
+    patients: Mapping[str, str] = field(default_factory=dict)
+    """The patient code of a lesion."""
+    boxes: Mapping[str, tuple[Box, ...]] = field(default_factory=dict)
+    """To blank, by scanner."""
 
 
 class Grouping:
     """The study as it will be once the scans and the sheet are in."""
 
     def __init__(
-        self, project: Project, scans: Sequence[Stored], sheet: Sheet, key: Key, recode: bool
+        self, project: Project, scans: Sequence[Found], sheet: Sheet, naming: Naming, choices: Choices
     ) -> None:
-        self._project, self._sheet, self._key, self._recode = project, sheet, key, recode
-        self._identifiers = _Identifiers({scan.identity for scan in scans if not scan.simulated})
-        self._lesions = dict(project.study.lesions)
-        self._existing = {name.casefold(): name for name in self._lesions}
-        self._views = {view.image: view for view in project.study.views}
-        self._next_id = project.study.next_view_id
-        self._stamp = Stamp.now()
-        self._seen: dict[str, Source] = {}
-        self._owners: dict[str, Stored] = {}
+        self._project, self._sheet, self._naming, self._choices = project, sheet, naming, choices
+        before = project.study
+        self._lesions = dict(before.lesions)
+        self._views = {view.fingerprint: view for view in before.views}
+        self._next_id, self._stamp = before.next_view_id, Stamp.now()
+        self._owners: dict[str, Found] = {}
+        self._boxes = {
+            scanner: (*before.boxes.get(scanner, ()), *choices.boxes.get(scanner, ()))
+            for scanner in {**before.boxes, **choices.boxes}
+        }
+        self.placed: list[tuple[Found, View]] = []
+        """The scans whose view is new or changes."""
         self.skipped: list[Skipped] = []
+        self.shared_pixels: list[str] = []
         self.changed_pathology: list[str] = []
-        self.rows_without_image: list[int] = []
+        scans = [self._moved(scan) for scan in scans]
+        self._firsts: dict[str, Found] = {}
+        for scan in sorted(scans, key=lambda scan: (self._left_out(scan), not scan.entry)):
+            self._firsts.setdefault(scan.fingerprint, scan)
         for scan in scans:
             if reason := self._place(scan):
                 self.skipped.append(Skipped(str(scan.source.path), reason))
-        self.truth = self._merge_truth()
-
-    @property
-    def study(self) -> Study:
         occupied = {view.lesion for view in self._views.values()}
-        lesions = {name: lesion for name, lesion in self._lesions.items() if name in occupied}
-        credits = dict.fromkeys(filter(None, (*self._project.study.credits, self._sheet.credit)))
-        return Study(lesions, tuple(self._views.values()), self._next_id, tuple(credits))
+        self._lesions = {name: lesion for name, lesion in self._lesions.items() if name in occupied}
+        self.names = {case: name for case in sheet.truth if (name := naming.known(case) or case) in occupied}
+        """The lesion of each case that has one."""
+        self.truth = self._merge_truth()
+        self.rows_without_image = self._rows_without_image(scans)
+        self.study = self._study()
 
-    def _known_name(self, case: str) -> str:
-        return self._key.known("lesion", case) or self._existing.get(case.casefold(), "")
+    def _study(self) -> Study:
+        before = self._project.study
+        patients = {
+            name: self._naming.patient(self._sheet.patients[case]) for case, name in self.names.items()
+        }
+        lesions = {
+            name: lesion._replace(
+                patient=self._choices.patients.get(name) or patients.get(name) or lesion.patient
+            )
+            for name, lesion in self._lesions.items()
+        }
+        return replace(
+            before,
+            lesions=lesions,
+            views=tuple(self._views.values()),
+            next_view_id=self._next_id,
+            credits=tuple(dict.fromkeys(filter(None, (*before.credits, self._sheet.credit)))),
+            boxes=self._boxes,
+        )
 
-    def _lesion_for(self, scan: Stored) -> Lesion:
-        identity, entry = scan.identity, scan.entry
-        if entry is None:
-            series = f"series {identity.series} {identity.laterality} of {identity.patient_id}"
-            source = series if identity.series else f"{scan.source.path.resolve()} ({scan.image[:8]})"
-            name = self._key.code("lesion", source)
-        elif not (name := self._known_name(entry.case)):
-            hidden = self._recode or self._identifiers.appear_in(entry.case)
-            name = self._key.code("lesion", entry.case) if hidden else entry.case
-        patient = (entry and self._sheet.patients[entry.case]) or identity.patient_id
-        before = self._lesions.get(name, Lesion(name, "", False))
-        code = self._key.code("patient", patient) if patient else before.patient
-        return Lesion(name, code, before.listed or entry is not None)
+    def _moved(self, scan: Found) -> Found:
+        if scan.source.path not in self._choices.moves or not (
+            target := self._choices.moves[scan.source.path]
+        ):
+            return scan
+        # A row's centre and scale are of the image that it names.
+        own = scan.entry or Entry(0, "", "", Truth(), "", "", [], None, None)
+        entry = target._replace(centre=own.centre, spacing=own.spacing) if isinstance(target, Entry) else None
+        return scan._replace(entry=entry)
 
-    def _place(self, scan: Stored) -> str:
+    def _left_out(self, scan: Found) -> bool:
+        return self._choices.moves.get(scan.source.path, "") is None
+
+    def _place(self, scan: Found) -> str:
         """Add or update the scan's view. Returns the reason if it is left out."""
-        if (twin := self._seen.setdefault(scan.image, scan.source)) is not scan.source:
-            return f"the same pixels as {twin.path}"
-        old, entry = self._views.get(scan.image), scan.entry
+        old, entry = self._views.get(scan.fingerprint), scan.entry
+        if self._left_out(scan):
+            return "left out in the preview"
+        if (first := self._firsts[scan.fingerprint]) is not scan:
+            return f"the same pixels as {first.source.path}{self._elsewhere(scan, first)}"
         if entry and self._sheet.truth[entry.case].pathology is Pathology.NORMAL:
             if old and not self._lesions[old.lesion].listed and not self._project.mark(old):
-                del self._views[scan.image]
+                del self._views[scan.fingerprint]
             return "a normal scan, so no lesion"
-        if old and entry and self._lesions[old.lesion].listed and self._known_name(entry.case) != old.lesion:
+        if (
+            old
+            and entry
+            and self._lesions[old.lesion].listed
+            and self._naming.known(entry.case) != old.lesion
+        ):
+            self.shared_pixels.append(f"row {entry.row} and lesion {old.lesion}")
             return f"the same pixels are already in lesion {old.lesion}"
-        lesion = self._lesions[old.lesion] if old and not entry else self._lesion_for(scan)
-        self._check_one_patient(lesion.name, scan)
+        lesion = self._lesion_for(scan, old)
         self._lesions[lesion.name] = lesion
-        spacing = entry.spacing if entry and not scan.calibrated else None
-        if old is None:
-            old = View(
-                self._next_id,
-                lesion.name,
-                scan.image,
-                "",
-                None,
-                None,
-                scan.simulated,
-                self._stamp,
-                scan.frames,
-                scan.frame_ms,
-            )
-            self._next_id += 1
-        new = old._replace(
-            lesion=lesion.name,
-            reference=scan.reference or old.reference,
-            centre=scan.centre or old.centre,
-            spacing=spacing or old.spacing,
-        )
-        unchanged = new == self._views.get(scan.image)
-        self._views[scan.image] = new
-        return "already in the project" if unchanged else ""
+        view = self._updated(old or self._new_view(scan), scan)._replace(lesion=lesion.name)
+        if view == old:
+            return "already in the project"
+        self._views[scan.fingerprint] = view
+        self.placed.append((scan, view))
+        return ""
 
-    def _check_one_patient(self, lesion: str, scan: Stored) -> None:
-        if scan.entry and scan.identity.patient_id:
+    def _elsewhere(self, scan: Found, first: Found) -> str:
+        if scan.entry and first.entry and scan.entry.case != first.entry.case:
+            self.shared_pixels.append(f"rows {first.entry.row} and {scan.entry.row}")
+            return ", which is under another lesion"
+        if not scan.entry and scan.identity.series != first.identity.series and scan.identity.series:
+            self.shared_pixels.append("two DICOM series")
+            return ", which is in another series"
+        return ""
+
+    def _lesion_for(self, scan: Found, old: View | None) -> Lesion:
+        target = self._choices.moves.get(scan.source.path)
+        if isinstance(target, str):
+            name = target
+        elif scan.entry:
+            name = self._naming.listed(scan.entry.case)
+        elif old:
+            return self._lesions[old.lesion]
+        else:
+            name = self._naming.unlisted(scan)
+        if scan.entry and not target:
+            self._check_one_patient(name, scan, scan.entry)
+        before = self._lesions.get(name, Lesion(name, "", False))
+        source = (scan.entry and self._sheet.patients[scan.entry.case]) or scan.identity.patient_id
+        patient = before.patient or self._naming.patient(source)
+        return Lesion(name, patient, before.listed or scan.entry is not None)
+
+    def _check_one_patient(self, lesion: str, scan: Found, entry: Entry) -> None:
+        if scan.identity.patient_id:
             first = self._owners.setdefault(lesion, scan)
             if first.identity.patient_id.casefold() != scan.identity.patient_id.casefold():
                 cause = f"{first.source.path} and {scan.source.path} are of different patients but one case"
-                raise InputError(f"{self._sheet.path}, row {scan.entry.row}: {cause}.")
+                raise InputError(f"{self._sheet.path}, row {entry.row}: {cause}.")
+
+    def _new_view(self, scan: Found) -> View:
+        self._next_id += 1
+        boxes = self._boxes.get(scan.tags.scanner, ())
+        return View(
+            self._next_id - 1,
+            lesion="",
+            image=image_name(scan.fingerprint, scan.panes, scan.calibrated, boxes),
+            reference="",
+            centre=None,
+            spacing=None,
+            simulated=scan.simulated,
+            imported=self._stamp,
+            frames=scan.frames,
+            frame_ms=scan.tags.frame_ms,
+            fingerprint=scan.fingerprint,
+            scanner=scan.tags.scanner,
+            side=scan.tags.side,
+            calibrated=scan.calibrated,
+            doppler=scan.doppler,
+            calipers=scan.calipers,
+            blanked=scan.blanked,
+        )
+
+    def _updated(self, view: View, scan: Found) -> View:
+        entry, reference = scan.entry, scan.reference
+        centre = (entry and entry.centre) or (reference and reference.centre)
+        return view._replace(
+            reference=reference.name if reference else view.reference,
+            centre=centre if centre and not view.frame else view.centre,
+            spacing=entry.spacing if entry and entry.spacing and not view.calibrated else view.spacing,
+        )
 
     def _merge_truth(self) -> dict[str, Truth]:
-        lesions = self.study.lesions
-        truth = {name: one for name, one in self._project.truth.items() if name in lesions}
-        missing = set()
-        for case, new in self._sheet.truth.items():
-            name = self._known_name(case) or case
-            if name not in lesions:
-                if new.pathology is not Pathology.NORMAL:
-                    missing.add(case)
-                continue
-            old = truth.get(name, Truth())
+        truth = {name: one for name, one in self._project.truth.items() if name in self._lesions}
+        earlier = self._project.study.view_by_id
+        for scan, view in self.placed:
+            age = self._project.truth_of(earlier[view.id].lesion).age if view.id in earlier else scan.tags.age
+            truth[view.lesion] = Truth(age=age).updated(truth.get(view.lesion, Truth()))
+        for case, name in self.names.items():
+            old, new = truth.get(name, Truth()), self._naming.scrubbed(self._sheet.truth[case])
             if "pathology" in old.conflicts(new):
                 self.changed_pathology.append(name)
             truth[name] = old.updated(new)
-            if patient := self._sheet.patients[case]:
-                self._lesions[name] = self._lesions[name]._replace(patient=self._key.code("patient", patient))
-        placed = {source.entry.row for source in self._seen.values() if source.entry}
-        self.rows_without_image = [
-            entry.row
-            for entry in self._sheet.entries
-            if entry.row not in placed and (entry.case in missing or (entry.image and self._seen))
-        ]
         return truth
+
+    def _rows_without_image(self, scans: Sequence[Found]) -> list[Entry]:
+        matched = {scan.entry.row for scan in scans if scan.entry}
+        images_given = any(scan.thumbnail is not None for scan in scans)
+        return [
+            entry
+            for entry in self._sheet.entries
+            if self._sheet.truth[entry.case].pathology is not Pathology.NORMAL
+            and (entry.case not in self.names or (entry.image and images_given and entry.row not in matched))
+        ]

@@ -1,6 +1,7 @@
 """From a centre to an outline and its features, for one view or for all."""
 
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
 
@@ -30,7 +31,19 @@ def mark_outline(
 ) -> Mark:
     features, flags = measure(scan, outline)
     size, checked = lesion_size(scan, outline), method is not Method.HORSCH
-    return Mark(centre, to_runs(outline), method, features, size, doubts, flags, checked, view.spacing, stamp)
+    return Mark(
+        centre,
+        to_runs(outline),
+        method,
+        features,
+        size,
+        doubts,
+        flags,
+        checked,
+        view.spacing,
+        stamp,
+        view.image,
+    )
 
 
 def mark_centre(view: View, scan: Scan, centre: Point, stamp: Stamp) -> Mark:
@@ -39,7 +52,7 @@ def mark_centre(view: View, scan: Scan, centre: Point, stamp: Stamp) -> Mark:
 
 
 def _catch_up(project: Project, view: View) -> tuple[View, Mark]:
-    """Outline an imported centre, or measure again after the scale has changed."""
+    """Outline an imported centre, or measure again after the scale or the pixels have changed."""
     scan, old = project.scan(view), project.mark(view)
     if old and old.checked:
         outline = from_runs(old.runs, scan.shape)
@@ -55,6 +68,13 @@ def pending_views(project: Project) -> list[View]:
     return [view for view in project.study.views if project.status(view) is Status.PENDING]
 
 
+def _awaits(project: Project, view: View) -> bool:
+    """Whether the view is still as it was, and still needs an outline."""
+    now = project.study.view_by_id.get(view.id)
+    same = now and (now.image, now.frame, now.spacing) == (view.image, view.frame, view.spacing)
+    return bool(same) and project.status(view) is Status.PENDING
+
+
 def outline_pending(project: Project, n_jobs: int | None = None) -> Job[dict[View, Mark]]:
     """Outline every view that has a centre and needs it. What is finished is kept, even on Cancel.
 
@@ -66,9 +86,7 @@ def outline_pending(project: Project, n_jobs: int | None = None) -> Job[dict[Vie
     def save() -> None:
         if not project.read_only:
             with project.marking:  # Someone may have marked a view meanwhile, and their mark wins.
-                project.save_marks(
-                    {v: mark for v, mark in unsaved.items() if project.status(v) is Status.PENDING}
-                )
+                project.save_marks({view: mark for view, mark in unsaved.items() if _awaits(project, view)})
             unsaved.clear()
 
     try:
@@ -83,18 +101,33 @@ def outline_pending(project: Project, n_jobs: int | None = None) -> Job[dict[Vie
     return unsaved
 
 
-def measure_lesions(project: Project, n_jobs: int | None = None) -> Job[list[Measured]]:
+def measure_lesions(
+    project: Project, n_jobs: int | None = None, keep_flagged: bool = False
+) -> Job[list[Measured]]:
+    return measured_lesions(project, (yield from outline_pending(project, n_jobs)), keep_flagged)
+
+
+def measured_lesions(project: Project, unsaved: Mapping[View, Mark], keep_flagged: bool) -> list[Measured]:
     """Every lesion, with the features of those of its views that are marked."""
-    unsaved = yield from outline_pending(project, n_jobs)
     lesions = []
     for name, views in project.study.views_of.items():
-        marks = filter(None, (unsaved.get(view) or project.mark(view) for view in views))
+        marks = {view: mark for view in views if (mark := unsaved.get(view) or project.mark(view))}
+        kept = [mark for view, mark in marks.items() if keep_flagged or not view.flagged]
         patient, pathology = project.study.lesions[name].patient, project.truth_of(name).pathology
-        lesions.append(Measured(name, patient, pathology, [mark.features for mark in marks]))
+        lesions.append(
+            Measured(name, patient, pathology, [mark.features for mark in kept], len(marks) - len(kept))
+        )
     return lesions
 
 
-def marking_notes(project: Project) -> list[str]:
+def flagged_notes(project: Project, keep_flagged: bool) -> list[str]:
+    count = sum(view.flagged for view in project.study.views)
+    return [f"Views with colour flow or calipers, {'kept' if keep_flagged else 'left out'}: {count}."] * bool(
+        count
+    )
+
+
+def marking_notes(project: Project, keep_flagged: bool = False) -> list[str]:
     """What a reader of the features should know about the views behind them."""
     views = project.study.views
     statuses = Counter(map(project.status, views))
@@ -105,4 +138,4 @@ def marking_notes(project: Project) -> list[str]:
         **{f"Views flagged '{flag}', kept": count for flag, count in flags.items()},
     }
     notes = [f"{title}: {count}." for title, count in counted.items() if count]
-    return notes + [f"{credit}." for credit in project.study.credits]
+    return flagged_notes(project, keep_flagged) + notes + [f"{credit}." for credit in project.study.credits]

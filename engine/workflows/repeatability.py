@@ -41,10 +41,10 @@ def study_repeatability(
     check_settings(settings)
     notes: list[str] = []
     if features:
-        table = read_features(features)
+        table = read_features(features, notes)
     else:
         assert project is not None
-        table, notes = yield from _project_features(project, n_jobs)
+        table, notes = yield from _project_features(project, n_jobs, settings.keep_flagged)
     counts = read_resamples(resamples, table) if resamples else None
     if counts is not None:
         settings = replace(settings, protocols=(Protocol(len(table.cases), len(counts)),))
@@ -102,13 +102,17 @@ def bootstrap(
     return so_far()
 
 
-def _project_features(project: Project, n_jobs: int | None) -> Job[tuple[FeatureTable, list[str]]]:
+def _project_features(
+    project: Project, n_jobs: int | None, keep_flagged: bool
+) -> Job[tuple[FeatureTable, list[str]]]:
     # Imported here: a run on a table should not wait for the image libraries.
     from sonocadx.engine.workflows.outline import marking_notes, measure_lesions
     from sonocadx.imaging.features.classic import FEATURE_NAMES
 
-    lesions = yield from measure_lesions(project, n_jobs)
-    return FeatureTable.of(FEATURE_NAMES, lesions, project.study.simulated), marking_notes(project)
+    lesions = yield from measure_lesions(project, n_jobs, keep_flagged)
+    return FeatureTable.of(FEATURE_NAMES, lesions, project.study.simulated), marking_notes(
+        project, keep_flagged
+    )
 
 
 @cache

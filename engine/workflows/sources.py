@@ -8,57 +8,32 @@ from typing import NamedTuple
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.tables.pathology import Entry, Sheet
+from sonocadx.engine.workflows.listing import File, Skipped
 from sonocadx.imaging.deidentify import Identity
-from sonocadx.imaging.scan import ImageError
+from sonocadx.imaging.reading import Readable
 
 _MASK_SUFFIX = re.compile(r"(?P<scan>.+?)[_\- .](?P<kind>mask|tumou?r|seg|gt|other)[_\- ]?(?P<number>\d*)")
 _MASK_FOLDERS = {"mask", "masks", "gt", "ground_truth", "labels", "segmentations"}
 _FURTHER_FINDING = "the mask of a further finding; only the main lesion is imported"
 
 
-class Skipped(NamedTuple):
-    path: str
-    reason: str
-
-
 class Source(NamedTuple):
-    """A file that should hold a scan."""
+    """A `File` that should hold a scan."""
 
     path: Path
     folders: tuple[str, ...]
-    """Those that it lies in, from the one that the user chose down."""
-    mask: Path | None = None
+    content: Readable
+    mask: File | None = None
     entry: Entry | None = None
     """The row that names this file."""
-
-
-def list_files(paths: Iterable[Path], leave: Sequence[Path]) -> list[Source]:
-    """Every file under the paths, in natural order, except what is in `leave`."""
-    found: dict[Path, Source] = {}
-    for given in paths:
-        if not given.exists():
-            raise InputError(f"{given}: there is no such file or folder.")
-        for path in sorted(given.rglob("*"), key=_natural) if given.is_dir() else [given]:
-            real = path.resolve()
-            if not path.is_dir() and not any(map(real.is_relative_to, leave)):
-                folders = (given.resolve().name, *path.relative_to(given).parts[:-1]) if path != given else ()
-                found.setdefault(real, Source(path, folders))
-    return list(found.values())
-
-
-def _natural(path: Path) -> list[str | int]:
-    return [
-        int(part) if place % 2 else part
-        for place, part in enumerate(re.split(r"(\d+)", str(path).casefold()))
-    ]
 
 
 class _Finder:
     """Finds the file that a cell names, with or without its folders and its extension."""
 
-    def __init__(self, files: Sequence[Source], sheet: Sheet) -> None:
+    def __init__(self, files: Sequence[File], sheet: Sheet) -> None:
         self._sheet = sheet
-        self._real = {file.path: file.path.resolve() for file in files}
+        self._real = {file.path: file.path.resolve() for file in files if sheet.entries}
         self._by_real = {real: path for path, real in self._real.items()}
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         for file in files:
@@ -95,9 +70,10 @@ def _in_mask_folder(path: Path) -> bool:
     return path.parent.name.casefold() in _MASK_FOLDERS
 
 
-def sort_files(files: Sequence[Source], sheet: Sheet) -> tuple[list[Source], list[Skipped]]:
+def sort_files(files: Sequence[File], sheet: Sheet) -> tuple[list[Source], list[Skipped]]:
     """The scans, each with its mask and its row, and the files that will not be used."""
-    find, sources = _Finder(files, sheet), {file.path: file for file in files}
+    find, sources = _Finder(files, sheet), {file.path: Source(*file) for file in files}
+    listed = {file.path: file for file in files}
     not_scans: dict[Path, str] = {}
     skipped = []
     for entry in sheet.entries:
@@ -113,14 +89,16 @@ def sort_files(files: Sequence[Source], sheet: Sheet) -> tuple[list[Source], lis
                     Skipped(str(image), f"row {entry.row} names it again; row {earlier.row} is used")
                 )
         elif image:
-            sources[image] = sources[image]._replace(mask=mask, entry=entry)
+            sources[image] = sources[image]._replace(
+                mask=listed.get(mask, File(mask, (), mask)) if mask else None, entry=entry
+            )
     unlisted = [path for path, source in sources.items() if not source.entry and path not in not_scans]
     for path, scan in list(_masks_by_name(unlisted, sources.keys() - not_scans.keys())):
         not_scans[path] = _FURTHER_FINDING
         if scan and not sources[scan].mask:
-            sources[scan] = sources[scan]._replace(mask=path)
+            sources[scan] = sources[scan]._replace(mask=listed[path])
     scans = [source for path, source in sources.items() if path not in not_scans or source.entry]
-    used = {path for scan in scans for path in (scan.path, scan.mask)}
+    used = {path for scan in scans for path in (scan.path, scan.mask and scan.mask.path)}
     return scans, skipped + [Skipped(str(path), not_scans[path]) for path in sources if path not in used]
 
 
@@ -151,17 +129,22 @@ class RowMatcher:
             self._patients[entry.patient.casefold()][entry.case] = entry
         self._stems = Counter(scan.path.stem.casefold() for scan in scans)
 
-    def __call__(self, source: Source, identity: Identity) -> Entry | None:
+    def __call__(self, source: Source, identity: Identity) -> list[Entry]:
+        """The rows that it fits, one for each case."""
         if source.entry:
-            return source.entry
-        names = [identity.patient_id, identity.accession, *source.folders, self._leading_case(source.path)]
-        found = {entry.case: entry for name in names if (entry := self._cases.get(name.casefold()))}
-        if not found and identity.patient_id:
-            found = self._patients.get(identity.patient_id.casefold(), {})
-        if len(found) > 1:
-            rows = " and ".join(str(row) for row in sorted(entry.row for entry in found.values()))
-            raise ImageError(f"it fits rows {rows} of the table; name it in an 'image' column")
-        return next(iter(found.values()), None)
+            return [source.entry]
+        by_place = self._named([*source.folders, self._leading_case(source.path)])
+        # What the file says of itself outranks where it lies: a folder called 1 may be a series.
+        own = self._named([identity.accession]) or self._named([identity.patient_id])
+        if not own and identity.patient_id:
+            own = self._patients.get(identity.patient_id.casefold(), {})
+        found = [own[case] for case in own if case in by_place] or list((own or by_place).values())
+        if own and identity.laterality in ("L", "R"):
+            return [entry for entry in found if entry.side in ("", identity.laterality)]
+        return found
+
+    def _named(self, names: Iterable[str]) -> dict[str, Entry]:
+        return {entry.case: entry for name in names if (entry := self._cases.get(name.casefold()))}
 
     def _leading_case(self, path: Path) -> str:
         """The longest case that the name starts with: 12 for 12_trans.png, but not for 120.png."""

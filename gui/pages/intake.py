@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.tables.key import default_key_path
 from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.intake import Imported, Totals, import_files
+from sonocadx.engine.workflows.intake import Imported, import_files
+from sonocadx.engine.workflows.preview import Totals
 from sonocadx.gui.models.grid import Rows
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, table_view

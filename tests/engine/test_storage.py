@@ -15,7 +15,8 @@ from sonocadx.engine.jobs import finish
 from sonocadx.engine.storage.hdf5 import read_tree, write_tree
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.workflows.annotate import Annotator
-from sonocadx.engine.workflows.intake import Totals, import_files
+from sonocadx.engine.workflows.intake import import_files
+from sonocadx.engine.workflows.preview import Totals
 
 
 def test_every_file_is_plain_hdf5_with_a_hash_of_its_bytes(small_demo):

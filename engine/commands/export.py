@@ -1,0 +1,28 @@
+"""`sonocadx export`."""
+
+from argparse import Namespace
+from contextlib import closing
+
+from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.wording import SIMULATED
+from sonocadx.engine.workflows.export import PARTS, export_study
+
+
+def run(options: Namespace) -> Output:
+    parts = options.only.lower().replace(",", " ").split() if options.only else PARTS
+    if unknown := [part for part in parts if part not in PARTS]:
+        raise InputError(f"There is no export '{unknown[0]}'. Choose from {', '.join(PARTS)}.")
+    with closing(Project(options.project)) as project:
+        exported = with_progress(export_study(project, options.out, parts, options.keep_flagged))
+    for note in exported.notes:
+        warn(note)
+    if exported.held_back:
+        warn("To see that sheet: sonocadx pixels PROJECT --sheet DIR")
+    simulated = project.study.simulated
+    document = dict.fromkeys(PARTS, 0) | exported.counts | {"held_back": exported.held_back}
+    return Output(
+        {**document, "notes": exported.notes, "simulated": simulated},
+        f"{SIMULATED}. " * simulated + f"Wrote {exported} to {options.out}.",
+    )

@@ -1,0 +1,28 @@
+"""`sonocadx inspect`."""
+
+from argparse import Namespace
+
+from sonocadx.engine.commands.console import Output, with_progress
+from sonocadx.engine.wording import count_of
+from sonocadx.engine.workflows.inspection import Inspected, inspect_files
+
+
+def run(options: Namespace) -> Output:
+    files = with_progress(inspect_files(options.paths))
+    lines = [f"{file.path}: {_describe(file)}" for file in files]
+    lines.append(f"{sum(file.usable for file in files):,} of {count_of(len(files), 'file')} can be imported.")
+    return Output({"files": [file._asdict() for file in files]}, "\n".join(lines))
+
+
+def _describe(file: Inspected) -> str:
+    if not file.usable:
+        return f"skipped: {file.reason}"
+    facts = [
+        f"{file.columns} × {file.rows}",
+        f"{file.frames} frames" * (file.frames != 1),
+        f"{file.spacing_x_mm:.4f} × {file.spacing_y_mm:.4f} mm a pixel" if file.spacing_x_mm else "no scale",
+        file.warning or "",
+        "colour flow" * bool(file.has_colour),
+        "calipers" * bool(file.has_calipers),
+    ]
+    return ", ".join(filter(None, facts))

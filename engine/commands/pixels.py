@@ -1,0 +1,70 @@
+"""`sonocadx pixels`."""
+
+import re
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+
+from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.wording import count_of
+from sonocadx.engine.workflows import pixels
+from sonocadx.imaging.geometry import Box
+
+
+def run(options: Namespace) -> Output:
+    if options.sign_off and (options.blank or options.sheet):
+        raise InputError("--sign-off comes on its own, after you have looked at the sheet.")
+    with closing(Project(options.project)) as project:
+        if options.blank:
+            with_progress(pixels.blank_boxes(project, _boxes(project, options.blank)))
+        if options.sign_off:
+            _sign_off(project, options.sign_off)
+        if options.sheet:
+            if not pixels.awaiting(project.study):
+                raise InputError(f"{project.path}: no image is waiting to be signed off.")
+            pages = with_progress(pixels.write_contact_sheet(project, options.sheet))
+            warn(f"Wrote {count_of(pages, 'page')} to {options.sheet}. The last says how to sign off.")
+    rows = [
+        (
+            number,
+            name,
+            len(views),
+            sum(v.pixels_unchecked for v in views),
+            sum(bool(v.signed_off) for v in views),
+        )
+        for number, (name, views) in enumerate(pixels.views_by_scanner(project.study).items(), 1)
+    ]
+    keys = "number", "name", "views", "unchecked", "signed_off"
+    header = "Scanner", "Make and size", "Views", "Not checked", "Signed off"
+    table = TextTable("Burned-in text", header, [list(map(str, row)) for row in rows])
+    return Output({"scanners": [dict(zip(keys, row, strict=True)) for row in rows]}, str(table))
+
+
+def _sign_off(project: Project, code: str) -> None:
+    views = pixels.awaiting(project.study)
+    if code.lower() != pixels.sheet_code(views):
+        raise InputError(
+            f"'{code}' is not the code of the images as they are now. Write the sheet with --sheet DIR, "
+            "and take the code from its last page."
+        )
+    pixels.sign_off(project, views)
+
+
+def _boxes(project: Project, texts: Sequence[str]) -> dict[str, list[Box]]:
+    scanners, boxes = list(pixels.views_by_scanner(project.study).items()), defaultdict(list)
+    for text in texts:
+        if not re.fullmatch(r"\d{1,6}:\d{1,6}(,\d{1,6}){3}", text):
+            raise InputError(f"The box '{text}' is not scanner:x,y,width,height, such as 1:0,0,640,40.")
+        number, x, y, width, height = map(int, re.split("[:,]", text))
+        if not 1 <= number <= len(scanners):
+            raise InputError(f"There is no scanner {number}: the project has {len(scanners)}.")
+        name, views = scanners[number - 1]
+        box = Box(y, x, y + height, x + width)
+        if not project.scan(views[0]).pixels[box.slices].size:
+            raise InputError(f"The box '{text}' holds no pixel of '{name}'.")
+        boxes[name].append(box)
+    return boxes

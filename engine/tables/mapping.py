@@ -1,0 +1,238 @@
+"""Which column of a pathology sheet holds what, and what its labels mean: suggested, then remembered."""
+
+import hashlib
+import json
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.resources import files
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.tables.reading import NoHeaderError, Table, column_key, read_table
+from sonocadx.engine.tables.values import BINARY, LABELS
+
+ROLES = (
+    "case",
+    "label",
+    "patient",
+    "side",
+    "age",
+    "histology",
+    "verification",
+    "image",
+    "mask",
+    "x",
+    "y",
+    "spacing",
+)
+MAX_SHEET_ROWS = 100_000
+_YES_NO = {
+    **dict.fromkeys(["1", "yes", "y", "true"], True),
+    **dict.fromkeys(["0", "no", "n", "false"], False),
+}
+
+
+@dataclass(frozen=True)
+class SheetMapping:
+    table: Table
+    columns: Mapping[str, str]
+    """The `column_key` of each role that has a column."""
+    labels: Mapping[str, Pathology] = field(default_factory=dict)
+    """Of each value, in lower case, whose meaning is settled."""
+    undecided: Mapping[str, list[str]] = field(default_factory=dict)
+    """The columns that could play a role."""
+    unit_mm: float = 1
+    credit: str = ""
+    remembered: bool = False
+
+    def with_column(self, role: str, column: str) -> "SheetMapping":
+        """An empty column leaves the role without one."""
+        columns = {one: key for one, key in {**self.columns, role: column}.items() if key}
+        changed = columns.get(role) != self.columns.get(role)
+        return replace(
+            self,
+            columns=columns,
+            labels=_suggest_labels(self.table, column) if role == "label" and changed else self.labels,
+            undecided={one: keys for one, keys in self.undecided.items() if one != role},
+            unit_mm=1 if role == "spacing" and changed else self.unit_mm,
+        )
+
+    def with_label(self, value: str, meaning: Pathology | None) -> "SheetMapping":
+        labels = {**self.labels, value.casefold(): meaning}
+        return replace(self, labels={text: one for text, one in labels.items() if one})
+
+    def label_rows(self) -> dict[str, list[int]]:
+        return _rows_by_value(self.table, self.columns.get("label", ""))
+
+    def identifying_columns(self) -> list[str]:
+        return _headed(self.table, _standard()["headings"]["identifying"])
+
+    def require_settled(self) -> None:
+        table = self.table
+        if "case" not in self.columns:
+            raise _which_column(table, "case", self.undecided.get("case", []))
+        if self.undecided:
+            raise _which_column(table, *next(iter(self.undecided.items())))
+        for value, rows in self.label_rows().items():
+            if value not in self.labels:
+                raise InputError(
+                    f"{table.path}, row {rows[0]}: the label '{value}' is not benign, malignant, normal or "
+                    f"unknown. Say which, as in --label '{value}=benign'."
+                )
+
+    def describe(self) -> str:
+        """All that is not plain from the table itself."""
+        heading = self.table.heading
+        said = [
+            f"{role} from '{heading(key)}'"
+            for role, key in self.columns.items()
+            if key not in (role, "spacing_mm")
+        ]
+        said += [f"'{value}' as {one}" for value, one in self.labels.items() if value not in (one, "")]
+        return ", ".join(said)
+
+    def memory(self) -> dict[str, str]:
+        """For the project, and so with hashes for the table's own words, which could be names."""
+        places = {role: self.table.columns[key] for role, key in self.columns.items()}
+        labels = {_hashed(value): one for value, one in self.labels.items()}
+        return {_hashed(*self.table.header): json.dumps({"columns": places, "labels": labels})}
+
+
+def _which_column(table: Table, role: str, keys: list[str]) -> InputError:
+    listed = ", ".join(f"'{table.heading(key)}'" for key in keys or table.columns)
+    return InputError(
+        f"{table.path}: it is not clear which column holds the {role}: {listed}. "
+        f"Say which, as in --column {role}=HEADING."
+    )
+
+
+def suggest_mapping(
+    path: Path,
+    memory: Mapping[str, str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    labels: Mapping[str, Pathology] | None = None,
+) -> SheetMapping:
+    """`columns`, by their headings, and `labels` are the user's own word. Then comes `memory`."""
+    table = _find_table(path, [heading for heading in (columns or {}).values() if heading])
+    mapping = _known_layout(table) or _suggest_columns(table)
+    if remembered := (memory or {}).get(_hashed(*table.header)):
+        mapping = _recall(mapping, json.loads(remembered))
+    for role, heading in (columns or {}).items():
+        mapping = mapping.with_column(role, column_key(heading))
+    for value, meaning in (labels or {}).items():
+        mapping = mapping.with_label(value, meaning)
+    return mapping
+
+
+@cache
+def _layouts() -> list[dict[str, Any]]:
+    """The most general first."""
+    folder = files("sonocadx.resources") / "layouts"
+    layouts = [
+        tomllib.loads(one.read_text("utf-8")) for one in folder.iterdir() if one.name.endswith(".toml")
+    ]
+    return sorted(layouts, key=lambda layout: len(layout["header"]))
+
+
+def _standard() -> dict[str, Any]:
+    return _layouts()[0]
+
+
+def _find_table(path: Path, headings: list[str]) -> Table:
+    if headings:
+        return read_table(path, headings, most_rows=MAX_SHEET_ROWS)
+    synonyms = _standard()["synonyms"]
+    cases = ["case", "patient", *synonyms["case"], *synonyms["patient"], *_standard()["headings"]["case"]]
+    likely = [*(layout["header"] for layout in _layouts()), *product(cases, ["label", *synonyms["label"]])]
+    for headers in (likely, [[case] for case in cases]):
+        with suppress(NoHeaderError):
+            return read_table(path, *headers, most_rows=MAX_SHEET_ROWS)
+    return read_table(path, (), most_rows=MAX_SHEET_ROWS)
+
+
+def _known_layout(table: Table) -> SheetMapping | None:
+    for layout in _layouts()[:0:-1]:
+        if table.columns.keys() >= set(map(column_key, layout["header"])):
+            keys = {role: column_key(heading) for role, heading in layout["columns"].items()}
+            columns = {role: key for role, key in keys.items() if key in table.columns}
+            labels = _suggest_labels(table, columns["label"])
+            return SheetMapping(table, columns, labels, {}, layout["spacing_unit_mm"], layout["credit"])
+    return None
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def _headed(table: Table, headings: Iterable[str]) -> list[str]:
+    wanted = set(map(_letters, headings))
+    return [key for key in table.columns if _letters(key) in wanted]
+
+
+def _suggest_columns(table: Table) -> SheetMapping:
+    standard, fits = _standard(), dict[str, list[str]]()
+    for role, heading in standard["columns"].items():
+        fits[role] = _headed(table, [heading]) or _headed(table, standard["synonyms"].get(role, []))
+    fits["label"] = _label_columns(table, fits["label"])
+    fits["histology"] = [key for key in fits["histology"] if key not in fits["label"]][:1]
+    fits["case"] = (
+        fits["case"] or _headed(table, standard["headings"]["case"]) or fits["patient"] or fits["image"]
+    )
+    columns = {role: keys[0] for role, keys in fits.items() if len(keys) == 1}
+    undecided = {role: keys for role, keys in fits.items() if len(keys) > 1 or (role == "label" and not keys)}
+    return SheetMapping(table, columns, _suggest_labels(table, columns.get("label", "")), undecided)
+
+
+def _label_columns(table: Table, headed: list[str]) -> list[str]:
+    """A column that says benign and malignant is the label, whatever it is called."""
+    if headed == ["label"]:
+        return headed
+    values = {key: _rows_by_value(table, key).keys() for key in table.columns}
+    both = {Pathology.BENIGN, Pathology.MALIGNANT}
+    spelled = [
+        key for key in values if values[key] <= LABELS.keys() and both <= set(map(LABELS.get, values[key]))
+    ]
+    understood = [key for key in headed if values[key] <= _suggest_labels(table, key).keys()]
+    # Beside a result that needs explaining, such a column may well be a reader's opinion.
+    return understood or headed + spelled
+
+
+def _rows_by_value(table: Table, column: str) -> dict[str, list[int]]:
+    rows: dict[str, list[int]] = {}
+    for row in table.rows:
+        rows.setdefault(table.text(row, column).casefold(), []).append(row.number)
+    return rows
+
+
+def _suggest_labels(table: Table, column: str) -> dict[str, Pathology]:
+    values = _rows_by_value(table, column).keys()
+    labels = {value: LABELS[value] for value in values if value in LABELS}
+    coded = values - labels.keys()
+    asks_malignant = column in _headed(table, _standard()["headings"]["malignant"])
+    if coded <= _YES_NO.keys() and (asks_malignant or _letters(column) == "benign"):
+        return labels | {one: BINARY["1" if _YES_NO[one] == asks_malignant else "0"] for one in coded}
+    # Beside a 2, a 1 may well be benign. A heading such as "0 = malignant" has a code of its own.
+    if coded <= BINARY.keys() and not re.search(r"\d", column):
+        return labels | {value: BINARY[value] for value in sorted(coded)}
+    return labels
+
+
+def _hashed(*texts: str) -> str:
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]
+
+
+def _recall(mapping: SheetMapping, memory: dict[str, Any]) -> SheetMapping:
+    keys = {place: key for key, place in mapping.table.columns.items()}
+    for role in ROLES:
+        mapping = mapping.with_column(role, keys.get(memory["columns"].get(role), ""))
+    for value in mapping.label_rows():
+        if meaning := memory["labels"].get(_hashed(value)):
+            mapping = mapping.with_label(value, Pathology(meaning))
+    return replace(mapping, remembered=True)

@@ -1,0 +1,166 @@
+"""Writes a study out for other programs: masks, DICOM with segmentations, features and readings."""
+
+import re
+from collections.abc import Collection, Mapping
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.storage.atomic import new_folder
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.marks import Mark, Method
+from sonocadx.engine.study.records import View
+from sonocadx.engine.tables.features import feature_rows, write_features
+from sonocadx.engine.tables.writing import write_csv
+from sonocadx.engine.wording import NOTICE, SIMULATED, count_of
+from sonocadx.engine.workflows.outline import flagged_notes, measured_lesions, outline_pending
+from sonocadx.engine.workflows.readings import export_readings
+from sonocadx.imaging.features.classic import FEATURE_NAMES
+from sonocadx.imaging.outlines import from_runs
+from sonocadx.imaging.reading import write_mask
+from sonocadx.imaging.scan import ImageError
+
+PARTS = ("masks", "dicom", "features", "readings")
+_INDEX = (
+    "case",
+    "label",
+    "patient",
+    "age",
+    "file",
+    "frame",
+    "spacing_x_mm",
+    "spacing_y_mm",
+    "outline",
+    "doppler",
+    "calipers",
+    "simulated",
+)
+
+
+class Exported(NamedTuple):
+    counts: dict[str, int]
+    """Views, or rows, of each part that was asked for."""
+    held_back: int
+    """Outlined views whose pixels are not checked."""
+    notes: list[str]
+
+    def __str__(self) -> str:
+        nouns = {
+            "masks": "mask",
+            "dicom": "DICOM image",
+            "features": "feature row",
+            "readings": "reading row",
+        }
+        return ", ".join(count_of(count, nouns[part]) for part, count in self.counts.items())
+
+
+def export_study(
+    project: Project, out: Path, parts: Collection[str] = PARTS, keep_flagged: bool = False
+) -> Job[Exported]:
+    """Into a new or empty folder: all of it, or nothing."""
+    with new_folder(out, project.path) as folder:
+        unsaved = yield from outline_pending(project)
+        marks = {
+            view: mark for view in project.study.views if (mark := unsaved.get(view) or project.mark(view))
+        }
+        pictured = [part for part in PARTS[:2] if part in parts]
+        cleared = {view: mark for view, mark in marks.items() if not view.pixels_unchecked}
+        held_back = len(marks) - len(cleared) if pictured else 0
+        counts, notes = dict.fromkeys(pictured, len(cleared)), []
+        if held_back:
+            notes.append(
+                f"Held back, as their pixels are not checked: {count_of(held_back, 'view')}. "
+                "Sign off their contact sheet first."
+            )
+        if unmarked := len(project.study.views) - len(marks):
+            notes.append(f"Left out, having no outline: {count_of(unmarked, 'view')}.")
+        if pictured and cleared:
+            yield from _write_views(project, folder, pictured, cleared)
+        if "features" in parts:
+            lesions = measured_lesions(project, unsaved, keep_flagged)
+            counts["features"] = len(feature_rows(lesions))
+            notes += [f"In the features: {note}" for note in flagged_notes(project, keep_flagged)]
+            if counts["features"]:
+                write_features(folder / "features.csv", FEATURE_NAMES, lesions)
+        if "readings" in parts:
+            counts["readings"] = export_readings(project, folder / "readings.csv")
+        if not any(counts.values()):
+            raise InputError(" ".join([f"{project.path}: there is nothing to export.", *notes]))
+        exported = Exported(counts, held_back, notes)
+        lines = [
+            *[f"{SIMULATED}."] * project.study.simulated,
+            NOTICE,
+            f"{exported}.",
+            *notes,
+            *project.study.credits,
+        ]
+        (folder / "README.txt").write_text("\n".join(lines) + "\n", "utf-8")
+    return exported
+
+
+def _write_views(
+    project: Project, folder: Path, parts: Collection[str], marks: Mapping[View, Mark]
+) -> Job[None]:
+    for part in parts:
+        (folder / part).mkdir()
+    # Codes repeat from one project to the next, and pixels do not.
+    study_of: dict[str, str] = {}
+    for view in project.study.views:
+        study_of.setdefault(_patient(project, view), view.fingerprint)
+    rows = []
+    write = partial(_write_view, project, folder, parts, study_of)
+    with closing(in_parallel(write, marks.items())) as results:
+        for row in results:
+            rows.append(row)
+            yield Progress("Exporting", len(rows), len(marks))
+    write_csv(folder / "views.csv", _INDEX, rows)
+
+
+def _patient(project: Project, view: View) -> str:
+    return project.study.lesions[view.lesion].patient or view.lesion
+
+
+def _write_view(
+    project: Project,
+    folder: Path,
+    parts: Collection[str],
+    study_of: Mapping[str, str],
+    marked: tuple[View, Mark],
+) -> list[str | float]:
+    view, mark = marked
+    scan, truth, patient = project.scan(view), project.truth_of(view.lesion), _patient(project, view)
+    outline = from_runs(mark.runs, scan.shape)
+    # The view's number keeps apart the names that differ only in what a file name cannot hold.
+    stem = re.sub(r"[^\w-]+", "_", view.lesion)[:40].lstrip("-") + f"_view{view.id + 1}"
+    try:
+        if "masks" in parts:
+            write_mask(folder / "masks" / f"{stem}.png", outline, SIMULATED * view.simulated)
+    except ImageError as error:
+        raise InputError(f"{stem}.png: {error}.") from None
+    if "dicom" in parts:
+        # Imported here, as highdicom is slow to load.
+        from sonocadx.imaging.dicom_writing import Label, image_dataset, segmentation
+
+        label = Label(
+            patient,
+            study_of[patient],
+            view.lesion,
+            view.side,
+            truth.age,
+            view.simulated,
+            bool(view.signed_off),
+        )
+        image = image_dataset(scan, label)
+        image.save_as(folder / "dicom" / f"{stem}.dcm", enforce_file_format=True)
+        drawn = segmentation(image, outline, automatic=mark.method is Method.HORSCH)
+        drawn.save_as(folder / "dicom" / f"{stem}_seg.dcm", enforce_file_format=True)
+    pane = next((pane for pane in scan.panes if pane.box.holds(mark.centre)), scan.panes[0])
+    spacing: list[str | float] = [*pane.spacing[::-1]] if scan.calibrated else ["", ""]
+    return [
+        *(view.lesion, truth.pathology.value, project.study.lesions[view.lesion].patient),
+        *("" if truth.age is None else f"{truth.age:g}", stem, view.frame + 1, *spacing, mark.method.value),
+        *("yes" if flag else "no" for flag in (view.doppler, view.calipers, view.simulated)),
+    ]

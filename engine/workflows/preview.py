@@ -1,0 +1,199 @@
+"""What an import would do, for the user to look over and rearrange. Nothing is written."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.jobs import Job, Progress
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.ratings import RatingSet
+from sonocadx.engine.study.records import Pathology, Study, Truth
+from sonocadx.engine.tables.key import default_key_path
+from sonocadx.engine.tables.mapping import SheetMapping
+from sonocadx.engine.tables.pathology import Entry, Sheet, read_mapped
+from sonocadx.engine.tables.ratings import sheet_reading
+from sonocadx.engine.wording import count_of, some
+from sonocadx.engine.workflows.grouping import Choices, Grouping, Target
+from sonocadx.engine.workflows.listing import File, Listing, Skipped
+from sonocadx.engine.workflows.naming import Naming, open_key, recall_unlisted
+from sonocadx.engine.workflows.sources import RowMatcher, sort_files
+from sonocadx.engine.workflows.survey import Found, survey
+from sonocadx.imaging.deidentify import blank_inside
+from sonocadx.imaging.geometry import Box
+from sonocadx.imaging.reading import read_image
+from sonocadx.imaging.scan import ImageError, Scan
+
+
+class Totals(NamedTuple):
+    lesions: int
+    malignant: int
+    benign: int
+    views: int
+
+    @classmethod
+    def of(cls, project: Project) -> "Totals":
+        return cls.of_study(project.study, project.truth)
+
+    @classmethod
+    def of_study(cls, study: Study, truth: Mapping[str, Truth]) -> "Totals":
+        counts = Counter(truth.get(name, Truth()).pathology for name in study.lesions)
+        lesions = counts.total() - counts[Pathology.NORMAL]
+        return cls(lesions, counts[Pathology.MALIGNANT], counts[Pathology.BENIGN], len(study.views))
+
+    def __str__(self) -> str:
+        unknown = self.lesions - self.malignant - self.benign
+        classes = f"{self.malignant} malignant, {self.benign} benign" + f", {unknown} unknown" * (unknown > 0)
+        return f"{count_of(self.lesions, 'lesion')} ({classes}) in {count_of(self.views, 'view')}"
+
+
+@dataclass(frozen=True)
+class Preview:
+    project: Project
+    scans: Sequence[Found]
+    unusable: Sequence[Skipped]
+    sheet: Sheet
+    naming: Naming
+    mapping: SheetMapping | None
+    reading: RatingSet | None
+    several_rows: Mapping[Path, list[int]]
+    """The scans that fit more than one row, and so have none."""
+    notes: Sequence[str]
+    choices: Choices = field(default_factory=Choices)
+
+    def group(self) -> Grouping:
+        return Grouping(self.project, self.scans, self.sheet, self.naming, self.choices)
+
+    @cached_property
+    def grouping(self) -> Grouping:
+        return self.group()
+
+    @property
+    def totals(self) -> Totals:
+        return Totals.of_study(self.grouping.study, self.grouping.truth)
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        read = {str(scan.source.path) for scan in self.scans if scan.thumbnail is not None}
+        return sorted([*self.unusable, *(one for one in self.grouping.skipped if one.path in read)])
+
+    def targets(self) -> dict[str, Target]:
+        """Where a scan can be moved: the lesions by their names, then the rows that have no image."""
+        rows = {self.grouping.names.get(entry.case): entry for entry in self.sheet.entries}
+        lesions: dict[str, Target] = {name: rows.get(name, name) for name in self.grouping.study.lesions}
+        waiting = (
+            entry for entry in self.grouping.rows_without_image if entry.case not in self.grouping.names
+        )
+        return lesions | {f"{entry.case} (row {entry.row})": entry for entry in waiting}
+
+    def moved(self, scans: Iterable[Found], target: Target) -> "Preview":
+        moves = {**self.choices.moves, **{scan.source.path: target for scan in scans}}
+        return self._with(replace(self.choices, moves=moves))
+
+    def in_a_new_lesion(self, scans: Sequence[Found]) -> "Preview":
+        source = f"chosen in the preview, from {scans[0].source.path.resolve()}"
+        taken = self.grouping.study.lesions
+        names = (self.naming.key.code("lesion", f"{source} ({number})") for number in range(len(taken) + 1))
+        return self.moved(scans, next(name for name in names if name not in taken))
+
+    def of_one_patient(self, lesions: Sequence[str]) -> "Preview":
+        known = filter(None, (self.grouping.study.lesions[name].patient for name in lesions))
+        code = next(known, "") or self.naming.patient(f"the patient of lesion {lesions[0]}")
+        return self._with(
+            replace(self.choices, patients={**self.choices.patients, **dict.fromkeys(lesions, code)})
+        )
+
+    def with_boxes(self, scanner: str, boxes: Sequence[Box]) -> "Preview":
+        all_boxes = {**self.choices.boxes, scanner: (*self.choices.boxes.get(scanner, ()), *boxes)}
+        return self._with(replace(self.choices, boxes=all_boxes))
+
+    def full_size(self, scan: Found) -> Scan:
+        """Its first frame, as it would be stored."""
+        try:
+            first = scan.scan or read_image(scan.source.content).scan
+        except ImageError as error:
+            raise InputError(f"{scan.source.path}: {error}.") from None
+        boxes = self.grouping.study.boxes.get(scan.tags.scanner, ())
+        return replace(first, pixels=blank_inside(first.pixels, boxes))
+
+    def _with(self, choices: Choices) -> "Preview":
+        return replace(self, choices=choices).grouped()
+
+    def grouped(self) -> "Preview":
+        """With the work done now, on the caller's thread."""
+        _ = self.grouping
+        return self
+
+
+def preview_import(
+    project: Project,
+    paths: Sequence[Path],
+    mapping: SheetMapping | None = None,
+    key_path: Path | None = None,
+    recode: bool = False,
+) -> Job[Preview]:
+    yield Progress("Listing files", 0, 0)
+    sheet = read_mapped(mapping) if mapping else Sheet()
+    reading = sheet_reading(sheet.path) if mapping and mapping.credit else None
+    key, notes = open_key(project, key_path or default_key_path(project.path), sheet)
+    listing = Listing(paths, [project.path, key.path, *[sheet.path] * bool(mapping)])
+    sources, not_scans = sort_files(listing.files, sheet)
+    scans, unusable = yield from survey(sources)
+    skipped = unusable + listing.skipped + not_scans
+    if paths and not scans:
+        first = f" {skipped[0].path}: {skipped[0].reason}." if skipped else ""
+        raise InputError(f"No usable image was found in {some(paths)}.{first}")
+    if mapping:
+        scans += _recalled(project, recall_unlisted(project.study, key), scans, sheet)
+    scans, several_rows = _with_rows(scans, sheet)
+    naming = Naming(project.study, scans, sheet, key, recode)
+    preview = Preview(
+        project, scans, skipped, sheet, naming, mapping, reading, several_rows, sheet.notes + notes
+    )
+    if not paths and not preview.grouping.names:
+        raise InputError(f"{sheet.path}: no row names a lesion of the project. Give the images as well.")
+    return preview.grouped()
+
+
+def _recalled(project: Project, earlier: Sequence[Found], read: Sequence[Found], sheet: Sheet) -> list[Found]:
+    """The earlier views that are not among these files, each with the row that names its file, if any."""
+    known = {one for scan in read for one in (scan.fingerprint, scan.source.path.resolve())}
+    earlier = [scan for scan in earlier if not known & {scan.fingerprint, scan.source.path}]
+    taken = {scan.source.entry.row for scan in read if scan.source.entry}
+    free = replace(sheet, entries=[entry for entry in sheet.entries if entry.row not in taken])
+    sources, _ = sort_files([File(*scan.source[:3]) for scan in earlier], free)
+    rows = {source.path: source.entry for source in sources}
+    views = {view.fingerprint: view for view in project.study.views}
+    placing = any(entry.centre for entry in sheet.entries)
+    return [
+        scan._replace(
+            source=scan.source._replace(entry=rows.get(scan.source.path)),
+            panes=project.scan(views[scan.fingerprint]).panes if placing else (),
+        )
+        for scan in earlier
+    ]
+
+
+def _with_rows(scans: Sequence[Found], sheet: Sheet) -> tuple[list[Found], dict[Path, list[int]]]:
+    match = RowMatcher(sheet, [scan.source for scan in scans])
+    matched, several = [], {}
+    for scan in scans:
+        entries = match(scan.source, scan.identity)
+        if len(entries) > 1:
+            several[scan.source.path] = sorted(entry.row for entry in entries)
+        elif entries:
+            _check_centre(scan, entries[0], sheet)
+            scan = scan._replace(entry=entries[0])
+        matched.append(scan)
+    return matched, several
+
+
+def _check_centre(scan: Found, entry: Entry, sheet: Sheet) -> None:
+    if (centre := entry.centre) and not any(pane.box.holds(centre) for pane in scan.panes):
+        point = f"the point x = {centre.column:.0f}, y = {centre.row:.0f}"
+        raise InputError(
+            f"{sheet.path}, row {entry.row}: {point} lies outside the tissue of {scan.source.path}."
+        )
