@@ -11,6 +11,7 @@ demo: $(READY)
 	@rm -rf build/Demo.sonocadx
 	@$(BIN)/sonocadx demo build/Demo.sonocadx
 	@$(BIN)/sonocadx repeatability build/Demo.sonocadx
+	@$(BIN)/sonocadx agreement build/Demo.sonocadx
 
 # Without Qt's system libraries, say how to get them and test all but the window.
 test: $(READY)

@@ -104,6 +104,7 @@ def test_a_stored_run_reopens_without_computing(desk, page, run, qtbot, small_de
     monkeypatch.delattr(bootstrap.Bootstrap, "run")
     workspace = desk.restart(small_demo)
     workspace.setCurrentWidget(page := workspace.analyse)
+    desk.settle()
     qtbot.mouseClick(page.runs.viewport(), LEFT, pos=QPoint(20, 15))
     desk.settle()
     assert page.tabs.tables["3"].model.rows == before
