@@ -1,12 +1,13 @@
 """Where a DICOM image shows tissue, and at what scale (DICOM PS3.3 C.8.5.5)."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from pydicom import Dataset
 
 from sonocadx.imaging.geometry import Box, Point, Spacing
-from sonocadx.imaging.scan import ASSUMED_SPACING, Pane
+from sonocadx.imaging.scan import ASSUMED_SPACING, ImageError, Pane
 
 FORMAT_2D = 1
 TISSUE, COLOUR_FLOW, GREY_BAR, COLOUR_BAR = 1, 2, 13, 14
@@ -16,6 +17,7 @@ CENTIMETRES = 3
 FINEST_MM, COARSEST_MM = 0.005, 1.0
 # Scanners end regions a pixel or two past the image.
 EDGE_TOLERANCE = 0.02
+SHORTEST_RULER = 20
 RESIZED = "its regions describe a larger image, so their scale is withheld"
 
 
@@ -48,6 +50,18 @@ def find_layout(dataset: Dataset) -> Layout:
     stated = _plausible(*_pair(dataset, "PixelSpacing"))
     panes = tuple(Pane(region.box, stated or _assumed_spacing(dataset)) for region in tissue)
     return Layout(shown, panes, stated is not None)
+
+
+def spacing_from_ruler(start: Point, end: Point, length_mm: float, shape: Spacing) -> Spacing:
+    """The spacing that makes a line this long, with pixels of the same proportions as `shape`."""
+    if math.dist(start, end) < SHORTEST_RULER:
+        raise ImageError(f"the line is under {SHORTEST_RULER} pixels, too short to be exact")
+    factor = length_mm / math.hypot(
+        (end.row - start.row) * shape.depth_mm, (end.column - start.column) * shape.width_mm
+    )
+    if not (spacing := _plausible(factor * shape.depth_mm, factor * shape.width_mm)):
+        raise ImageError(f"no scanner has pixels of {factor * shape.depth_mm:.2g} mm; give the length in mm")
+    return spacing
 
 
 def _regions(dataset: Dataset) -> list[_Region]:

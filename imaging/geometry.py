@@ -46,6 +46,14 @@ def bounding_box(mask: Mask) -> Box:
     return Box(int(rows[0]), int(columns[0]), int(rows[-1]) + 1, int(columns[-1]) + 1)
 
 
+def box_between(first: Point, second: Point, shape: tuple[int, int]) -> Box | None:
+    """The pixels of an image that a drag from corner to corner touches. None if it has no area there."""
+    corners = (np.sort([first, second], axis=0) + 0.5).clip(0, shape)
+    if not np.diff(corners, axis=0).all():
+        return None
+    return Box(*np.floor(corners[0]).astype(int).tolist(), *np.ceil(corners[1]).astype(int).tolist())
+
+
 def dice(first: Mask, second: Mask) -> float:
     """Twice the shared area over the sum of both areas."""
     return float(2 * np.sum(first & second) / (first.sum() + second.sum()))

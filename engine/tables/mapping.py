@@ -17,6 +17,7 @@ from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.reading import NoHeaderError, Table, column_key, read_table
 from sonocadx.engine.tables.values import BINARY, LABELS
+from sonocadx.engine.wording import some
 
 ROLES = (
     "case",
@@ -74,18 +75,22 @@ class SheetMapping:
     def identifying_columns(self) -> list[str]:
         return _headed(self.table, _standard()["headings"]["identifying"])
 
+    def open_roles(self) -> list[str]:
+        return list(dict.fromkeys(["case"] * ("case" not in self.columns) + list(self.undecided)))
+
+    def open_labels(self) -> dict[str, list[int]]:
+        return {value: rows for value, rows in self.label_rows().items() if value not in self.labels}
+
     def require_settled(self) -> None:
-        table = self.table
-        if "case" not in self.columns:
-            raise _which_column(table, "case", self.undecided.get("case", []))
-        if self.undecided:
-            raise _which_column(table, *next(iter(self.undecided.items())))
-        for value, rows in self.label_rows().items():
-            if value not in self.labels:
-                raise InputError(
-                    f"{table.path}, row {rows[0]}: the label '{value}' is not benign, malignant, normal or "
-                    f"unknown. Say which, as in --label '{value}=benign'."
-                )
+        if roles := self.open_roles():
+            raise _which_column(self.table, roles[0], self.undecided.get(roles[0], []))
+        if unknown := self.open_labels():
+            value, *others = unknown
+            raise InputError(
+                f"{self.table.path}, row {unknown[value][0]}: the label '{value}' is not benign, malignant, "
+                f"normal or unknown{f' (nor is {some(list(map(repr, others)))})' * bool(others)}. "
+                f"Change it, or on import say what it means: --label '{value}=benign'."
+            )
 
     def describe(self) -> str:
         """All that is not plain from the table itself."""
@@ -109,7 +114,7 @@ def _which_column(table: Table, role: str, keys: list[str]) -> InputError:
     listed = ", ".join(f"'{table.heading(key)}'" for key in keys or table.columns)
     return InputError(
         f"{table.path}: it is not clear which column holds the {role}: {listed}. "
-        f"Say which, as in --column {role}=HEADING."
+        f"Call it {role}, or on import say which: --column {role}=HEADING."
     )
 
 

@@ -1,15 +1,16 @@
-"""One person's edits to the marks of a project. Each is saved as it is made, and can be undone."""
+"""One person's edits to the marks and views of a project. Each is saved as it is made, and can be undone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Mark, Method, Status
 from sonocadx.engine.study.records import Stamp, View
-from sonocadx.engine.workflows.outline import mark_centre, mark_outline
+from sonocadx.engine.workflows.outline import catch_up, mark_centre, mark_outline
+from sonocadx.imaging.calibration import spacing_from_ruler
 from sonocadx.imaging.geometry import Point, centroid
 from sonocadx.imaging.outlines import Curve, from_curve, from_runs
 from sonocadx.imaging.scan import ImageError, Scan
@@ -26,6 +27,8 @@ class Stroke(Enum):
 class _Edit(NamedTuple):
     view: View
     mark: Mark | None
+    fields: Mapping[str, Any]
+    """Those of the view that change."""
 
 
 class Annotator:
@@ -47,7 +50,10 @@ class Annotator:
 
     def draw(self, view: View, curve: Curve, stroke: Stroke) -> None:
         def drawn(scan: Scan, stamp: Stamp) -> Mark:
-            outline, old = from_curve(curve, scan.shape), self.project.mark(view)
+            outline, old = (
+                from_curve(curve, scan.shape),
+                None if self._picking(view) else self.project.mark(view),
+            )
             if not outline.any():
                 raise InputError("Draw a loop around an area.")
             if stroke is not Stroke.REPLACE:
@@ -81,6 +87,25 @@ class Annotator:
         if self.project.mark(view):
             self._change(view, None)
 
+    def pick_frame(self, view: View) -> None:
+        """Measure `view.frame` from now on. The outline was of another frame, and goes."""
+        if self._picking(view):
+            self._change(view, None)
+
+    def flag(self, view: View, doppler: bool, calipers: bool) -> None:
+        self._change(self._stored(view), self.project.mark(view), doppler=doppler, calipers=calipers)
+
+    def set_scale(self, view: View, start: Point, end: Point, length_mm: float) -> None:
+        """From a line along the depth ruler. An outline is measured again."""
+        view = self._stored(view)
+        scan = self.project.scan(view)
+        try:
+            spacing = spacing_from_ruler(start, end, length_mm, scan.panes[0].spacing)
+            mark = self.project.mark(view) and catch_up(self.project, view._replace(spacing=spacing))[1]
+        except ImageError as error:
+            raise InputError(f"The scale was not set: {error}.") from None
+        self._change(view, mark, spacing=spacing)
+
     def undo(self) -> View | None:
         """Returns the view that changed."""
         return self._step(self._undo, self._redo)
@@ -95,15 +120,32 @@ class Annotator:
             raise InputError(f"Not marked: {error}.") from None
         self._change(view, mark)
 
-    def _change(self, view: View, mark: Mark | None) -> None:
-        self._undo.append(self._apply(_Edit(view, mark)))
+    def _stored(self, view: View) -> View:
+        return self.project.study.view_by_id.get(view.id, view)
+
+    def _picking(self, view: View) -> bool:
+        """An edit that is made on another frame of a loop picks that frame."""
+        return view.frame != self._stored(view).frame
+
+    def _change(self, view: View, mark: Mark | None, **fields: Any) -> None:
+        if self._picking(view):
+            fields |= {"frame": view.frame, "centre": None}
+        self._undo.append(self._apply(_Edit(view, mark, fields)))
         self._redo.clear()
 
     def _apply(self, edit: _Edit) -> _Edit:
         """Save the edit, and return the one that reverses it."""
-        with self.project.marking:
-            reverse = _Edit(edit.view, self.project.mark(edit.view))
-            self.project.save_marks({edit.view: edit.mark})
+        project = self.project
+        with project.marking:
+            before = self._stored(edit.view)
+            reverse = _Edit(
+                before, project.mark(before), {name: getattr(before, name) for name in edit.fields}
+            )
+            if "frame" in edit.fields:  # First, so that a crash cannot leave an outline on the wrong frame.
+                project.save_marks({before: None})
+            if edit.fields and before.id in project.study.view_by_id:
+                project.save_views([before._replace(**edit.fields)])
+            project.save_marks({before: edit.mark})
         return reverse
 
     def _step(self, source: list[_Edit], target: list[_Edit]) -> View | None:
@@ -116,5 +158,5 @@ class Annotator:
 def next_view(project: Project, after: View | None, status: Status) -> View | None:
     """The next view with this status, in the order of the lesions, going round at the end."""
     views = [view for group in project.study.views_of.values() for view in group]
-    start = views.index(after) + 1 if after in views else 0
+    start = next((place for place, view in enumerate(views, 1) if after and view.id == after.id), 0)
     return next((view for view in views[start:] + views[:start] if project.status(view) is status), None)

@@ -28,6 +28,14 @@ def display_lesion(project: Project, lesion: str) -> list[Display]:
     return [_display(project, view) for view in project.study.views_of.get(lesion, [])]
 
 
+def display_frame(project: Project, measured: Display, index: int) -> Display:
+    """Another frame of a loop, as the view would be if that were picked: the outline is not of it."""
+    if index == measured.view.frame:
+        return measured
+    view = measured.view._replace(frame=index, centre=None)
+    return Display(view, project.scan(view), None, Status.UNMARKED, None, measured.spacing, [], [], None)
+
+
 def _display(project: Project, view: View) -> Display:
     scan, mark, reference = project.scan(view), project.mark(view), project.reference(view)
     outline = from_runs(mark.runs, scan.shape) if mark else None

@@ -51,7 +51,7 @@ def mark_centre(view: View, scan: Scan, centre: Point, stamp: Stamp) -> Mark:
     return mark_outline(view, scan, centre, outline, Method.HORSCH, stamp, doubts)
 
 
-def _catch_up(project: Project, view: View) -> tuple[View, Mark]:
+def catch_up(project: Project, view: View) -> tuple[View, Mark]:
     """Outline an imported centre, or measure again after the scale or the pixels have changed."""
     scan, old = project.scan(view), project.mark(view)
     if old and old.checked:
@@ -90,7 +90,7 @@ def outline_pending(project: Project, n_jobs: int | None = None) -> Job[dict[Vie
             unsaved.clear()
 
     try:
-        with closing(in_parallel(lambda view: _catch_up(project, view), views, n_jobs)) as results:
+        with closing(in_parallel(lambda view: catch_up(project, view), views, n_jobs)) as results:
             for done, (view, mark) in enumerate(results, 1):
                 unsaved[view] = mark
                 if done % _SAVE_EVERY == 0:

@@ -7,11 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.jobs import Job, Progress
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.ratings import RatingSet
-from sonocadx.engine.study.records import Pathology, Study, Truth
+from sonocadx.engine.study.records import Pathology, Study, Truth, View
 from sonocadx.engine.tables.key import default_key_path
 from sonocadx.engine.tables.mapping import SheetMapping
 from sonocadx.engine.tables.pathology import Entry, Sheet, read_mapped
@@ -25,7 +27,7 @@ from sonocadx.engine.workflows.survey import Found, survey
 from sonocadx.imaging.deidentify import blank_inside
 from sonocadx.imaging.geometry import Box
 from sonocadx.imaging.reading import read_image
-from sonocadx.imaging.scan import ImageError, Scan
+from sonocadx.imaging.scan import ImageError, Pixels, Scan
 
 
 class Totals(NamedTuple):
@@ -79,6 +81,22 @@ class Preview:
     def skipped(self) -> list[Skipped]:
         read = {str(scan.source.path) for scan in self.scans if scan.thumbnail is not None}
         return sorted([*self.unusable, *(one for one in self.grouping.skipped if one.path in read)])
+
+    @cached_property
+    def by_lesion(self) -> dict[str, list[tuple[Found, View]]]:
+        """The scans that were read and will be added or changed, with each patient's lesions together."""
+        patients: dict[str, dict[str, list[tuple[Found, View]]]] = {}
+        for scan, view in self.grouping.placed:
+            if scan.thumbnail is not None:
+                patient = self.grouping.study.lesions[view.lesion].patient or view.lesion
+                patients.setdefault(patient, {}).setdefault(view.lesion, []).append((scan, view))
+        return {name: views for lesions in patients.values() for name, views in lesions.items()}
+
+    def thumbnail(self, scan: Found) -> Pixels:
+        assert scan.thumbnail is not None
+        shrink = np.tile(np.divide(scan.thumbnail.shape[:2], scan.shape), 2)
+        boxes = self.grouping.study.boxes.get(scan.tags.scanner, ())
+        return blank_inside(scan.thumbnail, [Box(*np.rint(box * shrink).astype(int)) for box in boxes])
 
     def targets(self) -> dict[str, Target]:
         """Where a scan can be moved: the lesions by their names, then the rows that have no image."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSplitter, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QInputDialog, QSizePolicy, QSplitter, QToolBar, QToolButton, QWidget
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.marks import Status
@@ -13,19 +13,23 @@ from sonocadx.engine.workflows.annotate import Stroke, next_view
 from sonocadx.engine.workflows.display import Display, display_lesion
 from sonocadx.engine.workflows.outline import pending_views
 from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.frame_picker import FramePicker
 from sonocadx.gui.widgets.lesion_list import LesionList
 from sonocadx.gui.widgets.marking_viewer import MarkingViewer
 from sonocadx.gui.widgets.measurements import Measurements
 from sonocadx.gui.widgets.parts import action, column, label, panel, row, show_text, ticked
+from sonocadx.gui.widgets.view_panel import ViewPanel
 from sonocadx.gui.widgets.view_strip import ViewStrip
 from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.outlines import Curve
 
+_RULER = "Ruler"
 _TOOLS = (
     ("Mark", "M", None, "Click the middle of the lesion, or drag the cross. Drag elsewhere to pan."),
     ("Add", "A", Stroke.ADD, "Draw a loop around what the outline missed."),
     ("Erase", "E", Stroke.ERASE, "Draw a loop around what is not lesion."),
     ("Trace", "T", Stroke.REPLACE, "Draw the whole outline."),
+    (_RULER, "S", None, "Drag from one mark of the image's depth ruler to another, far apart."),
 )
 
 
@@ -37,6 +41,7 @@ class AnnotatePage(QWidget):
         self._displays: list[Display] = []
         self.lesions, self.viewer = LesionList(self._project), MarkingViewer()
         self.strip, self.measurements = ViewStrip(64, captions=True), Measurements()
+        self.frames, self.flags = FramePicker(session), ViewPanel(not self._project.read_only)
         self.title, self.truth, self.message = label(role="heading"), label(), label(role="warning")
         self._hint, self._levels = label(role="muted"), label(role="muted", wrap=False)
         self.show_outline, self.show_mask = (
@@ -50,6 +55,10 @@ class AnnotatePage(QWidget):
         self.strip.currentRowChanged.connect(self._choose_view)
         self.viewer.centre_chosen.connect(self._click)
         self.viewer.loop_drawn.connect(self._draw_loop)
+        self.viewer.ruler_drawn.connect(self._ask_length)
+        self.frames.loaded.connect(self._show_frame)
+        self.frames.picked.connect(partial(self._edit_view, self._annotator.pick_frame))
+        self.flags.flags_chosen.connect(self._flag)
         self.viewer.levels_changed.connect(self._show_levels)
         self.show_outline.toggled.connect(self._show_layers)
         self.show_mask.toggled.connect(self._show_layers)
@@ -62,7 +71,9 @@ class AnnotatePage(QWidget):
     def _lay_out(self) -> None:
         annotator, add, tools, bar = self._annotator, self._command, QActionGroup(self), QToolBar()
         for text, key, stroke, hint in _TOOLS:
-            tool = tools.addAction(add(text, key, partial(self._use_tool, stroke, hint), hint))
+            tool = tools.addAction(
+                add(text, key, partial(self._use_tool, stroke, text == _RULER, hint), hint)
+            )
             tool.setCheckable(True)
         tools.actions()[0].trigger()
         for group in (
@@ -83,6 +94,9 @@ class AnnotatePage(QWidget):
         add("Previous lesion", "PgUp", partial(self.lesions.step, -1))
         add("Next view", "Right", partial(self._step_view, 1))
         add("Previous view", "Left", partial(self._step_view, -1))
+        add("Play or pause a loop", "Space", self.frames.bar.toggle_play)
+        add("Next frame", ".", partial(self.frames.bar.step, 1))
+        add("Previous frame", ",", partial(self.frames.bar.step, -1))
         add("Zoom in", "+; =", partial(self.viewer.zoom, 1.25))
         add("Zoom out", "-", partial(self.viewer.zoom, 0.8))
         add("Show or hide the outline", "O", self.show_outline.toggle)
@@ -112,7 +126,12 @@ class AnnotatePage(QWidget):
             ),
         )
         centre = column(
-            bar, self.viewer, row(self._hint, self._levels, grow=self._hint), self.strip, grow=self.viewer
+            bar,
+            self.viewer,
+            self.frames,
+            row(self._hint, self._levels, grow=self._hint),
+            row(self.strip, self.flags),
+            grow=self.viewer,
         )
         side = column(
             *(self.title, self.truth, self.measurements, self.message, None),
@@ -161,14 +180,15 @@ class AnnotatePage(QWidget):
         self._session.fail(error)
 
     def _draw(self) -> None:
-        views = [display.view for display in self._displays]
-        if views and self._wanted not in views:
+        views = [display.view.id for display in self._displays]
+        if views and not (self._wanted and self._wanted.id in views):
             return
-        place = views.index(self._wanted) if self._wanted and views else -1
+        place = views.index(self._wanted.id) if self._wanted and views else -1
         display = self._displays[place] if views else None
-        self.viewer.show_view(display)
+        self._show_frame(display)
+        self.frames.show_view(display)
         self.strip.show_views(self._displays, place)
-        self.measurements.draw(display)
+        self.flags.draw(display)
         name = display.view.lesion if display else ""
         self.title.setText(
             f"Lesion {name}\nView {place + 1} of {len(views)}" if name else "Import images to begin."
@@ -178,6 +198,10 @@ class AnnotatePage(QWidget):
         show_text(
             self.truth, ", ".join(filter(None, told)) if name and self.lesions.pathology.isChecked() else ""
         )
+
+    def _show_frame(self, display: Display | None) -> None:
+        self.viewer.show_view(display)
+        self.measurements.draw(display)
         self._enable()
 
     def _enable(self) -> None:
@@ -236,8 +260,8 @@ class AnnotatePage(QWidget):
             partial(next_view, self._project, self._wanted, status), arrive, self._session.fail
         )
 
-    def _use_tool(self, stroke: Stroke | None, hint: str) -> None:
-        self.viewer.stroke = stroke
+    def _use_tool(self, stroke: Stroke | None, ruling: bool, hint: str) -> None:
+        self.viewer.stroke, self.viewer.ruling = stroke, ruling
         self._hint.setText(f"{hint}\nThe wheel zooms. Drag with the right button for window and level.")
 
     def _show_levels(self, level: float, width: float) -> None:
@@ -253,6 +277,24 @@ class AnnotatePage(QWidget):
 
     def _draw_loop(self, view: View, curve: Curve, stroke: Stroke) -> None:
         self._edit(partial(self._annotator.draw, view, curve, stroke))
+
+    def _flag(self, doppler: bool, calipers: bool) -> None:
+        self._edit_view(lambda view: self._annotator.flag(view, doppler, calipers))
+
+    def _ask_length(self, view: View, start: Point, end: Point) -> None:
+        def chosen(length_mm: float) -> None:
+            self._edit(partial(self._annotator.set_scale, view, start, end, length_mm))
+            self.commands["Mark"].trigger()
+
+        dialog = QInputDialog(self)
+        dialog.setWindowTitle("Set the scale")
+        dialog.setLabelText("The length of that line, in millimetres:")
+        dialog.setDoubleRange(1, 500)
+        dialog.setDoubleDecimals(1)
+        dialog.setDoubleValue(10)
+        dialog.doubleValueSelected.connect(chosen)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
     def _edit_view(self, edit: Callable[[View], None]) -> None:
         if self.viewer.display:

@@ -1,109 +1,132 @@
-"""The page on which images and pathology are imported."""
+"""The page on which images and pathology are imported: choose, confirm the table, preview, check."""
+
+from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
 
 from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.tables.key import default_key_path
+from sonocadx.engine.tables.mapping import SheetMapping
 from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.intake import Imported, import_files
-from sonocadx.engine.workflows.preview import Totals
-from sonocadx.gui.models.grid import Rows
+from sonocadx.engine.workflows.intake import Imported, carry_out, propose_mapping
+from sonocadx.engine.workflows.preview import Preview, Totals, preview_import
+from sonocadx.gui.pages.contact_sheet import ContactSheet
+from sonocadx.gui.pages.import_form import ImportForm
+from sonocadx.gui.pages.import_mapping import MappingStep
+from sonocadx.gui.pages.import_preview import PreviewStep, skipped_text
 from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, table_view
-from sonocadx.gui.widgets.path_field import PathField
+from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text
 from sonocadx.gui.workers import CancelledError
 
-_IMAGES = (
-    "DICOM, PNG, JPEG, BMP or TIFF, subfolders included. scan_mask.png is taken as the mask of scan.png."
-)
-_TABLE = (
-    "CSV or XLSX with the columns case and label (benign or malignant). "
-    "Optional: image, mask, x, y, spacing_mm, patient, age. "
-    "Without an image column, the case is looked for in each file's name, folder and patient ID."
-)
 
-
-class ImportPage(QWidget):
+class ImportPage(QStackedWidget):
     annotate_wanted = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
-        modes, default_key = QFileDialog.FileMode, default_key_path(session.project.path)
-        self.images = PathField("Folder of images", "A folder of scans", modes.Directory)
-        self.table = PathField("Pathology table", "Optional; it can be added later", modes.ExistingFile)
-        self.key = PathField("Key to the study codes", str(default_key), modes.AnyFile)
-        self.recode = QCheckBox("Give every lesion a study code in place of its name in the table")
-        self.start = button("Import", self._import, "primary")
-        self.next = button("Go to the lesions", self.annotate_wanted.emit)
-        self.totals, self.problem, self.notes = label(role="heading"), label(role="warning"), label()
-        self.skipped, self._skipped_title, self._skipped_view = Rows(), label(role="heading"), table_view()
-        self._skipped_view.setModel(self.skipped)
-        form = column()
-        for title, field, help_ in (
-            ("Images", self.images, _IMAGES),
-            ("Pathology", self.table, _TABLE),
-            (
-                "Key",
-                self.key,
-                "Patient identifiers stay out of the project. This file links them to its study codes.",
-            ),
-        ):
-            form.addLayout(row(panel(row(label(title)), 80), field))
-            form.addWidget(hint := label(help_, "muted"))
-            hint.setContentsMargins(86, 0, 0, 8)
-        form.addWidget(self.recode)
-        self._skipped = panel(column(self._skipped_title, self._skipped_view))
-        content = column(
-            self.totals, form, row(self.start, self.next, None), self.problem, self.notes, self._skipped
+        self._session, self._project = session, session.project
+        self.form = ImportForm(default_key_path(session.project.path))
+        self.mapping, self.preview, self.sheet = MappingStep(), PreviewStep(session), ContactSheet(session)
+        self.start, self.next = (
+            button("Preview", self._begin, "primary"),
+            button("Go to the lesions", self.annotate_wanted.emit),
         )
+        self.check = button("Check the pixels…", self._check)
+        self.totals, self.problem, self._unchecked = (
+            label(role="heading"),
+            label(role="warning"),
+            label(role="muted", wrap=False),
+        )
+        self.report = QPlainTextEdit(readOnly=True)
+        buttons = row(self.start, self.next, self.check, self._unchecked, None)
+        content = column(self.totals, self.form, buttons, self.problem, self.report, grow=self.report)
         content.addStretch()
-        content.setStretchFactor(self._skipped, 1)
         content.setSpacing(12)
-        self.setLayout(row(None, panel(content, 940), None, margin=16))
-        for hidden in (self.problem, self.notes, self._skipped):
+        self._first = panel(row(None, panel(content, 940), None, margin=16))
+        for step in (self._first, self.mapping, self.preview, self.sheet):
+            self.addWidget(step)
+        for hidden in (self.problem, self.report):
             hidden.hide()
+        for leave in (self.mapping.back_wanted, self.preview.back_wanted, self.sheet.done):
+            leave.connect(self._to_the_form)
+        self.mapping.confirmed.connect(self._survey)
+        self.preview.confirmed.connect(self._import)
         session.jobs.changed.connect(self._refresh)
+        session.study_changed.connect(self._refresh)
+        self.setAcceptDrops(True)
         self._refresh()
 
-    def _refresh(self) -> None:
-        project = self._session.project
-        empty = not project.study.views
-        self.totals.setText("The project is empty." if empty else f"The project holds {Totals.of(project)}.")
-        self.start.setEnabled(not self._session.jobs.busy and not project.read_only)
-        self.next.setVisible(not empty)
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if self.currentWidget() is self._first and self.form.isEnabled() and _dropped_paths(event):
+            event.acceptProposedAction()
 
-    def _import(self) -> None:
-        images, table = self.images.path, self.table.path
-        show_text(
-            self.problem, "" if images or table else "Choose a folder of images, a pathology table, or both."
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.form.add(_dropped_paths(event))
+
+    def _refresh(self) -> None:
+        views, free = self._project.study.views, not self._session.jobs.busy
+        self.totals.setText(
+            f"The project holds {Totals.of(self._project)}." if views else "The project is empty."
         )
-        if images or table:
-            job = import_files(
-                self._session.project,
-                [images] if images else [],
-                table,
-                self.key.path,
-                self.recode.isChecked(),
-            )
-            self._session.jobs.start(job, self._imported, self._failed)
+        unchecked = sum(view.pixels_unchecked for view in views)
+        show_text(self._unchecked, f"Pixels not checked: {count_of(unchecked, 'view')}" * bool(unchecked))
+        for widget in (self.form, self.start, self.mapping, self.preview):
+            widget.setEnabled(free and not self._project.read_only)
+        for widget in (self.next, self.check):
+            widget.setVisible(bool(views))
+
+    def _to_the_form(self) -> None:
+        self.preview.show_preview(None)
+        self.setCurrentWidget(self._first)
+
+    def _check(self) -> None:
+        self.sheet.begin()
+        self.setCurrentWidget(self.sheet)
+
+    def _begin(self) -> None:
+        table = self.form.table.path
+        show_text(self.problem, "" if self.form.paths or table else "Add images, a pathology table, or both.")
+        self.report.hide()
+        if table:
+            self._session.jobs.start(propose_mapping(self._project, table), self._confirm, self._failed)
+        elif self.form.paths:
+            self._survey(None)
+
+    def _confirm(self, mapping: SheetMapping) -> None:
+        self.mapping.show_mapping(mapping)
+        self.setCurrentWidget(self.mapping)
+
+    def _survey(self, mapping: SheetMapping | None) -> None:
+        form = self.form
+        job = preview_import(self._project, list(form.paths), mapping, form.key.path, form.recode.isChecked())
+        self._session.jobs.start(job, self._show_preview, self._failed)
+
+    def _show_preview(self, preview: Preview) -> None:
+        self.preview.show_preview(preview)
+        self.setCurrentWidget(self.preview)
+
+    def _import(self, preview: Preview) -> None:
+        self._session.jobs.start(carry_out(preview), self._imported, self._failed)
 
     def _imported(self, imported: Imported) -> None:
-        show_text(self.notes, "\n".join(imported.notes))
-        self._skipped_title.setText(f"Skipped {count_of(len(imported.skipped), 'file')}")
-        folder = f"{self.images.path}"
-        rows = [
-            (path.removeprefix(folder).lstrip("/\\") or path, reason) for path, reason in imported.skipped
-        ]
-        self.skipped.show(("File", "Reason"), rows)
-        self._skipped_view.setColumnWidth(0, 300)
-        self._skipped.setVisible(bool(rows))
+        skipped = [f"Skipped {count_of(len(imported.skipped), 'file')}:", skipped_text(imported.skipped)]
+        self.report.setPlainText("\n\n".join(imported.notes + skipped * bool(imported.skipped)))
+        self.report.setVisible(bool(imported.notes or imported.skipped))
+        self._to_the_form()
         self._session.study_changed.emit()
         self._session.outline_all()
 
     def _failed(self, error: Exception) -> None:
+        """The step stays, so that the user's choices are not lost."""
         if isinstance(error, (CancelledError, *EXPECTED)):
-            show_text(self.problem, f"{explain(error) or 'Cancelled.'} Nothing was imported.")
+            step = self.currentWidget()
+            problem = step.problem if isinstance(step, MappingStep | PreviewStep) else self.problem
+            show_text(problem, f"{explain(error) or 'Cancelled.'} Nothing was imported.")
         else:
             self._session.fail(error)
+
+
+def _dropped_paths(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

@@ -20,6 +20,7 @@ class CineBar(QWidget):
         self.play, self.slider = button("Pause", self.toggle_play), QSlider(Qt.Orientation.Horizontal)
         self.play.setFixedWidth(self.play.sizeHint().width())
         self.slider.setAccessibleName("Frame")
+        self.slider.setProperty("given", True)  # The style sheet hides the handle of a slider that is not.
         self._count = label(role="muted", wrap=False)
         for widget in (self.play, self.slider):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -1,4 +1,4 @@
-"""A viewer in which the left button marks a centre or draws a loop."""
+"""A viewer in which the left button marks a centre, draws a loop or follows the depth ruler."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -19,11 +19,15 @@ class MarkingViewer(Viewer):
     """The view and the point."""
     loop_drawn = Signal(object, object, object)
     """The view, the curve and the stroke."""
+    ruler_drawn = Signal(object, object, object)
+    """The view and the two ends."""
 
     def __init__(self) -> None:
         super().__init__()
         self.stroke: Stroke | None = None
         """What a drag draws. With None, it moves the centre or pans."""
+        self.ruling = False
+        """If so, a drag draws a straight line."""
         self._pressed_at: QPointF | None = None
         self._moving_centre = False
         self._loop: list[Point] = []
@@ -35,7 +39,7 @@ class MarkingViewer(Viewer):
         if event.button() == Qt.MouseButton.LeftButton and self.display:
             self.setFocus()
             self._pressed_at, centre = event.position(), self.display.centre
-            if self.stroke:
+            if self.stroke or self.ruling:
                 self._loop = [self.point_at(event.position())]
                 return
             if centre and (self.position_of(centre) - event.position()).manhattanLength() <= _GRAB_PIXELS:
@@ -49,7 +53,7 @@ class MarkingViewer(Viewer):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._loop:
-            self._loop.append(self.point_at(event.position()))
+            self._loop[1 if self.ruling else len(self._loop) :] = [self.point_at(event.position())]
             self.draw_curves(self._trace, [np.array([*self._loop, self._loop[0]])])
         elif self._moving_centre:
             self.place_marker(self.point_at(event.position()))
@@ -64,7 +68,9 @@ class MarkingViewer(Viewer):
             super().mouseReleaseEvent(event)
         if not left:
             return
-        if self.display and self._loop:
+        if self.display and self._loop and self.ruling:
+            self.ruler_drawn.emit(self.display.view, self._loop[0], self.point_at(event.position()))
+        elif self.display and self._loop:
             self.loop_drawn.emit(self.display.view, np.array(self._loop), self.stroke or Stroke.REPLACE)
         elif self.display and self._pressed_at is not None:
             self.place_marker(centre := self.point_at(event.position()))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 from sonocadx.gui.widgets.parts import button, row
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm);;All files (*)"
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
 class PathField(QWidget):
@@ -15,6 +16,7 @@ class PathField(QWidget):
         self._title, self._mode = title, mode
         self.edit = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
         self.edit.setAccessibleName(title)
+        self.edit.setAcceptDrops(False)  # It would take a dropped file as a URL, and keep it from the page.
         self.browse = button("Browse…", self._browse)
         self.setLayout(row(self.edit, self.browse))
 

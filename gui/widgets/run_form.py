@@ -41,6 +41,8 @@ class RunForm(QWidget):
         self.block_size.setSpecialValueText("automatic")
         self.by_patient = QCheckBox("Draw whole patients")
         self.by_patient.setToolTip("Keeps all of a patient's lesions on one side of each split.")
+        self.keep_flagged = QCheckBox("Keep flagged views")
+        self.keep_flagged.setToolTip("Views with colour Doppler or calipers, which spoil the features.")
         form = QFormLayout()
         for title, field, tip in (
             ("Seed", self.seed, "The same seed gives the same results."),
@@ -60,6 +62,7 @@ class RunForm(QWidget):
                 *(label("Data", "heading"), self.source, self.table),
                 *(label("Classifiers", "heading"), row(*self.classifiers.values())),
                 *(label("Protocols", "heading"), self.design, self.protocols, form, self.by_patient),
+                self.keep_flagged,
             )
         )
         for choice, detail in ((self.source, self.table), (self.design, self.protocols)):
@@ -85,6 +88,7 @@ class RunForm(QWidget):
             sensitivity=self.sensitivity.value() / 100,
             specificity=self.specificity.value() / 100,
             by_patient=self.by_patient.isChecked(),
+            keep_flagged=self.keep_flagged.isChecked(),
             training_prevalence=self.prevalence.value() / 100 or None,
             thresholds={name: value for name, value in thresholds.items() if name in classifiers},
             block_size=self.block_size.value() if self.block_size.value() > 1 else None,
@@ -99,6 +103,7 @@ class RunForm(QWidget):
         self.specificity.setValue(100 * settings.specificity)
         self.prevalence.setValue(100 * (settings.training_prevalence or 0))
         self.block_size.setValue(settings.block_size or 1)
+        self.keep_flagged.setChecked(settings.keep_flagged)
         self.by_patient.setChecked(settings.by_patient)
         self.protocols.setText(", ".join(f"{n}:{iterations}" for n, iterations in settings.protocols))
 

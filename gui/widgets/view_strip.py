@@ -8,6 +8,20 @@ from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
 from sonocadx.engine.workflows.display import Display
 from sonocadx.gui import theme
+from sonocadx.imaging.scan import Pixels
+
+
+def pixmap_of(pixels: Pixels) -> QPixmap:
+    kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
+    return QPixmap.fromImage(
+        QImage(pixels.data, pixels.shape[1], len(pixels), pixels.strides[0], kind).copy()
+    )
+
+
+def icon_of(pixmap: QPixmap) -> QIcon:
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # Or Qt would tint the scan.
+    return icon
 
 
 class ViewStrip(QListWidget):
@@ -34,20 +48,16 @@ class ViewStrip(QListWidget):
         self.blockSignals(False)
 
     def _thumbnail(self, display: Display) -> QIcon:
-        pixels, (rows, columns) = display.scan.pixels, display.scan.shape
-        kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
+        rows, columns = display.scan.shape
         true_shape = QSize(
             round(1000 * columns * display.spacing.width_mm), round(1000 * rows * display.spacing.depth_mm)
         )
         size = true_shape.scaled(self.iconSize(), Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
-        image = QImage(pixels.data, columns, rows, pixels.strides[0], kind)
-        pixmap = QPixmap.fromImage(image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation))
+        pixmap = pixmap_of(display.scan.pixels).scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(size.width() / columns, size.height() / rows)
             painter.setPen(QPen(QColor(theme.OUTLINE), 0))
             for curve in display.outline:
                 painter.drawPolygon(QPolygonF([QPointF(column, row) for row, column in curve[::8].tolist()]))
-        icon = QIcon(pixmap)
-        icon.addPixmap(pixmap, QIcon.Mode.Selected)  # Or Qt would tint the scan.
-        return icon
+        return icon_of(pixmap)

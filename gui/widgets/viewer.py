@@ -23,7 +23,7 @@ class Viewer(ScanViewer):
         self.reference.hide()
 
     def show_view(self, display: Display | None) -> None:
-        """Zoom and window stay as they are if only the marks changed."""
+        """Zoom and window stay as they are if only the marks or the frame changed."""
         before, self.display = self.display, display
         if display is None:
             for item in (self.image, self.reference, self.outline, self.marker):
@@ -33,7 +33,7 @@ class Viewer(ScanViewer):
         self.draw_curves(self.outline, display.outline)
         self.draw_curves(self.reference, display.reference)
         self.place_marker(display.centre)
-        if not before or before.view != display.view:
+        if not before or (before.view.id, before.spacing) != (display.view.id, display.spacing):
             self.reset()
 
     def draw_curves(self, item: pg.PlotCurveItem, curves: list[Curve]) -> None:

@@ -71,16 +71,12 @@ def test_a_new_project_is_filled_and_outlined(desk, qtbot, tmp_path):
     dialog.accept()
     desk.settle()
     page = desk.window.workspace.intake
-    qtbot.keyClicks(page.images.edit, str(tmp_path / "in"))
-    qtbot.keyClicks(page.table.edit, str(write(tmp_path / "t.csv", "case,label\na,maybe")))
-    qtbot.mouseClick(page.start, LEFT)
-    desk.settle()
-    assert "t.csv, row 2" in page.problem.text()
-    write(tmp_path / "t.csv", "case,label\na,malignant")
-    qtbot.mouseClick(page.start, LEFT)
-    desk.settle()
+    page.form.add([tmp_path / "in", write(tmp_path / "t.csv", "case,label\na,malignant")])
+    for step in (page.start, page.mapping.confirm, page.preview.confirm):
+        qtbot.mouseClick(step, LEFT)
+        desk.settle()
     assert "1 lesion (1 malignant, 0 benign)" in page.totals.text()
-    assert [row[0] for row in page.skipped.rows] == ["notes.txt"]
+    assert "notes.txt" in page.report.toPlainText()
     with closing(Project(tmp_path / "Mine.sonocadx")) as project:
         assert project.status(project.study.views[0]) is Status.OUTLINED
 

@@ -1,0 +1,99 @@
+"""The step of an import in which the user confirms what a table's columns and labels mean."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
+
+from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.tables.mapping import ROLES, SheetMapping
+from sonocadx.engine.wording import count_of
+from sonocadx.gui.models.grid import Rows
+from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text, table_view
+
+_TITLES = {"label": "Pathology", "x": "Centre x", "y": "Centre y", "spacing": "Pixel size"}
+_MOST_VALUES, _SAMPLE_ROWS = 60, 200
+_UNDECIDED = "Choose…"
+
+
+class MappingStep(QWidget):
+    confirmed = Signal(object)
+    back_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._mapping: SheetMapping | None = None
+        self.columns = {role: QComboBox(placeholderText=_UNDECIDED) for role in ROLES}
+        self.labels: dict[str, QComboBox] = {}
+        roles, self._values = QFormLayout(), QFormLayout()
+        for role, box in self.columns.items():
+            roles.addRow(_TITLES.get(role, role.capitalize()), box)
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.activated.connect(partial(self._choose_column, role))
+        self._title, self._unit = label(role="heading"), label(role="muted")
+        self.problem, self._sample, self._view = label(role="warning"), Rows(), table_view()
+        self._view.setModel(self._sample)
+        self.confirm = button("Confirm and preview", lambda: self.confirmed.emit(self._mapping), "primary")
+        parts = row(
+            panel(column(label("Columns", "heading"), roles, self._unit, None), 290),
+            panel(column(label("Labels", "heading"), scrolling(panel(self._values))), 310),
+            column(label("The table's first rows", "heading"), self._view),
+        )
+        parts.setSpacing(18)
+        buttons = row(button("Back", self.back_wanted.emit), None, self.confirm)
+        self.setLayout(column(self._title, parts, self.problem, buttons, grow=parts, margin=12))
+
+    def show_mapping(self, mapping: SheetMapping) -> None:
+        table = mapping.table
+        origin = "as it was last time" if mapping.remembered else "as suggested"
+        self._title.setText(
+            f"{table.path.name}, {count_of(len(table.rows), 'row')}, {origin}. Check how it is read."
+        )
+        headings = [table.heading(key) for key in table.columns]
+        self._sample.show(
+            headings, [[table.text(one, key) for key in table.columns] for one in table.rows[:_SAMPLE_ROWS]]
+        )
+        self._view.resizeColumnsToContents()
+        for box in self.columns.values():
+            box.clear()
+            box.addItem("(none)", "")
+            for key, heading in zip(table.columns, headings, strict=True):
+                box.addItem(heading, key)
+        self._draw(mapping)
+
+    def _draw(self, mapping: SheetMapping) -> None:
+        for role, box in self.columns.items():
+            box.setCurrentIndex(
+                -1 if role in mapping.undecided else box.findData(mapping.columns.get(role, ""))
+            )
+        self._unit.setText(f"Pixel size is read in {'mm' if mapping.unit_mm == 1 else 'cm'}.")
+        while self._values.rowCount():
+            self._values.removeRow(0)
+        self.labels = {}
+        for value, rows in list(mapping.label_rows().items())[:_MOST_VALUES]:
+            box = self.labels[value] = QComboBox(placeholderText=_UNDECIDED)
+            box.addItems(list(Pathology))
+            box.setCurrentIndex(box.findText(mapping.labels.get(value, "")))
+            box.textActivated.connect(partial(self._choose_label, value))
+            self._values.addRow(label(f"{value[:60] or '(empty)'}  ({count_of(len(rows), 'row')})"), box)
+        self._settle(mapping)
+
+    def _settle(self, mapping: SheetMapping) -> None:
+        self._mapping = mapping
+        roles = [_TITLES.get(role, role).lower() for role in mapping.open_roles()]
+        values = mapping.open_labels()
+        problem = f"Choose the column for: {', '.join(roles)}." if roles else ""
+        if values and not roles:
+            problem = f"Say what these labels mean: {count_of(len(values), 'value')} still open."
+        if len(mapping.label_rows()) > _MOST_VALUES:
+            problem = f"The pathology column has over {_MOST_VALUES} different values. Choose another column."
+        show_text(self.problem, problem)
+        self.confirm.setEnabled(not problem)
+
+    def _choose_column(self, role: str, place: int) -> None:
+        if self._mapping:
+            self._draw(self._mapping.with_column(role, self.columns[role].itemData(place)))
+
+    def _choose_label(self, value: str, meaning: str) -> None:
+        if self._mapping:
+            self._settle(self._mapping.with_label(value, Pathology(meaning)))
