@@ -21,7 +21,7 @@ class Grid(QAbstractTableModel):
 
     def refill(self, header: Sequence[str], size: int) -> None:
         """Keeps the selection and the scroll position if the shape stays the same."""
-        if (tuple(header), size) == (tuple(self.header), self.size):
+        if size and (tuple(header), size) == (tuple(self.header), self.size):
             self.dataChanged.emit(self.index(0, 0), self.index(size - 1, len(header) - 1))
         else:
             self.beginResetModel()

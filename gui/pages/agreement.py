@@ -61,7 +61,7 @@ class AgreementPage(QWidget):
         top = row(self.headline, self.pair, grow=self.headline)
         splitter.addWidget(panel(column(top, self.tabs, self._notes_area, grow=self.tabs)))
         splitter.addWidget(self.lesions)
-        splitter.setSizes([6000, 4000])
+        splitter.setSizes([6500, 3500])
         self._stack, invitation = QStackedWidget(), label(_INVITATION, "muted")
         invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack.addWidget(invitation)

@@ -49,11 +49,11 @@ class RocPlot(PointPlot):
     def __init__(self, title: str) -> None:
         super().__init__("1 − specificity", "Sensitivity")
         self.setTitle(f"<b>{title}</b>", color=theme.TEXT, size="9pt")
-        self.setMinimumSize(180, 240)
+        self.setMinimumSize(180, 330)
         self.plotItem.setAspectLocked()
         self.limit([-0.03, 1.03], [-0.03, 1.03])
         for side in ("left", "bottom"):
-            self.getAxis(side).setTicks([[(half / 2, f"{half / 2:g}") for half in range(3)]])
+            self.getAxis(side).setTicks([[(quarter / 4, f"{quarter / 4:g}") for quarter in range(5)]])
         self.add(pg.PlotCurveItem([0, 1, 1, 0, 0, 1], [0, 0, 1, 1, 0, 1], pen=theme.faded(theme.MUTED, 90)))
         self._curves = [self.add(pg.PlotCurveItem(pen=pg.mkPen(one, width=1.5))) for one in READING_COLOURS]
         self.points: list[tuple[int, Scored, float]] = []

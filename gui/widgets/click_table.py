@@ -16,6 +16,7 @@ from sonocadx.gui.widgets.text_table import TextTableView
 Clicked = Callable[[int, int], object]
 _ROLE = Qt.ItemDataRole
 _HEADING_WIDTH = 11
+_LEAST_CELL = 34
 
 
 class ClickTable(TextTableView):
@@ -66,7 +67,6 @@ class HeatMap(ClickTable):
             table._replace(header=[fill(one, _HEADING_WIDTH, break_long_words=False) for one in table.header])
         )
         header = self.view.horizontalHeader()
-        widths = [header.sectionSize(place) for place in range(len(table.header))]
-        for place in range(1, len(widths)):
-            header.resizeSection(place, max(widths[1:]))
+        for place in range(1, len(table.header)):
+            header.resizeSection(place, max(header.sectionSize(place), _LEAST_CELL))
         self.view.setFixedWidth(header.length() + 2)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QComboBox, QGridLayout
 
 from sonocadx.engine.reports import agreement_lesions as lesions
 from sonocadx.engine.reports import diagnosis_tables as tables
@@ -43,7 +43,12 @@ class RocTab(AgreementTab):
             key.setStyleSheet(f"color: {colour}")
             legend.addWidget(key, *divmod(place, 3))
         plots = row(*self.plots.values())
-        self.lay_out(plots, legend, self._caption, self.table, grow=plots)
+        self.whose = QComboBox()
+        self.whose.setAccessibleName("Whose curves")
+        self.whose.addItems(["Naive Bayes", "The readers' own judgement"])
+        self.whose.activated.connect(self.draw)
+        heading = row(label("ROC curves", "heading", wrap=False), None, self.whose)
+        self.lay_out(heading, plots, legend, self._caption, self.table, grow=plots)
         for plot in self.plots.values():
             plot.point_clicked.connect(partial(self._on_curve, plot))
 
@@ -57,12 +62,15 @@ class RocTab(AgreementTab):
         self._caption.setVisible(crowded)
         for place, key in enumerate(self._keys):
             show_text(key, f"━ {names[readings[place]]}" if place < len(readings) else "")
+        judged = any(one.own for one in results.diagnoses)
+        self.whose.setVisible(judged)
+        wanted = tables.SCORES[2:] if judged and self.whose.currentIndex() else tables.SCORES[:2]
         for kind, plot in self.plots.items():
             scores = {
                 at: one for at, name, one in tables.scores(results) if name == kind and not one.auc.reason
             }
             plot.draw(readings, scores, results.answers.malignant)
-            plot.setVisible(bool(scores))
+            plot.setVisible(bool(scores) and kind in wanted)
         self.table.draw(tables.auc_table(results))
 
     def _on_curve(self, plot: RocPlot, point: int) -> None:
@@ -119,7 +127,10 @@ class TransferTab(_Compared):
     def __init__(self) -> None:
         super().__init__()
         self.maps = {age: HeatMap(partial(self._in_cell, age)) for age in AGES}
-        self.lay_out(*self.maps.values(), None)
+        key = (
+            f"Orange is below its column's diagonal and blue above it; the full shade is {tables.FULL_SHADE}."
+        )
+        self.lay_out(label(key, "muted"), *self.maps.values(), None)
 
     def draw(self) -> None:
         for age, one in self.maps.items():

@@ -1,12 +1,12 @@
 """The lesions behind a cell or a point: a list, the images of one, and its answers side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from functools import partial
 from textwrap import fill
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from sonocadx.engine.reports import agreement_lesions as lesions
 from sonocadx.engine.reports.agreement import Agreement
@@ -15,11 +15,15 @@ from sonocadx.engine.workflows.display import Display, display_lesion
 from sonocadx.gui import theme
 from sonocadx.gui.models.grid import Grid, Rows
 from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import button, column, label, row, show_text, table_view
+from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, table_view
 from sonocadx.gui.widgets.view_strip import ViewStrip
 from sonocadx.gui.widgets.viewer import Viewer
 
 _HEADING_WIDTH = 12
+_WIDEST_LIST = 280
+_TALLEST_ANSWERS = 290
+_NO_IMAGES = "The project has no images of a lesion of this name."
+_BY_NAME = "The project's lesion of the same name."
 
 
 class _Listed(Grid):
@@ -31,10 +35,10 @@ class _Listed(Grid):
 
 
 class _SideBySide(Rows):
-    differing: Sequence[int] = ()
+    dissenting: Collection[tuple[int, int]] = ()
 
     def colour(self, row: int, column: int) -> object:
-        return QColor(theme.YELLOW) if row in self.differing else None
+        return QColor(theme.YELLOW) if (row, column) in self.dissenting else None
 
 
 class RatedLesions(QWidget):
@@ -59,17 +63,30 @@ class RatedLesions(QWidget):
 
     def _lay_out(self) -> None:
         self.list.setAccessibleName("Lesions")
-        self.list.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.list.setToolTip(lesions.AGREE)
+        self.list.horizontalHeader().setStretchLastSection(False)
+        self.list.horizontalHeader().setResizeContentsPrecision(50)
+        self._table.setToolTip("Answers in yellow are not those of the majority.")
         self._table.setAccessibleName("Answers")
         self._table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self._table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        for widget, height in ((self.list, 70), (self.viewer, 130), (self._table, 100)):
-            widget.setMinimumHeight(height)
-        parts = (self.title, self.list, self.facts, self.viewer, self.strip, self._table, self.note)
-        self.setLayout(layout := column(row(self.lowest, self.highest), *parts))
+        self.source = label(role="muted")
+        self.source.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.viewer.setMinimumSize(170, 150)
+        images = panel(column(self.viewer, self.source, self.strip))
+        middle = row(self.list, images, grow=images)
+        self.setLayout(
+            layout := column(
+                row(self.lowest, self.highest),
+                self.title,
+                middle,
+                self.facts,
+                self._table,
+                self.note,
+                grow=middle,
+            )
+        )
         layout.setSpacing(4)
-        for widget, share in ((self.list, 2), (self.viewer, 5), (self._table, 5)):
-            layout.setStretchFactor(widget, share)
 
     def adopt(self, results: Agreement) -> None:
         self.listed.refill(lesions.LESION_HEADER, 0)
@@ -86,6 +103,9 @@ class RatedLesions(QWidget):
         self.listed.selection = selection
         self.listed.refill(lesions.LESION_HEADER, len(selection.cases))
         self.title.setText(f"{selection.title} · {count_of(len(selection.cases), 'lesion')}")
+        self.list.resizeColumnsToContents()
+        width = self.list.horizontalHeader().length() + self.list.verticalScrollBar().sizeHint().width()
+        self.list.setFixedWidth(min(width + 4, _WIDEST_LIST))
         if selection.cases:
             self.list.selectRow(0)
         else:
@@ -105,9 +125,12 @@ class RatedLesions(QWidget):
         table = lesions.answers_table(results, case, selection.readings)
         self.facts.setText(table.title)
         show_text(self.note, table.note)
-        self.answers.differing = lesions.differing_rows(results, case, selection.readings)
+        self.answers.dissenting = lesions.dissenting_cells(results, case, selection.readings)
         self.answers.show([fill(one, _HEADING_WIDTH) for one in table.header], table.rows)
         self._table.resizeColumnsToContents()
+        parts = self._table.horizontalHeader(), self._table.horizontalScrollBar()
+        height = self._table.verticalHeader().length() + sum(one.sizeHint().height() for one in parts)
+        self._table.setFixedHeight(min(height + 2, _TALLEST_ANSWERS))
         name = results.answers.cases[case]
         work = partial(display_lesion, self._session.project, name)
         self._session.lane.call(work, partial(self._loaded, case), self._failed)
@@ -123,7 +146,10 @@ class RatedLesions(QWidget):
             self.strip.show_views(displays, 0)
             self.strip.setVisible(len(displays) > 1)
             self.viewer.setVisible(bool(displays))
+            by_name = _BY_NAME * (not self.listed.results.answers.source.views)
+            show_text(self.source, "" if case is None else by_name if displays else _NO_IMAGES)
             self._draw_view()
 
     def _draw_view(self) -> None:
         self.viewer.show_view(self._displays[self.strip.currentRow()] if self._displays else None)
+        QTimer.singleShot(0, self.viewer, self.viewer.reset)  # Once the layout has given it its size.

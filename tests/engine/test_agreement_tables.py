@@ -1,0 +1,190 @@
+"""Lexicon files and ratings tables, as people write them."""
+
+from datetime import UTC, datetime
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.tables.lexicons import BUILT_IN, load_lexicon
+from sonocadx.engine.tables.ratings import read_ratings, sheet_reading
+from sonocadx.engine.tables.writing import write_csv
+
+FIFTH = load_lexicon("birads5")
+TWO_TERMS = '[[descriptors]]\nname = "size"\nterms = ["<5 mm", ">5 mm"]\n'
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(text, name="ratings.csv"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+def answers(ratings):
+    return {(one.case, one.reader, one.session): dict(one.terms) for one in ratings.ratings}
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_built_in_term_has_a_definition(name):
+    assert all(term.definition for one in load_lexicon(name).descriptors for term in one.terms)
+
+
+def test_a_study_brings_its_own_lexicon(file):
+    ratings = read_ratings(file("case,Size\na,<5 mm\nb,>5  MM\n"), load_lexicon(file(TWO_TERMS, "own.toml")))
+    assert ratings.lexicon.title == "own"
+    assert [one.terms["size"] for one in ratings.ratings] == [{"<5 mm"}, {">5 mm"}]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("title = ", "not a TOML file"),
+        ("", "from 1 to 12 descriptors, not 0"),
+        (TWO_TERMS * 13, "not 13"),
+        (TWO_TERMS * 2, "two descriptors are called 'size'"),
+        (TWO_TERMS.replace(', ">5 mm"', ""), "descriptor 1: give from 2 to 9 terms"),
+        (TWO_TERMS.replace(">", "<"), "two terms are called"),
+        (TWO_TERMS.replace("size", "overall"), "means something else"),
+        (TWO_TERMS.replace("terms", "words"), "'words' is not one of the keys"),
+        (TWO_TERMS.replace('">5 mm"', "5"), "term 2: expected a table"),
+        (TWO_TERMS.replace('">5 mm"', '{name = "x", combines = true}'), "only one term combines"),
+    ],
+)
+def test_a_faulty_lexicon_is_refused(file, text, cause):
+    with pytest.raises(InputError, match=rf"own\.toml.*{cause}"):
+        load_lexicon(file(text, "own.toml"))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "case,shape_r1_s1,margin_r1_s1,shape_r1_s2,margin_r1_s2",
+        "case,shape_r1s1,margin_s1r1,r1_s2_shape,Reader 1 Margins session 2",
+        "Lesion,Shape O1,Margin O1,Shape O2,Margin O2",
+        "Case ID,session 1 shape,session 1 margin,session 2 shape,session 2 margin",
+        "case,shape1,margin1,shape2,margin2",
+        "Case,Session 1,,Session 2,\n,Shape,Margin,Shape,Margin",
+        "Case, Session 1, , Session 2, \n, Shape, Margin, Shape, Margin",
+        "My study\n\n,Session 1,,Session 2,\nCase,Shape,Margin,Shape,Margin",
+        ",Reader 1,,,\n,Session 1,,Session 2,\nCase,Shape,Margin,Shape,Margin",
+    ],
+)
+def test_wide_headers(file, header):
+    ratings = read_ratings(file(f"{header}\na,Oval,angular,round,cannot assess\nb,oval,,,\n"))
+    assert answers(ratings) == {
+        ("a", "r1", "1"): {"shape": {"oval"}, "margin": {"angular"}},
+        ("a", "r1", "2"): {"shape": {"round"}, "margin": set()},
+        ("b", "r1", "1"): {"shape": {"oval"}, "margin": set()},
+    }
+
+
+def test_merged_cells_in_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Case", "Shape", None, "Label"], [None, "Ann", "Bob"], [7, "oval", "round", "benign"]):
+        book.active.append(row)
+    for cells in ("A1:A2", "B1:C1", "D1:D2"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "wide.xlsx")
+    ratings = read_ratings(tmp_path / "wide.xlsx")
+    assert answers(ratings) == {
+        ("7", "Ann", "1"): {"shape": {"oval"}},
+        ("7", "Bob", "1"): {"shape": {"round"}},
+    }
+    assert ratings.truth["7"].pathology == "benign"
+    assert "The headings name these readers: Ann, Bob; and sessions: none." in ratings.notes
+
+
+@given(
+    st.dictionaries(
+        st.tuples(st.sampled_from(["a", "007", "=b"]), st.sampled_from(["r1", "r2"]), st.sampled_from("12")),
+        st.sets(st.sampled_from(["indistinct", "angular", "spiculated"])),
+        min_size=1,
+    ),
+    st.sampled_from(["&", "; ", " + ", ", "]),
+)
+def test_long_and_wide_tables_give_back_what_was_written(tmp_path, margins, joint):
+    cells = {key: joint.join(sorted(terms)) or "Cannot assess" for key, terms in margins.items()}
+    cases, readings = sorted({key[0] for key in cells}), sorted({key[1:] for key in cells})
+    write_csv(
+        tmp_path / "long.csv", ["case", "reader", "session", "margin"], [[*k, v] for k, v in cells.items()]
+    )
+    write_csv(
+        tmp_path / "wide.csv",
+        ["case", *(f"margin_{reader}_s{session}" for reader, session in readings)],
+        [[case, *(cells.get((case, *one), "") for one in readings)] for case in cases],
+    )
+    for name in ("long.csv", "wide.csv"):
+        assert answers(read_ratings(tmp_path / name, FIFTH)) == {k: {"margin": v} for k, v in margins.items()}
+
+
+def test_optional_columns(file):
+    header = "case,shape,BI-RADS,Likelihood (0-100),difficulty,date,comment,label,age,Date of birth"
+    ratings = read_ratings(file(f"{header}\na,oval,4A,35 %,2,3 Feb 2024,dim,M,93,1931-01-01\n"))
+    assert ratings.ratings[0][4:] == ("4a", 35, 2, datetime(2024, 2, 3, tzinfo=UTC), "dim")
+    assert ratings.truth["a"][:2] == ("malignant", 93)
+    assert "Columns not used: Date of birth." in ratings.notes
+    assert [one.name for one in ratings.lexicon.descriptors] == ["shape"]
+
+
+@pytest.mark.parametrize(("other", "month"), [("25/02/2024", 2), ("02/25/2024", 1)])
+def test_the_column_settles_a_date(file, other, month):
+    ratings = read_ratings(file(f"case,shape,date\na,oval,01/02/2024\nb,oval,{other}\n"))
+    assert ratings.ratings[0].time.month == month
+
+
+@pytest.mark.parametrize(
+    ("text", "edition"),
+    [
+        ("case,margin\na,angular", "4th"),
+        ("case,margin\na,angular&indistinct", "5th"),
+        ("case,echo pattern\na,heterogeneous", "5th"),
+        ("case,shape,orientation,margin,echo_pattern,posterior\na,oval,,,,", "5th"),
+    ],
+)
+def test_the_edition_is_recognised_and_named(file, text, edition):
+    assert edition in read_ratings(file(text)).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("case,shape\na,oval\nb,square", "row 3: 'square' is not a term for shape"),
+        ("case,shape\na,oval\na,round", "row 3: .* already rated case 'a' .* in row 2"),
+        ("case,margin\na,circumscribed&angular", "row 2: .*'circumscribed' stands alone"),
+        ("case,margin,boundary\na,indistinct&angular,halo", "row 2: .*stands alone"),
+        ("case,shape,date\na,oval,01/02/2024", "row 2: the dates do not settle"),
+        ("case,shape,date\na,oval,45000", "row 2: '45000' is not a date"),
+        ("case,shape,birads\na,oval,4", "row 2: '4' is not one of the categories"),
+        ("case,shape,likelihood\na,oval,120", "row 2: the likelihood 120"),
+        ("case,reader,shape\na,,oval", "row 2: 'reader' is empty"),
+        ("case,session,shape,label\na,1,oval,B\na,2,oval,M", "row 3: case 'a' has another pathology"),
+        ("case,shape,shape_s2\na,oval,oval", "do not name their reader and session in the same way"),
+        ("case,shape_s1,Shape O1\na,oval,oval", "both hold the shape"),
+        ("case,size\na,3", "no column is a descriptor"),
+    ],
+)
+def test_a_faulty_table_is_refused(file, text, cause):
+    with pytest.raises(InputError, match=rf"ratings\.csv.*{cause}"):
+        read_ratings(file(text))
+
+
+def test_only_a_known_sheet_carries_a_reading(file):
+    assert sheet_reading(file("case,label,shape\na,benign,oval\n")) is None
+    sheet = file(
+        "CaseID,Image_filename,Mask_tumor_filename,Pixel_size,Classification,"
+        "Shape,Margin,Echogenicity,Posterior_features,BIRADS\n"
+        "1,a.png,,0.01,benign,oval,not circumscribed - angular&indistinct,complex cystic/solid,no,3\n"
+        "2,b.png,,0.01,normal,not applicable,not applicable,not applicable,not applicable,1\n"
+    )
+    (rating,) = sheet_reading(sheet).ratings
+    assert list(rating.terms.values()) == [
+        {"oval"},
+        {"angular", "indistinct"},
+        {"complex cystic and solid"},
+        {"none"},
+    ]
