@@ -1,5 +1,7 @@
 """The page on which an observer study is analysed and explored."""
 
+import time
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QTabWidget, QWidget
 
@@ -29,6 +31,7 @@ class AgreementPage(QWidget):
         self.results: Agreement | None = None
         self._fresh = False
         """Whether a run has begun and shown nothing yet."""
+        self._due = 0.0
         self.form, self.start = AgreementForm(), button("Run", self._run, "primary")
         self.problem, self.headline, self.notes = label(role="warning"), label(), label(role="muted")
         self.pair, self.tabs, self.lesions = QComboBox(), QTabWidget(), RatedLesions(session)
@@ -61,7 +64,9 @@ class AgreementPage(QWidget):
         top = row(self.headline, self.pair, grow=self.headline)
         splitter.addWidget(panel(column(top, self.tabs, self._notes_area, grow=self.tabs)))
         splitter.addWidget(self.lesions)
-        splitter.setSizes([6500, 3500])
+        # The tables need the most of a small screen. Of a larger one, the images and answers get more.
+        spare = max(self.screen().availableGeometry().width() - 1366, 0)
+        splitter.setSizes([10 * 880 + 3 * spare, 10 * 470 + 7 * spare])
         self._stack, invitation = QStackedWidget(), label(_INVITATION, "muted")
         invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack.addWidget(invitation)
@@ -85,7 +90,7 @@ class AgreementPage(QWidget):
         )
         self.problem.hide()
         self._fresh = True
-        self._session.jobs.start(job, self._show, self._stopped, self._show)
+        self._session.jobs.start(job, self._show, self._stopped, self._show_partial)
 
     def _stopped(self, error: Exception) -> None:
         if self._fresh:  # What is on screen belongs to other settings.
@@ -97,6 +102,12 @@ class AgreementPage(QWidget):
             show_text(self.problem, explain(error))
         else:
             self._session.fail(error)
+
+    def _show_partial(self, results: Agreement) -> None:
+        """Tables grow with the study, so drawing them may take a fifth of the time at most."""
+        if (start := time.monotonic()) >= self._due or self._fresh:
+            self._show(results)
+            self._due = start + 5 * (time.monotonic() - start)
 
     def _show(self, results: Agreement) -> None:
         self.results = results

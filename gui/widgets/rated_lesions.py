@@ -91,8 +91,10 @@ class RatedLesions(QWidget):
     def adopt(self, results: Agreement) -> None:
         self.listed.refill(lesions.LESION_HEADER, 0)
         self.listed.results = results
+        compared = len(results.answers.readings) > 1
+        self._header = lesions.LESION_HEADER[: 3 if compared else 2]
         for widget in (self.lowest, self.highest):
-            widget.setEnabled(len(results.answers.readings) > 1)
+            widget.setEnabled(compared)
         self.show_extreme(highest=False)
 
     def show_extreme(self, highest: bool) -> None:
@@ -101,7 +103,7 @@ class RatedLesions(QWidget):
     def select(self, selection: lesions.Selection) -> None:
         self.listed.refill(lesions.LESION_HEADER, 0)
         self.listed.selection = selection
-        self.listed.refill(lesions.LESION_HEADER, len(selection.cases))
+        self.listed.refill(self._header, len(selection.cases))
         self.title.setText(f"{selection.title} · {count_of(len(selection.cases), 'lesion')}")
         self.list.resizeColumnsToContents()
         width = self.list.horizontalHeader().length() + self.list.verticalScrollBar().sizeHint().width()
