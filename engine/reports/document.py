@@ -25,7 +25,7 @@ def repeatability_document(results: Results) -> dict[str, Any]:
             for one in results.protocols
         ],
     }
-    return {key: _nan_to_null(value) for key, value in document.items()}
+    return {key: nan_to_null(value) for key, value in document.items()}
 
 
 def _classifier(names: tuple[str, ...], c: ClassifierResults) -> dict[str, Any]:
@@ -55,9 +55,9 @@ def _target(target: Target) -> dict[str, Any]:
     }
 
 
-def _nan_to_null(value: object) -> object:
+def nan_to_null(value: object) -> object:
     if isinstance(value, dict):
-        return {key: _nan_to_null(item) for key, item in value.items()}
+        return {key: nan_to_null(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_nan_to_null(item) for item in value]
+        return [nan_to_null(item) for item in value]
     return None if isinstance(value, float) and math.isnan(value) else value

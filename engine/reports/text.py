@@ -31,3 +31,7 @@ def percent(share: float) -> str:
 def interval(estimate: Sequence[float], digits: int = 3, scale: float = 1) -> str:
     value, low, high = (number(scale * part, digits) for part in estimate)
     return value if value == UNDEFINED else f"{value} ({low} to {high})"
+
+
+def p_value(p: float, equals: str = "") -> str:
+    return "< 0.001" if p < 0.001 else equals + number(p)

@@ -11,15 +11,16 @@ from typing import Any
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.lexicon import CATEGORIES, Descriptor, Lexicon
 from sonocadx.engine.study.ratings import Rating, RatingSet
-from sonocadx.engine.study.records import Pathology, Truth
+from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.dates import Dates
 from sonocadx.engine.tables.features import SIMULATED_PREFIX
 from sonocadx.engine.tables.lexicons import CANNOT_ASSESS, load_lexicon, term_key
-from sonocadx.engine.tables.pathology import OLDEST_KEPT, read_sheet
-from sonocadx.engine.tables.rating_columns import OF_THE_ROW, Columns, Owner, find_columns
+from sonocadx.engine.tables.pathology import read_sheet
+from sonocadx.engine.tables.rating_columns import OF_THE_ROW, Columns, find_columns
 from sonocadx.engine.tables.reading import Row, Table, column_key, read_table
 from sonocadx.engine.tables.stacked import read_stacked
-from sonocadx.engine.tables.values import MISSING, Names, Numbers, pathology
+from sonocadx.engine.tables.truth import table_truth
+from sonocadx.engine.tables.values import MISSING, Names, Numbers
 from sonocadx.engine.wording import count_of, some
 
 _HEADERS = [(name,) for name in OF_THE_ROW["case"]]
@@ -126,32 +127,21 @@ def _ratings(table: Table, lexicon: Lexicon) -> RatingSet:
     if not ratings:
         raise InputError(f"{table.path}: there are no answers under the header.")
     notes = [f"Columns not used: {some(columns.unused, 10)}."] * bool(columns.unused)
+    if len(columns.readings) > 1:
+        readers, sessions = (
+            some(list(dict.fromkeys(names)), 10) for names in zip(*columns.readings, strict=True)
+        )
+        notes.append(
+            f"The headings name these readers: {readers or 'none'}; and sessions: {sessions or 'none'}."
+        )
+    rated = {one.case for one in ratings}
+    if blank := sorted({table.text(row, columns.of_row["case"]) for row in table.rows} - rated):
+        notes.append(f"Left out {count_of(len(blank), 'case')} that nobody rated: {some(blank)}.")
     if absent := [one.name for one in lexicon.descriptors if one not in descriptors]:
         notes.append(f"The table has no column for {', '.join(absent)}.")
-    truth, patients = _truth(table, columns.of_row)
+    truth, patients = table_truth(table)
     simulated = any(one.case.startswith(SIMULATED_PREFIX) for one in ratings)
     return RatingSet(Lexicon(lexicon.title, descriptors), ratings, truth, patients, {}, notes, simulated)
-
-
-def _truth(table: Table, columns: dict[str, str]) -> tuple[dict[str, Truth], dict[str, str]]:
-    number = Numbers(table, [columns["age"]])
-    truth: dict[str, Truth] = {}
-    patients: dict[str, str] = {}
-    for row in table.rows:
-        case, age = table.text(row, columns["case"]), number.optional(row, columns["age"])
-        if age is not None and not 0 <= age <= 125:
-            raise table.error(row, f"{age:g} is not an age in years")
-        texts = (table.text(row, columns[role]) for role in ("patient", "histology", "verification"))
-        patient, histology, verification = ("" if text.casefold() in MISSING else text for text in texts)
-        here = Truth(
-            pathology(table, row, columns["label"]), age and min(age, OLDEST_KEPT), histology, verification
-        )
-        conflicts = truth.get(case, here).conflicts(here)
-        if conflicts or (patient and patients.setdefault(case, patient) != patient):
-            raise table.error(row, f"case '{case}' has another {[*conflicts, 'patient'][0]} in a row above")
-        if here != Truth():
-            truth[case] = truth.get(case, here).updated(here)
-    return truth, patients
 
 
 class _RatingReader:
@@ -166,8 +156,8 @@ class _RatingReader:
         case = self._names["case"].required(row)
         for owner, columns in self._columns.readings.items():
             texts = {role: self._table.text(row, column) for role, column in columns.items()}
-            if owner != Owner() and not any(texts.values()):
-                continue  # In a wide table, this reading has not come to this case.
+            if not any(texts.values()):
+                continue  # This reading has not come to this case.
             yield Rating(
                 case,
                 owner.reader or self._name(row, "reader", "r1"),
@@ -181,7 +171,8 @@ class _RatingReader:
             )
 
     def _name(self, row: Row, role: str, only: str) -> str:
-        return self._names[role].required(row) if self._columns.of_row[role] else only
+        name = self._names[role].required(row) if self._columns.of_row[role] else only
+        return re.sub(r"^(\d+)\.0$", r"\1", name)  # As pandas writes a whole number.
 
     def _terms(self, row: Row, descriptor: Descriptor, text: str) -> frozenset[str]:
         if (descriptor.name, text) not in self._known:

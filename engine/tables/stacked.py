@@ -31,7 +31,8 @@ def _grids(path: Path) -> Iterator[list[Row]]:
     else:
         for separator in ",;\t":
             with path.open(encoding="utf-8-sig", newline="") as file:
-                yield [Row(*row) for row in enumerate(csv.reader(file, delimiter=separator), 1)]
+                lines = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
+                yield [Row(*row) for row in enumerate(lines, 1)]
 
 
 def _flatten(rows: list[Row]) -> list[Row]:

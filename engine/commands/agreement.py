@@ -1,0 +1,23 @@
+"""`sonocadx agreement`."""
+
+from argparse import Namespace
+from contextlib import closing, nullcontext
+
+from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.reports.agreement_document import agreement_document, all_tables
+from sonocadx.engine.reports.agreement_tables import headline, notes
+from sonocadx.engine.storage.project import SUFFIX, Project
+from sonocadx.engine.wording import NOTICE
+from sonocadx.engine.workflows.agreement import study_agreement
+
+
+def run(options: Namespace) -> Output:
+    path = options.source
+    with closing(Project(path)) if path.is_dir() or path.suffix == SUFFIX else nullcontext(path) as source:
+        results = with_progress(
+            study_agreement(source, options.truth, options.lexicon, options.seed, options.threshold)
+        )
+    for note in notes(results):
+        warn(note)
+    text = "\n\n".join(map(str, [headline(results), *all_tables(results), NOTICE]))
+    return Output(agreement_document(results) if options.json else {}, text)

@@ -1,0 +1,50 @@
+"""`sonocadx roc`."""
+
+from argparse import Namespace
+from itertools import combinations
+
+from sonocadx.engine.commands.console import Output, warn
+from sonocadx.engine.reports import roc
+from sonocadx.engine.reports.agreement_bayes import Scored
+from sonocadx.engine.reports.document import nan_to_null
+from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.stats.delong import compare_aucs
+from sonocadx.engine.tables.scores import read_scores
+from sonocadx.engine.wording import NOTICE, SIMULATED, count_of
+
+
+def run(options: Namespace) -> Output:
+    columns, malignant, notes, simulated = read_scores(options.scores)
+    for note in notes:
+        warn(note)
+    scores = {name: Scored.of(values, malignant) for name, values in columns.items()}
+    pairs = {(a, b): compare_aucs(columns[a], columns[b], malignant) for a, b in combinations(columns, 2)}
+    tables = [
+        TextTable(
+            f"{SIMULATED} · " * simulated
+            + f"{count_of(len(malignant), 'case')} ({malignant.sum()} malignant)",
+            ["Score", *roc.AUC_HEADER],
+            [[name, *roc.auc_cells(one)] for name, one in scores.items()],
+            roc.explained("A higher score means more suspicious.", roc.auc_reasons(scores.values())),
+        ),
+        TextTable(
+            "DeLong's paired test, first minus second",
+            ["First", "Second", *roc.COMPARISON_HEADER],
+            [[*names, *roc.comparison_cells(one)] for names, one in pairs.items()],
+            roc.explained(
+                "p is not adjusted for the number of pairs.", (one.reason for one in pairs.values())
+            ),
+        ),
+    ]
+    document = {
+        "simulated": simulated,
+        "notes": notes,
+        "scores": {name: roc.estimate(one.auc) for name, one in scores.items()},
+        "comparisons": [
+            {"first": a, "second": b, "n": one.n, "difference": one.difference.value, "p": one.p}
+            | ({"reason": one.reason} if one.reason else {})
+            for (a, b), one in pairs.items()
+        ],
+    }
+    text = "\n\n".join([*(str(table) for table in tables if table.rows), NOTICE])
+    return Output({key: nan_to_null(value) for key, value in document.items()}, text)

@@ -1,0 +1,192 @@
+"""From a figure back to its lesions, and what each reading said of one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sonocadx.engine.arrays import Flags, Floats
+from sonocadx.engine.reports.agreement import Agreement, Pair
+from sonocadx.engine.reports.agreement_bayes import WITH_AGE, WITHOUT_AGE, Scored, transfer
+from sonocadx.engine.reports.text import UNDEFINED, TextTable, number, percent
+from sonocadx.engine.study.answers import Question
+
+
+class Selection(NamedTuple):
+    title: str
+    cases: list[int]
+    readings: list[int]
+    """Those that it is about."""
+
+
+def select(
+    results: Agreement, title: str, chosen: Flags, readings: list[int] | None = None, by: Floats | None = None
+) -> Selection:
+    """In rising order of `by`, or else of agreement."""
+    order = np.argsort(results.lesions if by is None else by, kind="stable")
+    return Selection(
+        title, order[chosen[order]].tolist(), readings or list(range(len(results.answers.readings)))
+    )
+
+
+def by_agreement(results: Agreement, highest: bool = False) -> Selection:
+    compared = ~np.isnan(results.lesions)
+    if not compared.any():
+        return select(results, "All lesions", ~compared)
+    # Of two lesions that agree alike, the one that more readings saw says more.
+    order = np.lexsort((-results.answers.read.sum(axis=0), -results.lesions if highest else results.lesions))
+    return select(
+        results,
+        f"{'Highest' if highest else 'Lowest'} agreement first",
+        compared,
+        by=np.argsort(order).astype(np.float64),
+    )
+
+
+def disagreements(results: Agreement, readings: list[int], about: str, question: int | None) -> Selection:
+    """The lesions on which these readings differ: on one question, or with None on any descriptor."""
+    asked = results.answers.descriptors if question is None else [results.answers.questions[question]]
+    codes = np.array([one.codes[readings] for one in asked])
+    differing = ((codes >= 0) & (codes != codes.max(axis=1, keepdims=True))).any(axis=1).sum(axis=0)
+    what = "Any descriptor" if question is None else asked[0].title
+    return select(results, f"{what} differs, {about}", differing > 0, readings, -differing)
+
+
+def in_cell(results: Agreement, pair: Pair, question: Question, row: int, column: int) -> Selection:
+    chosen = (question.codes[pair.first] == row) & (question.codes[pair.second] == column)
+    title = f"{question.title}: {question.labels[row]}, then {question.labels[column]}, {pair.title}"
+    return select(results, title, chosen, [pair.first, pair.second])
+
+
+def unanswered(results: Agreement, reading: int, question: int | None) -> Selection:
+    answers = results.answers
+    if question is None:
+        return select(results, f"Read by {answers.readings[reading]}", answers.read[reading])
+    asked = answers.questions[question]
+    title = f"{asked.title} not assessed by {answers.readings[reading]}"
+    return select(results, title, answers.read[reading] & (asked.codes[reading] < 0))
+
+
+def worst_scored(results: Agreement, about: str, scored: Scored, readings: list[int]) -> Selection:
+    """Cancers with low scores and benign lesions with high ones come first."""
+    known = ~np.isnan(scored.values)
+    rank = np.sort(scored.values).searchsorted(scored.values) / max(known.sum(), 1)
+    return select(
+        results,
+        f"Worst scored first, {about}",
+        known,
+        readings,
+        np.where(results.answers.malignant, rank, 1 - rank),
+    )
+
+
+def near_threshold(results: Agreement, reading: int, scored: Scored, threshold: float) -> Selection:
+    """The lesions that a point of an ROC curve calls positive, from those that make the point."""
+    title = f"Scored {threshold:.3g} or more, {results.answers.readings[reading]}"
+    return select(results, title, scored.values >= threshold, [reading], scored.values)
+
+
+def moved_most(results: Agreement, readings: list[int], about: str, age: bool) -> Selection:
+    values = np.array([results.diagnoses[at].bayes[age].values for at in readings])
+    spread = np.fmax.reduce(values) - np.fmin.reduce(values)
+    return select(
+        results,
+        f"Probability moved most first, {about}",
+        (~np.isnan(values)).sum(axis=0) > 1,
+        readings,
+        -spread,
+    )
+
+
+def transferred(results: Agreement, taught: int, tested: int, age: bool) -> Selection:
+    names = results.answers.readings
+    scored = transfer(results.answers, taught, tested)[age]
+    about = f"trained on {names[taught]} and tested on {names[tested]}"
+    return worst_scored(results, about, scored, list(dict.fromkeys([taught, tested])))
+
+
+def flipped_by(results: Agreement, pairs: list[Pair], descriptor: int) -> Selection:
+    flips = np.zeros(len(results.answers.cases))
+    for pair in pairs:
+        if pair.changes:
+            flips[pair.changes.cases] += pair.changes.flips[:, descriptor]
+    about, readings = (
+        (pairs[0].title, [pairs[0].first, pairs[0].second]) if len(pairs) == 1 else ("any pair", None)
+    )
+    return select(
+        results,
+        f"{results.answers.descriptors[descriptor].title} flips the decision, {about}",
+        flips > 0,
+        readings,
+        -flips,
+    )
+
+
+def changed(pair: Pair) -> Selection:
+    """In the order of `changes_table`."""
+    return Selection(
+        f"Answers changed, {pair.title}",
+        pair.changes.cases.tolist() if pair.changes else [],
+        [pair.first, pair.second],
+    )
+
+
+def lesion_cells(results: Agreement, case: int) -> list[str]:
+    truth, share = results.answers.truth[case], results.lesions[case]
+    return [
+        results.answers.cases[case],
+        truth.pathology.value,
+        UNDEFINED if np.isnan(share) else percent(share),
+    ]
+
+
+LESION_HEADER = ("Lesion", "Pathology", "Agree")
+AGREE = "Agree is the share of a lesion's pairs of answers that match. It is undefined with one reading."
+
+
+def extremes_table(results: Agreement, highest: bool, most: int = 5) -> TextTable:
+    selection = by_agreement(results, highest)
+    rows = [
+        lesion_cells(results, case) for case in selection.cases[:most] if not np.isnan(results.lesions[case])
+    ]
+    return TextTable(f"Lesions of {'highest' if highest else 'lowest'} agreement", LESION_HEADER, rows, AGREE)
+
+
+def answers_table(results: Agreement, case: int, readings: list[int]) -> TextTable:
+    """What each of these readings said of a lesion, side by side. The note holds their comments."""
+    answers = results.answers
+    given = {at: answers.ratings[at, case] for at in readings if answers.read[at, case]}
+    lines = {
+        one.title: [one.labels[code] if (code := one.codes[at, case]) >= 0 else "no answer" for at in given]
+        for one in answers.questions
+    }
+    extras = {
+        "Likelihood": ["" if one.likelihood is None else f"{one.likelihood:g} %" for one in given.values()],
+        "Difficulty": [str(one.difficulty or "") for one in given.values()],
+    }
+    for title, age in (("Probability", WITHOUT_AGE), ("  with age", WITH_AGE)):
+        values = (results.diagnoses[at].bayes[age].values[case] for at in given)
+        extras[title] = ["" if np.isnan(value) else number(value) for value in values]
+    rows = [[title, *cells] for title, cells in (*lines.items(), *extras.items()) if any(cells)]
+    truth = answers.truth[case]
+    facts = [
+        answers.cases[case],
+        truth.pathology.value,
+        truth.histology,
+        "" if truth.age is None else f"age {truth.age:g}",
+    ]
+    comments = "\n".join(f"{answers.readings[at]}: {one.comment}" for at, one in given.items() if one.comment)
+    return TextTable(
+        " · ".join(filter(None, facts)), ["", *(str(answers.readings[at]) for at in given)], rows, comments
+    )
+
+
+def dissenting_cells(results: Agreement, case: int, readings: list[int]) -> set[tuple[int, int]]:
+    """The rows and columns of `answers_table` whose answer is not that of more than half."""
+    read = [at for at in readings if results.answers.read[at, case]]
+    cells = set()
+    for row, question in enumerate(results.answers.questions):
+        codes = question.codes[read, case]
+        votes = (codes[:, None] == codes).sum(axis=1)
+        outvoted = (codes >= 0) & (2 * votes <= (codes >= 0).sum())
+        cells |= {(row, int(place) + 1) for place in np.flatnonzero(outvoted)}
+    return cells
