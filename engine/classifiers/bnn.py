@@ -18,7 +18,8 @@ Singles = NDArray[np.float32]
 f32 = np.float32
 
 HIDDEN = 5
-START_RANGE = 0.7
+START_RANGE = math.sqrt(3)
+"""Initial weights are uniform within this, which gives them the variance of the first prior."""
 MAX_UPDATES = 10
 # With no signal the weights go to 0 and α to infinity; with separable classes, the other way.
 MIN_PRECISION, MAX_PRECISION = 1e-4, 1e6
