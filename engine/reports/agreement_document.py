@@ -83,6 +83,10 @@ def _pair(results: Agreement, pair: Pair) -> dict[str, Any]:
         "kappa": {name: estimate(one.kappa) for name, one in found.items()}
         | {"overall": estimate(kappa.overall)},
         "category_kappa": {name: estimate(measure) for name, measure in (category | kappa.weighted).items()},
+        "confusion": {
+            one.name: {"terms": list(one.labels), "counts": kappa.questions[one.name].counts.tolist()}
+            for one in answers.questions
+        },
         "delong": {key: {"difference": one.difference.value, "p": one.p} for key, one in delong.items()},
         "changes": _changes(results, pair),
     }

@@ -23,8 +23,8 @@ from sonocadx.imaging.phantom import Phantom
 USER = "You"
 # Days before today of the teaching cases and the three sessions: the paper's gaps of one and two months.
 _DAYS_AGO = {
-    "Simulated reader A": {TEACHING: 101, "1": 100, "2": 70, "3": 10},
-    "Simulated reader B": {TEACHING: 96, "1": 95, "2": 55, "3": 5},
+    "Simulated A": {TEACHING: 101, "1": 100, "2": 70, "3": 10},
+    "Simulated B": {TEACHING: 96, "1": 95, "2": 55, "3": 5},
 }
 _MEMORY_DAYS = 170
 _TRAITS = 8

@@ -11,6 +11,7 @@ from sonocadx.gui.kernels import Kernels
 from sonocadx.gui.pages.agreement import AgreementPage
 from sonocadx.gui.pages.analyse import AnalysePage
 from sonocadx.gui.pages.annotate import AnnotatePage
+from sonocadx.gui.pages.export import ExportPage
 from sonocadx.gui.pages.intake import ImportPage
 from sonocadx.gui.pages.observers import ObserversPage
 from sonocadx.gui.session import Session
@@ -25,6 +26,7 @@ _PAGES = {
     "analyse": "Repeatability",
     "observers": "Readers",
     "agreement": "Agreement",
+    "export": "Export",
 }
 
 
@@ -71,6 +73,10 @@ class Workspace(QTabWidget):
     @cached_property
     def agreement(self) -> AgreementPage:
         return self._place("agreement", AgreementPage(self.session))
+
+    @cached_property
+    def export(self) -> ExportPage:
+        return self._place("export", ExportPage(self.session))
 
     def _place(self, name: str, page: Page) -> Page:
         place, current = list(_PAGES).index(name), self.currentIndex()

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 from shapes import pixels, save_mask, save_scan, write
-from sklearn.metrics import cohen_kappa_score
+from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions
 from sonocadx.engine.storage.project import Project
@@ -122,6 +122,8 @@ def test_three_sessions_by_keyboard_with_a_restart_give_the_right_kappa(cli, rea
             assert pair["kappa"][name]["value"] == pytest.approx(
                 cohen_kappa_score(first[:, place], second[:, place])
             )
+        margins = confusion_matrix(first[:, 2], second[:, 2], labels=range(5))
+        assert pair["confusion"]["margin"]["counts"] == margins.tolist()
         chance = np.mean(first[:, None] == second[None, :])
         assert pair["kappa"]["overall"]["value"] == pytest.approx(
             (np.mean(first == second) - chance) / (1 - chance)
