@@ -1,5 +1,6 @@
 """Opening ultrasound DICOM files and decoding their frames, one at a time."""
 
+import io
 import logging
 import os
 import struct
@@ -10,6 +11,7 @@ from typing import IO, Any, BinaryIO, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL.JpegImagePlugin import JpegImageFile
 from pydicom import Dataset, dcmread, uid
 from pydicom.encaps import encapsulate, generate_frames
 from pydicom.pixels.decoders.base import get_decoder
@@ -23,6 +25,7 @@ from sonocadx.imaging.scan import TRUNCATED, ImageError, Pixels
 
 SIMULATOR = "sonocadx simulation"
 HEAD_BYTES = 1024
+WRONG_SIZE = "the DICOM header contradicts the size of the pixels"
 END_OF_IMAGE = b"\xff\xd9"
 
 JPEG_SYNTAXES = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit)
@@ -99,8 +102,9 @@ def _why_no_pixels(dataset: Dataset) -> str:
 def _check_inflated_size(file: IO[bytes]) -> None:
     """pydicom inflates a deflated file whole, even to read its header."""
     head = file.read(HEAD_BYTES)
-    if uid.DeflatedExplicitVRLittleEndian.encode() in head:
-        file.seek(144 + int.from_bytes(head[140:144], "little"))
+    start = 144 + int.from_bytes(head[140:144], "little")  # The meta header gives its own length.
+    if uid.DeflatedExplicitVRLittleEndian.encode() in head[:start]:
+        file.seek(start)
         inflater, size = zlib.decompressobj(-zlib.MAX_WBITS), 0
         while part := file.read(16_384):
             if (size := size + len(inflater.decompress(part))) > MAX_DEFLATED_BYTES:
@@ -118,7 +122,7 @@ def _check_whole(stream: IO[bytes], length: int, dataset: Dataset) -> None:
         expected = get_expected_length(dataset)
         # A wrong width or depth would shear the picture. Padding is less than a row, or whole frames.
         if (length - expected) % (expected // count_frames(dataset)) >= dataset.Columns and length > expected:
-            raise ImageError("the DICOM header contradicts the size of the pixels")
+            raise ImageError(WRONG_SIZE)
         whole = min(length, stream.seek(0, os.SEEK_END) - start) >= expected
     if not whole:
         raise ImageError(TRUNCATED)
@@ -153,7 +157,7 @@ def _encoded_frames(image: Ultrasound) -> Iterator[bytes]:
 
 
 def _stored_values(frame: bytes, image: Ultrasound) -> NDArray[Any]:
-    """pydicom has already turned YBR into RGB."""
+    """YBR is already RGB."""
     syntax = image.dataset.file_meta.TransferSyntaxUID
     options = as_pixel_options(image.dataset, number_of_frames=1, extended_offsets=None)
     if options["samples_per_pixel"] > 1 and options.get("planar_configuration") is None:
@@ -166,12 +170,22 @@ def _stored_values(frame: bytes, image: Ultrasound) -> NDArray[Any]:
     if syntax in GDCM_SYNTAXES:
         return gdcm_child.decode(frame, syntax, options)
     if syntax in JPEG_SYNTAXES:
-        options["planar_configuration"] = 0  # The stream's own order holds (PS3.5 8.2.1).
+        return _decode_jpeg(frame, image.dataset)
     plugin = "pillow" if syntax in PILLOW_SYNTAXES else "pydicom"
-    values, _ = get_decoder(syntax).as_array(encapsulate([frame]), decoding_plugin=plugin, **options)
-    if syntax in JPEG_SYNTAXES:
-        refuse_padded_jpeg(frame, values)
-    return values
+    return get_decoder(syntax).as_array(encapsulate([frame]), decoding_plugin=plugin, **options)[0]
+
+
+def _decode_jpeg(frame: bytes, dataset: Dataset) -> Pixels:
+    """libjpeg turns YBR into RGB several times faster than pydicom does."""
+    picture = JpegImageFile(io.BytesIO(frame))
+    if picture.size != (dataset.Columns, dataset.Rows):
+        raise ImageError(WRONG_SIZE)
+    # With no marker to say otherwise it takes any colour for YBR. Asking for YBR leaves the values alone.
+    unmarked = not {"jfif", "adobe"} & picture.info.keys() and picture.layer[0][0] != ord("R")
+    if dataset.PhotometricInterpretation == "RGB" and unmarked:
+        picture.draft("YCbCr", picture.size)
+    refuse_padded_jpeg(frame, pixels := np.asarray(picture))
+    return pixels
 
 
 def _palette(dataset: Dataset) -> Pixels:

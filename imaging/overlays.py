@@ -7,6 +7,8 @@ from sonocadx.imaging.geometry import Box, Mask
 from sonocadx.imaging.pictures import channels
 from sonocadx.imaging.scan import Pixels, Scan
 
+Offsets = NDArray[np.int64]
+
 VIVID = 60
 """The least spread of red, green and blue in a pixel of flow."""
 EDGE = 0.08
@@ -36,7 +38,7 @@ def _pane_has_flow(pixels: Pixels) -> bool:
     vivid = (spread > VIVID) & (spread > high // 2) & (green - green // 6 < np.maximum(red, blue))
     if np.count_nonzero(vivid) < LEAST_VESSEL:
         return False
-    cores, _ = ndimage.label(_eroded(vivid & ~_tint(planes, spread)))
+    cores, _ = ndimage.label(_eroded(vivid & ~_tint(planes, high, spread)))
     for number, (rows, columns) in enumerate(ndimage.find_objects(cores), 1):
         core, box = cores[rows, columns] == number, Box(rows.start, columns.start, rows.stop, columns.stop)
         if _is_vessel(core, pixels[box.slices][core], box, high):
@@ -44,15 +46,13 @@ def _pane_has_flow(pixels: Pixels) -> bool:
     return False
 
 
-def _tint(planes: list[Pixels], spread: Pixels) -> Mask:
-    """The pixels of a sepia or blue scan, in which no mid tone is grey and colour follows from brightness."""
-    red, green, blue = (plane.astype(np.int16) for plane in planes)
-    tone, warmth = (red + 2 * green + blue) // 32, red - blue
-    middle = (tone > 4) & (tone < 18)
-    if middle.mean() < 0.2 or (spread[middle] > 12).mean() < 0.9:
-        return np.zeros(spread.shape, bool)
-    usual = np.array([np.median(warmth[tone == one]) if (tone == one).any() else 0 for one in range(32)])
-    tinted: Mask = np.abs(warmth - usual[tone]) < VIVID
+def _tint(planes: list[Pixels], high: Pixels, spread: Pixels) -> Mask:
+    """The pixels of a sepia or blue scan, in which no mid tone is grey and all are of one colour."""
+    middle = (high > 40) & (high < 230)
+    if middle.mean() < 0.2 or np.mean(spread[middle] > 12) < 0.9:
+        return np.zeros(high.shape, bool)
+    shares = (plane / np.maximum(high, 1).astype(np.float32) for plane in planes)
+    tinted: Mask = np.all([np.abs(share - np.median(share[middle])) < 0.25 for share in shares], axis=0)
     return tinted
 
 
@@ -76,49 +76,42 @@ def _is_vessel(core: Mask, colours: Pixels, box: Box, pane: Pixels) -> bool:
 def has_calipers(scan: Scan) -> bool:
     """Two thin, even, bright crosses of one kind, + or ×, that are not in a word or on a ruler."""
     levels = scan.pixels if scan.pixels.ndim == 2 else np.maximum.reduce(channels(scan.pixels))
-    levels = np.pad(levels, _SURROUND)
-    return any(
-        _is_a_pair(_crosses(levels, arms, between, start))
+    return min(levels.shape) > 2 * _SURROUND and any(
+        _is_a_pair(_crosses(levels, arms, between))
         for arms, between in ((_STRAIGHT, 3 * _DIAGONAL), (_DIAGONAL, 4 * _STRAIGHT))
-        for start in (2, 3)
     )
 
 
-def _crosses(
-    levels: Pixels, arms: NDArray[np.int64], between: NDArray[np.int64], start: int
-) -> list[tuple[int, int]]:
-    def shifted(offsets: NDArray[np.int64]) -> list[Pixels]:
-        rows, columns = np.array(levels.shape) - _SURROUND
-        return [levels[_SURROUND + y : rows + y, _SURROUND + x : columns + x] for y, x in offsets]
+def _crosses(levels: Pixels, arms: Offsets, between: Offsets) -> list[tuple[int, int]]:
+    """The arms are tried 3 and 4 pixels out: some scanners leave the middle clear, and few draw less."""
+    rows, columns = np.array(levels.shape) - _SURROUND
 
-    # The arms are tried from `start` outwards, since some scanners leave the middle clear.
-    first, *others = shifted(np.vstack([reach * arms for reach in range(start, start + 3)]))
-    darkest = first.copy()
-    for other in others:
-        np.minimum(darkest, other, out=darkest)
-    found = darkest >= BRIGHT
-    if not found.any():
-        return []
-    for gap in shifted(between):
-        found &= gap < darkest - CONTRAST
-    places = np.column_stack(np.divmod(np.flatnonzero(found)[:_MOST_CROSSES], found.shape[1]))
-    return [
-        (row, column)
-        for row, column in places.tolist()
-        if max(other[row, column] for other in others) - darkest[row, column] <= EVENNESS
-        and _stands_alone(
-            levels[row : row + 2 * _SURROUND + 1, column : column + 2 * _SURROUND + 1],
-            darkest[row, column],
-            arms,
-        )
-    ]
+    def over(offsets: Offsets, keep: np.ufunc) -> Pixels:
+        first, *others = (levels[_SURROUND + y : rows + y, _SURROUND + x : columns + x] for y, x in offsets)
+        kept = first.copy()
+        for other in others:
+            keep(kept, other, out=kept)
+        return kept
+
+    darkest = over(np.vstack([3 * arms, 4 * arms]), np.minimum)
+    found = (darkest >= BRIGHT) & (over(between, np.maximum) < darkest - CONTRAST)
+    places = np.column_stack(np.divmod(np.flatnonzero(found)[:_MOST_CROSSES], found.shape[1])).tolist()
+    side = 2 * _SURROUND + 1
+    return [(y, x) for y, x in places if _is_drawn(levels[y : y + side, x : x + side], arms)]
 
 
-def _stands_alone(around: Pixels, level: int, arms: NDArray[np.int64]) -> bool:
-    """Whether there is little else as bright nearby, as there is in a word or in bright tissue."""
+def _is_drawn(around: Pixels, arms: Offsets) -> bool:
+    """Whether the arms are even, with little else as bright nearby, as there is in a word or in tissue."""
+    inner, outer = (
+        around[tuple((np.vstack([reach * arms for reach in reaches]) + _SURROUND).T)]
+        for reaches in ((2, 3, 4), (3, 4, 5))
+    )
+    if min(np.ptp(inner), np.ptp(outer)) > EVENNESS:
+        return False
     rows, columns = np.indices(around.shape) - _SURROUND
     off_the_arms = np.min([np.abs(rows * x - columns * y) for y, x in arms], axis=0) > 2
-    return bool(np.count_nonzero(off_the_arms & (around >= level - CONTRAST // 2)) <= _MOST_INK)
+    level = max(inner.min(), outer.min()) - CONTRAST // 2
+    return bool(np.count_nonzero(off_the_arms & (around >= level)) <= _MOST_INK)
 
 
 def _is_a_pair(places: list[tuple[int, int]]) -> bool:

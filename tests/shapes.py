@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image
 
-from sonocadx.imaging.geometry import Spacing
+from sonocadx.imaging.geometry import Box, Spacing
 from sonocadx.imaging.phantom import write_dicom
-from sonocadx.imaging.scan import Scan
+from sonocadx.imaging.scan import Pane, Scan
 
 SHAPE = 120, 160
 CENTRE = 50, 70
@@ -22,6 +22,23 @@ def pixels(seed):
     return (np.where(ellipse(), 40, 150) + noise).astype(np.uint8)
 
 
+def with_flow(grey):
+    painted = np.dstack([grey] * 3)
+    painted[80:100, 60:100] = [[(150 + 2 * step, 4 * step, 0) for step in range(40)]]
+    return painted
+
+
+def with_calipers(grey, places=((50, 45), (52, 95))):
+    marked = grey.copy()
+    for row, column in places:
+        marked[row - 5 : row + 6, column] = marked[row, column - 5 : column + 6] = 255
+    return marked
+
+
+def loop(frames):
+    return np.stack([pixels(100 + frame) for frame in range(frames)])
+
+
 def save_scan(path, seed):
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(pixels(seed)).save(path)
@@ -34,13 +51,16 @@ def save_mask(path, mask=None):
     return path
 
 
-def save_dicom(path, seed, patient, series="1", **tags):
+def save_dicom(path, seed, patient, series="1", picture=None, tissue=None, **tags):
     """At 0.2 mm a pixel, and passing for a real scanner's."""
     import pydicom
 
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_dicom(path, Scan.whole(pixels(seed), Spacing(0.2, 0.2)), patient, series, seed)
+    scan = Scan(pixels(seed), (Pane(tissue or Box(0, 0, *SHAPE), Spacing(0.2, 0.2)),), True)
+    write_dicom(path, scan, patient, series, seed)
     dataset = pydicom.dcmread(path)
+    if picture is not None:
+        dataset.set_pixel_data(picture, "RGB" if picture.shape[-1] == 3 else "MONOCHROME2", 8)
     dataset.update(
         {"Manufacturer": "Acme", "ManufacturerModelName": "One", "PatientName": "Doe^Jane", **tags}
     )

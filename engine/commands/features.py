@@ -20,7 +20,7 @@ def run(options: Namespace) -> Output:
     header, rows = (*DESCRIBING, *FEATURE_NAMES), feature_rows(lesions)
     text = f"{SIMULATED}. " * project.study.simulated + f"Measured {count_of(len(rows), 'view')}."
     if options.out:
-        write_features(options.out, FEATURE_NAMES, lesions)
+        write_features(options.out, FEATURE_NAMES, lesions, project.study.simulated)
         text += f" Wrote {options.out}."
     else:
         cells = [[cell if isinstance(cell, str) else f"{cell:.4f}" for cell in row] for row in rows]

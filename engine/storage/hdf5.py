@@ -6,12 +6,12 @@ A file is built in memory and never changed in place. Its user block holds the S
 
 import hashlib
 import io
-import zlib
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
+from isal import isal_zlib
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.atomic import replace_file
@@ -79,13 +79,13 @@ def _write_group(group: Any, tree: Tree, compress: bool) -> None:
 
 
 def _write_deflated(group: Any, name: str, value: Any) -> None:
-    """zlib works outside h5py's lock and the GIL, and its stream has a checksum of its own."""
+    """ISA-L writes zlib's checksummed format several times faster, outside h5py's lock and the GIL."""
     step = min(_slices(value)[0].stop, len(value))
     chunks = (step, *value.shape[1:])
     dataset = group.create_dataset(name, value.shape, value.dtype, chunks=chunks, compression=1)
     for start in range(0, len(value), step):
         chunk = value[start : start + step].tobytes().ljust(step * value[0].nbytes, b"\0")
-        dataset.id.write_direct_chunk((start, *[0] * (value.ndim - 1)), zlib.compress(chunk, 1))
+        dataset.id.write_direct_chunk((start, *[0] * (value.ndim - 1)), isal_zlib.compress(chunk, 1))
 
 
 def _attributes(group: Any) -> Tree:

@@ -123,7 +123,7 @@ class Project:
     def remove_unused_images(self) -> None:
         # From the file, not from memory: a commit can fail after its rename.
         views = read_tree(self.path / "study.h5")["views"]
-        used = {*views["image"], *views["reference"]}
+        used = {*views["image"], *filter(None, views["reference"])}
         for file in list(self.path.glob("images/*")):
             if file.suffix in (".h5", PARTIAL_SUFFIX) and file.name.partition(".")[0] not in used:
                 file.unlink()

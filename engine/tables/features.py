@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.features import FeatureTable, Measured
-from sonocadx.engine.tables.reading import read_table
+from sonocadx.engine.tables.reading import Table, read_table
 from sonocadx.engine.tables.values import Names, Numbers, pathology
 from sonocadx.engine.tables.writing import write_csv
 
@@ -17,6 +17,9 @@ def read_features(path: Path, notes: list[str] | None = None) -> FeatureTable:
     """What was taken for granted is added to `notes`."""
     table = read_table(path, DESCRIBING[:2])
     columns = [column for column in table.columns if column not in DESCRIBING]
+    if remarks := [column for column in columns if _is_remarks(table, column)]:
+        table.notes.add(f"Columns without a number, not used: {', '.join(map(table.heading, remarks))}.")
+        columns = [column for column in columns if column not in remarks]
     if not 1 <= len(columns) <= MAX_FEATURES:
         raise InputError(f"{path}: there are {len(columns)} feature columns. Give from 1 to {MAX_FEATURES}.")
     names, patients, number = Names(table, "case"), Names(table, "patient"), Numbers(table, columns)
@@ -36,9 +39,16 @@ def read_features(path: Path, notes: list[str] | None = None) -> FeatureTable:
     return FeatureTable.of(map(table.heading, columns), [lesion for _, lesion in lesions.values()], simulated)
 
 
+def _is_remarks(table: Table, column: str) -> bool:
+    return not any(character.isdigit() for row in table.rows for character in table.text(row, column))
+
+
 def feature_rows(lesions: list[Measured]) -> list[list[str | float]]:
     return [[one.name, one.pathology.value, one.patient, *view] for one in lesions for view in one.views]
 
 
-def write_features(path: Path, names: tuple[str, ...], lesions: list[Measured]) -> None:
+def write_features(path: Path, names: tuple[str, ...], lesions: list[Measured], simulated: bool) -> None:
+    """The format has no place for a remark, so simulated data shows in the names of the cases."""
+    if simulated and not any(one.name.startswith(SIMULATED_PREFIX) for one in lesions):
+        lesions = [one._replace(name=SIMULATED_PREFIX + one.name) for one in lesions]
     write_csv(path, [*DESCRIBING, *names], feature_rows(lesions))

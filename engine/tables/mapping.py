@@ -16,7 +16,7 @@ from typing import Any
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.reading import NoHeaderError, Table, column_key, read_table
-from sonocadx.engine.tables.values import BINARY, LABELS
+from sonocadx.engine.tables.values import BINARY, LABELS, folded
 from sonocadx.engine.wording import some
 
 ROLES = (
@@ -66,7 +66,7 @@ class SheetMapping:
         )
 
     def with_label(self, value: str, meaning: Pathology | None) -> "SheetMapping":
-        labels = {**self.labels, value.casefold(): meaning}
+        labels = {**self.labels, folded(value): meaning}
         return replace(self, labels={text: one for text, one in labels.items() if one})
 
     def label_rows(self) -> dict[str, list[int]]:
@@ -212,7 +212,7 @@ def _label_columns(table: Table, headed: list[str]) -> list[str]:
 def _rows_by_value(table: Table, column: str) -> dict[str, list[int]]:
     rows: dict[str, list[int]] = {}
     for row in table.rows:
-        rows.setdefault(table.text(row, column).casefold(), []).append(row.number)
+        rows.setdefault(folded(table.text(row, column)), []).append(row.number)
     return rows
 
 

@@ -10,7 +10,7 @@ from sonocadx.engine.study.records import Truth
 from sonocadx.engine.tables.clicks import read_spacing
 from sonocadx.engine.tables.mapping import SheetMapping, suggest_mapping
 from sonocadx.engine.tables.reading import Row
-from sonocadx.engine.tables.values import MISSING, Names, Numbers
+from sonocadx.engine.tables.values import MISSING, Names, Numbers, folded
 from sonocadx.imaging.deidentify import OLDEST_KEPT
 from sonocadx.imaging.geometry import Point, Spacing
 
@@ -102,7 +102,7 @@ class _EntryReader:
         x, y = (self._number.optional(row, column(role)) for role in ("x", "y"))
         if (x is None) != (y is None):
             raise table.error(row, "a centre needs both x and y")
-        label = self._mapping.labels.get(table.text(row, column("label")).casefold(), Truth().pathology)
+        label = self._mapping.labels.get(folded(table.text(row, column("label"))), Truth().pathology)
         return Entry(
             row.number,
             self._case.required(row),

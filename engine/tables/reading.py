@@ -55,7 +55,7 @@ class Table:
         return self.header[self.columns[column]]
 
     def error(self, row: Row, cause: str) -> InputError:
-        return InputError(f"{self.path}, row {row.number}: {cause}.")
+        return InputError(f"{self.path}, row {row.number}: {' '.join(cause.split())}.")
 
 
 @lru_cache(4096)
@@ -168,7 +168,7 @@ def _is_header(cells: Sequence[str], headers: Sequence[Collection[str]]) -> bool
 
 
 def _tidy(path: Path, row: Row) -> Row:
-    cells = [cell.strip().strip("\u200b\ufeff") for cell in row.cells]
+    cells = [cell.replace("\0", "").strip().strip("\u200b\ufeff") for cell in row.cells]
     while cells and not cells[-1]:
         cells.pop()
     if len(cells) > MAX_COLUMNS:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from sonocadx.engine.study.records import Pathology
@@ -34,18 +35,23 @@ _GROUPED = re.compile(
 )
 
 
+def folded(text: str) -> str:
+    """Without what a reader of the cell would not notice: letter case, wide forms, spacing, a full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
 def pathology(table: Table, row: Row, column: str) -> Pathology:
     text = table.text(row, column)
     if text in BINARY:
         table.notes.add(f"Under '{table.heading(column)}', 1 was read as malignant and 0 as benign.")
         return BINARY[text]
-    if text.casefold() not in LABELS:
+    if folded(text) not in LABELS:
         raise table.error(row, f"the label '{text}' is not benign, malignant, normal or unknown")
-    return LABELS[text.casefold()]
+    return LABELS[folded(text)]
 
 
 class Names:
-    """Reads a column of identifiers. Two that differ only in letter case are ambiguous, and refused."""
+    """Reads a column of identifiers. Two that look alike, as a1 and A1 do, are ambiguous, and refused."""
 
     def __init__(self, table: Table, column: str) -> None:
         self._table, self._column = table, column
@@ -53,11 +59,10 @@ class Names:
 
     def __call__(self, row: Row) -> str:
         name = self._table.text(row, self._column)
-        spelling, number = self._first.setdefault(name.casefold(), (name, row.number))
+        spelling, number = self._first.setdefault(folded(name), (name, row.number))
         if spelling != name:
-            raise self._table.error(
-                row, f"'{name}' differs only in letter case from '{spelling}' in row {number}"
-            )
+            how = "letter case" if spelling.casefold() == name.casefold() else "how it is typed"
+            raise self._table.error(row, f"'{name}' differs only in {how} from '{spelling}' in row {number}")
         return name
 
     def required(self, row: Row) -> str:

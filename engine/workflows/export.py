@@ -84,7 +84,7 @@ def export_study(
             counts["features"] = len(feature_rows(lesions))
             notes += [f"In the features: {note}" for note in flagged_notes(project, keep_flagged)]
             if counts["features"]:
-                write_features(folder / "features.csv", FEATURE_NAMES, lesions)
+                write_features(folder / "features.csv", FEATURE_NAMES, lesions, project.study.simulated)
         if "readings" in parts:
             counts["readings"] = export_readings(project, folder / "readings.csv")
         if not any(counts.values()):

@@ -29,6 +29,10 @@ def findings(preview: Preview) -> list[Finding]:
         tuple(rows) for path, rows in preview.several_rows.items() if path not in preview.choices.moves
     }
     scrubbed = [name for name in grouping.names.values() if REMOVED in "".join(grouping.truth[name][2:])]
+    renamed = {case for case, name in grouping.names.items() if name.casefold() != case.casefold()}
+    recoded = [
+        str(one.row) for one in preview.sheet.entries if one.case in renamed and not preview.naming.recode
+    ]
     lists = {
         "Rows whose image was not imported": [str(entry.row) for entry in grouping.rows_without_image],
         "Rows whose case lacks the leading zeros of an image's number, and so was not joined": _lost_zeros(
@@ -41,6 +45,10 @@ def findings(preview: Preview) -> list[Finding]:
         "The same pixels under two lesions, kept once so that they cannot leak across the bootstrap": (
             grouping.shared_pixels
         ),
+        "Rows whose case is a name or number in the images, and so has a study code": recoded,
+        "Lesions that take in images of an earlier import": [
+            view.lesion for scan, view in grouping.placed if scan.recalled
+        ],
         "Lesions whose pathology this table changes": grouping.changed_pathology,
         "Lesions whose text had a name, number or date taken out": scrubbed,
         "Lesions with a view that has no scale, taken as 0.1 mm a pixel": [

@@ -206,7 +206,7 @@ class Grouping:
 
     def _rows_without_image(self, scans: Sequence[Found]) -> list[Entry]:
         matched = {scan.entry.row for scan in scans if scan.entry}
-        images_given = any(scan.thumbnail is not None for scan in scans)
+        images_given = not all(scan.recalled for scan in scans)
         return [
             entry
             for entry in self._sheet.entries

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.tables.pathology import Sheet
 from sonocadx.engine.workflows.listing import File, Listing
+from sonocadx.engine.workflows.sources import sort_files
 from sonocadx.engine.workflows.survey import examine
 from sonocadx.imaging.scan import ImageError, Scan
 
@@ -31,9 +33,19 @@ class Inspected(NamedTuple):
 def inspect_files(paths: Sequence[Path]) -> Job[list[Inspected]]:
     yield Progress("Listing files", 0, 0)
     listing, inspected = Listing(paths), []
+    scans, unused = sort_files(listing.files, Sheet())
+    masks = {
+        str(scan.mask.path): {"warning": f"taken as the mask of {scan.path.name}"}
+        for scan in scans
+        if scan.mask
+    }
+    roles: dict[str, dict[str, Any]] = {
+        **masks,
+        **{path: {"usable": False, "reason": why} for path, why in unused},
+    }
     with closing(in_parallel(_inspect, listing.files)) as results:
         for one in results:
-            inspected.append(one)
+            inspected.append(one._replace(**roles.get(one.path, {})) if one.usable else one)
             yield Progress("Reading", len(inspected), len(listing.files))
     return inspected + [Inspected(path, reason=reason) for path, reason in listing.skipped]
 

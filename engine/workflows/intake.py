@@ -1,5 +1,6 @@
 """Imports images, masks and a pathology sheet: wholly, or not at all."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -23,6 +24,9 @@ from sonocadx.engine.workflows.survey import Found
 from sonocadx.imaging.outlines import from_runs
 from sonocadx.imaging.reading import read_frames
 from sonocadx.imaging.scan import ImageError, Scan
+
+# More than the cores, as each spends a while waiting for the disk.
+_WRITERS = (os.cpu_count() or 1) + 2
 
 
 class Imported(NamedTuple):
@@ -65,14 +69,14 @@ def carry_out(preview: Preview) -> Job[Imported]:
     preview = replace(preview)  # Group again: the project may have changed while the preview was up.
     placed = preview.grouping.placed
     try:
-        with closing(in_parallel(partial(_store, preview), placed)) as results:
+        with closing(in_parallel(partial(_store, preview), placed, _WRITERS)) as results:
             for done, _ in enumerate(results, 1):
                 yield Progress("Importing", done, len(placed))
         blanked = yield from write_blanked(project, preview.choices.boxes)
         with project.marking:
             grouping, memory = preview.group(), preview.mapping.memory() if preview.mapping else {}
             study = replace(grouping.study, mappings={**grouping.study.mappings, **memory})
-            preview.naming.save(grouping.placed)
+            preview.naming.save(grouping.placed, preview.choices.moves)
             project.commit(with_images(study, blanked), grouping.truth)
     finally:
         project.remove_unused_images()

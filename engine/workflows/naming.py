@@ -1,6 +1,6 @@
 """Gives lesions and patients their names, and keeps identifiers in the key and out of the project."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 from sonocadx.engine.errors import InputError
@@ -50,12 +50,12 @@ def recall_unlisted(study: Study, key: Key) -> list[Found]:
 
 class Naming:
     def __init__(self, study: Study, scans: Sequence[Found], sheet: Sheet, key: Key, recode: bool) -> None:
-        self.key, self._recode = key, recode or sheet.recode
+        self.key, self.recode = key, recode or sheet.recode
         self._existing = {name.casefold(): name for name in study.lesions}
         people = {scan.identity for scan in scans if not scan.simulated}
         people |= {_noted_identity(key, view) for view in study.views if not view.simulated}
         self._in_names = Identifiers(people, sheet.identifying)
-        hidden = sheet.truth if self._recode else ()
+        hidden = sheet.truth if self.recode else ()
         self._in_text = Identifiers(
             people, {*sheet.identifying, *sheet.patients.values(), *filter(_is_long, hidden)}
         )
@@ -66,7 +66,7 @@ class Naming:
     def listed(self, case: str) -> str:
         if name := self.known(case):
             return name
-        return self.key.code("lesion", case) if self._recode or self._in_names.appear_in(case) else case
+        return self.key.code("lesion", case) if self.recode or self._in_names.appear_in(case) else case
 
     def unlisted(self, scan: Found) -> str:
         """One lesion for each side in a DICOM series, and for each other file."""
@@ -87,11 +87,12 @@ class Naming:
         scrub = self._in_text.scrub
         return truth._replace(histology=scrub(truth.histology), verification=scrub(truth.verification))
 
-    def save(self, placed: Iterable[tuple[Found, View]]) -> None:
+    def save(self, placed: Iterable[tuple[Found, View]], moved: Container[Path]) -> None:
+        """What the user grouped by hand is not noted for a later table to undo."""
         for scan, view in placed:
             for kind, source in zip(_NOTED, scan.identity[:3], strict=True):
                 self.key.note(kind, _code_of(view), source)
-            if not scan.entry:
+            if not scan.entry and scan.source.path not in moved:
                 self.key.note("file", _code_of(view), str(scan.source.path.resolve()))
                 self.key.note("folders", _code_of(view), str(len(scan.source.folders)))
         self.key.save()

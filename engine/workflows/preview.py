@@ -22,7 +22,7 @@ from sonocadx.engine.wording import count_of, some
 from sonocadx.engine.workflows.grouping import Choices, Grouping, Target
 from sonocadx.engine.workflows.listing import File, Listing, Skipped
 from sonocadx.engine.workflows.naming import Naming, open_key, recall_unlisted
-from sonocadx.engine.workflows.sources import RowMatcher, sort_files
+from sonocadx.engine.workflows.sources import RowMatcher, Source, sort_files
 from sonocadx.engine.workflows.survey import Found, survey
 from sonocadx.imaging.deidentify import blank_inside
 from sonocadx.imaging.geometry import Box
@@ -79,7 +79,7 @@ class Preview:
 
     @property
     def skipped(self) -> list[Skipped]:
-        read = {str(scan.source.path) for scan in self.scans if scan.thumbnail is not None}
+        read = {str(scan.source.path) for scan in self.scans if not scan.recalled}
         return sorted([*self.unusable, *(one for one in self.grouping.skipped if one.path in read)])
 
     @cached_property
@@ -87,7 +87,7 @@ class Preview:
         """The scans that were read and will be added or changed, with each patient's lesions together."""
         patients: dict[str, dict[str, list[tuple[Found, View]]]] = {}
         for scan, view in self.grouping.placed:
-            if scan.thumbnail is not None:
+            if not scan.recalled:
                 patient = self.grouping.study.lesions[view.lesion].patient or view.lesion
                 patients.setdefault(patient, {}).setdefault(view.lesion, []).append((scan, view))
         return {name: views for lesions in patients.values() for name, views in lesions.items()}
@@ -155,7 +155,7 @@ def preview_import(
 ) -> Job[Preview]:
     yield Progress("Listing files", 0, 0)
     sheet = read_mapped(mapping) if mapping else Sheet()
-    reading = sheet_reading(sheet.path) if mapping and mapping.credit else None
+    reading = sheet_reading(sheet.path) if mapping else None
     key, notes = open_key(project, key_path or default_key_path(project.path), sheet)
     listing = Listing(paths, [project.path, key.path, *[sheet.path] * bool(mapping)])
     sources, not_scans = sort_files(listing.files, sheet)
@@ -180,9 +180,10 @@ def _recalled(project: Project, earlier: Sequence[Found], read: Sequence[Found],
     """The earlier views that are not among these files, each with the row that names its file, if any."""
     known = {one for scan in read for one in (scan.fingerprint, scan.source.path.resolve())}
     earlier = [scan for scan in earlier if not known & {scan.fingerprint, scan.source.path}]
-    taken = {scan.source.entry.row for scan in read if scan.source.entry}
-    free = replace(sheet, entries=[entry for entry in sheet.entries if entry.row not in taken])
-    sources, _ = sort_files([File(*scan.source[:3]) for scan in earlier], free)
+    if read:  # Beside a new batch, a name such as 1.png proves nothing. Only identifiers join then.
+        nameless = [(scan, Path(scan.fingerprint)) for scan in earlier]
+        earlier = [scan._replace(source=Source(path, (), path)) for scan, path in nameless]
+    sources, _ = sort_files([File(*scan.source[:3]) for scan in earlier], sheet)
     rows = {source.path: source.entry for source in sources}
     views = {view.fingerprint: view for view in project.study.views}
     placing = any(entry.centre for entry in sheet.entries)

@@ -61,6 +61,11 @@ class Found(NamedTuple):
     entry: Entry | None = None
     """Its row."""
 
+    @property
+    def recalled(self) -> bool:
+        """Known from the key of an earlier import, and not read now."""
+        return self.thumbnail is None
+
 
 def examine(content: Readable) -> Examined:
     """Decodes every frame, so that a loop with a bad one is refused."""

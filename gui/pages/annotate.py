@@ -208,6 +208,8 @@ class AnnotatePage(QWidget):
         display = self.viewer.display
         mark, has_mask = display and display.mark, bool(display and display.reference)
         self.show_mask.setEnabled(has_mask)
+        # On a still, Space is left to the control that has the focus.
+        self.commands["Play or pause a loop"].setEnabled(bool(display and display.view.frames > 1))
         for name, possible in {
             "Undo": self._annotator.can_undo,
             "Redo": self._annotator.can_redo,

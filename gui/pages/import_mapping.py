@@ -36,7 +36,7 @@ class MappingStep(QWidget):
         self.confirm = button("Confirm and preview", lambda: self.confirmed.emit(self._mapping), "primary")
         parts = row(
             panel(column(label("Columns", "heading"), roles, self._unit, None), 290),
-            panel(column(label("Labels", "heading"), scrolling(panel(self._values))), 310),
+            panel(column(label("Labels", "heading"), scrolling(panel(self._values))), 360),
             column(label("The table's first rows", "heading"), self._view),
         )
         parts.setSpacing(18)
@@ -73,9 +73,10 @@ class MappingStep(QWidget):
         for value, rows in list(mapping.label_rows().items())[:_MOST_VALUES]:
             box = self.labels[value] = QComboBox(placeholderText=_UNDECIDED)
             box.addItems(list(Pathology))
+            box.setFixedWidth(120)
             box.setCurrentIndex(box.findText(mapping.labels.get(value, "")))
             box.textActivated.connect(partial(self._choose_label, value))
-            self._values.addRow(label(f"{value[:60] or '(empty)'}  ({count_of(len(rows), 'row')})"), box)
+            self._values.addRow(row(label(f"{value[:60] or '(empty)'} ({count_of(len(rows), 'row')})"), box))
         self._settle(mapping)
 
     def _settle(self, mapping: SheetMapping) -> None:

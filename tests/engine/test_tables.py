@@ -35,6 +35,9 @@ def assert_clean(path):
         CLEAN.replace(",", " , ").upper(),
         CLEAN.replace("benign", "B").replace("malignant", "m"),
         'The "final study, by case; 2026\n\n' + CLEAN.replace("\n", "\n,,,\n"),
+        CLEAN.replace("benign", "Benign.").replace("12", "12\0"),
+        CLEAN.replace("benign", "0").replace("malignant", "1"),
+        CLEAN.replace("\n", ",remark\n"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("\n12", "\ncase,label,a,b\n12"),
@@ -73,6 +76,11 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_formatted_identifiers(tmp_pat
         ("label", "class", "header with the columns case, label"),
         (CLEAN, "case,label,a\n", "no rows under the header"),
         (CLEAN, "case,label,a\nx,benign,1\nX,benign,2", "row 3: 'X' differs only in letter case from 'x'"),
+        (
+            CLEAN,
+            "case,label,a\nx 1,benign,1\nx\u00a01,benign,2",
+            "row 3: 'x 1' differs only in how it is typed",
+        ),
     ],
 )
 def test_a_fault_is_named_with_its_file_and_row(cli, tmp_path, old, new, message):
@@ -116,6 +124,14 @@ def test_any_text_gives_a_table_or_a_message(tmp_path, text):
     except InputError as error:
         outcome = "t.csv" in str(error)
     assert outcome
+
+
+def test_what_was_taken_for_granted_is_said(tmp_path):
+    read_features(write(tmp_path / "t.csv", "case,label,a,remark\nx,1,2,seen"), notes := [])
+    assert notes == [
+        "Columns without a number, not used: remark.",
+        "Under 'label', 1 was read as malignant and 0 as benign.",
+    ]
 
 
 def test_a_formula_stays_text(tmp_path):

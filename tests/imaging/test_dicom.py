@@ -111,6 +111,22 @@ def test_both_planar_orders_give_the_same_colours(read):
     assert np.array_equal(read(ultrasound(COLOUR, "RGB")).pixels, COLOUR)
 
 
+@pytest.mark.parametrize("stream", ["JFIF", "Adobe", "bare"])
+def test_a_jpeg_labelled_rgb_keeps_its_colours(read, stream):
+    picture = Image.fromarray(COLOUR) if stream != "bare" else Image.frombytes("YCbCr", (60, 40), COLOUR)
+    picture.save(saved := io.BytesIO(), "JPEG", quality=98, subsampling=0, keep_rgb=stream == "Adobe")
+    frame = saved.getvalue()[:2] + saved.getvalue()[20 if stream == "bare" else 2 :]
+    pixels = read(with_frame(ultrasound(COLOUR, "RGB"), frame, uid.JPEGBaseline8Bit)).pixels
+    assert np.abs(pixels.astype(int) - COLOUR).mean() < 2
+
+
+def test_uncompressed_ybr_with_shared_colour(read):
+    y, blue, red = np.moveaxis(np.array(Image.fromarray(COLOUR).convert("YCbCr")), 2, 0)
+    packed = np.dstack([y[:, ::2], y[:, 1::2], blue[:, ::2], red[:, ::2]]).tobytes()
+    dataset = ultrasound(COLOUR, "RGB", PhotometricInterpretation="YBR_FULL_422", PixelData=packed)
+    assert np.abs(read(dataset).pixels.astype(int) - COLOUR).mean() < 2
+
+
 def test_ybr_is_converted_once(read, path):
     ybr = ultrasound(np.array(Image.fromarray(COLOUR).convert("YCbCr")), "YBR_FULL")
     jpeg = compressed(ultrasound(COLOUR, "RGB"), uid.JPEGBaseline8Bit, path)

@@ -5,7 +5,7 @@ import pytest
 
 from sonocadx.imaging.geometry import Box, Point
 from sonocadx.imaging.reading import read_image
-from sonocadx.imaging.scan import ImageError, Scan
+from sonocadx.imaging.scan import ImageError
 
 pytestmark = pytest.mark.filterwarnings("ignore:::pydicom")
 
@@ -20,21 +20,34 @@ def ultrasound_rows(dicom_files):
     return rows
 
 
-def test_size_frames_and_spacing_match_the_manifest(dicom_files, ultrasound_rows):
+def test_inspect_agrees_with_the_manifest(cli, dicom_files, ultrasound_rows):
+    files = {one["path"]: one for one in cli.json("inspect", dicom_files / "us")["files"]}
     for row in ultrasound_rows:
-        name, image = row["file"], read_image(dicom_files / row["file"])
-        assert image.scan.shape == (int(row["rows"]), int(row["columns"])), name
-        assert (image.frames, image.simulated) == (int(row["frames"]), False), name
-        assert image.scan.calibrated == (row["spacing_x_mm"] != "" and name != RESIZED), name
-        if image.scan.calibrated:
-            expected = float(row["spacing_y_mm"]), float(row["spacing_x_mm"])
-            assert image.scan.panes[0].spacing == pytest.approx(expected, abs=1e-6), name
+        name, seen = row["file"], files[str(dicom_files / row["file"])]
+        for key in ("rows", "columns", "frames"):
+            assert seen[key] == int(row[key]), name
+        for key in ("spacing_x_mm", "spacing_y_mm"):
+            expected = pytest.approx(float(row[key]), abs=1e-6) if row[key] and name != RESIZED else None
+            assert seen[key] == expected, name
+        assert (seen["usable"], seen["has_colour"]) == (True, row["has_colour"] == "yes"), name
+        assert seen["grey_mean"] == pytest.approx(float(row["grey_mean"]), abs=0.5), name
+        assert bool(seen["warning"]) == (name == RESIZED)
+        # Model-labelled.
+        assert seen["has_calipers"] == name.startswith(
+            ("us/OBXXXX1A", "us/examples_palette", "us/JPGLoss")
+        ), name
 
 
-def test_grey_means_match_the_manifest(dicom_files, ultrasound_rows):
-    for row in ultrasound_rows:
-        grey = Scan.whole(read_image(dicom_files / row["file"]).unblanked).grey
-        assert grey.mean() == pytest.approx(float(row["grey_mean"]), abs=0.5), row["file"]
+def test_a_shared_uid_does_not_make_two_images_the_same(cli, dicom_files, tmp_path):
+    names = ["OBXXXX1A", "OBXXXX1A_expb", "OBXXXX1A_rle_2frame", "examples_palette"]
+    result = cli.json("import", tmp_path / "S.sonocadx", *(dicom_files / f"us/{name}.dcm" for name in names))
+    assert result["views"] == 3
+    assert [one["path"].endswith("expb.dcm") for one in result["skipped"]] == [True]
+
+
+def test_a_dicomdir_leads_to_its_files(cli, dicom_files):
+    files = cli.json("inspect", dicom_files / "dicomdir/DICOMDIR")["files"]
+    assert sum("not an ultrasound" in one["reason"] for one in files) == 31
 
 
 def test_the_scale_reproduces_the_scanners_calipers(dicom_files):

@@ -6,6 +6,7 @@ def test_the_repeatability_study_on_real_lesions(cli, breast_usg, tmp_path):
     assert sum("normal" in one["reason"] for one in imported["skipped"]) == 4
     protocols = cli.json("repeatability", study)["protocols"]
     assert "uncalibrated" not in cli.err
+    assert "calipers" not in cli.err
     for name in ("lda", "bnn"):
         full, _, half, fifth = results = [protocol["classifiers"][name] for protocol in protocols]
         assert min(result["auc"]["value"] for result in results) >= 0.76
