@@ -1,8 +1,8 @@
 """The sortable table of cases, and the decision thresholds that their crossings are counted at."""
 
-import math
 from collections.abc import Mapping
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
@@ -25,6 +25,7 @@ class Ranking(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._case, self._drawing = 0, False
+        self._typed: Mapping[str, float] = {}
         self.model, self.view = RankingModel(), table_view()
         self.view.setModel(self.model)
         self.view.horizontalHeader().setSortIndicator(FIRST_SIGMA, Qt.SortOrder.DescendingOrder)
@@ -46,11 +47,10 @@ class Ranking(QWidget):
         self.view.horizontalHeader().sortIndicatorChanged.connect(self._sorted)
 
     def thresholds(self) -> dict[str, float]:
-        chosen = {} if self.automatic.isChecked() else self.spins
-        return {name: spin.value() for name, spin in chosen.items() if not spin.isHidden()}
+        return dict(self._typed)
 
     def adopt(self, thresholds: Mapping[str, float]) -> None:
-        self._drawing = True
+        self._drawing, self._typed = True, thresholds
         self.automatic.setChecked(not thresholds)
         for name, value in thresholds.items():
             self.spins[name].setValue(value)
@@ -68,10 +68,8 @@ class Ranking(QWidget):
         for name, spin in self.spins.items():
             spin.setVisible(name in shown.one.classifiers)
             spin.setEnabled(not self.automatic.isChecked())
-            if name in shown.one.classifiers and name not in shown.results.run.settings.thresholds:
-                threshold = shown.one.classifiers[name].decision_threshold
-                if self.automatic.isChecked() and not math.isnan(threshold):
-                    spin.setValue(threshold)
+            if name in shown.one.classifiers and name not in self._typed:
+                spin.setValue(np.nan_to_num(shown.one.classifiers[name].decision_threshold))
         self._drawing = False
         self._select()
 
@@ -88,6 +86,8 @@ class Ranking(QWidget):
 
     def _edited(self) -> None:
         if not self._drawing:
+            spins = {} if self.automatic.isChecked() else self.spins
+            self._typed = {name: spin.value() for name, spin in spins.items() if not spin.isHidden()}
             self.thresholds_changed.emit()
 
     def _row_changed(self, index: QModelIndex) -> None:
