@@ -32,7 +32,8 @@ COMMANDS = {
 def run_command(arguments: Sequence[str]) -> int:
     options = _parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # A Windows pipe has no σ.
+        # A Windows pipe has no σ, and a file's name need not be valid text.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         output = import_module(f"{__package__}.{COMMANDS[options.command][0]}").run(options)
         print(json.dumps(output.document, allow_nan=False) if options.json else output.text, flush=True)

@@ -39,7 +39,7 @@ class Identifiers:
             others |= {identity.patient_name, *identity.others}
         # A short one is part of a longer text by chance too often.
         for words in map(_words, others):
-            self._within |= {word for word in words if len(word) > 2 and word.isalpha()}
+            self._within |= {word for word in words if len(word) > 1 + word.isascii() and word.isalpha()}
             self._within |= {joined for joined in map("".join, (words, words[::-1])) if len(joined) > 3}
         self._whole.discard("")
 

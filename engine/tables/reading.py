@@ -52,7 +52,7 @@ class Table:
         raise self.error(row, f"'{self.heading(column)}' is empty")
 
     def heading(self, column: str) -> str:
-        return self.header[self.columns[column]]
+        return " ".join(self.header[self.columns[column]].split())
 
     def error(self, row: Row, cause: str) -> InputError:
         return InputError(f"{self.path}, row {row.number}: {' '.join(cause.split())}.")

@@ -12,7 +12,7 @@ from sonocadx.engine.tables.reading import FORMULA_STARTS
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
     text = io.StringIO()
     csv.writer(text).writerows(map(_as_text, row) for row in (header, *rows))
-    replace_file(path, text.getvalue().encode())
+    replace_file(path, text.getvalue().encode(errors="backslashreplace"))
 
 
 def _as_text(cell: str | float) -> str | float:

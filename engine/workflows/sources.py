@@ -1,5 +1,6 @@
 """Sorts the files of an import into scans and masks, and finds the table row of each scan."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -33,7 +34,7 @@ class _Finder:
 
     def __init__(self, files: Sequence[File], sheet: Sheet) -> None:
         self._sheet = sheet
-        self._real = {file.path: file.path.resolve() for file in files if sheet.entries}
+        self._real = {file.path: Path(os.path.realpath(file.path)) for file in files if sheet.entries}
         self._by_real = {real: path for path, real in self._real.items()}
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         for file in files:

@@ -56,8 +56,8 @@ class ExportPage(QStackedWidget):
         views = self._session.project.study.views
         unchecked = sum(view.pixels_unchecked for view in views)
         self.unchecked.setText(
-            f"Pixels not checked: {count_of(unchecked, 'view')}. They may show burned-in names, "
-            "so their masks and images are held back until you sign them off."
+            f"Pixels not checked: {count_of(unchecked, 'view')}. They may show burned-in names.\n"
+            "Their masks and images are held back until you sign them off."
         )
         self._gate.setVisible(bool(unchecked))
         self.start.setEnabled(bool(views) and not self._session.jobs.busy)

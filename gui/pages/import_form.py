@@ -28,7 +28,6 @@ class ImportForm(QWidget):
             label("Drop folders, archives, images or the table here", "muted"),
         )
         self._list.setAccessibleName("Images to import")
-        self._list.setFixedHeight(104)
         self._invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._list.setLayout(row(self._invitation))
         self.table = PathField("Pathology table", "Optional; it can be added later", modes.ExistingFile)
@@ -39,9 +38,9 @@ class ImportForm(QWidget):
             button("Add files…", partial(self._browse, modes.ExistingFiles)),
             button("Clear", self.clear),
         )
-        form = column()
+        form, images = column(), panel(row(self._list, choosers))
         for title, field, help_ in (
-            ("Images", panel(row(self._list, choosers)), _IMAGES),
+            ("Images", images, _IMAGES),
             ("Pathology", self.table, _TABLE),
             ("Key", self.key, _KEY),
         ):
@@ -50,6 +49,7 @@ class ImportForm(QWidget):
             hint.setContentsMargins(86, 0, 0, 8)
         form.addWidget(self.recode)
         self.setLayout(form)
+        images.setFixedHeight(104)
 
     def add(self, paths: Iterable[Path]) -> None:
         for path in paths:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QStackedWidget
 
 from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.tables.key import default_key_path
@@ -43,6 +43,7 @@ class ImportPage(QStackedWidget):
         buttons = row(self.start, self.next, self.check, self._unchecked, None)
         content = column(self.totals, self.form, buttons, self.problem, self.report, grow=self.report)
         content.addStretch()
+        self.form.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         content.setSpacing(12)
         self._first = panel(row(None, panel(content, 940), None, margin=16))
         for step in (self._first, self.mapping, self.preview, self.sheet):

@@ -1,3 +1,5 @@
+import os
+import sys
 import zipfile
 
 import pytest
@@ -74,6 +76,18 @@ def test_a_dicomdir_gives_its_files_and_names_those_that_are_gone(cli, tmp_path)
     result = cli.json("import", tmp_path / "S.sonocadx", tmp_path / "cd" / "DICOMDIR")
     assert (result["lesions"], result["views"]) == (1, 2)
     assert reasons(result["skipped"])["IM000001"] == "the DICOMDIR lists it, but it is missing"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such files")
+def test_odd_entries_in_a_folder(cli, tmp_path):
+    save_scan(tmp_path / "in" / os.fsdecode(b"caf\xe9.png"), 0)
+    (tmp_path / "in" / "loop").symlink_to("loop")
+    (tmp_path / "in" / "link").symlink_to(tmp_path)
+    os.mkfifo(tmp_path / "in" / "pipe")
+    assert "1 of 4 files" in cli.text("inspect", tmp_path / "in")
+    table = write(tmp_path / "t.csv", "case,label\na,B")
+    result = cli.json("import", tmp_path / "S.sonocadx", tmp_path / "in", "--table", table)
+    assert (result["views"], sorted(reasons(result["skipped"]))) == (1, ["link", "loop", "pipe"])
 
 
 def test_inspect_knows_masks_by_their_names(cli, tmp_path):

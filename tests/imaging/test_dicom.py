@@ -124,7 +124,9 @@ def test_uncompressed_ybr_with_shared_colour(read):
     y, blue, red = np.moveaxis(np.array(Image.fromarray(COLOUR).convert("YCbCr")), 2, 0)
     packed = np.dstack([y[:, ::2], y[:, 1::2], blue[:, ::2], red[:, ::2]]).tobytes()
     dataset = ultrasound(COLOUR, "RGB", PhotometricInterpretation="YBR_FULL_422", PixelData=packed)
-    assert np.abs(read(dataset).pixels.astype(int) - COLOUR).mean() < 2
+    shared = np.dstack([y, *(plane[:, ::2].repeat(2, axis=1) for plane in (blue, red))])
+    expected = Image.frombytes("YCbCr", (60, 40), shared).convert("RGB")
+    assert np.abs(read(dataset).pixels.astype(int) - expected).max() <= 2
 
 
 def test_ybr_is_converted_once(read, path):
