@@ -58,7 +58,7 @@ class Names:
         self._first: dict[str, tuple[str, int]] = {}
 
     def __call__(self, row: Row) -> str:
-        name = self._table.text(row, self._column)
+        name = unicodedata.normalize("NFC", self._table.text(row, self._column))
         spelling, number = self._first.setdefault(folded(name), (name, row.number))
         if spelling != name:
             how = "letter case" if spelling.casefold() == name.casefold() else "how it is typed"
