@@ -19,6 +19,7 @@ from sonocadx.gui import preferences
 from sonocadx.gui.kernels import Kernels
 from sonocadx.gui.pages.annotate import AnnotatePage
 from sonocadx.gui.pages.reader_mode import ReaderMode
+from sonocadx.gui.pages.reading import READING_KEYS
 from sonocadx.gui.pages.welcome import WelcomePage
 from sonocadx.gui.pages.workspace import Workspace
 from sonocadx.gui.session import Session
@@ -105,13 +106,16 @@ class MainWindow(QMainWindow):
     def _set_reader_mode(self, on: bool) -> None:
         assert self.workspace is not None
         session = self.workspace.session
-        preferences.set_reader_mode(session.project.path, on)
+        if not session.project.read_only:  # A second window must not undo the first one's reader mode.
+            preferences.set_reader_mode(session.project.path, on)
         if self.reader_mode:
+            self.workspace.setCurrentWidget(self.workspace.observers)
             self._pages.removeWidget(self.reader_mode)
             self.reader_mode.deleteLater()
         self.reader_mode = ReaderMode(session) if on else None
         if self.reader_mode:
             self.reader_mode.left.connect(partial(self._set_reader_mode, False))
+            self.reader_mode.help_wanted.connect(self._show_keys)
             self._pages.addWidget(self.reader_mode)
         self._pages.setCurrentWidget(self.reader_mode or self.workspace)
         if not on and isinstance(page := self.workspace.currentWidget(), AnnotatePage):
@@ -192,7 +196,7 @@ class MainWindow(QMainWindow):
     def _show_keys(self) -> None:
         keyed = [one for one in self.findChildren(QAction) if not one.shortcut().isEmpty()]
         lines = [f"{one.shortcut().toString()}\t{one.iconText()}" for one in keyed]
-        self._tell(QMessageBox.Icon.NoIcon, "\n".join(lines))
+        self._tell(QMessageBox.Icon.NoIcon, READING_KEYS if self.reader_mode else "\n".join(lines))
 
     def _about(self) -> None:
         credits = self.workspace.session.project.study.credits if self.workspace else ()

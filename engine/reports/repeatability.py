@@ -31,10 +31,9 @@ def run_title(heading: tuple[RunInfo, Settings] | None) -> str:
         return "A damaged run"
     info, settings = heading
     classifiers = ", ".join(CLASSIFIERS[name] for name in settings.classifiers)
-    sizes = ", ".join(map(str, dict.fromkeys(protocol.n for protocol in settings.protocols)))
-    return f"{info.stamp}\n{classifiers}, seed {settings.seed}\nn = {sizes}" + " (table)" * (
-        info.source == "table"
-    )
+    sizes = " ".join(f"{n}:{iterations}" for n, iterations in settings.protocols)
+    source = ", a table" * (info.source == "table")
+    return f"{info.stamp}\n{classifiers}, seed {settings.seed}{source}\n{sizes}"
 
 
 def notes(results: Results) -> list[str]:

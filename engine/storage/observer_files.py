@@ -60,12 +60,17 @@ def _pack_version(version: Version) -> Tree:
         "sessions": design.sessions,
         "gap_days": design.gap_days,
         "seed": design.seed,
+        "markers": {
+            "view": np.array(list(design.markers), np.int64),
+            "centre": pairs(design.markers.values()),
+        },
     }
 
 
 def _unpack_version(tree: Tree) -> Version:
     lexicon, extras = _unpack_form(tree)
     teaching = dict(zip(_unpack_cases(tree["teaching"]), _unpack_choices(tree["known"]), strict=True))
+    markers = {view: Point(*centre) for view, centre in rows(tree["markers"], "view centre")}
     numbers = tree["sessions"], tree["gap_days"]
     design = Design(
         lexicon,
@@ -75,6 +80,7 @@ def _unpack_version(tree: Tree) -> Version:
         *numbers,
         extras,
         tree["seed"],
+        markers,
     )
     return Version(design, Stamp(tree["author"], tree["time"]), tree["reason"], tuple(tree["changes"]))
 

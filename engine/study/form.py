@@ -68,8 +68,8 @@ class Response:
     def clear(self, question: Descriptor) -> "Response":
         return self._set(question, None)
 
-    def with_likelihood(self, percent: int) -> "Response":
-        return self._set(LIKELIHOOD, frozenset([str(percent)]))
+    def with_likelihood(self, percent: float) -> "Response":
+        return self._set(LIKELIHOOD, frozenset([f"{percent:g}"]))
 
     def with_click(self, view: int, point: Point) -> "Response":
         return replace(self._set(CLICK, _CLICKED), clicks={**self.clicks, view: point})

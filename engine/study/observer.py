@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.study.records import Stamp
+from sonocadx.imaging.geometry import Point
 
 
 class Extra(StrEnum):
@@ -34,6 +35,8 @@ class Design:
     gap_days: int = 28
     extras: tuple[Extra, ...] = ()
     seed: int = 0
+    markers: Mapping[int, Point] = field(default_factory=dict)
+    """By view. Kept here, so that a later mark cannot change which lesion a case is about."""
 
 
 class Version(NamedTuple):

@@ -10,11 +10,12 @@ from sonocadx.engine.arrays import Flags, Floats
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.features import DESCRIBING, SIMULATED_PREFIX
-from sonocadx.engine.tables.reading import read_table
+from sonocadx.engine.tables.reading import Row, read_table
 from sonocadx.engine.tables.values import Names, Numbers, pathology
 from sonocadx.engine.wording import count_of, some
 
 MAX_SCORES = 64
+_FOURS = {"4a": 4.25, "4b": 4.5, "4c": 4.75}
 
 
 class Scores(NamedTuple):
@@ -35,6 +36,15 @@ def read_scores(path: Path) -> Scores:
     if not 1 <= len(columns) <= MAX_SCORES:
         raise InputError(f"{path}: there are {len(columns)} score columns. Give from 1 to {MAX_SCORES}.")
     name, number = Names(table, "case"), Numbers(table, columns)
+    # Only the order of scores matters, so 4a, 4b and 4c can stand between 4 and 5.
+    graded = {one for one in columns if any(table.text(row, one).lower() in _FOURS for row in table.rows)}
+
+    def score(row: Row, column: str) -> float | None:
+        text = table.text(row, column).lower()
+        if column in graded and text == "4":
+            raise table.error(row, f"'4' under '{table.heading(column)}' could be 4a, 4b or 4c")
+        return _FOURS.get(text) or number.optional(row, column)
+
     rows: dict[str, int] = {}
     for row in table.rows:
         if (first := rows.setdefault(name.required(row), row.number)) != row.number:
@@ -42,7 +52,7 @@ def read_scores(path: Path) -> Scores:
                 row, f"case '{name(row)}' is already in row {first}. Give one row for each case"
             )
     labels = np.array([pathology(table, row, "label").value for row in table.rows])
-    values = np.array([[number.optional(row, column) for column in columns] for row in table.rows], float)
+    values = np.array([[score(row, column) for column in columns] for row in table.rows], float)
     cases, verified = (
         np.array(list(rows)),
         np.isin(labels, [Pathology.BENIGN.value, Pathology.MALIGNANT.value]),

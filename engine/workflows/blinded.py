@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from sonocadx.engine.errors import InputError
-from sonocadx.engine.storage.observer_files import read_protocol, read_sessions, write_session
+from sonocadx.engine.storage.observer_files import read_protocol, read_sessions, write_protocol, write_session
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import MAX_COMMENT, Response
 from sonocadx.engine.study.lexicon import Descriptor
@@ -16,6 +16,7 @@ from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.study.records import Stamp, View
 from sonocadx.engine.study.sessions import TEACHING, Answer, Override
 from sonocadx.engine.workflows import schedule
+from sonocadx.engine.workflows.design import is_frozen, with_markers
 from sonocadx.imaging.geometry import Point, Spacing
 from sonocadx.imaging.scan import Scan
 
@@ -57,7 +58,7 @@ class Lesson(NamedTuple):
 
     def verdict(self, questions: Iterable[Descriptor], response: Response) -> str:
         differing = [
-            f"{question.title.lower()} is {' and '.join(sorted(known))}"
+            f"{question.title.lower()}: {' and '.join(sorted(known))}"
             for question in questions
             if (known := self.known.get(question.name)) and known != response.choices.get(question.name)
         ]
@@ -68,15 +69,14 @@ class Lesson(NamedTuple):
             f"Pathology: {self.pathology}.",
             agreed if self.known else "No descriptors are known for it.",
         ]
-        return " ".join(lines) + f"\nThe known {'; '.join(differing)}." * bool(differing)
+        return " ".join(lines) + f"\nKnown {'; '.join(differing)}." * bool(differing)
 
 
 Step = BlindCase | Waiting | AllAnswered
 
 
-def blind_view(project: Project, view: View, with_marker: bool) -> BlindView:
-    scan, mark = project.scan(view), project.mark(view)
-    marker = (mark.centre if mark else view.centre) if with_marker else None
+def blind_view(project: Project, view: View, marker: Point | None) -> BlindView:
+    scan = project.scan(view)
     pane = next((pane for pane in scan.panes if marker and pane.box.holds(marker)), scan.panes[0])
     return BlindView(scan, pane.spacing, marker, view.frames, view.frame_ms, view.frame)
 
@@ -89,14 +89,20 @@ class Sitting:
         protocol = read_protocol(project)
         if protocol is None or reader not in protocol.design.readers:
             raise InputError(f"{reader} is not a reader in this project's observer study.")
-        self._schedule = schedule.Schedule(protocol, read_sessions(project), reader)
+        sessions = read_sessions(project)
+        if not is_frozen(sessions):  # Until the first answer, the markers follow the marks.
+            draft = protocol.versions[0]._replace(design=with_markers(project, protocol.design))
+            write_protocol(project, protocol := protocol._replace(versions=(draft,)))
+        self._schedule = schedule.Schedule(protocol, sessions, reader)
         if self._schedule.current is None:
             raise InputError(f"{reader} has finished every session.")
         self._project, self._session = project, self._schedule.current
         self._known = {
             case: known for version in protocol.versions for case, known in version.design.teaching.items()
         }
-        self._views = {view.id: view for view in project.study.views}
+        versions = () if Extra.CLICK in self._session.extras else protocol.versions
+        self._markers = {view: point for one in versions for view, point in one.design.markers.items()}
+        self._views = project.study.view_by_id
         self._shown_at = time.monotonic()
         self.reader, self.title, self.teaching = reader, self._session.title, self._session.name == TEACHING
         self.questions: tuple[Descriptor, ...] = self._session.questions
@@ -107,9 +113,7 @@ class Sitting:
             return AllAnswered(len(session.cases))
         if until := self._schedule.wait_until(session):
             return Waiting(until)
-        views = [
-            blind_view(self._project, view, Extra.CLICK not in session.extras) for view in self._case_views()
-        ]
+        views = [blind_view(self._project, view, self._markers.get(view.id)) for view in self._case_views()]
         response = session.drafts.get(session.place, self._given())
         self._shown_at = time.monotonic()
         return BlindCase(
@@ -143,7 +147,7 @@ class Sitting:
         place = min(max(session.place + cases, 0), len(session.latest))
         if place != session.place:
             if session.place in session.latest and on_screen not in (None, self._given()):
-                raise InputError("You changed this answer. Press Enter to save it, or Ctrl+Z to restore it.")
+                raise InputError("You changed this answer. Press Enter to save it, or Ctrl+Z to undo.")
             self._save(place=place, drafts=self._drafts(on_screen))
 
     def pause(self, on_screen: Response) -> None:

@@ -17,6 +17,7 @@ from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.sessions import TEACHING, Answer
 from sonocadx.engine.tables.lexicons import load_lexicon
 from sonocadx.engine.workflows import schedule
+from sonocadx.engine.workflows.design import with_markers
 from sonocadx.engine.workflows.readings import case_of
 from sonocadx.imaging.phantom import Phantom
 
@@ -45,7 +46,7 @@ def add_observer_study(project: Project, phantoms: Mapping[str, Phantom], seed: 
     )
     today, random = schedule.now(), np.random.default_rng([seed, 1])
     stamp = Stamp("Simulation", (today - timedelta(days=110)).isoformat())
-    protocol = ObserverProtocol(f"simulated-{seed}", (Version(design, stamp),))
+    protocol = ObserverProtocol(f"simulated-{seed}", (Version(with_markers(project, design), stamp),))
     write_protocol(project, protocol)
     for reader, days in _DAYS_AGO.items():
         habit, before = random.normal(0, 0.4, _TRAITS), days[TEACHING]

@@ -10,12 +10,13 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.observer import Case, Design, Extra, ObserverProtocol, Version
 from sonocadx.engine.study.ratings import Terms
-from sonocadx.engine.study.records import Pathology, Stamp
+from sonocadx.engine.study.records import Pathology, Stamp, View
 from sonocadx.engine.study.runs import MAX_SEED
 from sonocadx.engine.study.sessions import TEACHING, ReadingSession
 from sonocadx.engine.tables.lexicons import load_lexicon, term_key
 from sonocadx.engine.wording import count_of, some
 from sonocadx.engine.workflows.readings import case_of, lesion_names, project_ratings
+from sonocadx.imaging.geometry import Point
 
 MAX_READERS = 100
 MAX_SESSIONS = 20
@@ -66,7 +67,7 @@ def save_plan(project: Project, plan: Plan, author: str = "", reason: str = "") 
         first = Version(design, Stamp.now(author))
         write_protocol(project, ObserverProtocol(protocol.id if protocol else uuid.uuid4().hex, (first,)))
     elif changes := tuple(_changes(project, frozen.design, design)):
-        _check_untaught(project, design, sessions)
+        _check_amendment(project, design, sessions)
         if not reason.strip():
             raise InputError(
                 f"Reading has begun, so this is an amendment and needs a reason: {'; '.join(changes)}."
@@ -116,7 +117,7 @@ def _resolve(project: Project, plan: Plan, frozen: ObserverProtocol | None) -> D
     def case(name: str) -> Case:
         return fixed.get(name) or case_of(project, name)
 
-    return replace(
+    design = replace(
         plan.design,
         readers=tuple(" ".join(name.split()) for name in plan.design.readers if name.strip()),
         cases=tuple(sorted({case(name) for name in plan.lesions if name not in plan.teaching})),
@@ -126,6 +127,18 @@ def _resolve(project: Project, plan: Plan, frozen: ObserverProtocol | None) -> D
         },
         extras=tuple(extra for extra in Extra if extra in plan.design.extras),
     )
+    return with_markers(project, design)
+
+
+def centre_of(project: Project, view: View) -> Point | None:
+    return mark.centre if (mark := project.mark(view)) else view.centre
+
+
+def with_markers(project: Project, design: Design) -> Design:
+    """With the centres that its views have now."""
+    shown = {view for case in (*design.cases, *design.teaching) for view in case}
+    centres = {view.id: centre_of(project, view) for view in project.study.views if view.id in shown}
+    return replace(design, markers={view: centre for view, centre in centres.items() if centre})
 
 
 def _check(design: Design) -> None:
@@ -146,7 +159,12 @@ def _check(design: Design) -> None:
             raise InputError(message)
 
 
-def _check_untaught(project: Project, design: Design, sessions: Iterable[ReadingSession]) -> None:
+def _check_amendment(project: Project, design: Design, sessions: Sequence[ReadingSession]) -> None:
+    begun = {one.reader for one in sessions if one.answers and not one.imported}
+    if gone := sorted(begun - set(design.readers)):
+        raise InputError(
+            f"A reader with answers cannot be renamed or removed. Keep {some(gone)} in the list."
+        )
     taught = {case for one in sessions if one.name == TEACHING and one.answers for case in one.cases}
     if seen := _named(project, taught.intersection(design.cases)):
         raise InputError(
@@ -179,14 +197,23 @@ def _changes(project: Project, old: Design, new: Design) -> Iterator[str]:
         project, (case for case, known in new.teaching.items() if old.teaching.get(case, known) != known)
     ):
         yield f"known descriptors of {some(retaught)}"
+    kept = {*old.cases, *old.teaching} & {*new.cases, *new.teaching}
+    moved = [case for case in kept if any(old.markers.get(view) != new.markers.get(view) for view in case)]
+    if moved:
+        yield f"moved the marker of {some(_named(project, moved))}"
 
 
 def _advice(project: Project, design: Design) -> list[str]:
-    centred = {view.id for view in project.study.views if view.centre or project.mark(view)}
+    unchecked = {view.id for view in project.study.views if view.pixels_unchecked}
     everything, names = (*design.cases, *design.teaching), lesion_names(project)
     lists = {
         "Lesions with no centre yet, so with no marker for the reader": [
-            case for case in everything if centred.isdisjoint(case) and Extra.CLICK not in design.extras
+            case
+            for case in everything
+            if design.markers.keys().isdisjoint(case) and Extra.CLICK not in design.extras
+        ],
+        "Lesions with pixels not checked for burned-in text, which readers would see": [
+            case for case in everything if not unchecked.isdisjoint(case)
         ],
         "Teaching cases with no known descriptors": [
             case for case, known in design.teaching.items() if not known

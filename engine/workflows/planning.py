@@ -101,6 +101,8 @@ def check_settings(settings: Settings) -> None:
             raise InputError(
                 f"The threshold {name}={threshold} is not a number for a classifier of this run."
             )
+    if not 0 <= settings.thresholds.get("bnn", 0) <= 1:
+        raise InputError("The BNN's output is a probability, so its threshold must be from 0 to 1.")
     if len(settings.protocols) > MAX_PROTOCOLS:
         raise InputError(f"A run can have at most {MAX_PROTOCOLS} protocols.")
     for protocol in settings.protocols:

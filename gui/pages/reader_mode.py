@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QInputDialog, QListWidget, QStackedWidget
+from PySide6.QtWidgets import QInputDialog, QListWidget, QMessageBox, QStackedWidget
 
 from sonocadx.engine.reports.board import Board, Standing, read_board
 from sonocadx.engine.wording import SIMULATED
@@ -18,6 +18,7 @@ _WHY_WAIT = "A case is shown again only after the study's gap, so that the last 
 
 class ReaderMode(QStackedWidget):
     left = Signal()
+    help_wanted = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -34,7 +35,7 @@ class ReaderMode(QStackedWidget):
             label("Who is reading?", "title"),
             label(SIMULATED * session.project.study.simulated, "muted"),
             *(self.readers, self.due, self._why),
-            row(self.start, self.override, None, button("&Leave reader mode", self.left.emit)),
+            row(self.start, self.override, None, button("&Leave reader mode…", self._ask_to_leave)),
         )
         content.setSpacing(12)
         self.addWidget(panel(column(None, row(None, panel(content, 560), None), None)))
@@ -81,6 +82,17 @@ class ReaderMode(QStackedWidget):
         self.start.setEnabled(bool(chosen and chosen.session and not chosen.resume))
         self.override.setVisible(bool(chosen and chosen.resume))
 
+    def _ask_to_leave(self) -> None:
+        buttons = QMessageBox.StandardButton
+        text = (
+            "The other pages show names, outlines and pathology. A reader who sees them is no longer blinded."
+        )
+        box = QMessageBox(QMessageBox.Icon.Warning, "Leave reader mode?", text, buttons.Cancel, self)
+        box.addButton("Leave", QMessageBox.ButtonRole.AcceptRole).clicked.connect(self.left)
+        box.setDefaultButton(buttons.Cancel)
+        box.finished.connect(box.deleteLater)
+        box.open()
+
     def _ask_reason(self) -> None:
         dialog = QInputDialog(self)
         dialog.setWindowTitle("Override the gap")
@@ -105,6 +117,7 @@ class ReaderMode(QStackedWidget):
         if self.page is None:
             self.page = ReadingPage(sitting, self._session.lane, self._session.project.study.simulated)
             self.page.left.connect(self._return)
+            self.page.help_wanted.connect(self.help_wanted)
             self.page.failed.connect(self._session.fail)
             self.setCurrentIndex(self.addWidget(self.page))
             self.page.setFocus()

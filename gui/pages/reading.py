@@ -5,26 +5,40 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QStackedWidget, QWidget
 
 from sonocadx.engine.errors import EXPECTED, explain
-from sonocadx.engine.study.form import CLICK, MAX_COMMENT, Response
+from sonocadx.engine.study.form import CLICK, MAX_COMMENT
 from sonocadx.engine.wording import SIMULATED
 from sonocadx.engine.workflows.blinded import AllAnswered, BlindCase, Lesson, Sitting, Step
 from sonocadx.gui.widgets.answer_form import AnswerForm
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text
 from sonocadx.gui.widgets.question_rows import ROW_WIDTH
+from sonocadx.gui.widgets.view_controls import ViewControls
 from sonocadx.gui.widgets.view_grid import ViewGrid
 from sonocadx.gui.workers import Lane
 from sonocadx.imaging.geometry import Point
 
-_KEYS = (
-    "Digits answer · letters or ↑ ↓ choose a question · Backspace takes back · ? definitions · H marker\n"
-    "← → choose a view · Z enlarges it · + − zoom · right-drag window/level · F resets · "
-    "Space plays a cine · , . step it"
-)
+READING_KEYS = """\
+1 to 9\tchoose that term
+0 or X\tcannot assess
+Letter, ↑ ↓\tchoose a question
+Backspace\ttake back the last answer
+Ctrl+Z\tundo
+Enter\tnext question, then save
+C\tcomment
+PgUp, PgDn\tback and forward
+?\tdefinitions
+H\thide the marker
+Shift+arrows\tplace your own centre
+← →\tchoose a view
+Z\tenlarge it, as a double click does
++ −, F\tzoom, reset
+Right drag\twindow and level
+Space , .\tplay or step a cine loop
+Esc\tpause"""
 _ARROWS = {
     Qt.Key.Key_Up: (-1, 0),
     Qt.Key.Key_Down: (1, 0),
@@ -37,6 +51,7 @@ _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 class ReadingPage(QWidget):
     left = Signal()
     """The reader paused, locked the session, or came to a case that is not due."""
+    help_wanted = Signal()
     failed = Signal(object)
 
     def __init__(self, sitting: Sitting, lane: Lane, simulated: bool) -> None:
@@ -44,10 +59,11 @@ class ReadingPage(QWidget):
         self._sitting, self._lane = sitting, lane
         self.case: BlindCase | None = None
         self._lesson: Lesson | None = None
-        self._busy, self._marker_shown = False, True
+        self._busy = False
         self.views, self.form = ViewGrid(lane), AnswerForm(sitting.questions)
         self.comment = QLineEdit(placeholderText="Comment (C)", maxLength=MAX_COMMENT)
-        self.number, self._caption = label(role="large", wrap=False), label(role="key", wrap=False)
+        self.number = label(role="large", wrap=False)
+        self.controls = ViewControls(self.views, self._toggle_notes, self.help_wanted.emit)
         self.message, self.lesson, self.definitions = label(role="warning"), label(role="lesson"), label()
         self._progress = QProgressBar(format="")
         self.back, self.next = (
@@ -55,11 +71,11 @@ class ReadingPage(QWidget):
             button("", self._enter, "primary"),
         )
         self._lay_out(simulated)
-        self._keys = self._key_map()
         self.form.changed.connect(self._form_changed)
         self.comment.textEdited.connect(lambda text: self.form.edit(partial(replace, comment=text)))
         self.views.point_chosen.connect(self._point_chosen)
-        self.views.changed.connect(lambda: self._caption.setText(self.views.caption()))
+        self.views.changed.connect(self._form_changed)
+        self.next.installEventFilter(self)
         self.views.failed.connect(self._refused)
         self._ask(sitting.step, self._show)
 
@@ -68,18 +84,16 @@ class ReadingPage(QWidget):
         self.definitions.setAlignment(Qt.AlignmentFlag.AlignTop)
         lines = max(len(one.help().splitlines()) for one in self.form.rows)
         # One place for both, of a fixed height, so that the images never jump.
-        self._notes = panel(column(self.lesson, self.definitions))
-        self._notes.setFixedHeight(max(lines, 6) * self.fontMetrics().lineSpacing() + 2)
+        self._notes = scrolling(panel(column(self.lesson, self.definitions)))
+        self._notes.setFixedHeight(max(lines, 6) * self.fontMetrics().lineSpacing() + 4)
         self._notes.setVisible(self._sitting.teaching)
         self._scroll = scrolling(self.form)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         who = label(f"{self._sitting.reader} · {self._sitting.title}", "muted", wrap=False)
         badge = [label(SIMULATED, "badge", wrap=False)] if simulated else []
-        top = row(
-            self.number, self._progress, who, self._caption, None, *badge, button("Pause (Esc)", self._pause)
-        )
+        top = row(self.number, self._progress, who, None, *badge, button("Pause (Esc)", self._pause))
         top.setSpacing(14)
-        images = column(self.views, self._notes, label(_KEYS, "muted"), grow=self.views)
+        images = column(self.views, self._notes, self.controls, grow=self.views)
         side = column(
             self._scroll, self.comment, row(self.back, self.next, grow=self.next), grow=self._scroll
         )
@@ -103,24 +117,6 @@ class ReadingPage(QWidget):
                 Qt.FocusPolicy.ClickFocus if child is self.comment else Qt.FocusPolicy.NoFocus
             )
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-
-    def _key_map(self) -> dict[int | str, Callable[[], object]]:
-        key, each = Qt.Key, self.views.for_each
-        return {
-            key.Key_Left: partial(self.views.step, -1),
-            key.Key_Right: partial(self.views.step, 1),
-            key.Key_PageDown: partial(self._move, 1),
-            "C": self.comment.setFocus,
-            "H": self._toggle_marker,
-            "Z": self.views.toggle_enlarged,
-            "?": lambda: self._notes.setVisible(self._notes.isHidden()),
-            "F": partial(each, lambda cell: cell.viewer.reset()),
-            **dict.fromkeys("+=", partial(each, lambda cell: cell.viewer.zoom(1.25))),
-            "-": partial(each, lambda cell: cell.viewer.zoom(0.8)),
-            " ": partial(each, lambda cell: cell.cine.toggle_play()),
-            ",": partial(each, lambda cell: cell.cine.step(-1)),
-            ".": partial(each, lambda cell: cell.cine.step(1)),
-        }
 
     def focusNextPrevChild(self, forward: bool) -> bool:  # noqa: N802
         self.setFocus()
@@ -146,12 +142,20 @@ class ReadingPage(QWidget):
         elif key in _ENTER:
             self._enter()
         elif modifiers & Qt.KeyboardModifier.ControlModifier:
-            if key == Qt.Key.Key_Z and not self._lesson:
-                self._fill(self.case.saved)
+            if key == Qt.Key.Key_Z:
+                self.form.undo()
+        elif key == Qt.Key.Key_PageDown:
+            self._move(1)
         elif key in _ARROWS and modifiers & Qt.KeyboardModifier.ShiftModifier:
             self.views.nudge(*_ARROWS[key])
-        elif not self.form.take(event) and (act := self._keys.get(key) or self._keys.get(text)):
-            act()
+        elif not self.form.take(event):
+            if text == "C":
+                self.comment.setFocus()
+            self.controls.take(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:  # noqa: N802
+        """A double click on Save must not also press what the button has become."""
+        return event.type() == QEvent.Type.MouseButtonDblClick
 
     def save_draft(self) -> None:
         if self.case and not self._lesson and not self._busy:
@@ -180,10 +184,12 @@ class ReadingPage(QWidget):
         self.setFocus()
         if self._lesson or self.case is None:
             self._advance()
-        elif self.form.complete:
-            self._ask(partial(self._sitting.answer, self.form.response), self._answered)
-        else:
+        elif not self.form.complete:
             self.form.go_to_open_question()
+        elif not self.views.all_seen:
+            self.views.next_page()
+        else:
+            self._ask(partial(self._sitting.answer, self.form.response), self._answered)
 
     def _answered(self, lesson: Lesson | None) -> None:
         if lesson is None:
@@ -227,7 +233,8 @@ class ReadingPage(QWidget):
             self._progress.setValue(step.answered)
             self.back.setEnabled(step.number > 1)
             self.views.show_views(step.views, partial(self._sitting.frame, step.number))
-            self._fill(step.response)
+            self.comment.setReadOnly(False)
+            self.form.fill(step.response, earlier=step.saved)
             self._screens.setCurrentIndex(0)
         elif isinstance(step, AllAnswered):
             self.number.setText(f"{step.total} of {step.total}")
@@ -237,31 +244,21 @@ class ReadingPage(QWidget):
         else:
             self.left.emit()
 
-    def _fill(self, response: Response) -> None:
-        self.comment.setReadOnly(False)
-        self.comment.setText(response.comment)
-        self.form.fill(response)
-
     def _form_changed(self) -> None:
         active = self.form.active
         show_text(self.definitions, active.help() if active and not self._lesson else "")
         if active:
             self._scroll.ensureWidgetVisible(active, 0, 40)
-        action = "Next case" if self._lesson else "Save" if self.form.complete else "Next question"
-        self.next.setText(f"{action} (Enter)")
-        self._draw_markers()
-
-    def _toggle_marker(self) -> None:
-        self._marker_shown = not self._marker_shown
-        self._draw_markers()
-
-    def _draw_markers(self) -> None:
-        given = (
-            dict(enumerate(view.marker for view in self.case.views))
-            if self.case and self._marker_shown
-            else {}
+        ready = "Save" if self.views.all_seen else "See the other views"
+        self.next.setText(
+            f"{'Next case' if self._lesson else ready if self.form.complete else 'Next question'} (Enter)"
         )
-        self.views.show_markers({**given, **self.form.response.clicks})
+        self.views.show_clicks(self.form.response.clicks)
+        if self.comment.text() != self.form.response.comment:
+            self.comment.setText(self.form.response.comment)
+
+    def _toggle_notes(self) -> None:
+        self._notes.setVisible(self._notes.isHidden())
 
     def _point_chosen(self, view: int, point: Point) -> None:
         if CLICK in self._sitting.questions:

@@ -13,6 +13,7 @@ class _Panel(Plot):
     def __init__(self) -> None:
         super().__init__("Iteration", ".632+ AUC")
         self.setMinimumHeight(170)
+        self.getAxis("left").setWidth(62)
         self.others = self.add(pg.PlotCurveItem(pen=pg.mkPen(theme.faded(theme.MUTED, 150))))
         self.trace = self.add(pg.PlotCurveItem(pen=pg.mkPen(theme.YELLOW)))
 

@@ -32,6 +32,7 @@ class AnswerForm(QWidget):
         super().__init__()
         self.response = Response()
         self._known: Terms | None = None
+        self._history: list[Response] = []
         self.rows: list[QuestionRow] = []
         self.active: QuestionRow | None = None
         for question, key in _letters(questions).items():
@@ -45,19 +46,32 @@ class AnswerForm(QWidget):
     def complete(self) -> bool:
         return not self.response.open_questions(one.question for one in self.rows)
 
-    def fill(self, response: Response, known: Terms | None = None) -> None:
-        """With `known`, the form shows those terms beside the reader's and takes no more input."""
+    def fill(self, response: Response, known: Terms | None = None, earlier: Response | None = None) -> None:
+        """With `known`, the form shows those terms beside the reader's and takes no more input.
+
+        `earlier` is what undo leads back to.
+        """
         self.response, self._known, self.active = response, known, None
+        self._history = [earlier] if earlier and earlier.choices and earlier != response else []
         self.go_to_open_question()
 
     def edit(self, edit: Edit) -> None:
-        if self._known is None:
-            self.response = edit(self.response)
+        if self._known is None and (edited := edit(self.response)) != self.response:
+            self._history.append(self.response)
+            self.response = edited
         self._draw()
 
+    def undo(self) -> None:
+        if self._history:
+            self.response, self.active = self._history.pop(), None
+            self.go_to_open_question()
+
     def go_to_open_question(self) -> None:
-        """With none left no row is active, so that a stray key changes nothing."""
-        start = self.rows.index(self.active) + 1 if self.active else 0
+        """Never past one that is open, or the next key would answer another than the reader thinks.
+
+        With none left no row is active, so that a stray key changes nothing.
+        """
+        start = self.rows.index(self.active) if self.active else 0
         rows = self.rows[start:] + self.rows[:start]
         self._activate(next((one for one in rows if one.question.name not in self.response.choices), None))
 
@@ -81,13 +95,14 @@ class AnswerForm(QWidget):
         return True
 
     def _take_back(self) -> None:
-        """Clear the active answer or, if it is empty, the one before it."""
-        if self.active is None or (
-            self.active.question.name not in self.response.choices and self.active != self.rows[0]
-        ):
+        """The last key of the active answer, all of it, or, if it is empty, the one before it."""
+        if self.active and self.active.typed:
+            self.active.retype(self.active.typed[:-1])
+            return
+        unanswered = self.active and self.active.question.name not in self.response.choices
+        if self.active is None or (unanswered and self.active != self.rows[0]):
             self.step(-1)
         if active := self.active:
-            active.typed = ""
             self.edit(lambda response: response.clear(active.question))
 
     def _edited(self, source: QuestionRow, edit: Edit, completes: bool) -> None:

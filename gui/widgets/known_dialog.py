@@ -32,7 +32,6 @@ class KnownDialog(QDialog):
         self.form, grid = AnswerForm(lexicon.descriptors), ViewGrid(lane)
         self.form.fill(Response(known))
         grid.show_views(views, load)
-        grid.show_markers(dict(enumerate(view.marker for view in views)))
         buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
         )

@@ -1,5 +1,6 @@
 """One question of the answer form: its key, its title, and the ways to answer it."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from html import escape
@@ -35,10 +36,8 @@ class QuestionRow(QFrame):
             f"{self.cannot_keys[0]}  cannot assess", "The images do not let you tell.", self._cannot
         )
         self.cannot.setProperty("quiet", True)
-        self.remark = label(role="muted", wrap=False)
-        self.lines = column(
-            row(letter, label(question.title, "heading", wrap=False), self.remark, None, self.cannot)
-        )
+        self.remark, title = label(role="key", wrap=False), label(question.title, "heading")
+        self.lines = column(row(letter, title, self.remark, self.cannot, grow=title))
         self.lines.setContentsMargins(5, 1, 4, 4)
         self.lines.setSpacing(2)
         self.setLayout(self.lines)
@@ -49,6 +48,11 @@ class QuestionRow(QFrame):
             self._cannot()
         return key in self.cannot_keys
 
+    def retype(self, typed: str) -> None:
+        """Until the keys make a whole answer, there is none."""
+        self.typed = typed
+        self.edited.emit(lambda response: response.clear(self.question), False)
+
     def draw(self, response: Response, known: frozenset[str]) -> None:
         self.cannot.setChecked(response.choices.get(self.question.name) == frozenset())
 
@@ -56,6 +60,7 @@ class QuestionRow(QFrame):
         raise NotImplementedError
 
     def _cannot(self) -> None:
+        self.typed = ""
         self.edited.emit(lambda response: response.cannot_assess(self.question), True)
 
     def _new_line(self) -> QBoxLayout:
@@ -75,7 +80,6 @@ class TermsRow(QuestionRow):
             term.name.upper() if by_name else str(n): term for n, term in enumerate(question.terms, 1)
         }
         self.chips: dict[str, QToolButton] = {}
-        self.remark.setText("one or more, then Enter" * question.several)
         line, used = self._new_line(), 0
         for keys, term in self._terms.items():
             chip = _chip(
@@ -90,23 +94,23 @@ class TermsRow(QuestionRow):
             line.insertWidget(line.count() - 1, chip)
             used += width + 4
             self.chips[term.name] = chip
+        if question.several:
+            self._new_line().insertWidget(0, label("One or more, then Enter.", "muted", wrap=False))
 
     def take(self, key: str) -> bool:
-        for typed in (self.typed + key, key):
-            if typed in self._terms:
-                self._choose(self._terms[typed])
-                return True
-            if endings := [keys[len(typed) :].lower() for keys in self._terms if keys.startswith(typed)]:
-                self.typed = typed
-                self.edited.emit(lambda response: response.clear(self.question), False)
-                self.remark.setText(f"{typed}… now {', '.join(endings)}")
-                return True
-        return super().take(key)
+        typed = self.typed + key
+        if typed in self._terms:
+            self._choose(self._terms[typed])
+        elif any(keys.startswith(typed) for keys in self._terms):
+            self.retype(typed)
+        elif not (self.typed and key.isdigit()):  # A digit after the 4 of 4a is meant for the next question.
+            return super().take(key)
+        return True
 
     def draw(self, response: Response, known: frozenset[str]) -> None:
         super().draw(response, known)
-        if not self.question.several:
-            self.remark.clear()
+        endings = [keys.lower() for keys in self._terms if self.typed and keys.startswith(self.typed)]
+        self.remark.setText(f"{', '.join(endings)}?" * bool(endings))
         for name, chip in self.chips.items():
             chip.setChecked(name in response.choices.get(self.question.name, ()))
             set_style(chip, "known", name in known)
@@ -140,29 +144,36 @@ class LikelihoodRow(QuestionRow):
         self._scale.setRange(0, 100)
         self._scale.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scale.chosen.connect(self._choose)
-        self.value.setFixedWidth(150)
+        self.value.setFixedWidth(170)
         line = self._new_line()
         line.insertWidget(0, self._scale, 100)
         line.insertWidget(1, self.value)
 
     def take(self, key: str) -> bool:
-        if key not in "0123456789":
+        if key not in "0123456789.,":
             return super().take(key)
-        self.typed = self.typed + key if int(self.typed + key) <= 100 else key
-        self._choose(int(self.typed))
+        self.retype((self.typed + key.replace(",", "."))[:6])
         return True
+
+    def retype(self, typed: str) -> None:
+        if re.fullmatch(r"\d+\.?\d*|\.\d+", typed) and float(typed) <= 100:
+            self.typed = typed
+            self._choose(float(typed))
+        else:
+            super().retype(typed)
 
     def draw(self, response: Response, known: frozenset[str]) -> None:
         super().draw(response, known)
         percent = response.value(LIKELIHOOD)
-        self.value.setText(f"{percent} %" if percent else "type 0–100, then Enter")
-        self._scale.setValue(int(percent or 0))
+        prompt = f"{self.typed} is not 0–100" if self.typed else "type 0–100, then Enter"
+        self.value.setText(f"{percent} %" if percent else prompt)
+        self._scale.setValue(round(float(percent or 0)))
         set_style(self._scale, "given", bool(percent))
 
     def help(self) -> str:
         return "Of 100 lesions that look like this one, how many would be cancer?"
 
-    def _choose(self, percent: int) -> None:
+    def _choose(self, percent: float) -> None:
         self.edited.emit(lambda response: response.with_likelihood(percent), False)
 
 

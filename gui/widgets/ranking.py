@@ -35,6 +35,7 @@ class Ranking(QWidget):
             name: QDoubleSpinBox(prefix=f"{title} ", decimals=3, minimum=-1e4, maximum=1e4, singleStep=0.05)
             for name, title in CLASSIFIERS.items()
         }
+        self.spins["bnn"].setRange(0, 1)
         for spin in self.spins.values():
             spin.setKeyboardTracking(False)
             spin.valueChanged.connect(self._edited)

@@ -33,7 +33,7 @@ class _Cell(QFrame):
         self._wanted, self._loading = 0, False
         self.viewer, self.cine = ScanViewer(), CineBar()
         self.viewer.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.viewer.marker.setSize(11)
+        self.viewer.marker.setSize(13)
         self.setProperty("role", "view")
         self.setLayout(column(self.viewer, self.cine, grow=self.viewer))
         self.cine.frame_wanted.connect(self._fetch)
@@ -77,8 +77,10 @@ class ViewGrid(QWidget):
         super().__init__()
         self._views: Sequence[BlindView] = ()
         self._load: LoadFrame | None = None
-        self._markers: Mapping[int, Point | None] = {}
-        self.current, self._enlarged = 0, False
+        self._clicks: Mapping[int, Point] = {}
+        self._seen: set[int] = set()
+        self.markers_hidden = False
+        self.current, self.enlarged = 0, False
         self.cells = [_Cell(lane) for _ in range(_AT_ONCE)]
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -89,32 +91,44 @@ class ViewGrid(QWidget):
 
     @property
     def on_screen(self) -> range:
-        at_once = 1 if self._enlarged else _AT_ONCE
+        at_once = 1 if self.enlarged else _AT_ONCE
         first = self.current // at_once * at_once
         return range(first, min(first + at_once, len(self._views)))
 
-    def caption(self) -> str:
-        shown, total = self.on_screen, len(self._views)
-        if len(shown) == total:
-            return ""
-        span = f"View {shown.stop}" if len(shown) == 1 else f"Views {shown.start + 1}–{shown.stop}"
-        return f"{span} of {total}: ← → for the others"
+    @property
+    def count(self) -> int:
+        return len(self._views)
+
+    @property
+    def all_seen(self) -> bool:
+        return len(self._seen) == self.count
 
     def show_views(self, views: Sequence[BlindView], load: LoadFrame) -> None:
-        self._views, self._load, self.current, self._enlarged = views, load, 0, False
+        self._views, self._load, self.current, self.enlarged = views, load, 0, False
+        self._seen.clear()
         self._arrange()
 
-    def show_markers(self, markers: Mapping[int, Point | None]) -> None:
-        self._markers = markers
+    def show_clicks(self, clicks: Mapping[int, Point]) -> None:
+        """The reader's own, which always show."""
+        self._clicks = clicks
         for cell, place in zip(self.cells, self.on_screen, strict=False):
-            cell.viewer.place_marker(markers.get(place))
+            cell.viewer.place_marker(
+                clicks.get(place, None if self.markers_hidden else self._views[place].marker)
+            )
+
+    def hide_markers(self, hidden: bool) -> None:
+        self.markers_hidden = hidden
+        self.show_clicks(self._clicks)
+
+    def next_page(self) -> None:
+        self.step(self.on_screen.stop - self.current)
 
     def step(self, views: int) -> None:
         self.current = (self.current + views) % max(len(self._views), 1)
         self._arrange()
 
     def toggle_enlarged(self) -> None:
-        self._enlarged = not self._enlarged
+        self.enlarged = not self.enlarged
         self._arrange()
 
     def for_each(self, act: Callable[[_Cell], object]) -> None:
@@ -125,7 +139,7 @@ class ViewGrid(QWidget):
         """Move the current view's cross, which starts in the middle of the image."""
         if self._views:
             view = self._views[self.current]
-            row, column_ = self._markers.get(self.current) or (view.scan.shape[0] / 2, view.scan.shape[1] / 2)
+            row, column_ = self._clicks.get(self.current) or (view.scan.shape[0] / 2, view.scan.shape[1] / 2)
             depth_mm, width_mm = view.spacing
             self._choose(Point(row + down * _NUDGE_MM / depth_mm, column_ + across * _NUDGE_MM / width_mm))
 
@@ -136,8 +150,9 @@ class ViewGrid(QWidget):
     def _clicked(self, slot: int, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton and slot < len(self.on_screen):
             self.current, viewer = self.on_screen[slot], self.cells[slot].viewer
-            self._arrange()
             self._choose(viewer.point_at(viewer.mapFromScene(event.scenePos()).toPointF()))
+            self.enlarged ^= event.double()
+            self._arrange()
 
     def _arrange(self) -> None:
         shown = self.on_screen
@@ -151,5 +166,6 @@ class ViewGrid(QWidget):
         for line in range(3):
             self._grid.setColumnStretch(line, line < columns)
             self._grid.setRowStretch(line, line * columns < len(shown))
-        self.show_markers(self._markers)
+        self._seen.update(shown)
+        self.show_clicks(self._clicks)
         self.changed.emit()

@@ -188,3 +188,11 @@ def test_only_a_known_sheet_carries_a_reading(file):
         {"complex cystic and solid"},
         {"none"},
     ]
+
+
+def test_categories_are_scores_in_their_order(cli, tmp_path):
+    path = tmp_path / "scores.csv"
+    path.write_text("case,label,birads\na,benign,3\nb,benign,4B\nc,malignant,4a\nd,malignant,5")
+    assert cli.json("roc", path)["scores"]["birads"]["value"] == 0.75
+    path.write_text(path.read_text().replace(",3", ",4"))
+    assert "row 2: '4' under 'birads' could be" in cli.refusal("roc", path)

@@ -20,6 +20,7 @@ from sonocadx.engine.study.sessions import Answer, ReadingSession
 from sonocadx.engine.tables.lexicons import load_lexicon
 from sonocadx.engine.tables.ratings import read_ratings
 from sonocadx.engine.workflows import schedule
+from sonocadx.engine.workflows.annotate import Annotator
 from sonocadx.engine.workflows.blinded import AllAnswered, BlindCase, Sitting, Waiting
 from sonocadx.engine.workflows.design import Plan, current_plan, save_plan
 from sonocadx.engine.workflows.intake import import_files
@@ -273,3 +274,25 @@ def test_design_and_board_on_the_command_line(cli, project):
         "session": "teaching",
         "resume": None,
     }
+
+
+def test_a_marker_moves_only_by_amendment_once_reading_has_begun(project):
+    def marker():
+        return Sitting(project, "Bo").step().views[0].marker
+
+    design(project, lesions=["L0"])
+    Annotator(project).click(project.study.views[0], Point(48, 66))
+    assert marker() == (48, 66)
+    read(project, 1)
+    Annotator(project).click(project.study.views[0], Point(90, 20))
+    assert marker() == (48, 66)
+    design(project, lesions=["L0"], reason="Wrong mass")
+    assert marker() == (90, 20)
+    assert read_protocol(project).versions[1].changes == ("moved the marker of L0",)
+
+
+def test_a_reader_with_answers_cannot_be_renamed(project):
+    design(project)
+    read(project, 1)
+    with pytest.raises(InputError, match="Keep Ann in the list"):
+        design(project, readers=("Anne", "Bo"), reason="Typo")

@@ -176,9 +176,9 @@ def test_every_kind_of_question_by_keyboard(cli, reader, study):
     cli.text("design", study, "--readers=Ann", "--lexicon=birads5", "--lesions=zebra0", extras)
     reader.sit_down()
     assert [cell.isVisible() for cell in reader.page.views.cells[:3]] == [True, True, False]
-    reader.press(
-        "1", Key.Key_Backspace, "302455", Key.Key_Return, "31", "4c", "105", "0", Key.Key_Return, "5"
-    )
+    reader.press("1", Key.Key_Backspace, "302455", Key.Key_Return, "31", "430c", "105", Key.Key_Return)
+    assert reader.page.form.active.question.name == "likelihood"
+    reader.press("12,56", Key.Key_Backspace, Key.Key_Return, "5")
     reader.press(Key.Key_Return)
     assert stored(study) == []
     reader.press(Key.Key_Right)
@@ -192,7 +192,7 @@ def test_every_kind_of_question_by_keyboard(cli, reader, study):
         "echo_pattern": "complex cystic and solid",
         "posterior": "none",
         "birads": "4c",
-        "likelihood": "50",
+        "likelihood": "12.5",
         "difficulty": "5",
         "centre click": "given",
     }
@@ -274,3 +274,25 @@ def test_a_study_is_designed_taught_overridden_and_amended_in_the_window(desk, r
     click(form.save)
     assert {row[3] for row in page.record.rows} == {"", "A pilot", "No time"}
     assert read_protocol(workspace.session.project).design.sessions == 2
+
+
+def test_enter_never_skips_an_open_question_and_undo_takes_one_step(cli, reader, study):
+    cli.text("design", study, "--readers=Ann", "--lexicon=birads5")
+    reader.sit_down()
+    reader.press("111", Key.Key_Return, "42")
+    assert reader.ticked()[3:] == ["4  hypoechoic", "2  enhancement"]
+    reader.press("z", modifier=Qt.KeyboardModifier.ControlModifier)
+    assert len(reader.ticked()) == 4
+
+
+def test_every_view_is_shown_before_an_answer_is_taken(cli, reader, study, tmp_path):
+    for number in range(6):
+        save_scan(tmp_path / "more" / f"zebra1_{number}.png", 50 + number)
+    cli.text("import", study, tmp_path / "more", "--table", tmp_path / "t.csv")
+    cli.text("design", study, "--readers=Ann", "--lesions=zebra1")
+    reader.sit_down()
+    reader.press("111111", Key.Key_Return)
+    assert stored(study) == []
+    np.testing.assert_array_equal(reader.page.views.cells[0].viewer.image.image, pixels(55))
+    reader.press(Key.Key_Return)
+    assert len(stored(study)[0].answers) == 1
