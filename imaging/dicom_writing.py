@@ -14,7 +14,7 @@ from pydicom.sr.coding import Code
 
 from sonocadx.imaging.dicom import SIMULATOR
 from sonocadx.imaging.geometry import Mask
-from sonocadx.imaging.phantom_dicom import EMPTY_ATTRIBUTES, _region
+from sonocadx.imaging.phantom_dicom import EMPTY_ATTRIBUTES, ultrasound_region
 from sonocadx.imaging.scan import Scan
 
 _ABNORMAL = Code("49755003", "SCT", "Morphologically Abnormal Structure")
@@ -67,7 +67,7 @@ def image_dataset(scan: Scan, label: Label) -> Dataset:
         dataset.ManufacturerModelName = SIMULATOR
     depth_mm, width_mm = scan.panes[0].spacing
     if scan.calibrated:
-        dataset.SequenceOfUltrasoundRegions = [_region(pane) for pane in scan.panes]
+        dataset.SequenceOfUltrasoundRegions = [ultrasound_region(pane) for pane in scan.panes]
     if depth_mm != width_mm:
         dataset.PixelAspectRatio = [round(10_000 * depth_mm / width_mm), 10_000]
     colour = "MONOCHROME2" if scan.pixels.ndim == 2 else "RGB"

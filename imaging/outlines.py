@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from sonocadx.imaging.geometry import Mask, bounding_box
 
@@ -36,3 +37,7 @@ def from_curve(curve: Curve, shape: tuple[int, int]) -> Mask:
     from skimage.draw import polygon2mask
 
     return np.asarray(polygon2mask(shape, curve), bool)
+
+
+def count_pieces(mask: Mask) -> int:
+    return int(ndimage.label(mask, np.ones((3, 3)))[1])

@@ -51,7 +51,7 @@ def write_dicom(path: Path, scan: Scan, patient_id: str, series: str, number: in
     dataset.Manufacturer, dataset.ManufacturerModelName = "sonocadx", SIMULATOR
     dataset.ImageType = ["DERIVED", "SECONDARY", "BREAST", "0001"]
     dataset.DerivationDescription = "Simulated. No patient was scanned."
-    dataset.SequenceOfUltrasoundRegions = [_region(pane) for pane in scan.panes]
+    dataset.SequenceOfUltrasoundRegions = [ultrasound_region(pane) for pane in scan.panes]
     dataset.set_pixel_data(scan.pixels, "MONOCHROME2", 8, generate_instance_uid=False)
     dataset.save_as(path, enforce_file_format=True)
 
@@ -67,7 +67,7 @@ def _uid(*parts: str | int) -> uid.UID:
     return uid.generate_uid(entropy_srcs=[SIMULATOR, repr(parts)])
 
 
-def _region(pane: Pane) -> Dataset:
+def ultrasound_region(pane: Pane) -> Dataset:
     item = Dataset()
     item.RegionSpatialFormat, item.RegionDataType, item.RegionFlags = FORMAT_2D, TISSUE, 0
     item.RegionLocationMinY0, item.RegionLocationMinX0 = pane.box.top, pane.box.left

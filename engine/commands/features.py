@@ -2,8 +2,10 @@
 
 from argparse import Namespace
 from contextlib import closing
+from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.errors import InputError
 from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.tables.features import DESCRIBING, feature_rows, write_features
@@ -13,6 +15,8 @@ from sonocadx.imaging.features.classic import FEATURE_NAMES
 
 
 def run(options: Namespace) -> Output:
+    if options.out:
+        _check_target(options.out)
     with closing(Project(options.project)) as project:
         lesions = with_progress(measure_lesions(project, keep_flagged=options.keep_flagged))
     for note in marking_notes(project, options.keep_flagged):
@@ -27,3 +31,14 @@ def run(options: Namespace) -> Output:
         text = str(TextTable(text, header, cells))
     views = [dict(zip(header, row, strict=True)) for row in rows]
     return Output({"simulated": project.study.simulated, "views": views}, text)
+
+
+def _check_target(path: Path) -> None:
+    """An earlier features table may be replaced; a pathology sheet or a key may not."""
+    if path.suffix.lower() in (".xlsx", ".xls", ".xlsm"):
+        raise InputError(f"{path}: the features are written as CSV. Give a name that ends in .csv.")
+    if path.is_file():
+        header = ",".join((*DESCRIBING, FEATURE_NAMES[0])).encode()
+        with path.open("rb") as file:
+            if file.read(len(header)) not in (b"", header):
+                raise InputError(f"{path}: this file holds something else. Choose another name.")

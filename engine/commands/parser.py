@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.metadata import version
 from pathlib import Path
 
 from sonocadx.engine.errors import EXPECTED, explain
@@ -54,6 +55,7 @@ def _parser() -> argparse.ArgumentParser:
         usage="sonocadx [PROJECT]\n       sonocadx COMMAND ...",
         description=f"Repeatability studies for breast ultrasound. With no command, the window. {NOTICE}",
     )
+    parser.add_argument("--version", action="version", version=f"sonocadx {version('sonocadx')}")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", prog="sonocadx", required=True)
     commands = {
         # An abbreviation that works today would break when a flag is added.
@@ -158,6 +160,6 @@ def _add_agreement(command: argparse.ArgumentParser) -> None:
 
 
 def _at_least_zero(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number, 0 or more")
+    if not text.isdecimal() or int(text) >= 2**63:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 0 to 2⁶³ − 1")
     return int(text)

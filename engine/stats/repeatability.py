@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import ConvexHull
 
 from sonocadx.engine.arrays import Flags, Floats, Indices
 
@@ -128,8 +129,6 @@ def envelope(aimed: Floats, other: Floats, target: float) -> Indices:
 
 
 def _convex_hull(points: Floats) -> Indices:
-    from scipy.spatial import ConvexHull
-
     # Qhull refuses points on a line, which small test sets do give.
     if np.linalg.matrix_rank(points - points[0], tol=1e-9) < 2:
         return np.lexsort(points.T)[[0, -1]]

@@ -141,6 +141,7 @@ def _ratings(table: Table, lexicon: Lexicon) -> RatingSet:
         notes.append(f"The table has no column for {', '.join(absent)}.")
     truth, patients = table_truth(table)
     simulated = any(one.case.startswith(SIMULATED_PREFIX) for one in ratings)
+    notes += sorted(table.notes)
     return RatingSet(Lexicon(lexicon.title, descriptors), ratings, truth, patients, {}, notes, simulated)
 
 

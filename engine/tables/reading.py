@@ -101,7 +101,7 @@ def _read_text(path: Path, headers: Sequence[Collection[str]], most_rows: int) -
         for separator in ",;\t|":
             if _is_header([cell.strip(' "\n') for cell in line.split(separator)], headers):
                 lines.seek(sum(map(len, top[:skipped])))
-                return _assemble(path, _text_rows(path, lines, separator, skipped), headers)
+                return assemble(path, _text_rows(path, lines, separator, skipped), headers)
     return None
 
 
@@ -134,7 +134,7 @@ def _read_workbook(path: Path, headers: Sequence[Collection[str]], most_rows: in
             _check_size(path, sum(member.file_size for member in archive.infolist()))
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
             sheets = {
-                sheet.title: _assemble(path, _within(path, _sheet_rows(sheet), most_rows), headers)
+                sheet.title: assemble(path, _within(path, sheet_rows(sheet), most_rows), headers)
                 for sheet in book.worksheets
             }
     except (InputError, PermissionError):
@@ -147,7 +147,7 @@ def _read_workbook(path: Path, headers: Sequence[Collection[str]], most_rows: in
     return next(iter(found.values()), None)
 
 
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
+def sheet_rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
     for number, cells in enumerate(sheet.iter_rows(), 1):
         yield Row(number, [_cell_text(cell) for cell in cells])
@@ -177,7 +177,7 @@ def _tidy(path: Path, row: Row) -> Row:
     return Row(row.number, [c[1:] if c[:1] == "'" and c[1:2] in FORMULA_STARTS else c for c in cells])
 
 
-def _assemble(path: Path, raw: Iterator[Row], headers: Sequence[Collection[str]]) -> Table | None:
+def assemble(path: Path, raw: Iterator[Row], headers: Sequence[Collection[str]]) -> Table | None:
     rows = (_tidy(path, row) for row in raw)
     head = next((row for row in islice(rows, HEADER_WITHIN) if _is_header(row.cells, headers)), None)
     if head is None:

@@ -72,6 +72,6 @@ def read_scores(path: Path) -> Scores:
     return Scores(
         {heading: one[verified] for heading, one in scores.items()},
         labels[verified] == Pathology.MALIGNANT.value,
-        notes,
+        notes + sorted(table.notes),
         any(case.startswith(SIMULATED_PREFIX) for case in rows),
     )

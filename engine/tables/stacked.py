@@ -8,7 +8,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from sonocadx.engine.tables.rating_columns import OF_THE_ROW, words
-from sonocadx.engine.tables.reading import HEADER_WITHIN, Row, Table, _assemble, _sheet_rows
+from sonocadx.engine.tables.reading import HEADER_WITHIN, Row, Table, assemble, sheet_rows
 
 _OF_THE_ROW = set().union(*OF_THE_ROW.values())
 
@@ -18,7 +18,7 @@ def read_stacked(path: Path, headers: Sequence[Collection[str]]) -> Table | None
     with suppress(UnicodeDecodeError, csv.Error, BadZipFile):
         for rows in _grids(path):
             if flat := _flatten(rows):
-                return _assemble(path, iter(flat), headers)
+                return assemble(path, iter(flat), headers)
     return None
 
 
@@ -27,7 +27,7 @@ def _grids(path: Path) -> Iterator[list[Row]]:
         import openpyxl
 
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-            yield from [list(_sheet_rows(sheet)) for sheet in book.worksheets]
+            yield from [list(sheet_rows(sheet)) for sheet in book.worksheets]
     else:
         for separator in ",;\t":
             with path.open(encoding="utf-8-sig", newline="") as file:

@@ -10,14 +10,18 @@ from sonocadx.engine.tables.reading import Table, read_table
 from sonocadx.engine.tables.values import MISSING, Names, Numbers, pathology
 
 
-def read_truth(path: Path) -> tuple[dict[str, Truth], dict[str, str]]:
-    """Each case's truth, and its patient if that is given."""
+def read_truth(path: Path) -> tuple[dict[str, Truth], dict[str, str], list[str]]:
+    """Each case's truth, its patient if that is given, and what was taken for granted."""
     try:
         table = read_table(path, ("case", "label"))
     except InputError:  # A pathology sheet of another layout, or a fault that this names again.
         sheet = read_sheet(path)
-        return sheet.truth, {case: patient for case, patient in sheet.patients.items() if patient}
-    return table_truth(table)
+        return (
+            sheet.truth,
+            {case: patient for case, patient in sheet.patients.items() if patient},
+            sheet.notes,
+        )
+    return *table_truth(table), sorted(table.notes)
 
 
 def table_truth(table: Table) -> tuple[dict[str, Truth], dict[str, str]]:

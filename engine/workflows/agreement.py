@@ -83,14 +83,14 @@ def _from_project(project: Project, lexicon: str | None) -> RatingSet:
 
 
 def _with_truth(ratings: RatingSet, path: Path) -> RatingSet:
-    given, patients = read_truth(path)
+    given, patients, assumed = read_truth(path)
     cases = list(dict.fromkeys(one.case for one in ratings.ratings))
     if not given.keys() & cases:
         raise InputError(
             f"{path}: there is no label for any of the cases that were rated ({some(cases, 3)})."
         )
     old, new = ({case: truth.get(case, Truth()) for case in cases} for truth in (ratings.truth, given))
-    notes = list(ratings.notes)
+    notes = [*ratings.notes, *assumed]
     if overruled := [case for case in cases if old[case].conflicts(new[case])]:
         notes.append(
             f"{path.name} overrules what was known of {count_of(len(overruled), 'case')}: {some(overruled)}."

@@ -5,15 +5,18 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Mark, Method, Status
 from sonocadx.engine.study.records import Stamp, View
 from sonocadx.engine.workflows.outline import catch_up, mark_centre, mark_outline
 from sonocadx.imaging.calibration import spacing_from_ruler
-from sonocadx.imaging.geometry import Point, centroid
-from sonocadx.imaging.outlines import Curve, from_curve, from_runs
+from sonocadx.imaging.geometry import Mask, Point, centroid
+from sonocadx.imaging.outlines import Curve, count_pieces, from_curve, from_runs
 from sonocadx.imaging.scan import ImageError, Scan
+from sonocadx.imaging.segmentation.raster import one_piece
 
 
 class Stroke(Enum):
@@ -61,10 +64,7 @@ class Annotator:
                     raise InputError(
                         "There is no outline to correct yet. Click the lesion's centre, or trace it."
                     )
-                before = from_runs(old.runs, scan.shape)
-                outline = before | outline if stroke is Stroke.ADD else before & ~outline
-                if not outline.any():
-                    raise InputError("That would erase the whole outline. Use Remove for that.")
+                outline = _corrected(from_runs(old.runs, scan.shape), outline, stroke)
             keep = old and outline[round(old.centre.row), round(old.centre.column)]
             return mark_outline(
                 view, scan, old.centre if old and keep else centroid(outline), outline, Method.HAND, stamp
@@ -84,7 +84,10 @@ class Annotator:
             self._change(view, replace(mark, checked=True, stamp=Stamp.now(self.author)))
 
     def remove(self, view: View) -> None:
-        if self.project.mark(view):
+        """An imported centre goes too, or the next run would outline the view again."""
+        if self._stored(view).centre:
+            self._change(view, None, centre=None)
+        elif self.project.mark(view):
             self._change(view, None)
 
     def pick_frame(self, view: View) -> None:
@@ -153,6 +156,17 @@ class Annotator:
             return None
         target.append(self._apply(source[-1]))
         return source.pop().view
+
+
+def _corrected(before: Mask, loop: Mask, stroke: Stroke) -> Mask:
+    """A lesion stays in one piece: a stray one would count in its size and every feature."""
+    after = before | loop if stroke is Stroke.ADD else before & ~loop
+    if not after.any():
+        raise InputError("That would erase the whole outline. Use Remove for that.")
+    split = count_pieces(after) > count_pieces(before)
+    if np.array_equal(after, before) or (split and stroke is Stroke.ADD):
+        raise InputError("Nothing changed. Draw the loop across the outline's edge.")
+    return one_piece(after) if split else after
 
 
 def next_view(project: Project, after: View | None, status: Status) -> View | None:

@@ -94,10 +94,10 @@ def bootstrap(
             parts[protocol].append(part)
             done += len(part)
             partial = None
-            if live and (start := time.monotonic()) >= due and all(parts.values()):
-                partial = summarise(so_far())
+            if live and time.monotonic() >= due and all(parts.values()):
+                start, partial = time.thread_time(), summarise(so_far())
                 # Summaries get slower as a run grows; they may take a tenth of its time.
-                due = start + max(_LIVE_INTERVAL_S, 10 * (time.monotonic() - start))
+                due = time.monotonic() + max(_LIVE_INTERVAL_S, 10 * (time.thread_time() - start))
             yield Progress("Bootstrap", done, total, partial)
     return so_far()
 

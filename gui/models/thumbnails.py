@@ -70,7 +70,7 @@ def _remarks(view: View) -> str:
 
 
 class CaptionBelow(QStyledItemDelegate):
-    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:  # noqa: N802
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
         option.decorationPosition = QStyleOptionViewItem.Position.Top
         option.decorationAlignment = option.displayAlignment = Qt.AlignmentFlag.AlignCenter

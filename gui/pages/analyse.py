@@ -180,6 +180,6 @@ class AnalysePage(QWidget):
     def _reopened(self, results: Results) -> None:
         if not self._session.jobs.busy:
             self.problem.hide()
-            self.form.restore(results.run.settings)
+            self.form.restore(results.run)
             self.tabs.ranking.adopt(results.run.settings.thresholds)
             self._show(results)

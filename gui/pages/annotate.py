@@ -51,6 +51,7 @@ class AnnotatePage(QWidget):
         self.commands: dict[str, QAction] = {}
         self._lay_out()
         self.lesions.chosen.connect(self.show_lesion)
+        self.lesions.search.returnPressed.connect(self.viewer.setFocus)
         self.lesions.pathology.toggled.connect(self._draw)
         self.strip.currentRowChanged.connect(self._choose_view)
         self.viewer.centre_chosen.connect(self._click)
@@ -215,7 +216,7 @@ class AnnotatePage(QWidget):
             "Redo": self._annotator.can_redo,
             "Accept outline": mark and not mark.checked,
             "Use imported mask": has_mask,
-            "Remove mark": mark,
+            "Remove mark": display and display.centre,
             "Outline all views": not self._session.jobs.running and pending_views(self._project),
         }.items():
             self.commands[name].setEnabled(bool(possible) and not self._project.read_only)

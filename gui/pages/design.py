@@ -57,7 +57,9 @@ class DesignForm(QWidget):
         self._session = session
         self._lexicons: list[Lexicon] = []
         self.lexicon = QComboBox()
-        self.lexicon_file = PathField("Lexicon file", "A TOML file", QFileDialog.FileMode.ExistingFile)
+        self.lexicon_file = PathField(
+            "Lexicon file", "A TOML file", QFileDialog.FileMode.ExistingFile, "Lexicons (*.toml)"
+        )
         self.readers = QPlainTextEdit(placeholderText="One name on each line", tabChangesFocus=True)
         self.sessions, self.seed = QSpinBox(minimum=1, maximum=MAX_SESSIONS), seed_field()
         self.gap = QSpinBox(suffix=" days", maximum=MAX_GAP_DAYS)

@@ -118,7 +118,7 @@ class ReadingPage(QWidget):
             )
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-    def focusNextPrevChild(self, forward: bool) -> bool:  # noqa: N802
+    def focusNextPrevChild(self, forward: bool) -> bool:
         self.setFocus()
         self.form.step(1 if forward else -1)
         return True
@@ -153,7 +153,7 @@ class ReadingPage(QWidget):
                 self.comment.setFocus()
             self.controls.take(event)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:  # noqa: N802
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A double click on Save must not also press what the button has become."""
         return event.type() == QEvent.Type.MouseButtonDblClick
 

@@ -51,8 +51,12 @@ class LesionList(QWidget):
         else:
             self.view.selectionModel().clear()
 
-    def step(self, rows: int) -> None:
-        self.view.selectRow(min(max(self.view.currentIndex().row() + rows, 0), self.model.size - 1))
+    def step(self, direction: int) -> None:
+        """Also from a lesion that has just left the list, as a reviewed one does."""
+        order, listed = list(self._project.study.lesions)[::direction], set(self.model.names)
+        later = order[order.index(self._current) + 1 :] if self._current in order else order
+        if name := next((name for name in later if name in listed), ""):
+            self.view.selectRow(self.model.names.index(name))
 
     def _row_changed(self, index: QModelIndex) -> None:
         if index.isValid() and (name := self.model.names[index.row()]) != self._current:

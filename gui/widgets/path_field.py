@@ -11,9 +11,9 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
 class PathField(QWidget):
-    def __init__(self, title: str, placeholder: str, mode: QFileDialog.FileMode) -> None:
+    def __init__(self, title: str, placeholder: str, mode: QFileDialog.FileMode, kinds: str = TABLES) -> None:
         super().__init__()
-        self._title, self._mode = title, mode
+        self._title, self._mode, self._kinds = title, mode, kinds
         self.edit = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
         self.edit.setAccessibleName(title)
         self.edit.setAcceptDrops(False)  # It would take a dropped file as a URL, and keep it from the page.
@@ -29,7 +29,7 @@ class PathField(QWidget):
         dialog = QFileDialog(self, self._title, self.edit.text())
         dialog.setFileMode(self._mode)
         if self._mode != QFileDialog.FileMode.Directory:
-            dialog.setNameFilter(TABLES)
+            dialog.setNameFilter(self._kinds)
         dialog.fileSelected.connect(self.edit.setText)
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QRegularExpression
-from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -17,8 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from sonocadx.engine.errors import InputError
-from sonocadx.engine.study.runs import CLASSIFIERS, Protocol, Settings
-from sonocadx.gui.widgets.parts import column, label, row, ticked
+from sonocadx.engine.study.runs import CLASSIFIERS, Protocol, Run, Settings
+from sonocadx.engine.workflows.planning import paper_protocols
+from sonocadx.gui.widgets.parts import column, label, row, seed_field, ticked
 from sonocadx.gui.widgets.path_field import PathField
 
 
@@ -33,8 +32,7 @@ class RunForm(QWidget):
         self.design = _choice("The paper's four", "My own")
         self.design.setToolTip("For N cases: N:1000, N:500, N/2:1000 and N/5:2500, as cases:iterations.")
         self.protocols = QLineEdit(placeholderText="n:I, such as 100:500, 50:1000")
-        self.seed = QLineEdit("0")
-        self.seed.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{1,19}"), self))
+        self.seed = seed_field()
         self.sensitivity, self.specificity, self.prevalence = _share(1, 90), _share(1, 90), _share(0, 0)
         self.prevalence.setSpecialValueText("as sampled")
         self.block_size = QSpinBox(minimum=1, maximum=100_000)
@@ -94,8 +92,11 @@ class RunForm(QWidget):
             block_size=self.block_size.value() if self.block_size.value() > 1 else None,
         )
 
-    def restore(self, settings: Settings) -> None:
-        """All but the protocols, which were made for the cases of their day."""
+    def restore(self, run: Run) -> None:
+        """The paper's four protocols stay chosen if they were, since the cases may have changed."""
+        settings = run.settings
+        self.source.setCurrentIndex(run.info.source == "table")
+        self.design.setCurrentIndex(settings.protocols != paper_protocols(len(run.table.cases)))
         for name, box in self.classifiers.items():
             box.setChecked(name in settings.classifiers)
         self.seed.setText(str(settings.seed))

@@ -47,7 +47,7 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
         self.image.setImage(scan.pixels, autoLevels=False, levels=self._levels())
         self.image.setRect(QRectF(0, 0, scan.shape[1] * spacing.width_mm, scan.shape[0] * spacing.depth_mm))
         unit = "mm" if len({pane.spacing for pane in scan.panes}) == 1 else "mm, true of the marked pane only"
-        self._unit.setText(unit if scan.calibrated else "mm, assumed: this image has no scale")
+        self._unit.setText(unit if scan.calibrated else "no scale")
 
     def reset(self) -> None:
         self._set_levels(*_FULL_RANGE)

@@ -196,3 +196,12 @@ def test_categories_are_scores_in_their_order(cli, tmp_path):
     assert cli.json("roc", path)["scores"]["birads"]["value"] == 0.75
     path.write_text(path.read_text().replace(",3", ",4"))
     assert "row 2: '4' under 'birads' could be" in cli.refusal("roc", path)
+
+
+def test_labels_of_0_and_1_are_reported_as_read(cli, tmp_path):
+    scores, ratings = tmp_path / "scores.csv", tmp_path / "ratings.csv"
+    scores.write_text("case,label,s\na,0,1\nb,1,2")
+    ratings.write_text("case,reader,session,shape\na,r,1,oval\nb,r,1,round")
+    for arguments in (("roc", scores), ("agreement", ratings, "--truth", scores)):
+        cli.text(*arguments)
+        assert "1 was read as malignant" in cli.err

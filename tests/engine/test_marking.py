@@ -121,3 +121,29 @@ def test_segment_writes_nothing_if_a_row_is_bad(cli, tmp_path, row, out, message
     clicks = write(tmp_path / "clicks.csv", f"image,x,y\na.png,70,50\n{row}")
     assert message in cli.refusal("segment", clicks, "--out", tmp_path / out)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.png", "b.png", "clicks.csv"]
+
+
+def test_a_correction_leaves_one_piece(project):
+    annotator, view = Annotator(project), project.study.views[0]
+    annotator.draw(view, box(10, 10, 30, 40), Stroke.REPLACE)
+    with pytest.raises(InputError, match="across the outline's edge"):
+        annotator.draw(view, box(60, 60, 70, 70), Stroke.ADD)
+    annotator.draw(view, box(0, 15, 99, 20), Stroke.ERASE)
+    assert project.mark(view).size[:2] == pytest.approx((4, 4))
+
+
+def test_a_removed_mark_stays_removed_though_it_came_from_a_mask(project):
+    annotator = Annotator(project)
+    finish(outline_pending(project))
+    annotator.remove(project.study.views[1])
+    finish(outline_pending(project))
+    assert project.status(project.study.views[1]) is Status.UNMARKED
+    annotator.undo()
+    assert project.status(project.study.views[1]) is Status.OUTLINED
+
+
+def test_features_replace_only_a_features_table(cli, project, tmp_path):
+    sheet = write(tmp_path / "sheet.csv", "case,label,patient\nb,benign,1")
+    assert "holds something else" in cli.refusal("features", project.path, "--out", sheet)
+    for _ in range(2):
+        assert "Measured 1 view" in cli.text("features", project.path, "--out", tmp_path / "f.csv")

@@ -90,7 +90,7 @@ def test_a_full_disk_loses_nothing(small_demo, monkeypatch):
         before, annotator, view = snapshot(small_demo), Annotator(project), project.study.views[0]
         monkeypatch.setattr(os, "fsync", full)
         with pytest.raises(OSError, match=r"No space.*0000\.h5"):
-            annotator.remove(view)
-        assert project.mark(view)
+            annotator.accept(view)
+        assert not project.mark(view).checked
         assert not annotator.can_undo
         assert snapshot(small_demo) == before

@@ -124,3 +124,13 @@ def test_search_and_status_filter_the_list(desk, page, drag, press, qtbot):
     page.lesions.search.clear()
     page.lesions.status.setCurrentText("Unmarked")
     assert page.lesions.model.names == ["left"]
+
+
+def test_stepping_on_from_a_lesion_that_has_left_the_list(page, drag, press):
+    page.lesions.status.setCurrentText("Unmarked")
+    press(Qt.Key.Key_PageDown)
+    drag(CENTRE)
+    press(Qt.Key.Key_PageDown)
+    assert (page.lesions.model.names, page.viewer.display.view.lesion) == (["left"], "<b>right</b>")
+    press(Qt.Key.Key_PageUp)
+    assert page.viewer.display.view.lesion == "left"
