@@ -34,6 +34,7 @@ class Identifiers:
         for identity in identities:
             name = _words(identity.patient_name)
             numbers = {_folded(identity.patient_id), _folded(identity.accession)}
+            numbers |= {short for number in numbers if len(short := number.lstrip("0")) > 3}
             self._whole |= {*numbers, *name, "".join(name), "".join(reversed(name))}
             self._within |= {number for number in numbers if len(number) > 3}
             others |= {identity.patient_name, *identity.others}

@@ -23,6 +23,7 @@ ROLES = (
     "case",
     "label",
     "patient",
+    "accession",
     "side",
     "age",
     "histology",

@@ -16,7 +16,11 @@ from sonocadx.imaging.geometry import Point, Spacing
 
 __all__ = ["OLDEST_KEPT", "Entry", "Sheet", "read_mapped", "read_sheet"]
 
-_SIDES = {**dict.fromkeys(["l", "lt", "left"], "L"), **dict.fromkeys(["r", "rt", "right"], "R")}
+_SIDES = {
+    **dict.fromkeys(["l", "lt", "left"], "L"),
+    **dict.fromkeys(["r", "rt", "right"], "R"),
+    **dict.fromkeys(["b", "both", "bilateral"], ""),
+}
 _YEARS = re.compile(r"(\d{1,3}) ?(y|yo|yrs?|years?)", re.IGNORECASE)
 _OLDEST = re.compile(r"(> ?89|[>≥]=? ?90|90 ?\+)")
 
@@ -34,6 +38,13 @@ class Entry(NamedTuple):
     centre: Point | None
     spacing: Spacing | None
     side: str = ""
+    accession: str = ""
+    typed: str = ""
+    """The case as the table has it, if its side had to be added."""
+
+    @property
+    def name(self) -> str:
+        return self.typed or self.case
 
 
 @dataclass(frozen=True)
@@ -64,11 +75,12 @@ def read_mapped(mapping: SheetMapping) -> Sheet:
         notes=_notes(mapping),
         credit=mapping.credit,
         identifying={table.text(row, column) for column in private for row in table.rows},
-        recode=mapping.columns["case"] in (*private, mapping.columns.get("image")),
+        recode=mapping.columns["case"]
+        in (*private, *map(mapping.columns.get, ("image", "patient", "accession"))),
     )
     first_rows: dict[str, int] = {}
     conflicts = []
-    for entry in map(_EntryReader(mapping), table.rows):
+    for entry in _one_case_a_side(list(map(_EntryReader(mapping), table.rows))):
         earlier, first = sheet.truth.get(entry.case, Truth()), first_rows.setdefault(entry.case, entry.row)
         patient = sheet.patients.get(entry.case) or entry.patient
         if differing := earlier.conflicts(entry.truth) + ["patient"] * (entry.patient not in ("", patient)):
@@ -80,6 +92,17 @@ def read_mapped(mapping: SheetMapping) -> Sheet:
         more = f"; and {len(conflicts) - 20:,} more rows" * (len(conflicts) > 20)
         raise InputError(f"{table.path}, {'; '.join(conflicts[:20])}{more}.")
     return sheet
+
+
+def _one_case_a_side(entries: list[Entry]) -> list[Entry]:
+    """A case with rows for both breasts is two lesions."""
+    sided = {(entry.case, entry.side) for entry in entries}
+    return [
+        entry._replace(case=f"{entry.case} {entry.side}", typed=entry.case)
+        if entry.side and sided >= {(entry.case, "L"), (entry.case, "R")}
+        else entry
+        for entry in entries
+    ]
 
 
 def _notes(mapping: SheetMapping) -> list[str]:
@@ -113,8 +136,16 @@ class _EntryReader:
             [name.strip() for name in self._text(row, "other_masks").split("&") if name],
             None if x is None or y is None else Point(y, x),
             read_spacing(table, row, self._number, column("spacing"), self._mapping.unit_mm),
-            _SIDES.get(self._text(row, "side").casefold(), ""),
+            self._side(row),
+            self._text(row, "accession"),
         )
+
+    def _side(self, row: Row) -> str:
+        text = self._text(row, "side")
+        sides = {_SIDES[word] for word in re.findall(r"[^\W\d_]+", text.casefold()) if word in _SIDES}
+        if text and not sides:
+            raise self._table.error(row, f"the side '{text}' is not left, right or both")
+        return sides.pop() if len(sides) == 1 else ""
 
     def _age(self, row: Row) -> float | None:
         text = self._text(row, "age")

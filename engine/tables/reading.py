@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -129,22 +130,39 @@ def _text_rows(path: Path, lines: Iterable[str], separator: str, skipped: int) -
 def _read_workbook(path: Path, headers: Sequence[Collection[str]], most_rows: int) -> Table | None:
     import openpyxl
 
+    found: dict[str, Table] = {}
     try:
         with zipfile.ZipFile(path) as archive:
             _check_size(path, sum(member.file_size for member in archive.infolist()))
-        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-            sheets = {
-                sheet.title: assemble(path, _within(path, sheet_rows(sheet), most_rows), headers)
-                for sheet in book.worksheets
-            }
+            with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+                for sheet in book.worksheets:
+                    table = assemble(path, _within(path, sheet_rows(sheet), most_rows), headers)
+                    if table and table.rows:
+                        _fill_merged(table, archive.read(sheet._worksheet_path))
+                        found[sheet.title] = table
     except (InputError, PermissionError):
         raise
     except Exception as error:  # openpyxl passes on whatever its ZIP and XML readers raise.
         raise InputError(f"{path}: this is not a readable XLSX workbook ({error}).") from None
-    found = {title: table for title, table in sheets.items() if table and table.rows}
     if len(found) > 1:
         raise InputError(f"{path}: the sheets {', '.join(map(repr, found))} each hold a table. Keep one.")
     return next(iter(found.values()), None)
+
+
+def _fill_merged(table: Table, sheet_xml: bytes) -> None:
+    """A cell merged downwards holds for all its rows. openpyxl's streaming reader does not tell of merges."""
+    from openpyxl.utils import range_boundaries
+
+    numbers = [row.number for row in table.rows]
+    for span in re.findall(rb'mergeCell ref="(\w+:\w+)"', sheet_xml):
+        column, top, _, bottom = range_boundaries(span.decode())
+        first, stop = bisect_left(numbers, top), bisect_right(numbers, bottom)
+        if numbers[first:stop][:1] == [top] and (value := list(table.rows[first].cells[column - 1 : column])):
+            for at in range(first + 1, stop):
+                number, cells = table.rows[at]
+                table.rows[at] = Row(
+                    number, [*[*cells, *[""] * column][: column - 1], *value, *cells[column:]]
+                )
 
 
 def sheet_rows(sheet: Any) -> Iterator[Row]:

@@ -23,7 +23,7 @@ def without_a_row(preview: Preview) -> list[str]:
 
 
 def findings(preview: Preview) -> list[Finding]:
-    grouping = preview.grouping
+    grouping, before = preview.grouping, preview.project.study
     views = [view for _, view in grouping.placed]
     unsettled = {
         tuple(rows) for path, rows in preview.several_rows.items() if path not in preview.choices.moves
@@ -34,7 +34,7 @@ def findings(preview: Preview) -> list[Finding]:
         str(one.row) for one in preview.sheet.entries if one.case in renamed and not preview.naming.recode
     ]
     lists = {
-        "Rows whose image was not imported": [str(entry.row) for entry in grouping.rows_without_image],
+        "Rows whose image was not imported": [f"row {entry.row}" for entry in grouping.rows_without_image],
         "Rows whose case lacks the leading zeros of an image's number, and so was not joined": _lost_zeros(
             preview
         ),
@@ -48,6 +48,11 @@ def findings(preview: Preview) -> list[Finding]:
         "Rows whose case is a name or number in the images, and so has a study code": recoded,
         "Lesions that take in images of an earlier import": [
             view.lesion for scan, view in grouping.placed if scan.recalled
+        ],
+        "Lesions that were already in the project and gain a view": [
+            view.lesion
+            for view in views
+            if view.lesion in before.lesions and view.id not in before.view_by_id
         ],
         "Lesions whose pathology this table changes": grouping.changed_pathology,
         "Lesions whose text had a name, number or date taken out": scrubbed,

@@ -50,6 +50,8 @@ class Grouping:
         self.skipped: list[Skipped] = []
         self.shared_pixels: list[str] = []
         self.changed_pathology: list[str] = []
+        # A lesion that was made against the table's word must not be dissolved by the same table later.
+        self._overruled = {scan.source.path for scan in scans if scan.entry} & choices.moves.keys()
         scans = [self._moved(scan) for scan in scans]
         self._firsts: dict[str, Found] = {}
         for scan in sorted(scans, key=lambda scan: (self._left_out(scan), not scan.entry)):
@@ -131,9 +133,13 @@ class Grouping:
             self.shared_pixels.append(f"rows {first.entry.row} and {scan.entry.row}")
             return ", which is under another lesion"
         if not scan.entry and scan.identity.series != first.identity.series and scan.identity.series:
-            self.shared_pixels.append("two DICOM series")
+            self.shared_pixels.append(f"lesion {self._lesion_of(first)} and another DICOM series")
             return ", which is in another series"
         return ""
+
+    def _lesion_of(self, scan: Found) -> str:
+        view = self._views.get(scan.fingerprint)
+        return view.lesion if view else self._lesion_for(scan, None).name
 
     def _lesion_for(self, scan: Found, old: View | None) -> Lesion:
         target = self._choices.moves.get(scan.source.path)
@@ -147,10 +153,12 @@ class Grouping:
             name = self._naming.unlisted(scan)
         if scan.entry and not target:
             self._check_one_patient(name, scan, scan.entry)
+            if not old and name in self._project.study.lesions:
+                self._check_same_patient_as_before(name, scan, scan.entry)
         before = self._lesions.get(name, Lesion(name, "", False))
         source = (scan.entry and self._sheet.patients[scan.entry.case]) or scan.identity.patient_id
         patient = before.patient or self._naming.patient(source)
-        return Lesion(name, patient, before.listed or scan.entry is not None)
+        return Lesion(name, patient, before.listed or bool(scan.entry) or scan.source.path in self._overruled)
 
     def _check_one_patient(self, lesion: str, scan: Found, entry: Entry) -> None:
         if scan.identity.patient_id:
@@ -158,6 +166,18 @@ class Grouping:
             if first.identity.patient_id.casefold() != scan.identity.patient_id.casefold():
                 cause = f"{first.source.path} and {scan.source.path} are of different patients but one case"
                 raise InputError(f"{self._sheet.path}, row {entry.row}: {cause}.")
+
+    def _check_same_patient_as_before(self, lesion: str, scan: Found, entry: Entry) -> None:
+        """A second sheet may well number its cases from 1 again."""
+        study, patient = self._project.study, self._sheet.patients[entry.case]
+        ids, code = self._naming.patient_ids(study.views_of[lesion]), study.lesions[lesion].patient
+        if ids and scan.identity.patient_id:
+            other = scan.identity.patient_id.casefold() not in ids
+        else:
+            other = bool(code and patient) and self._naming.key.known("patient", patient) != code
+        if other:
+            cause = f"the project's lesion {lesion} is of another patient. Give this case a name of its own"
+            raise InputError(f"{self._sheet.path}, row {entry.row}: {cause}.")
 
     def _new_view(self, scan: Found) -> View:
         self._next_id += 1

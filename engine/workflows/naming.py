@@ -52,6 +52,11 @@ class Naming:
     def __init__(self, study: Study, scans: Sequence[Found], sheet: Sheet, key: Key, recode: bool) -> None:
         self.key, self.recode = key, recode or sheet.recode
         self._existing = {name.casefold(): name for name in study.lesions}
+        named = (entry for entry in sheet.entries if entry.case.casefold() in self._existing)
+        if recode and (kept := next((entry for entry in named if not is_code(entry.case.upper())), None)):
+            cause = f"'{kept.case}' is already a lesion's name here. Recoding needs a new project"
+            raise InputError(f"{sheet.path}, row {kept.row}: {cause}.")
+        self._typed = {entry.case: entry.name for entry in sheet.entries}
         people = {scan.identity for scan in scans if not scan.simulated}
         people |= {_noted_identity(key, view) for view in study.views if not view.simulated}
         self._in_names = Identifiers(people, sheet.identifying)
@@ -66,7 +71,8 @@ class Naming:
     def listed(self, case: str) -> str:
         if name := self.known(case):
             return name
-        return self.key.code("lesion", case) if self.recode or self._in_names.appear_in(case) else case
+        hidden = self.recode or self._in_names.appear_in(self._typed.get(case, case))
+        return self.key.code("lesion", case) if hidden else case
 
     def unlisted(self, scan: Found) -> str:
         """One lesion for each side in a DICOM series, and for each other file."""
@@ -82,6 +88,10 @@ class Naming:
 
     def patient(self, source: str) -> str:
         return source and self.key.code("patient", source)
+
+    def patient_ids(self, views: Iterable[View]) -> set[str]:
+        """Of earlier imports, as far as the key knows them."""
+        return {_noted_identity(self.key, view).patient_id.casefold() for view in views} - {""}
 
     def scrubbed(self, truth: Truth) -> Truth:
         scrub = self._in_text.scrub

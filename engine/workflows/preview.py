@@ -21,8 +21,9 @@ from sonocadx.engine.tables.ratings import sheet_reading
 from sonocadx.engine.wording import count_of, some
 from sonocadx.engine.workflows.grouping import Choices, Grouping, Target
 from sonocadx.engine.workflows.listing import File, Listing, Skipped
+from sonocadx.engine.workflows.matching import match_rows
 from sonocadx.engine.workflows.naming import Naming, open_key, recall_unlisted
-from sonocadx.engine.workflows.sources import RowMatcher, Source, sort_files
+from sonocadx.engine.workflows.sources import Source, sort_files
 from sonocadx.engine.workflows.survey import Found, survey
 from sonocadx.imaging.deidentify import blank_inside
 from sonocadx.imaging.geometry import Box
@@ -166,10 +167,13 @@ def preview_import(
         raise InputError(f"No usable image was found in {some(paths)}.{first}")
     if mapping:
         scans += _recalled(project, recall_unlisted(project.study, key), scans, sheet)
-    scans, several_rows = _with_rows(scans, sheet)
+    scans, several_rows, unjoined = match_rows(scans, sheet)
+    for scan in scans:
+        if scan.entry:
+            _check_centre(scan, scan.entry, sheet)
     naming = Naming(project.study, scans, sheet, key, recode)
     preview = Preview(
-        project, scans, skipped, sheet, naming, mapping, reading, several_rows, sheet.notes + notes
+        project, scans, skipped, sheet, naming, mapping, reading, several_rows, sheet.notes + notes + unjoined
     )
     if not paths and not preview.grouping.names:
         raise InputError(f"{sheet.path}: no row names a lesion of the project. Give the images as well.")
@@ -194,20 +198,6 @@ def _recalled(project: Project, earlier: Sequence[Found], read: Sequence[Found],
         )
         for scan in earlier
     ]
-
-
-def _with_rows(scans: Sequence[Found], sheet: Sheet) -> tuple[list[Found], dict[Path, list[int]]]:
-    match = RowMatcher(sheet, [scan.source for scan in scans])
-    matched, several = [], {}
-    for scan in scans:
-        entries = match(scan.source, scan.identity)
-        if len(entries) > 1:
-            several[scan.source.path] = sorted(entry.row for entry in entries)
-        elif entries:
-            _check_centre(scan, entries[0], sheet)
-            scan = scan._replace(entry=entries[0])
-        matched.append(scan)
-    return matched, several
 
 
 def _check_centre(scan: Found, entry: Entry, sheet: Sheet) -> None:

@@ -1,8 +1,8 @@
-"""Sorts the files of an import into scans and masks, and finds the table row of each scan."""
+"""Sorts the files of an import into scans and masks, and gives a scan the row that names it."""
 
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -10,7 +10,6 @@ from typing import NamedTuple
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.tables.pathology import Entry, Sheet
 from sonocadx.engine.workflows.listing import File, Skipped
-from sonocadx.imaging.deidentify import Identity
 from sonocadx.imaging.reading import Readable
 
 _MASK_SUFFIX = re.compile(r"(?P<scan>.+?)[_\- .](?P<kind>mask|tumou?r|seg|gt|other)[_\- ]?(?P<number>\d*)")
@@ -117,40 +116,3 @@ def _masks_by_name(candidates: Iterable[Path], files: Iterable[Path]) -> Iterato
                 scans = [scan for scan in scans if scan.is_relative_to(folder)] or scans
             if len(scans) == 1:
                 yield path, None if suffixed and suffixed["kind"] == "other" else scans[0]
-
-
-class RowMatcher:
-    """For rows that name no image: finds a scan's row by its identifiers, its folders or its name."""
-
-    def __init__(self, sheet: Sheet, scans: Sequence[Source]) -> None:
-        entries = [entry for entry in sheet.entries if not entry.image]
-        self._cases = {entry.case.casefold(): entry for entry in entries}
-        self._patients: dict[str, dict[str, Entry]] = defaultdict(dict)
-        for entry in entries:
-            self._patients[entry.patient.casefold()][entry.case] = entry
-        self._stems = Counter(scan.path.stem.casefold() for scan in scans)
-
-    def __call__(self, source: Source, identity: Identity) -> list[Entry]:
-        """The rows that it fits, one for each case."""
-        if source.entry:
-            return [source.entry]
-        by_place = self._named([*source.folders, self._leading_case(source.path)])
-        # What the file says of itself outranks where it lies: a folder called 1 may be a series.
-        own = self._named([identity.accession]) or self._named([identity.patient_id])
-        if not own and identity.patient_id:
-            own = self._patients.get(identity.patient_id.casefold(), {})
-        found = [own[case] for case in own if case in by_place] or list((own or by_place).values())
-        if own and identity.laterality in ("L", "R"):
-            return [entry for entry in found if entry.side in ("", identity.laterality)]
-        return found
-
-    def _named(self, names: Iterable[str]) -> dict[str, Entry]:
-        return {entry.case: entry for name in names if (entry := self._cases.get(name.casefold()))}
-
-    def _leading_case(self, path: Path) -> str:
-        """The longest case that the name starts with: 12 for 12_trans.png, but not for 120.png."""
-        stem = path.stem.casefold()
-        if self._stems[stem] > 1:  # A name that recurs, like 1.dcm, numbers views and not lesions.
-            return ""
-        starts = [stem[: gap.start()] for gap in re.finditer(r"[_\- (]|$", stem)]
-        return next((start for start in reversed(starts) if start in self._cases), "")

@@ -55,7 +55,7 @@ def test_a_table_names_images_masks_and_scale(load, study, scans):
     assert [result[key] for key in ("lesions", "malignant", "benign", "views")] == [3, 1, 1, 4]
     assert lesions(study) == {"01": (2, "malignant"), "02": (1, "benign"), "03": (1, "unknown")}
     assert reasons(result) == {"e.png": "a normal scan, so no lesion"}
-    assert any(note.startswith("Rows whose image was not imported: 7") for note in result["notes"])
+    assert any(note.startswith("Rows whose image was not imported: row 7") for note in result["notes"])
     project = stored(study)
     first, second = project.study.views_of["01"]
     assert first.centre == CENTRE
