@@ -15,8 +15,8 @@ CENTIMETRES = 3
 
 # No scanner's pixel is finer or coarser. The upper limit also excludes the 1 mm that converters fill in.
 FINEST_MM, COARSEST_MM = 0.005, 1.0
-# Scanners end regions a pixel or two past the image.
-EDGE_TOLERANCE = 0.02
+# Scanners do end regions past the image, but not this far past on both axes.
+MOST_OVERSHOOT = 0.1
 SHORTEST_RULER = 20
 RESIZED = "its regions describe a larger image, so their scale is withheld"
 
@@ -27,6 +27,8 @@ class Layout(NamedTuple):
     panes: tuple[Pane, ...]
     calibrated: bool
     warning: str = ""
+    flow: tuple[Box, ...] = ()
+    """Where the file says that colour flow was looked for."""
 
 
 class _Region(NamedTuple):
@@ -44,12 +46,13 @@ def find_layout(dataset: Dataset) -> Layout:
 
     regions = _clipped(regions, whole) or [_Region(whole, None, False)]
     shown = tuple(region.box for region in regions)
+    flow = tuple(region.box for region in regions if region.flow)
     tissue = [region for region in regions if not _is_overlay(region, regions)]
     if panes := tuple(Pane(region.box, region.spacing) for region in tissue if region.spacing):
-        return Layout(shown, panes, True)
+        return Layout(shown, panes, True, flow=flow)
     stated = _plausible(*_pair(dataset, "PixelSpacing"))
     panes = tuple(Pane(region.box, stated or _assumed_spacing(dataset)) for region in tissue)
-    return Layout(shown, panes, stated is not None)
+    return Layout(shown, panes, stated is not None, flow=flow)
 
 
 def spacing_from_ruler(start: Point, end: Point, length_mm: float, shape: Spacing) -> Spacing:
@@ -92,7 +95,7 @@ def _region_spacing(item: Dataset) -> Spacing | None:
 def _resized(regions: Sequence[_Region], whole: Box) -> bool:
     """Whether the regions describe a larger image than this, so that neither their scale nor place holds.
 
-    Resizing changes both axes. If the regions still end at the image's edge on one, the other was cropped.
+    Resizing changes both axes. Regions that run past one alone were cropped, or written so.
     """
     if not regions:
         return False
@@ -100,7 +103,7 @@ def _resized(regions: Sequence[_Region], whole: Box) -> bool:
         max(region.box.bottom for region in regions) / whole.bottom - 1,
         max(region.box.right for region in regions) / whole.right - 1,
     )
-    return max(overshoots) > EDGE_TOLERANCE and min(map(abs, overshoots)) > EDGE_TOLERANCE
+    return min(overshoots) > MOST_OVERSHOOT
 
 
 def _clipped(regions: Sequence[_Region], whole: Box) -> list[_Region]:

@@ -16,6 +16,8 @@ from sonocadx.imaging.scan import Pixels
 # Greater ages are rare enough to identify someone.
 OLDEST_KEPT = 90
 USUAL_FRAME_MS = 40.0
+# A banner holds a line of text at least. Those of the public files take 3.6 % of the height or more.
+LEAST_BANNER_ROWS, LEAST_BANNER_SHARE = 12, 0.035
 _NAMES = ("OtherPatientNames", "PatientBirthName", "ReferringPhysicianName", "PerformingPhysicianName")
 _NUMBERS = ("OtherPatientIDs", "PatientBirthDate")
 
@@ -93,6 +95,11 @@ def _frame_ms(dataset: Dataset) -> float:
             if 1 <= (duration := value if keyword.startswith("Frame") else 1000 / value) <= 5000:
                 return duration
     return USUAL_FRAME_MS
+
+
+def leaves_out_banner(boxes: Iterable[Box], rows: int) -> bool:
+    """Whether a band above all the boxes is tall enough for the banner. If not, the name may be in one."""
+    return min(box.top for box in boxes) >= max(LEAST_BANNER_ROWS, LEAST_BANNER_SHARE * rows)
 
 
 def blank_outside(pixels: Pixels, boxes: Iterable[Box]) -> Pixels:

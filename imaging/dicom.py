@@ -20,7 +20,7 @@ from pydicom.pixels.utils import as_pixel_options, get_expected_length
 
 from sonocadx.imaging import gdcm_child
 from sonocadx.imaging.limits import MAX_DEFLATED_BYTES, check_size
-from sonocadx.imaging.pictures import refuse_padded_jpeg, to_8_bits
+from sonocadx.imaging.pictures import Span, refuse_padded_jpeg, span_of, to_8_bits
 from sonocadx.imaging.scan import TRUNCATED, ImageError, Pixels
 
 SIMULATOR = "sonocadx simulation"
@@ -132,19 +132,34 @@ def _check_whole(stream: IO[bytes], length: int, dataset: Dataset) -> None:
 def decode_frames(image: Ultrasound) -> Iterator[Pixels]:
     """Grey or RGB, scaled to 0–255 by bit depth, with white for the strongest echo. Nothing is blanked."""
     dataset = image.dataset
-    colour, frames = dataset.PhotometricInterpretation, count_frames(dataset)
-    # The depth that a still's values need would make a loop flicker.
-    bits = dataset.BitsStored if dataset.BitsStored < 16 or frames > 1 else None
+    colour, bits = dataset.PhotometricInterpretation, dataset.BitsStored
     palette = _palette(dataset) if colour == "PALETTE COLOR" else None
-    encoded = _encoded_frames(image)
-    for _ in range(frames):
-        if (frame := next(encoded, None)) is None:
-            raise ImageError(TRUNCATED)
-        stored = _stored_values(frame, image)
+    span = _span_of_loop(image) if palette is None else None
+    for stored in _stored_frames(image):
         if stored.ndim != (2 if colour.startswith(("MONOCHROME", "PALETTE")) else 3):
             raise ImageError("the DICOM header contradicts itself about colour")
-        pixels = to_8_bits(stored, bits) if palette is None else palette.take(stored, axis=0, mode="clip")
+        pixels = (
+            to_8_bits(stored, bits, span) if palette is None else palette.take(stored, axis=0, mode="clip")
+        )
         yield 255 - pixels if colour == "MONOCHROME1" else pixels
+
+
+def _span_of_loop(image: Ultrasound) -> Span | None:
+    """Scaling each frame by itself would make a loop flicker, so one of over 8 bits is decoded twice."""
+    dataset, start = image.dataset, image.stream.tell()
+    if count_frames(dataset) == 1 or (dataset.BitsStored <= 8 and not dataset.get("PixelRepresentation")):
+        return None
+    span = span_of(_stored_frames(image))
+    image.stream.seek(start)
+    return span
+
+
+def _stored_frames(image: Ultrasound) -> Iterator[NDArray[Any]]:
+    encoded = _encoded_frames(image)
+    for _ in range(count_frames(image.dataset)):
+        if (frame := next(encoded, None)) is None:
+            raise ImageError(TRUNCATED)
+        yield _stored_values(frame, image)
 
 
 def _encoded_frames(image: Ultrasound) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Iterable
 from typing import IO, Any
 
 import numpy as np
@@ -14,6 +15,9 @@ from sonocadx.imaging.scan import TRUNCATED, ImageError, Pixels
 
 FORMATS = ("PNG", "JPEG", "BMP", "TIFF")
 MOST_LABELS = 8
+
+Span = tuple[float, float]
+"""The least and the greatest stored value."""
 
 # Pillow's warnings quote metadata. A standing filter is safe across threads; catch_warnings is not.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -36,11 +40,30 @@ def count_frames(picture: Image.Image) -> int:
     return getattr(picture, "n_frames", 1) if picture.format in ("TIFF", "PNG") else 1
 
 
-def decode(picture: Image.Image) -> Pixels:
+def span_of_pages(picture: Image.Image) -> Span | None:
+    """Of a loop of more than 8 bits, which would flicker if each frame were scaled by itself."""
+    if count_frames(picture) == 1 or not picture.mode.startswith(("I", "F")):
+        return None
+
+    def page(index: int) -> NDArray[Any]:
+        picture.seek(index)
+        check_size(picture.height, picture.width, count_frames(picture))
+        return np.asarray(picture)
+
+    return span_of(map(page, range(count_frames(picture))))
+
+
+def span_of(frames: Iterable[NDArray[Any]]) -> Span:
+    finite = (np.nan_to_num(frame, posinf=0, neginf=0) for frame in frames)
+    lows, highs = zip(*((float(frame.min()), float(frame.max())) for frame in finite), strict=True)
+    return min(lows), max(highs)
+
+
+def decode(picture: Image.Image, span: Span | None = None) -> Pixels:
     """The current frame the right way up, as grey or RGB. What is transparent is black."""
     upright = ImageOps.exif_transpose(picture)
     if upright.mode.startswith(("I", "F")):
-        return to_8_bits(np.asarray(upright))
+        return to_8_bits(np.asarray(upright), span=span)
     if upright.has_transparency_data:
         upright = upright.convert("RGBA")
         if upright.getchannel("A").getextrema()[0] != 255:
@@ -60,21 +83,22 @@ def refuse_padded_jpeg(stream: bytes, decoded: NDArray[Any]) -> None:
         raise ImageError(TRUNCATED)
 
 
-def to_8_bits(values: NDArray[Any], bits: int | None = None) -> Pixels:
-    """Map the range of `bits` bits onto 0–255, with no window. Negative values shift it by half.
+def to_8_bits(values: NDArray[Any], most_bits: int | None = None, span: Span | None = None) -> Pixels:
+    """Map the range of a bit depth onto 0–255, with no window. Negative values shift it by half.
 
-    Wide containers often hold narrower data, so the default is the least even depth, from 8, that fits.
-    Floating-point values within 0–1 are fractions of white.
+    Wide containers often hold narrower data, so the depth is the least even one, from 8, that fits `span`,
+    which for a still is its own. Floating-point values within 0–1 are fractions of white.
     """
-    if values.dtype == np.uint8 and bits == 8:
+    if values.dtype == np.uint8 and most_bits == 8:
         return values
     levels = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
-    low, high = float(levels.min()), float(levels.max())
+    low, high = span or (float(levels.min()), float(levels.max()))
     if values.dtype.kind == "f" and low >= 0 and high <= 1:
         bits = 1
-    elif bits is None:
+    else:
         needed = int(high if low >= 0 else 2 * max(high, -low - 1)).bit_length()
         bits = max(8, needed + needed % 2)
+        bits = min(bits, most_bits or bits)
     if low < 0:
         levels += 2.0 ** (bits - 1)
     eight_bit: Pixels = np.rint(levels * (255 / (2**bits - 1))).clip(0, 255).astype(np.uint8)

@@ -13,7 +13,14 @@ from pydicom import dcmread
 
 from sonocadx.imaging import dicom, pictures
 from sonocadx.imaging.calibration import find_layout
-from sonocadx.imaging.deidentify import Identity, Tags, allowed_tags, blank_outside, identity
+from sonocadx.imaging.deidentify import (
+    Identity,
+    Tags,
+    allowed_tags,
+    blank_outside,
+    identity,
+    leaves_out_banner,
+)
 from sonocadx.imaging.geometry import Box, Mask
 from sonocadx.imaging.scan import ImageError, Pixels, Scan
 
@@ -34,6 +41,7 @@ class ImageFile:
     identity: Identity = Identity()  # noqa: RUF009
     tags: Tags = Tags()  # noqa: RUF009
     warning: str = ""
+    flow_boxes: tuple[Box, ...] = ()
 
 
 def read_frames(source: Readable) -> Generator[ImageFile, None, None]:
@@ -79,21 +87,24 @@ def _dicom_frames(file: IO[bytes]) -> Iterator[ImageFile]:
     image = dicom.open_ultrasound(file)
     dataset = image.dataset
     layout, frames = find_layout(dataset), dicom.count_frames(dataset)
-    blanked = Box(0, 0, dataset.Rows, dataset.Columns) not in layout.shown
+    blanked = leaves_out_banner(layout.shown, dataset.Rows)
     header = dicom.is_simulated(dataset), identity(dataset), allowed_tags(dataset), layout.warning
     for pixels in dicom.decode_frames(image):
         kept = pictures.without_unused_colour(blank_outside(pixels, layout.shown))
-        yield ImageFile(Scan(kept, layout.panes, layout.calibrated), pixels, frames, blanked, *header)
+        yield ImageFile(
+            Scan(kept, layout.panes, layout.calibrated), pixels, frames, blanked, *header, layout.flow
+        )
 
 
 def _picture_frames(file: IO[bytes]) -> Iterator[ImageFile]:
     picture = pictures.open_picture(file)
     frames, size = pictures.count_frames(picture), picture.size
+    span = pictures.span_of_pages(picture)
     for index in range(frames):
         picture.seek(index)
         if picture.size != size:
             raise ImageError("its pages differ in size, so they are not one loop")
-        pixels = pictures.decode(picture)
+        pixels = pictures.decode(picture, span)
         if picture.format == "JPEG":
             file.seek(0)
             pictures.refuse_padded_jpeg(file.read(), np.asarray(picture))

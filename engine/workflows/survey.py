@@ -24,7 +24,6 @@ from sonocadx.imaging.thumbnails import thumbnail
 THUMBNAIL = 96, 128
 # Decoded stills are kept for the import, up to this. The rest are read again.
 _KEPT_BYTES = 200_000_000
-_FLOW_EVERY_FRAMES = 8
 
 
 class Examined(NamedTuple):
@@ -71,11 +70,11 @@ def examine(content: Readable) -> Examined:
     """Decodes every frame, so that a loop with a bad one is refused."""
     with closing(read_frames(content)) as frames:
         first = next(frames)
-        name, doppler = fingerprint(first.scan.pixels), has_flow(first.scan)
-        for index, frame in enumerate(frames, 1):
+        name, doppler = fingerprint(first.scan.pixels), has_flow(first.scan, first.flow_boxes)
+        for frame in frames:
             name = fingerprint(frame.scan.pixels, name)
             # Flow comes and goes with the pulse.
-            doppler = doppler or (index % _FLOW_EVERY_FRAMES == 0 and has_flow(frame.scan))
+            doppler = doppler or has_flow(frame.scan, frame.flow_boxes)
     return Examined(first, name, doppler, has_calipers(first.scan))
 
 

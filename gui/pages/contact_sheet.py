@@ -130,7 +130,9 @@ class ContactSheet(QWidget):
 
     def _ask_boxes(self) -> None:
         if self.blank.isEnabled():
-            session, view = self._session, self._views[self.tiles.currentRow()]
+            session, shown = self._session, self._views[self.tiles.currentRow()]
+            # The Ruler may have set a scale since the page was filled.
+            view = session.project.study.view_by_id.get(shown.id, shown)
             load = partial(pixels.all_frames_at_once, session.project, view)
             session.lane.call(load, partial(self._open_dialog, view.scanner), session.fail)
 

@@ -12,6 +12,7 @@ from pydicom import Dataset, dcmread, dcmwrite, uid
 from pydicom.dataset import FileMetaDataset
 from pydicom.encaps import encapsulate, get_frame
 
+from sonocadx.engine.workflows.survey import examine
 from sonocadx.imaging.deidentify import Identity
 from sonocadx.imaging.dicom import GDCM_SYNTAXES
 from sonocadx.imaging.geometry import Box, Spacing
@@ -99,6 +100,16 @@ def read(path):
 def test_grey_is_scaled_by_bit_depth(read, bits, photometric, expected):
     stored = np.rint(RAMP / 255 * (2**bits - 1)).astype(np.uint8 if bits == 8 else np.uint16)
     assert np.array_equal(read(ultrasound(stored, photometric, bits)).pixels, expected)
+
+
+@pytest.mark.parametrize("syntax", [uid.ExplicitVRLittleEndian, uid.RLELossless])
+@pytest.mark.parametrize(("used", "claimed"), [(8, 12), (10, 12), (10, 16), (12, 12)])
+def test_a_still_and_a_loop_are_scaled_by_the_bits_they_use(read, path, syntax, used, claimed):
+    loop = np.stack([RAMP // 8, RAMP])
+    stored = np.rint(loop / 255 * (2**used - 1)).astype(np.uint16)
+    assert np.array_equal(read(ultrasound(stored[1], bits=claimed)).pixels, RAMP)
+    frames = read_frames(save(compressed(ultrasound(stored, bits=claimed), syntax, path), path))
+    assert np.array_equal([frame.scan.pixels for frame in frames], loop)
 
 
 def test_signed_values_keep_their_order(read):
@@ -237,6 +248,40 @@ def test_regions_give_panes_and_the_rest_is_blanked(read):
     assert np.count_nonzero(scan.pixels) == 25 * 58
 
 
+def test_a_region_that_overshoots_on_one_axis_keeps_its_scale_and_blanking(path):
+    image = read_image(save(with_regions(region(12, 10, 47, 52)), path))
+    assert image.scan.panes == (Pane(Box(12, 10, 40, 52), pytest.approx((0.07, 0.08))),)
+    assert (image.scan.calibrated, image.blanked, image.warning) == (True, True, "")
+    assert not image.scan.pixels[:12].any()
+
+
+@pytest.mark.parametrize(
+    ("boxes", "blanked"),
+    [
+        ([(80, 100, 560, 700)], True),
+        ([(30, 0, 600, 400), (30, 400, 600, 800)], True),
+        ([], False),
+        ([(1, 1, 600, 800)], False),
+        ([(15, 0, 600, 800)], False),
+        ([(0, 0, 600, 400), (0, 400, 600, 800)], False),
+        ([(0, 60, 600, 740)], False),
+        ([(0, 0, 500, 800)], False),
+        ([(80, 0, 600, 400), (0, 400, 600, 800)], False),
+    ],
+)
+def test_banners_count_as_blanked_only_with_a_band_above_every_region(path, boxes, blanked):
+    dataset = with_regions(*(region(*box) for box in boxes), pixels=np.full((600, 800), 90, np.uint8))
+    assert read_image(save(dataset, path)).blanked == blanked
+
+
+def test_flow_is_found_in_any_frame_and_is_small_where_it_is_declared(path):
+    loop = np.full((7, 120, 160, 3), 90, np.uint8)
+    loop[3, 50:57, 70:77] = [(150 + 15 * step, 20, 0) for step in range(7)]
+    for box, expected in (((40, 60, 80, 100), True), ((70, 20, 100, 60), False)):
+        regions = region(12, 10, 120, 160), region(*box, kind=2)
+        assert examine(save(with_regions(*regions, pixels=loop, photometric="RGB"), path)).doppler == expected
+
+
 def test_a_coloured_banner_does_not_make_a_colour_scan(read):
     pixels = np.dstack([RAMP] * 3)
     pixels[:5] = (0, 0, 200)
@@ -257,7 +302,8 @@ def test_a_coloured_banner_does_not_make_a_colour_scan(read):
         (with_regions(region(delta=(0, 0))), ASSUMED_SPACING, False),
         (with_regions(region(delta=(float("nan"), 0.01))), ASSUMED_SPACING, False),
         (with_regions(region(10, 10, 80, 120), PixelSpacing=[0.07, 0.08]), ASSUMED_SPACING, False),
-        (with_regions(region(10, 10, 46, 52)), ASSUMED_SPACING, False),
+        (with_regions(region(10, 10, 46, 69)), ASSUMED_SPACING, False),
+        (with_regions(region(0, 0, 42, 63)), (0.07, 0.08), True),
     ],
 )
 def test_scale(read, dataset, spacing, calibrated):

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -39,6 +41,28 @@ def lettered(text, colour):
 )
 def test_flow(picture, expected):
     assert has_flow(Scan.whole(picture)) == expected
+
+
+def in_bold(text, colour):
+    font, tissue = ImageFont.load_default(24), np.tile(GREY // 2, (4, 4))
+    return Scan.whole(drawn(lambda draw: draw.text((80, 200), text, colour, font, stroke_width=1), tissue))
+
+
+@pytest.mark.parametrize("colour", ["yellow", "orange", "cyan", "white"])
+def test_bold_text_is_neither_flow_nor_calipers(colour):
+    scan = in_bold("RT BREAST 10:00 4 CM FN  12 x 8 x 9 mm", colour)
+    assert (has_flow(scan), has_calipers(scan)) == (False, False)
+
+
+def test_thick_yellow_calipers_in_a_jpeg_are_not_flow():
+    def crosses(draw):
+        for x, y in ((45, 50), (95, 56)):
+            draw.line((x - 7, y, x + 7, y), "yellow", 3)
+            draw.line((x, y - 7, x, y + 7), "yellow", 3)
+
+    Image.fromarray(drawn(crosses, GREY // 2)).save(saved := io.BytesIO(), "JPEG", quality=85, subsampling=1)
+    scan = Scan.whole(np.asarray(Image.open(saved)))
+    assert (has_flow(scan), has_flow(scan, [scan.panes[0].box]), has_calipers(scan)) == (False, False, True)
 
 
 def diagonal_crosses(draw):

@@ -6,7 +6,7 @@ from PIL import ExifTags, Image, ImageFilter
 
 from sonocadx.imaging.deidentify import Identity
 from sonocadx.imaging.geometry import dice
-from sonocadx.imaging.reading import read_image, read_mask, write_mask
+from sonocadx.imaging.reading import read_frames, read_image, read_mask, write_mask
 from sonocadx.imaging.scan import ASSUMED_SPACING, ImageError
 
 pytestmark = pytest.mark.filterwarnings("ignore:::PIL")
@@ -66,6 +66,13 @@ def test_exif_orientation_is_honoured(save, kind):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     assert np.array_equal(read_image(save(COLOUR, kind, exif=exif)).scan.pixels, np.rot90(COLOUR, -1))
+
+
+def test_the_pages_of_a_16_bit_stack_share_one_depth(save):
+    loop = np.stack([GREY // 8, GREY])
+    dark, bright = np.rint(loop / 255 * 1023).astype(np.uint16)
+    frames = read_frames(save(dark, "TIFF", save_all=True, append_images=[Image.fromarray(bright)]))
+    assert np.array_equal([frame.scan.pixels for frame in frames], loop)
 
 
 def test_a_tiff_stack_gives_its_first_page(save):

@@ -67,6 +67,12 @@ def test_the_banner_is_blanked(dicom_files):
     assert not read_image(path).scan.pixels[:38].any()
 
 
+def test_every_file_with_true_regions_counts_as_blanked(dicom_files, ultrasound_rows):
+    for row in ultrasound_rows:
+        expected = row["regions"] != "0" and row["file"] != RESIZED
+        assert read_image(dicom_files / row["file"]).blanked == expected, row["file"]
+
+
 def test_tall_pixels_stretch_the_assumed_spacing(dicom_files):
     assert read_image(dicom_files / "us/color-px.dcm").scan.panes[0].spacing == pytest.approx((0.4 / 3, 0.1))
 
