@@ -41,7 +41,7 @@ def test_what_is_exported_reads_back_as_it_was_and_as_simulated(cli, small_demo,
 def test_a_lesions_name_stays_text(cli, tmp_path):
     names = ["../../up", "=1+1", "a/b", "a:b", "Ünï\\code^"]
     for seed in range(len(names)):
-        save_dicom(tmp_path / "in" / f"{seed}.dcm", seed, f"P{seed}", tissue=Box(5, 0, *SHAPE))
+        save_dicom(tmp_path / "in" / f"{seed}.dcm", seed, f"P{seed}", tissue=Box(16, 0, *SHAPE))
         save_mask(tmp_path / "in" / f"{seed}_mask.png")
     table = "case,label,image\n" + "\n".join(f"{name},B,{seed}.dcm" for seed, name in enumerate(names))
     cli.text("import", tmp_path / "S.sonocadx", tmp_path / "in", "--table", write(tmp_path / "t.csv", table))
