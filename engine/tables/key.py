@@ -59,9 +59,6 @@ class Key:
     def noted(self, kind: str, code: str) -> str:
         return self._notes.get((kind, code), "")
 
-    def all_noted(self, kind: str) -> dict[str, str]:
-        return {code: source for (one, code), source in self._notes.items() if one == kind}
-
     def save(self) -> None:
         if self.changed:
             rows = [(kind, *entry) for (kind, _), entry in self._codes.items()]
