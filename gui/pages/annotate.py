@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QCheckBox, QInputDialog, QSizePolicy, QSplitter, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QInputDialog, QSplitter, QWidget
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.marks import Status
@@ -13,24 +12,16 @@ from sonocadx.engine.workflows.annotate import Stroke, next_view
 from sonocadx.engine.workflows.display import Display, display_lesion
 from sonocadx.engine.workflows.outline import pending_views
 from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.annotate_commands import AnnotateCommands
 from sonocadx.gui.widgets.frame_picker import FramePicker
 from sonocadx.gui.widgets.lesion_list import LesionList
 from sonocadx.gui.widgets.marking_viewer import MarkingViewer
 from sonocadx.gui.widgets.measurements import Measurements
-from sonocadx.gui.widgets.parts import action, column, label, panel, row, show_text, ticked
+from sonocadx.gui.widgets.parts import column, label, panel, row, show_text, ticked
 from sonocadx.gui.widgets.view_panel import ViewPanel
 from sonocadx.gui.widgets.view_strip import ViewStrip
 from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.outlines import Curve
-
-_RULER = "Ruler"
-_TOOLS = (
-    ("Mark", "M", None, "Click the middle of the lesion, or drag the cross. Drag elsewhere to pan."),
-    ("Add", "A", Stroke.ADD, "Draw a loop around what the outline missed."),
-    ("Erase", "E", Stroke.ERASE, "Draw a loop around what is not lesion."),
-    ("Trace", "T", Stroke.REPLACE, "Draw the whole outline."),
-    (_RULER, "S", None, "Drag from one mark of the image's depth ruler to another, far apart."),
-)
 
 
 class AnnotatePage(QWidget):
@@ -48,7 +39,7 @@ class AnnotatePage(QWidget):
             ticked("Show outline (O)"),
             QCheckBox("Show imported mask"),
         )
-        self.commands: dict[str, QAction] = {}
+        self.commands = AnnotateCommands(self, self._use_tool, self._handlers())
         self._lay_out()
         self.lesions.chosen.connect(self.show_lesion)
         self.lesions.search.returnPressed.connect(self.viewer.setFocus)
@@ -69,65 +60,34 @@ class AnnotatePage(QWidget):
         session.jobs.changed.connect(self._enable)
         self._study_changed()
 
+    def _handlers(self) -> dict[str, Callable[[], object]]:
+        annotator = self._annotator
+        return {
+            "Undo": partial(self._edit, annotator.undo),
+            "Redo": partial(self._edit, annotator.redo),
+            "Reset view": self.viewer.reset,
+            "Next unmarked": partial(self._go_to, Status.UNMARKED),
+            "Next to review": partial(self._go_to, Status.REVIEW),
+            "Next lesion": partial(self.lesions.step, 1),
+            "Previous lesion": partial(self.lesions.step, -1),
+            "Next view": partial(self._step_view, 1),
+            "Previous view": partial(self._step_view, -1),
+            "Play or pause a loop": self.frames.bar.toggle_play,
+            "Next frame": partial(self.frames.bar.step, 1),
+            "Previous frame": partial(self.frames.bar.step, -1),
+            "Zoom in": partial(self.viewer.zoom, 1.25),
+            "Zoom out": partial(self.viewer.zoom, 0.8),
+            "Show or hide the outline": self.show_outline.toggle,
+            "Search": self.lesions.search.setFocus,
+            "Accept outline": partial(self._edit_view, annotator.accept),
+            "Use imported mask": partial(self._edit_view, annotator.use_reference),
+            "Remove mark": partial(self._edit_view, annotator.remove),
+            "Outline all views": self._session.outline_all,
+        }
+
     def _lay_out(self) -> None:
-        annotator, add, tools, bar = self._annotator, self._command, QActionGroup(self), QToolBar()
-        for text, key, stroke, hint in _TOOLS:
-            tool = tools.addAction(
-                add(text, key, partial(self._use_tool, stroke, text == _RULER, hint), hint)
-            )
-            tool.setCheckable(True)
-        tools.actions()[0].trigger()
-        for group in (
-            tools.actions(),
-            [
-                add("Undo", "Ctrl+Z", partial(self._edit, annotator.undo)),
-                add("Redo", "Ctrl+Y; Ctrl+Shift+Z", partial(self._edit, annotator.redo)),
-            ],
-            [add("Reset view", "F", self.viewer.reset, "Fit the image and reset window and level")],
-            [
-                add("Next unmarked", "N", partial(self._go_to, Status.UNMARKED)),
-                add("Next to review", "R", partial(self._go_to, Status.REVIEW)),
-            ],
-        ):
-            bar.addActions(group)
-            bar.addSeparator()
-        add("Next lesion", "PgDown", partial(self.lesions.step, 1))
-        add("Previous lesion", "PgUp", partial(self.lesions.step, -1))
-        add("Next view", "Right", partial(self._step_view, 1))
-        add("Previous view", "Left", partial(self._step_view, -1))
-        add("Play or pause a loop", "Space", self.frames.bar.toggle_play)
-        add("Next frame", ".", partial(self.frames.bar.step, 1))
-        add("Previous frame", ",", partial(self.frames.bar.step, -1))
-        add("Zoom in", "+; =", partial(self.viewer.zoom, 1.25))
-        add("Zoom out", "-", partial(self.viewer.zoom, 0.8))
-        add("Show or hide the outline", "O", self.show_outline.toggle)
-        add("Search", "Ctrl+F", self.lesions.search.setFocus)
-        accept, use_mask, remove, outline_all = map(
-            _action_button,
-            (
-                add(
-                    "Accept outline",
-                    "C",
-                    partial(self._edit_view, annotator.accept),
-                    "Mark the outline as checked",
-                ),
-                add(
-                    "Use imported mask",
-                    "",
-                    partial(self._edit_view, annotator.use_reference),
-                    "Take the mask as the outline",
-                ),
-                add("Remove mark", "Del", partial(self._edit_view, annotator.remove)),
-                add(
-                    "Outline all views",
-                    "",
-                    self._session.outline_all,
-                    "Outline every view that has a centre but no outline",
-                ),
-            ),
-        )
         centre = column(
-            bar,
+            self.commands.bar,
             self.viewer,
             self.frames,
             row(self._hint, self._levels, grow=self._hint),
@@ -136,7 +96,7 @@ class AnnotatePage(QWidget):
         )
         side = column(
             *(self.title, self.truth, self.measurements, self.message, None),
-            *(self.show_outline, self.show_mask, accept, use_mask, remove, outline_all),
+            *(self.show_outline, self.show_mask, *self.commands.buttons),
         )
         splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
         for part in (self.lesions, panel(centre)):
@@ -145,10 +105,6 @@ class AnnotatePage(QWidget):
         splitter.setSizes([310, 600])
         self.setLayout(row(splitter, panel(side, 235), margin=8))
         self.message.hide()
-
-    def _command(self, text: str, keys: str, triggered: Callable[[], object], tip: str = "") -> QAction:
-        self.commands[text] = action(self, text, keys, triggered, tip)
-        return self.commands[text]
 
     def show_lesion(self, name: str) -> None:
         """At its first unmarked view, if it has one."""
@@ -210,7 +166,7 @@ class AnnotatePage(QWidget):
         mark, has_mask = display and display.mark, bool(display and display.reference)
         self.show_mask.setEnabled(has_mask)
         # On a still, Space is left to the control that has the focus.
-        self.commands["Play or pause a loop"].setEnabled(bool(display and display.view.frames > 1))
+        self.commands.named["Play or pause a loop"].setEnabled(bool(display and display.view.frames > 1))
         for name, possible in {
             "Undo": self._annotator.can_undo,
             "Redo": self._annotator.can_redo,
@@ -219,7 +175,7 @@ class AnnotatePage(QWidget):
             "Remove mark": display and display.centre,
             "Outline all views": not self._session.jobs.running and pending_views(self._project),
         }.items():
-            self.commands[name].setEnabled(bool(possible) and not self._project.read_only)
+            self.commands.named[name].setEnabled(bool(possible) and not self._project.read_only)
 
     def _study_changed(self) -> None:
         self.lesions.refresh()
@@ -287,7 +243,7 @@ class AnnotatePage(QWidget):
     def _ask_length(self, view: View, start: Point, end: Point) -> None:
         def chosen(length_mm: float) -> None:
             self._edit(partial(self._annotator.set_scale, view, start, end, length_mm))
-            self.commands["Mark"].trigger()
+            self.commands.named["Mark"].trigger()
 
         dialog = QInputDialog(self)
         dialog.setWindowTitle("Set the scale")
@@ -322,10 +278,3 @@ class AnnotatePage(QWidget):
             show_text(self.message, str(error))
         else:
             self._session.fail(error)
-
-
-def _action_button(command: QAction) -> QToolButton:
-    widget = QToolButton()
-    widget.setDefaultAction(command)
-    widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-    return widget
