@@ -60,7 +60,7 @@ class AnnotateCommands:
             tools.addAction(tool).setCheckable(True)
         tools.actions()[0].trigger()
         self.bar.addActions(tools.actions())
-        self.named = {
+        self.named = {tool.text(): tool for tool in tools.actions()} | {
             text: action(page, text, _KEYS.get(text, ""), handler, _TIPS.get(text, ""))
             for text, handler in handlers.items()
         }
