@@ -127,6 +127,16 @@ def flagged_notes(project: Project, keep_flagged: bool) -> list[str]:
     )
 
 
+def _reaches_a_box(project: Project, view: View) -> bool:
+    if (mark := project.mark(view)) is None:
+        return False
+    row, start, stop = mark.runs.T
+    return any(
+        ((row >= box.top) & (row < box.bottom) & (stop > box.left) & (start < box.right)).any()
+        for box in project.study.boxes.get(view.scanner, ())
+    )
+
+
 def marking_notes(project: Project, keep_flagged: bool = False) -> list[str]:
     """What a reader of the features should know about the views behind them."""
     views = project.study.views
@@ -135,6 +145,9 @@ def marking_notes(project: Project, keep_flagged: bool = False) -> list[str]:
     counted = {
         "Views without a mark, left out": statuses[Status.UNMARKED],
         "Views whose outline is doubtful and not yet reviewed, kept": statuses[Status.REVIEW],
+        "Views whose outline reaches into a blanked box, which changes their features, kept": sum(
+            _reaches_a_box(project, view) for view in views
+        ),
         **{f"Views flagged '{flag}', kept": count for flag, count in flags.items()},
     }
     notes = [f"{title}: {count}." for title, count in counted.items() if count]

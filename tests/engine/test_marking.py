@@ -147,3 +147,11 @@ def test_features_replace_only_a_features_table(cli, project, tmp_path):
     assert "holds something else" in cli.refusal("features", project.path, "--out", sheet)
     for _ in range(2):
         assert "Measured 1 view" in cli.text("features", project.path, "--out", tmp_path / "f.csv")
+
+
+@pytest.mark.parametrize(("box", "counted"), [("60,45,10,6", True), ("0,0,30,10", False)])
+def test_a_box_over_a_lesion_is_counted(cli, project, box, counted):
+    project.close()
+    cli.text("pixels", project.path, "--blank", f"1:{box}", "--blank", f"2:{box}")
+    cli.text("features", project.path)
+    assert ("reaches into a blanked box, which changes their features, kept: 1" in cli.err) == counted
