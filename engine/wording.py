@@ -1,9 +1,14 @@
 """Small pieces of English that messages share."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 NOTICE = "For research, not diagnosis."
 SIMULATED = "Simulated data"
+
+
+def local(time: datetime) -> str:
+    return f"{time.astimezone():%Y-%m-%d %H:%M}"
 
 
 def count_of(count: int, noun: str) -> str:

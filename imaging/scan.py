@@ -59,6 +59,10 @@ class Scan:
         values = self.pixels.astype(np.float32)
         return values if values.ndim == 2 else values @ np.array([0.299, 0.587, 0.114], np.float32)
 
+    def spacing_at(self, point: Point | None) -> Spacing:
+        """Of the pane that holds the point or, if none does, of the first."""
+        return next((pane for pane in self.panes if point and pane.box.holds(point)), self.panes[0]).spacing
+
     def pane_at(self, point: Point) -> Pane:
         for pane in self.panes:
             if pane.box.holds(point):

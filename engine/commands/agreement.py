@@ -1,19 +1,17 @@
 """`sonocadx agreement`."""
 
 from argparse import Namespace
-from contextlib import closing, nullcontext
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.reports.agreement_document import agreement_document, all_tables
 from sonocadx.engine.reports.agreement_tables import headline, notes
-from sonocadx.engine.storage.project import SUFFIX, Project
+from sonocadx.engine.storage.project import project_or_table
 from sonocadx.engine.wording import NOTICE
 from sonocadx.engine.workflows.agreement import study_agreement
 
 
 def run(options: Namespace) -> Output:
-    path = options.source
-    with closing(Project(path)) if path.is_dir() or path.suffix == SUFFIX else nullcontext(path) as source:
+    with project_or_table(options.source) as source:
         results = with_progress(
             study_agreement(source, options.truth, options.lexicon, options.seed, options.threshold)
         )

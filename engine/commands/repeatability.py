@@ -2,13 +2,12 @@
 
 import os
 from argparse import Namespace
-from contextlib import ExitStack, closing
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.reports.document import repeatability_document
 from sonocadx.engine.reports.repeatability import all_tables, headline, notes
-from sonocadx.engine.storage.project import SUFFIX, Project
+from sonocadx.engine.storage.project import Project, project_or_table
 from sonocadx.engine.study.runs import Protocol, Settings
 from sonocadx.engine.wording import NOTICE
 from sonocadx.engine.workflows.repeatability import study_repeatability
@@ -16,19 +15,13 @@ from sonocadx.engine.workflows.warmup import when_compiling
 
 
 def run(options: Namespace) -> Output:
-    settings, source = _settings(options), options.source
+    settings = _settings(options)
     if options.jobs < 1 and options.jobs != -1:
         raise InputError("--jobs must be 1 or more, or -1 for all cores.")
     n_jobs = None if options.jobs == -1 else min(options.jobs, 4 * (os.cpu_count() or 1))
-    with ExitStack() as stack:
-        stack.enter_context(when_compiling(warn))
-        project = (
-            stack.enter_context(closing(Project(source)))
-            if source.is_dir() or source.suffix == SUFFIX
-            else None
-        )
-        job = study_repeatability(settings, project, None if project else source, options.resamples, n_jobs)
-        results = with_progress(job)
+    with when_compiling(warn), project_or_table(options.source) as source:
+        project, table = (source, None) if isinstance(source, Project) else (None, source)
+        results = with_progress(study_repeatability(settings, project, table, options.resamples, n_jobs))
     for note in notes(results):
         warn(note)
     heading = f"{headline(results)}\nFeatures: {', '.join(results.run.table.names)}"

@@ -8,7 +8,7 @@ from sonocadx.engine.storage.observer_files import read_protocol, read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import ObserverProtocol
 from sonocadx.engine.study.sessions import ReadingSession
-from sonocadx.engine.wording import SIMULATED, count_of
+from sonocadx.engine.wording import SIMULATED, count_of, local
 from sonocadx.engine.workflows.design import is_frozen
 from sonocadx.engine.workflows.schedule import Schedule
 
@@ -30,10 +30,6 @@ class Board(NamedTuple):
     standings: list[Standing]
     table: TextTable
     record: TextTable
-
-
-def local(time: datetime) -> str:
-    return f"{time.astimezone():%Y-%m-%d %H:%M}"
 
 
 def read_board(project: Project) -> Board | None:

@@ -3,7 +3,7 @@
 import shutil
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from sonocadx.engine.storage.study_file import pack_study, pack_truth, unpack_st
 from sonocadx.engine.study.marks import Mark, Status, view_status
 from sonocadx.engine.study.records import Study, Truth, View
 from sonocadx.engine.study.runs import Run, RunInfo, Settings
-from sonocadx.imaging.geometry import Mask
+from sonocadx.imaging.geometry import Mask, Point
 from sonocadx.imaging.scan import Scan
 
 FORMAT_VERSION = 1
@@ -147,6 +147,10 @@ class Project:
     def mark(self, view: View) -> Mark | None:
         return self._shards.get(view.id // VIEWS_PER_SHARD, {}).get(view.id)
 
+    def centre(self, view: View) -> Point | None:
+        """The mark's, or else the imported one."""
+        return mark.centre if (mark := self.mark(view)) else view.centre
+
     def status(self, view: View) -> Status:
         return view_status(view, self.mark(view))
 
@@ -184,6 +188,11 @@ def _write_study(path: Path, study: Study, revision: int) -> None:
     write_tree(
         path / "study.h5", {"format_version": FORMAT_VERSION, "revision": revision, **pack_study(study)}
     )
+
+
+def project_or_table(path: Path) -> AbstractContextManager[Project | Path]:
+    """The source of an analysis: a project, opened, or the path of a table."""
+    return closing(Project(path)) if path.is_dir() or path.suffix == SUFFIX else nullcontext(path)
 
 
 @contextmanager

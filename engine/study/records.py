@@ -8,6 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from sonocadx.engine.wording import local
 from sonocadx.imaging.geometry import Box, Point, Spacing
 
 
@@ -22,7 +23,7 @@ class Stamp(NamedTuple):
         return cls(author or getpass.getuser(), datetime.now(UTC).isoformat(timespec="seconds"))
 
     def __str__(self) -> str:
-        return f"{self.author}, {datetime.fromisoformat(self.time).astimezone():%Y-%m-%d %H:%M}"
+        return f"{self.author}, {local(datetime.fromisoformat(self.time))}"
 
 
 class Pathology(StrEnum):

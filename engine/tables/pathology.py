@@ -10,7 +10,7 @@ from sonocadx.engine.study.records import Truth
 from sonocadx.engine.tables.clicks import read_spacing
 from sonocadx.engine.tables.mapping import SheetMapping, suggest_mapping
 from sonocadx.engine.tables.reading import Row
-from sonocadx.engine.tables.values import MISSING, Names, Numbers, folded
+from sonocadx.engine.tables.values import MISSING, Names, Numbers, check_age, folded
 from sonocadx.imaging.deidentify import OLDEST_KEPT
 from sonocadx.imaging.geometry import Point, Spacing
 
@@ -156,8 +156,7 @@ class _EntryReader:
             if (years := _YEARS.fullmatch(text))
             else self._number.optional(row, self._column("age"))
         )
-        if age is not None and not 0 <= age <= 125:
-            raise self._table.error(row, f"{age:g} is not an age in years")
+        check_age(self._table, row, age)
         return None if age is None else min(age, OLDEST_KEPT)
 
     def _column(self, role: str) -> str:

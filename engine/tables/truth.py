@@ -7,7 +7,7 @@ from sonocadx.engine.study.records import Truth
 from sonocadx.engine.tables.pathology import read_sheet
 from sonocadx.engine.tables.rating_columns import find_columns
 from sonocadx.engine.tables.reading import Table, read_table
-from sonocadx.engine.tables.values import MISSING, Names, Numbers, pathology
+from sonocadx.engine.tables.values import MISSING, Names, Numbers, check_age, pathology
 
 
 def read_truth(path: Path) -> tuple[dict[str, Truth], dict[str, str], list[str]]:
@@ -32,8 +32,7 @@ def table_truth(table: Table) -> tuple[dict[str, Truth], dict[str, str]]:
     patients: dict[str, str] = {}
     for row in table.rows:
         case, age = name.required(row), number.optional(row, columns["age"])
-        if age is not None and not 0 <= age <= 125:
-            raise table.error(row, f"{age:g} is not an age in years")
+        check_age(table, row, age)
         texts = (table.text(row, columns[role]) for role in ("patient", "histology", "verification"))
         patient, histology, verification = ("" if text.casefold() in MISSING else text for text in texts)
         here = Truth(pathology(table, row, columns["label"]), age, histology, verification)

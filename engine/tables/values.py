@@ -50,6 +50,11 @@ def pathology(table: Table, row: Row, column: str) -> Pathology:
     return LABELS[folded(text)]
 
 
+def check_age(table: Table, row: Row, age: float | None) -> None:
+    if age is not None and not 0 <= age <= 125:
+        raise table.error(row, f"{age:g} is not an age in years")
+
+
 class Names:
     """Reads a column of identifiers. Two that look alike, as a1 and A1 do, are ambiguous, and refused."""
 

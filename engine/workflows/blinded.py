@@ -77,8 +77,7 @@ Step = BlindCase | Waiting | AllAnswered
 
 def blind_view(project: Project, view: View, marker: Point | None) -> BlindView:
     scan = project.scan(view)
-    pane = next((pane for pane in scan.panes if marker and pane.box.holds(marker)), scan.panes[0])
-    return BlindView(scan, pane.spacing, marker, view.frames, view.frame_ms, view.frame)
+    return BlindView(scan, scan.spacing_at(marker), marker, view.frames, view.frame_ms, view.frame)
 
 
 class Sitting:

@@ -10,13 +10,12 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.observer import Case, Design, Extra, ObserverProtocol, Version
 from sonocadx.engine.study.ratings import Terms
-from sonocadx.engine.study.records import Pathology, Stamp, View
+from sonocadx.engine.study.records import Pathology, Stamp
 from sonocadx.engine.study.runs import MAX_SEED
 from sonocadx.engine.study.sessions import TEACHING, ReadingSession
 from sonocadx.engine.tables.lexicons import load_lexicon, term_key
 from sonocadx.engine.wording import count_of, some
 from sonocadx.engine.workflows.readings import case_of, lesion_names, project_ratings
-from sonocadx.imaging.geometry import Point
 
 MAX_READERS = 100
 MAX_SESSIONS = 20
@@ -130,14 +129,10 @@ def _resolve(project: Project, plan: Plan, frozen: ObserverProtocol | None) -> D
     return with_markers(project, design)
 
 
-def centre_of(project: Project, view: View) -> Point | None:
-    return mark.centre if (mark := project.mark(view)) else view.centre
-
-
 def with_markers(project: Project, design: Design) -> Design:
     """With the centres that its views have now."""
     shown = {view for case in (*design.cases, *design.teaching) for view in case}
-    centres = {view.id: centre_of(project, view) for view in project.study.views if view.id in shown}
+    centres = {view.id: project.centre(view) for view in project.study.views if view.id in shown}
     return replace(design, markers={view: centre for view, centre in centres.items() if centre})
 
 

@@ -39,15 +39,14 @@ def display_frame(project: Project, measured: Display, index: int) -> Display:
 def _display(project: Project, view: View) -> Display:
     scan, mark, reference = project.scan(view), project.mark(view), project.reference(view)
     outline = from_runs(mark.runs, scan.shape) if mark else None
-    centre = mark.centre if mark else view.centre
-    pane = next((pane for pane in scan.panes if centre and pane.box.holds(centre)), scan.panes[0])
+    centre = project.centre(view)
     return Display(
         view,
         scan,
         mark,
         view_status(view, mark),
         centre,
-        pane.spacing,
+        scan.spacing_at(centre),
         [] if outline is None else to_curves(outline),
         [] if reference is None else to_curves(reference),
         None if outline is None or reference is None else dice(outline, reference),

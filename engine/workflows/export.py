@@ -157,8 +157,7 @@ def _write_view(
         image.save_as(folder / "dicom" / f"{stem}.dcm", enforce_file_format=True)
         drawn = segmentation(image, outline, automatic=mark.method is Method.HORSCH)
         drawn.save_as(folder / "dicom" / f"{stem}_seg.dcm", enforce_file_format=True)
-    pane = next((pane for pane in scan.panes if pane.box.holds(mark.centre)), scan.panes[0])
-    spacing: list[str | float] = [*pane.spacing[::-1]] if scan.calibrated else ["", ""]
+    spacing: list[str | float] = [*scan.spacing_at(mark.centre)[::-1]] if scan.calibrated else ["", ""]
     return [
         *(view.lesion, truth.pathology.value, project.study.lesions[view.lesion].patient),
         *("" if truth.age is None else f"{truth.age:g}", stem, view.frame + 1, *spacing, mark.method.value),

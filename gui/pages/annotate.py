@@ -266,9 +266,7 @@ class AnnotatePage(QWidget):
 
     def _edited(self, undone: View | None) -> None:
         if undone:
-            self._wanted = next(
-                (view for view in self._project.study.views if view.id == undone.id), self._wanted
-            )
+            self._wanted = self._project.study.view_by_id.get(undone.id, self._wanted)
             self.lesions.mark_current(self._wanted.lesion if self._wanted else "")
         self._session.marks_changed.emit()
 

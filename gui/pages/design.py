@@ -25,7 +25,6 @@ from sonocadx.engine.workflows.design import (
     MAX_GAP_DAYS,
     MAX_SESSIONS,
     Plan,
-    centre_of,
     known_terms,
     save_plan,
     translate,
@@ -162,7 +161,7 @@ class DesignForm(QWidget):
         def load() -> tuple[list[BlindView], Lexicon, Terms]:
             lexicon = chosen()
             known = translate(entered, lexicon) or known_terms(project, lexicon).get(name, {})
-            return [blind_view(project, view, centre_of(project, view)) for view in views], lexicon, known
+            return [blind_view(project, view, project.centre(view)) for view in views], lexicon, known
 
         def ask(loaded: tuple[list[BlindView], Lexicon, Terms]) -> None:
             lane, (shown, lexicon, known) = self._session.lane, loaded

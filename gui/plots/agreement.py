@@ -50,11 +50,7 @@ class RocPlot(PointPlot):
         super().__init__("1 − specificity", "Sensitivity")
         self.setTitle(f"<b>{title}</b>", color=theme.TEXT, size="9pt")
         self.setMinimumSize(180, 330)
-        self.plotItem.setAspectLocked()
-        self.limit([-0.03, 1.03], [-0.03, 1.03])
-        for side in ("left", "bottom"):
-            self.getAxis(side).setTicks([[(quarter / 4, f"{quarter / 4:g}") for quarter in range(5)]])
-        self.add(pg.PlotCurveItem([0, 1, 1, 0, 0, 1], [0, 0, 1, 1, 0, 1], pen=theme.faded(theme.MUTED, 90)))
+        self.frame_roc_space(4)
         self._curves = [self.add(pg.PlotCurveItem(pen=pg.mkPen(one, width=1.5))) for one in READING_COLOURS]
         self.points: list[tuple[int, Scored, float]] = []
         """For each corner of each curve: its reading, scores and threshold."""

@@ -59,6 +59,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.getAxis(side).setStyle(showValues=scale > 0)
         self.getAxis(side).setScale(scale if scale > 0 else 1.0)
 
+    def frame_roc_space(self, steps: int) -> None:
+        """The unit square with its chance diagonal, and this many steps along each axis."""
+        self.plotItem.setAspectLocked()
+        self.limit([-0.03, 1.03], [-0.03, 1.03])
+        for side in ("left", "bottom"):
+            self.getAxis(side).setTicks([[(step / steps, f"{step / steps:g}") for step in range(steps + 1)]])
+        self.add(pg.PlotCurveItem([0, 1, 1, 0, 0, 1], [0, 0, 1, 1, 0, 1], pen=theme.faded(theme.MUTED, 90)))
+
     def limit(self, x: Any, y: Any) -> None:
         """Show the span of these values, ignoring what is undefined."""
         for values, set_range in ((x, self.plotItem.vb.setXRange), (y, self.plotItem.vb.setYRange)):

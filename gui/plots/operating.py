@@ -16,11 +16,7 @@ class _Panel(Plot):
     def __init__(self) -> None:
         super().__init__("1 − specificity", "Sensitivity")
         self.setMinimumHeight(250)
-        self.plotItem.setAspectLocked()
-        self.limit([-0.03, 1.03], [-0.03, 1.03])
-        for side in ("left", "bottom"):
-            self.getAxis(side).setTicks([[(fifth / 5, f"{fifth / 5:g}") for fifth in range(6)]])
-        self.add(pg.PlotCurveItem([0, 1, 1, 0, 0, 1], [0, 0, 1, 1, 0, 1], pen=theme.faded(theme.MUTED, 90)))
+        self.frame_roc_space(5)
         self.layers = [
             (
                 self.add(pg.ScatterPlotItem(size=3, pen=None, brush=theme.faded(colour, 120))),
