@@ -83,7 +83,7 @@ def import_in_the_window(folder: Path, export: Path) -> tuple[int, float, list[f
 
     window.new_project(folder / "Study")
     settle()
-    page, ticks, timer = window.workspace.intake, [], QTimer(interval=10)
+    page, ticks, timer = window.workspace.page("intake"), [], QTimer(interval=10)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
     page.form.add([export, folder / "sheet.csv"])
     timer.start()

@@ -55,9 +55,9 @@ def main(home: str) -> None:
     report("all its views outlined", idle)
 
     workspace, seconds = window.workspace, []
-    viewer = workspace.annotate.viewer
+    viewer = workspace.page("annotate").viewer
     for _ in range(30):
-        workspace.annotate.lesions.step(1)
+        workspace.page("annotate").lesions.step(1)
         wait(idle)
         start, spot = time.perf_counter(), viewer.position_of(viewer.display.centre).toPoint()
         QTest.mouseClick(viewer.viewport(), Qt.MouseButton.LeftButton, pos=spot)
@@ -66,7 +66,7 @@ def main(home: str) -> None:
         seconds.append(time.perf_counter() - start)
     report_each("click to saved and drawn outline", seconds)
 
-    workspace.setCurrentWidget(page := workspace.analyse)
+    workspace.setCurrentWidget(page := workspace.page("analyse"))
     page.form.source.setCurrentIndex(1)
     page.form.table.edit.setText(str(TABLE))
     for tab in range(page.tabs.count()):

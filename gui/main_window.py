@@ -95,10 +95,10 @@ class MainWindow(QMainWindow):
     def _opened(self, project: Project) -> None:
         self._leave()
         preferences.remember_project(project.path)
-        session = Session(project, self.jobs, preferences.author())
+        session = Session(project, self.jobs, self.kernels, preferences.author())
         session.failed.connect(self.show_error)
-        self.workspace = Workspace(session, self.kernels)
-        self.workspace.reading_wanted.connect(partial(self._set_reader_mode, True))
+        self.workspace = Workspace(session)
+        session.reading_wanted.connect(partial(self._set_reader_mode, True))
         self._pages.addWidget(self.workspace)
         self._set_reader_mode(preferences.left_in_reader_mode(project.path))
         session.outline_all()
@@ -109,7 +109,7 @@ class MainWindow(QMainWindow):
         if not session.project.read_only:  # A second window must not undo the first one's reader mode.
             preferences.set_reader_mode(session.project.path, on)
         if self.reader_mode:
-            self.workspace.setCurrentWidget(self.workspace.observers)
+            self.workspace.setCurrentWidget(self.workspace.page("observers"))
             self._pages.removeWidget(self.reader_mode)
             self.reader_mode.deleteLater()
         self.reader_mode = ReaderMode(session) if on else None

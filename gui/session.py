@@ -5,20 +5,30 @@ from PySide6.QtCore import QObject, Signal
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.workflows.annotate import Annotator
 from sonocadx.engine.workflows.outline import outline_pending, pending_views
+from sonocadx.gui.kernels import Kernels
 from sonocadx.gui.workers import CancelledError, Jobs, Lane
 
 
 class Session(QObject):
     study_changed = Signal()
     marks_changed = Signal()
+    readings_changed = Signal()
     failed = Signal(object)
+    page_wanted = Signal(str)
+    lesion_wanted = Signal(str)
+    """To be shown on the Annotate page."""
+    reading_wanted = Signal()
 
-    def __init__(self, project: Project, jobs: Jobs, author: str) -> None:
+    def __init__(self, project: Project, jobs: Jobs, kernels: Kernels, author: str) -> None:
         super().__init__()
-        self.project, self.jobs = project, jobs
+        self.project, self.jobs, self.kernels = project, jobs, kernels
         self.annotator = Annotator(project, author)
         self.lane = Lane(self)
         """For short work: loading a lesion, saving an edit."""
+
+    @property
+    def author(self) -> str:
+        return self.annotator.author
 
     def fail(self, error: Exception) -> None:
         if not isinstance(error, CancelledError):

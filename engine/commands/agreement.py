@@ -1,13 +1,24 @@
 """`sonocadx agreement`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.commands.flags import whole_number
 from sonocadx.engine.reports.agreement_document import agreement_document, all_tables
 from sonocadx.engine.reports.agreement_tables import headline, notes
 from sonocadx.engine.storage.project import project_or_table
 from sonocadx.engine.wording import NOTICE
 from sonocadx.engine.workflows.agreement import study_agreement
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", type=Path, metavar="PROJECT|RATINGS.csv")
+    add("--truth", type=Path, metavar="FILE.csv", help="case, label and optionally age")
+    add("--lexicon", metavar="birads4|birads5|FILE")
+    add("--seed", type=whole_number, default=0, metavar="S", help="of overall κ's interval (default: 0)")
+    add("--threshold", type=float, metavar="P", help="default: the first reading's 90 %% sensitivity")
 
 
 def run(options: Namespace) -> Output:

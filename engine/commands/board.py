@@ -1,12 +1,17 @@
 """`sonocadx board`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import closing
+from pathlib import Path
 
 from sonocadx.engine.commands.console import Output
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.reports.board import read_board
 from sonocadx.engine.storage.project import Project
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("project", type=Path, metavar="PROJECT")
 
 
 def run(options: Namespace) -> Output:

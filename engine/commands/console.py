@@ -12,6 +12,8 @@ from sonocadx.engine.jobs import Job, Progress, Result, finish
 class Output(NamedTuple):
     document: dict[str, Any]
     text: str
+    status: int = 0
+    """The exit code."""
 
 
 def warn(message: str) -> None:

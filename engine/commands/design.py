@@ -1,17 +1,33 @@
 """`sonocadx design`. What no flag names stays as it is."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from sonocadx.engine.commands.board import report
 from sonocadx.engine.commands.console import Output, warn
+from sonocadx.engine.commands.flags import whole_number
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Extra
 from sonocadx.engine.tables.lexicons import load_lexicon
 from sonocadx.engine.workflows.design import Plan, current_plan, save_plan
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT")
+    add("--readers", metavar="A,B", help="their names")
+    add("--lexicon", metavar="birads4|birads5|FILE", help="default: birads4")
+    add("--sessions", type=whole_number, metavar="N", help="for each reader (default: 3)")
+    add("--gap", type=whole_number, metavar="DAYS", help="between two readings of a case (default: 28)")
+    add("--lesions", metavar="A,B", help="default: all that are not teaching cases")
+    add("--teaching", metavar="A,B", help="lesions to teach with, which stay out of the analysis")
+    add("--ask", metavar="category,likelihood,difficulty,click", help="the optional questions")
+    add("--seed", type=whole_number, metavar="S", help="of the reading orders (default: 0)")
+    add("--reason", default="", metavar="TEXT", help="for an amendment, once reading has begun")
 
 
 def run(options: Namespace) -> Output:

@@ -1,13 +1,23 @@
 """`sonocadx export`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import closing
+from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.commands.flags import add_keep_flagged
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.wording import SIMULATED
 from sonocadx.engine.workflows.export import PARTS, export_study
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT")
+    add("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
+    add("--only", metavar="masks,dicom,features,readings", help="default: all")
+    add_keep_flagged(parser)
 
 
 def run(options: Namespace) -> Output:

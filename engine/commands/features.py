@@ -1,10 +1,11 @@
 """`sonocadx features`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.commands.flags import add_keep_flagged
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.storage.project import Project
@@ -12,6 +13,15 @@ from sonocadx.engine.tables.features import DESCRIBING, feature_rows, write_feat
 from sonocadx.engine.wording import SIMULATED, count_of
 from sonocadx.engine.workflows.outline import marking_notes, measure_lesions
 from sonocadx.imaging.features.classic import FEATURE_NAMES
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT")
+    add("--set", choices=["classic"], default="classic", help="which features to measure")
+    add("--out", type=Path, metavar="FILE.csv", help="write a features table")
+    add("--method", choices=["horsch"], default="horsch", help="how to outline")
+    add_keep_flagged(parser)
 
 
 def run(options: Namespace) -> Output:

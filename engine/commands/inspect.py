@@ -1,10 +1,17 @@
 """`sonocadx inspect`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, with_progress
 from sonocadx.engine.wording import count_of
 from sonocadx.engine.workflows.inspection import Inspected, inspect_files
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", type=Path, nargs="+", metavar="PATH", help="files, folders, DICOMDIRs or ZIP archives"
+    )
 
 
 def run(options: Namespace) -> Output:

@@ -1,6 +1,7 @@
 """`sonocadx import`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.errors import InputError
@@ -9,6 +10,17 @@ from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.mapping import ROLES
 from sonocadx.engine.wording import SIMULATED, count_of
 from sonocadx.engine.workflows.intake import Imported, import_files
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT")
+    add("paths", type=Path, nargs="*", metavar="PATH", help="files, folders, DICOMDIRs or ZIP archives")
+    add("--table", type=Path, metavar="FILE", help="pathology, as CSV or XLSX")
+    add("--column", action="append", default=[], metavar="ROLE=HEADING", help="such as case=Number")
+    add("--label", action="append", default=[], metavar="VALUE=MEANING", help="such as B5=malignant")
+    add("--recode", action="store_true", help="give every lesion a study code in place of its table name")
+    add("--key", type=Path, metavar="FILE", help="the key to the study codes (default: beside the project)")
 
 
 def run(options: Namespace) -> Output:

@@ -1,4 +1,4 @@
-"""The commands and their flags. Each command's module is imported only when it is run."""
+"""The commands. Each has a module with `add_arguments` and `run`, imported only when it is called for."""
 
 import argparse
 import io
@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
-from pathlib import Path
+from types import ModuleType
 
 from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.wording import NOTICE
@@ -23,20 +23,38 @@ COMMANDS = {
     "segment": ("segment", "outline each image of a clicks table into a mask"),
     "features": ("features", "outline each marked view of a project, and measure it"),
     "repeatability": ("repeatability", "run the bootstrap study on a project or a features table"),
+    "plan": ("plan", "sweep the sample size or the training prevalence, and say how many lesions it takes"),
+    "variability": ("variability", "split the output's variance into training set, start, click and view"),
+    "freeze": ("freeze", "save a trained bootstrap ensemble as a model file"),
+    "score": ("score", "give a frozen model's opinion of each image of a clicks table"),
+    "validate": ("validate", "apply a frozen model to another project or features table"),
     "design": ("design", "set up or amend a project's observer study"),
     "board": ("board", "show each reader's progress and what is due"),
+    "package": ("package", "write one reader's package, to be read elsewhere"),
+    "answers": ("answers", "write the answers file of a reader's package, to be sent back"),
+    "merge": ("merge", "add readers' answers files to a project"),
     "agreement": ("agreement", "analyse the readings of a project or a ratings table"),
     "roc": ("roc", "compare the AUCs of any scores"),
+    "mrmc": ("mrmc", "compare two modalities, or aided and unaided reading, over readers and cases"),
+    "report": ("report", "write the manuscript, tables and figures"),
+    "runs": ("runs", "list a project's stored results, say which are stale, or repeat one"),
+    "history": ("history", "show or export who changed what, and when"),
+    "check": ("check", "verify every file of a project"),
+    "backup": ("backup", "write a project as one archive"),
+    "restore": ("restore", "make a project from a backup"),
+    "shortcut": ("shortcut", "add sonocadx to this desktop's list of applications"),
 }
 
 
 def run_command(arguments: Sequence[str]) -> int:
-    options = _parser().parse_args(arguments)
+    options = _parser(arguments[0]).parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows pipe has no σ, and a file's name need not be valid text.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    status = 0
     try:
-        output = import_module(f"{__package__}.{COMMANDS[options.command][0]}").run(options)
+        output = _module(options.command).run(options)
+        status = output.status
         print(json.dumps(output.document, allow_nan=False) if options.json else output.text, flush=True)
     except BrokenPipeError:  # The reader, such as head, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -46,10 +64,14 @@ def run_command(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         print("sonocadx: cancelled.", file=sys.stderr)
         return 130
-    return 0
+    return status
 
 
-def _parser() -> argparse.ArgumentParser:
+def _module(command: str) -> ModuleType:
+    return import_module(f"{__package__}.{COMMANDS[command][0]}")
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sonocadx",
         usage="sonocadx [PROJECT]\n       sonocadx COMMAND ...",
@@ -57,109 +79,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"sonocadx {version('sonocadx')}")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", prog="sonocadx", required=True)
-    commands = {
+    for name, (_, summary) in COMMANDS.items():
         # An abbreviation that works today would break when a flag is added.
-        name: subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        for name, (_, summary) in COMMANDS.items()
-    }
-    for name in ("demo", "import", "pixels", "export", "features", "design", "board"):
-        commands[name].add_argument("project", type=Path, metavar="PROJECT")
-    commands["demo"].add_argument("--seed", type=_at_least_zero, default=0, metavar="S", help="default: 0")
-
-    _add_intake(commands)
-
-    add = commands["segment"].add_argument
-    add("clicks", type=Path, metavar="CLICKS.csv", help="columns image, x, y and optionally spacing_mm")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder for the masks")
-
-    add = commands["features"].add_argument
-    add("--set", choices=["classic"], default="classic", help="which features to measure")
-    add("--out", type=Path, metavar="FILE.csv", help="write a features table")
-
-    for name in ("segment", "features"):
-        commands[name].add_argument("--method", choices=["horsch"], default="horsch", help="how to outline")
-    for name in ("features", "repeatability", "export"):
-        commands[name].add_argument(
-            "--keep-flagged", action="store_true", help="measure views with colour flow or calipers too"
-        )
-    _add_repeatability(commands["repeatability"])
-    _add_design(commands["design"])
-    _add_agreement(commands["agreement"])
-    commands["roc"].add_argument("scores", type=Path, metavar="SCORES.csv", help="case, label, then scores")
-    for command in commands.values():
-        command.add_argument("--json", action="store_true", help="print one JSON document")
+        command = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name == chosen:
+            _module(name).add_arguments(command)
+            command.add_argument("--json", action="store_true", help="print one JSON document")
     return parser
-
-
-def _add_intake(commands: dict[str, argparse.ArgumentParser]) -> None:
-    for name, count in (("inspect", "+"), ("import", "*")):
-        commands[name].add_argument(
-            "paths", type=Path, nargs=count, metavar="PATH", help="files, folders, DICOMDIRs or ZIP archives"
-        )
-    add = commands["import"].add_argument
-    add("--table", type=Path, metavar="FILE", help="pathology, as CSV or XLSX")
-    add("--column", action="append", default=[], metavar="ROLE=HEADING", help="such as case=Number")
-    add("--label", action="append", default=[], metavar="VALUE=MEANING", help="such as B5=malignant")
-    add("--recode", action="store_true", help="give every lesion a study code in place of its table name")
-    add("--key", type=Path, metavar="FILE", help="the key to the study codes (default: beside the project)")
-
-    add = commands["pixels"].add_argument
-    add("--sheet", type=Path, metavar="DIR", help="write the contact sheet into this new folder")
-    add("--blank", action="append", default=[], metavar="SCANNER:X,Y,W,H", help="black out a box, for good")
-    add("--sign-off", metavar="CODE", help="the code on the sheet's last page")
-
-    add = commands["export"].add_argument
-    add("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
-    add("--only", metavar="masks,dicom,features,readings", help="default: all")
-
-
-def _add_repeatability(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument
-    add("source", type=Path, metavar="PROJECT|FEATURES.csv")
-    add("--classifiers", default="lda,bnn", metavar="lda,bnn", help="default: both")
-    add(
-        "--protocol",
-        action="append",
-        default=[],
-        metavar="N:I",
-        help="repeatable (default: the paper's four)",
-    )
-    add("--resamples", type=Path, metavar="FILE.csv", help="use these training sets in place of random ones")
-    add("--seed", type=_at_least_zero, default=0, metavar="S", help="default: 0")
-    add("--jobs", type=int, default=-1, metavar="J", help="threads (default: -1, all cores)")
-    for measure in ("sensitivity", "specificity"):
-        add(f"--{measure}", type=float, default=0.9, metavar="P", help=f"the target {measure} (default: 0.9)")
-    add(
-        "--threshold", action="append", default=[], metavar="NAME=T", help="a classifier's decision threshold"
-    )
-    add("--by-patient", action="store_true", help="draw whole patients, not lesions")
-    add("--training-prevalence", type=float, metavar="P", help="the malignant share of each training set")
-    add("--block-size", type=int, metavar="CASES", help="of the profile (default: 60, less in a small study)")
-
-
-def _add_design(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument
-    add("--readers", metavar="A,B", help="their names")
-    add("--lexicon", metavar="birads4|birads5|FILE", help="default: birads4")
-    add("--sessions", type=_at_least_zero, metavar="N", help="for each reader (default: 3)")
-    add("--gap", type=_at_least_zero, metavar="DAYS", help="between two readings of a case (default: 28)")
-    add("--lesions", metavar="A,B", help="default: all that are not teaching cases")
-    add("--teaching", metavar="A,B", help="lesions to teach with, which stay out of the analysis")
-    add("--ask", metavar="category,likelihood,difficulty,click", help="the optional questions")
-    add("--seed", type=_at_least_zero, metavar="S", help="of the reading orders (default: 0)")
-    add("--reason", default="", metavar="TEXT", help="for an amendment, once reading has begun")
-
-
-def _add_agreement(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument
-    add("source", type=Path, metavar="PROJECT|RATINGS.csv")
-    add("--truth", type=Path, metavar="FILE.csv", help="case, label and optionally age")
-    add("--lexicon", metavar="birads4|birads5|FILE")
-    add("--seed", type=_at_least_zero, default=0, metavar="S", help="of overall κ's interval (default: 0)")
-    add("--threshold", type=float, metavar="P", help="default: the first reading's 90 %% sensitivity")
-
-
-def _at_least_zero(text: str) -> int:
-    if not text.isdecimal() or int(text) >= 2**63:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 0 to 2⁶³ − 1")
-    return int(text)

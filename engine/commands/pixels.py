@@ -1,10 +1,11 @@
 """`sonocadx pixels`."""
 
 import re
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
+from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.errors import InputError
@@ -13,6 +14,14 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.wording import count_of
 from sonocadx.engine.workflows import pixels
 from sonocadx.imaging.geometry import Box
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT")
+    add("--sheet", type=Path, metavar="DIR", help="write the contact sheet into this new folder")
+    add("--blank", action="append", default=[], metavar="SCANNER:X,Y,W,H", help="black out a box, for good")
+    add("--sign-off", metavar="CODE", help="the code on the sheet's last page")
 
 
 def run(options: Namespace) -> Output:

@@ -1,9 +1,11 @@
 """`sonocadx repeatability`."""
 
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.commands.flags import add_keep_flagged, add_seed
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.reports.document import repeatability_document
 from sonocadx.engine.reports.repeatability import all_tables, headline, notes
@@ -12,6 +14,31 @@ from sonocadx.engine.study.runs import Protocol, Settings
 from sonocadx.engine.wording import NOTICE
 from sonocadx.engine.workflows.repeatability import study_repeatability
 from sonocadx.engine.workflows.warmup import when_compiling
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", type=Path, metavar="PROJECT|FEATURES.csv")
+    add("--classifiers", default="lda,bnn", metavar="lda,bnn", help="default: both")
+    add(
+        "--protocol",
+        action="append",
+        default=[],
+        metavar="N:I",
+        help="repeatable (default: the paper's four)",
+    )
+    add("--resamples", type=Path, metavar="FILE.csv", help="use these training sets in place of random ones")
+    add_seed(parser)
+    add("--jobs", type=int, default=-1, metavar="J", help="threads (default: -1, all cores)")
+    for measure in ("sensitivity", "specificity"):
+        add(f"--{measure}", type=float, default=0.9, metavar="P", help=f"the target {measure} (default: 0.9)")
+    add(
+        "--threshold", action="append", default=[], metavar="NAME=T", help="a classifier's decision threshold"
+    )
+    add("--by-patient", action="store_true", help="draw whole patients, not lesions")
+    add("--training-prevalence", type=float, metavar="P", help="the malignant share of each training set")
+    add("--block-size", type=int, metavar="CASES", help="of the profile (default: 60, less in a small study)")
+    add_keep_flagged(parser)
 
 
 def run(options: Namespace) -> Output:

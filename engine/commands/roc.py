@@ -1,7 +1,8 @@
 """`sonocadx roc`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from itertools import combinations
+from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn
 from sonocadx.engine.reports import roc
@@ -11,6 +12,10 @@ from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.stats.delong import compare_aucs
 from sonocadx.engine.tables.scores import read_scores
 from sonocadx.engine.wording import NOTICE, SIMULATED, count_of
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("scores", type=Path, metavar="SCORES.csv", help="case, label, then scores")
 
 
 def run(options: Namespace) -> Output:

@@ -1,10 +1,18 @@
 """`sonocadx segment`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, with_progress
 from sonocadx.engine.wording import count_of
 from sonocadx.engine.workflows.segment import segment_clicks
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("clicks", type=Path, metavar="CLICKS.csv", help="columns image, x, y and optionally spacing_mm")
+    add("--out", type=Path, required=True, metavar="DIR", help="the folder for the masks")
+    add("--method", choices=["horsch"], default="horsch", help="how to outline")
 
 
 def run(options: Namespace) -> Output:

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QSplitter, QStackedWidget, QWidget
 
 from sonocadx.engine.errors import EXPECTED, InputError, explain
@@ -11,7 +11,6 @@ from sonocadx.engine.jobs import Job
 from sonocadx.engine.reports.repeatability import headline, run_title
 from sonocadx.engine.reports.results import Results, summarise, with_thresholds
 from sonocadx.engine.study.runs import Settings
-from sonocadx.gui.kernels import Kernels
 from sonocadx.gui.plots.base import Shown
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.case_panel import CasePanel
@@ -28,11 +27,9 @@ _ID = Qt.ItemDataRole.UserRole
 
 
 class AnalysePage(QWidget):
-    edit_wanted = Signal(str)
-
-    def __init__(self, session: Session, kernels: Kernels) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._kernels = session, kernels
+        self._session = session
         self.results: Results | None = None
         self._case, self._case_chosen = 0, False
         self.form, self.start, self.runs = (
@@ -47,7 +44,7 @@ class AnalysePage(QWidget):
         self.protocol.activated.connect(self._draw)
         self.tabs.case_clicked.connect(self._choose_case)
         self.tabs.ranking.thresholds_changed.connect(self._recount)
-        self.case_panel.edit_wanted.connect(self.edit_wanted)
+        self.case_panel.edit_wanted.connect(session.lesion_wanted)
         self.runs.itemSelectionChanged.connect(self._reopen)
         session.jobs.changed.connect(self._enable)
         self._list_runs()
@@ -87,11 +84,11 @@ class AnalysePage(QWidget):
         self.problem.hide()
         self.runs.clearSelection()
         self.results = None
-        self._kernels.start()
+        self._session.kernels.start()
         self._session.jobs.start(job, self._finished, self._stopped, self._show)
 
     def _study(self, settings: Settings, features: Path | None) -> Job[Results]:
-        yield from self._kernels.wait()
+        yield from self._session.kernels.wait()
         # Imported here, in the worker: numba would hold up the launch.
         from sonocadx.engine.workflows.repeatability import study_repeatability
 

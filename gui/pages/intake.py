@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QStackedWidget
 
@@ -22,8 +21,6 @@ from sonocadx.gui.workers import CancelledError
 
 
 class ImportPage(QStackedWidget):
-    annotate_wanted = Signal()
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._project = session, session.project
@@ -31,7 +28,7 @@ class ImportPage(QStackedWidget):
         self.mapping, self.preview, self.sheet = MappingStep(), PreviewStep(session), ContactSheet(session)
         self.start, self.next = (
             button("Preview", self._begin, "primary"),
-            button("Go to the lesions", self.annotate_wanted.emit),
+            button("Go to the lesions", lambda: session.lesion_wanted.emit("")),
         )
         self.check = button("Check the pixels…", self._check)
         self.totals, self.problem, self._unchecked = (

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
@@ -21,14 +20,12 @@ _NO_STUDY = (
 
 
 class ObserversPage(QStackedWidget):
-    reading_wanted = Signal()
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._frozen = session, False
         self.summary, self.advice, self.progress = label(), label(role="warning"), TextTableView()
         self.read, self.edit = (
-            button("Start reading", self.reading_wanted.emit, "primary"),
+            button("Start reading", session.reading_wanted.emit, "primary"),
             button("", self._edit),
         )
         self.read.setToolTip("Hides every other page until you leave reader mode.")

@@ -10,7 +10,7 @@ class User:
     def __init__(self, desk, qtbot, project):
         self._desk, self._qtbot = desk, qtbot
         workspace = desk.open(project)
-        self.page = workspace.agreement
+        self.page = workspace.page("agreement")
         workspace.setCurrentWidget(self.page)
 
     def run(self, ratings="", truth=""):

@@ -10,8 +10,8 @@ LEFT = Qt.MouseButton.LeftButton
 @pytest.fixture
 def page(desk, small_demo):
     workspace = desk.open(small_demo)
-    workspace.setCurrentWidget(workspace.analyse)
-    return workspace.analyse
+    workspace.setCurrentWidget(workspace.page("analyse"))
+    return workspace.page("analyse")
 
 
 @pytest.fixture
@@ -92,7 +92,7 @@ def test_the_ranking_sorts_opens_and_recounts(desk, page, run, qtbot):
     qtbot.mouseClick(page.case_panel.edit, LEFT)
     desk.settle()
     assert (
-        desk.window.workspace.annotate.viewer.display.view.lesion
+        desk.window.workspace.page("annotate").viewer.display.view.lesion
         == page.case_panel.viewer.display.view.lesion
     )
 
@@ -103,7 +103,7 @@ def test_a_stored_run_reopens_without_computing(desk, page, run, qtbot, small_de
     before = page.tabs.tables["3"].model.rows
     monkeypatch.delattr(bootstrap.Bootstrap, "run")
     workspace = desk.restart(small_demo)
-    workspace.setCurrentWidget(page := workspace.analyse)
+    workspace.setCurrentWidget(page := workspace.page("analyse"))
     desk.settle()
     qtbot.mouseClick(page.runs.viewport(), LEFT, pos=QPoint(20, 15))
     desk.settle()

@@ -22,7 +22,7 @@ def study(cli, tmp_path):
 
 @pytest.fixture
 def page(desk, study):
-    return desk.open(study).annotate
+    return desk.open(study).page("annotate")
 
 
 @pytest.fixture

@@ -54,7 +54,7 @@ def test_drop_confirm_regroup_blank_and_import(desk, qtbot, click, drag, tmp_pat
     (tmp_path / "in" / "empty").touch()
     desk.window.new_project(tmp_path / "S")
     desk.settle()
-    page, project = desk.window.workspace.intake, desk.window.workspace.session.project
+    page, project = desk.window.workspace.page("intake"), desk.window.workspace.session.project
     before = snapshot(project.path)
     drop(page, tmp_path / "in", write(tmp_path / "t.csv", "Nummer,Result\na,B\nb,B5"))
     click(page.start)
@@ -92,7 +92,7 @@ def test_drop_confirm_regroup_blank_and_import(desk, qtbot, click, drag, tmp_pat
 def test_conflicting_rows_are_listed_before_anything_is_read(desk, click, tmp_path):
     desk.window.new_project(tmp_path / "S")
     desk.settle()
-    page = desk.window.workspace.intake
+    page = desk.window.workspace.page("intake")
     page.form.add([save_scan(tmp_path / "a.png", 0), write(tmp_path / "t.csv", "case,label\na,B\na,M")])
     click(page.start, page.mapping.confirm)
     assert "t.csv, row 3: case 'a' has another pathology" in page.mapping.problem.text()
@@ -102,7 +102,7 @@ def test_blank_sign_off_and_export(cli, desk, click, drag, tmp_path):
     save_mask(save_scan(tmp_path / "in" / "a.png", 0).with_name("a_mask.png"))
     cli.text("import", tmp_path / "S.sonocadx", tmp_path / "in")
     workspace = desk.open(tmp_path / "S.sonocadx")
-    workspace.setCurrentWidget(page := workspace.export)
+    workspace.setCurrentWidget(page := workspace.page("export"))
     page.parts["features"].setChecked(False)
     click(page.start)
     assert "not checked" in page.problem.text()
@@ -119,12 +119,12 @@ def test_blank_sign_off_and_export(cli, desk, click, drag, tmp_path):
     click(page.start)
     assert page.result.text().startswith("Wrote 1 mask, 1 DICOM image")
     assert len(list((tmp_path / "S export").rglob("*.dcm"))) == 2
-    assert not workspace.annotate.viewer.image.image[102:113, 12:58].any()
+    assert not workspace.page("annotate").viewer.image.image[102:113, 12:58].any()
 
 
 def test_a_loop_is_played_stepped_and_measured_on_the_frame_shown(cli, desk, qtbot, click, drag, tmp_path):
     cli.text("import", tmp_path / "S.sonocadx", save_dicom(tmp_path / "a", 0, "P", picture=loop(5)))
-    page = desk.open(tmp_path / "S.sonocadx").annotate
+    page = desk.open(tmp_path / "S.sonocadx").page("annotate")
 
     def press(keys):
         qtbot.keyClicks(page.viewer, keys)
@@ -150,7 +150,7 @@ def test_a_loop_is_played_stepped_and_measured_on_the_frame_shown(cli, desk, qtb
 def test_the_ruler_and_the_flags(cli, desk, qtbot, click, drag, tmp_path):
     path = save_dicom(tmp_path / "a", 0, "P", picture=with_flow(pixels(0)), SequenceOfUltrasoundRegions=[])
     cli.text("import", tmp_path / "S.sonocadx", path)
-    page = desk.open(tmp_path / "S.sonocadx").annotate
+    page = desk.open(tmp_path / "S.sonocadx").page("annotate")
     assert (page.flags.doppler.isChecked(), page.flags.scale.text()[:8]) == (True, "No scale")
     click(page.flags.doppler)
     qtbot.keyClick(page.viewer, "s")

@@ -48,9 +48,9 @@ class Reader:
 
     def sit_down(self):
         workspace = self.desk.open(self.study)
-        workspace.setCurrentWidget(workspace.observers)
+        workspace.setCurrentWidget(workspace.page("observers"))
         self.desk.settle()
-        self.qtbot.mouseClick(workspace.observers.read, LEFT)
+        self.qtbot.mouseClick(workspace.page("observers").read, LEFT)
         self.desk.settle()
         self.press(Key.Key_Return)
 
@@ -233,7 +233,7 @@ def test_a_study_is_designed_taught_overridden_and_amended_in_the_window(desk, r
         desk.settle()
 
     workspace = desk.open(study)
-    workspace.setCurrentWidget(page := workspace.observers)
+    workspace.setCurrentWidget(page := workspace.page("observers"))
     desk.settle()
     click(page.edit)
     form, roles = page.form, page.form.roles

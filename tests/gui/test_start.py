@@ -52,7 +52,7 @@ def test_the_demo_opens_marked_as_simulated_and_is_then_recent(desk, qtbot, monk
     qtbot.mouseClick(window.welcome.demo, LEFT)
     desk.settle()
     assert window.workspace.simulated.isVisible()
-    assert window.workspace.annotate.viewer.display.outline
+    assert window.workspace.page("annotate").viewer.display.outline
     window.close_project()
     desk.settle()
     recent = window.welcome.recent
@@ -70,7 +70,7 @@ def test_a_new_project_is_filled_and_outlined(desk, qtbot, tmp_path):
     dialog.focusWidget().setText(str(tmp_path / "Mine"))
     dialog.accept()
     desk.settle()
-    page = desk.window.workspace.intake
+    page = desk.window.workspace.page("intake")
     page.form.add([tmp_path / "in", write(tmp_path / "t.csv", "case,label\na,malignant")])
     for step in (page.start, page.mapping.confirm, page.preview.confirm):
         qtbot.mouseClick(step, LEFT)
