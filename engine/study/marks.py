@@ -13,8 +13,13 @@ from sonocadx.imaging.geometry import Point, Spacing
 
 class Method(StrEnum):
     HORSCH = "horsch"
+    LEARNED = "learned"
     HAND = "hand"
     REFERENCE = "reference"
+
+
+AUTOMATIC = (Method.HORSCH, Method.LEARNED)
+"""The methods that outline a lesion from one click."""
 
 
 class Status(StrEnum):
