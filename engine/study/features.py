@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,9 @@ import numpy as np
 from sonocadx.engine.arrays import Flags, Floats, Indices
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.wording import count_of
+
+SET_NAMES = ("classic", "extended")
+INPUTS = ("image", "descriptors", "age")
 
 _LEFT_OUT = {Pathology.UNKNOWN: "unknown pathology", Pathology.NORMAL: "normal, so no lesion"}
 
@@ -52,17 +55,22 @@ class FeatureTable:
                 left_out[_LEFT_OUT.get(lesion.pathology, no_view)] += 1
             else:
                 cases.append(lesion)
-        names = tuple(names)
+        names, rows = tuple(names), [view for case in cases for view in case.views]
         return cls(
             names,
             tuple(case.name for case in cases),
             tuple(case.patient for case in cases),
             np.array([case.pathology is Pathology.MALIGNANT for case in cases], bool),
             np.cumsum([0, *(len(case.views) for case in cases)], dtype=np.int64),
-            np.array([view for case in cases for view in case.views], np.float64).reshape(-1, len(names)),
+            np.array(rows, np.float64).reshape(len(rows), len(names)),
             dict(left_out),
             simulated,
         )
+
+    def with_columns(self, columns: Mapping[str, Floats]) -> "FeatureTable":
+        """With further inputs that have one value for each case, which all its views share."""
+        added = np.repeat(np.column_stack(list(columns.values())), np.diff(self.starts), axis=0)
+        return replace(self, names=(*self.names, *columns), values=np.hstack([self.values, added]))
 
     def label(self, case: int) -> str:
         return (Pathology.MALIGNANT if self.malignant[case] else Pathology.BENIGN).value

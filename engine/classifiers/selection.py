@@ -1,0 +1,52 @@
+"""Forward stepwise selection of features, made afresh from each training set alone."""
+
+import numpy as np
+
+from sonocadx.engine.arrays import Counts, Flags
+from sonocadx.engine.study.features import FeatureTable
+
+# A standardised feature with less variance than this, once those chosen are known, adds nothing.
+_REDUNDANT = 1e-8
+
+
+class Selector:
+    """Each step adds the feature that most lowers Wilks' Λ, that is, most parts the classes for LDA."""
+
+    def __init__(self, table: FeatureTable, keep: int) -> None:
+        # Λ does not depend on scale or origin, so this leaks nothing. It keeps the sums well conditioned.
+        spread = table.values.std(axis=0)
+        self._views = (table.values - table.values.mean(axis=0)) / np.where(spread > 0, spread, 1)
+        self._case = np.repeat(np.arange(len(table.cases)), np.diff(table.starts))
+        self._malignant = table.malignant[self._case]
+        self._keep = min(keep, len(table.names))
+
+    def masks(self, counts: Counts) -> Flags:
+        """Iterations × features: which are chosen from each row of counts.
+
+        Fewer than `keep` are, where the rest are constant or redundant in that training set.
+        """
+        views, rows = self._views, np.arange(len(counts))
+        weights = np.maximum(counts, 0)[:, self._case].astype(np.float64)
+        weights /= weights.sum(axis=1, keepdims=True)
+        classes = np.stack([weights * ~self._malignant, weights * self._malignant])
+        shares = classes.sum(axis=2, keepdims=True)
+        means = classes @ views / shares
+        # What is left of each feature, within and between the classes, once those chosen are known.
+        variance = weights @ views**2 - (shares * means**2).sum(axis=0)
+        difference = means[1] - means[0]
+        # A Cholesky factor of the pooled covariance, pivoted by merit: only `keep` columns are ever needed.
+        factor = np.zeros((self._keep, *variance.shape))
+        chosen = np.zeros(variance.shape, bool)
+        for step in range(self._keep):
+            merit = np.where(variance > _REDUNDANT, difference**2 / np.maximum(variance, _REDUNDANT), -1)
+            best = merit.argmax(axis=1)
+            found = merit[rows, best] >= 0
+            chosen[rows[found], best[found]] = True
+            column = (weights * views.T[best]) @ views
+            column -= (shares * means * means[:, rows, best, None]).sum(axis=0)
+            column -= (factor[:step] * factor[:step, rows, best, None]).sum(axis=0)
+            scale = found / np.sqrt(np.maximum(variance[rows, best], _REDUNDANT))
+            factor[step] = column * scale[:, None]
+            difference -= factor[step] * (difference[rows, best] * scale)[:, None]
+            variance -= factor[step] ** 2
+        return chosen

@@ -1,0 +1,43 @@
+"""`features/extended.h5`: measurements kept only to save time. The file can be deleted without loss."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.storage.hdf5 import read_tree, write_tree
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.marks import Mark
+from sonocadx.engine.study.records import View
+from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
+
+Values = tuple[float, ...]
+_NAMES = FEATURE_SETS["extended"]
+
+
+def cache_key(view: View, mark: Mark) -> str:
+    """SHA-256 of everything that a measurement depends on."""
+    heading = json.dumps([VERSION, _NAMES, view.image, view.frame, view.spacing])
+    return hashlib.sha256(heading.encode() + mark.runs.astype("<i4").tobytes()).hexdigest()
+
+
+def read_cache(project: Project) -> dict[str, Values]:
+    """Empty if the file is missing or damaged: the views are then measured again."""
+    try:
+        tree = read_tree(_path(project))
+    except (FileNotFoundError, InputError):
+        return {}
+    return dict(zip(tree["key"], map(tuple, tree["values"].tolist()), strict=True))
+
+
+def write_cache(project: Project, values: Mapping[str, Values]) -> None:
+    project.require_writable()
+    rows = np.array(list(values.values()), np.float64).reshape(-1, len(_NAMES))
+    write_tree(_path(project), {"names": list(_NAMES), "key": list(values), "values": rows})
+
+
+def _path(project: Project) -> Path:
+    return project.path / "features" / "extended.h5"
