@@ -11,6 +11,10 @@ def local(time: datetime) -> str:
     return f"{time.astimezone():%Y-%m-%d %H:%M}"
 
 
+def repeat_verdict(same: bool) -> str:
+    return f"Repeated from its recorded settings, it came out {'the same' if same else 'differently'}."
+
+
 def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

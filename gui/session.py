@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from sonocadx.engine.jobs import Job, Result
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.workflows.annotate import Annotator
 from sonocadx.engine.workflows.outline import outline_pending, pending_views
@@ -29,6 +30,16 @@ class Session(QObject):
     @property
     def author(self) -> str:
         return self.annotator.author
+
+    def when_ready(self, job: Job[Result]) -> Job[Result]:
+        """The job, once the kernels are compiled. Compiling them in this process would stall the window."""
+        self.kernels.start()
+
+        def waited() -> Job[Result]:
+            yield from self.kernels.wait()
+            return (yield from job)
+
+        return waited()
 
     def fail(self, error: Exception) -> None:
         if not isinstance(error, CancelledError):

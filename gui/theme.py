@@ -6,6 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from sonocadx.engine.reports.chart import Tone
 from sonocadx.engine.study.marks import Status
 
 WINDOW, BASE, RAISED = "#1e2227", "#15181c", "#2e343c"
@@ -22,6 +23,10 @@ STATUS = {
     Status.OUTLINED: TEXT,
     Status.CHECKED: GREEN,
 }
+
+
+def colour_of(tone: Tone) -> str:
+    return dict(zip(Tone, (BLUE, ORANGE, GREEN, PINK, YELLOW, BENIGN, MALIGNANT, MUTED), strict=True))[tone]
 
 
 def faded(colour: str, alpha: int) -> QColor:

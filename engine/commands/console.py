@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from sonocadx.engine.jobs import Job, Progress, Result, finish
+from sonocadx.engine.reports.outcome import Outcome
 
 
 class Output(NamedTuple):
@@ -18,6 +19,12 @@ class Output(NamedTuple):
 
 def warn(message: str) -> None:
     tqdm.write(message, sys.stderr)
+
+
+def outcome_output(outcome: Outcome) -> Output:
+    for note in outcome.notes:
+        warn(note)
+    return Output({"simulated": outcome.simulated, "notes": outcome.notes, **outcome.document}, str(outcome))
 
 
 def with_progress(job: Job[Result]) -> Result:

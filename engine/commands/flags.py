@@ -1,6 +1,9 @@
 """Flags that several commands take."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from sonocadx.engine.errors import InputError
 
 
 def whole_number(text: str) -> int:
@@ -11,6 +14,16 @@ def whole_number(text: str) -> int:
 
 def add_seed(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=whole_number, default=0, metavar="S", help="default: 0")
+
+
+def add_jobs(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=int, default=-1, metavar="J", help="cores to use (default: -1, all)")
+
+
+def jobs_of(options: Namespace) -> int | None:
+    if options.jobs < 1 and options.jobs != -1:
+        raise InputError("--jobs must be 1 or more, or -1 for all cores.")
+    return None if options.jobs == -1 else int(min(options.jobs, 4 * (os.cpu_count() or 1)))
 
 
 def add_keep_flagged(parser: ArgumentParser) -> None:
