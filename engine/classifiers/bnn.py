@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sonocadx.engine.arrays import NOT_DRAWN, Counts, Flags, Floats, Indices, Keys
+from sonocadx.engine.classifiers.model import Sample, Views, WeightedModel
 from sonocadx.engine.compiled import kernel
 from sonocadx.engine.stats.resampling import uniforms
-from sonocadx.engine.study.features import FeatureTable
 
 Singles = NDArray[np.float32]
 f32 = np.float32
@@ -28,23 +28,42 @@ _MAX_STEPS = 2000
 _CONVERGED_NATS = 1e-5
 
 
-class Bnn:
+class Bnn(WeightedModel):
     """The output is the probability of malignancy at the training prevalence."""
 
-    def __init__(self, table: FeatureTable) -> None:
-        self._table = table
+    def __init__(self, table: Views) -> None:
+        self._sample = Sample(np.ascontiguousarray(table.values), table.starts, table.malignant)
+
+    def iterations_per_batch(self, n: int) -> int:
+        return 15_000 // (n + 100)
 
     def initial_weights(self, keys: Keys) -> Floats:
-        size = HIDDEN * (len(self._table.names) + 2) + 1
+        size = HIDDEN * (self._sample.values.shape[1] + 2) + 1
         return START_RANGE * (2 * uniforms(keys, size) - 1)
 
-    def outputs(self, counts: Counts, keys: Keys) -> Floats:
-        """Fit on each row of counts, from the start that its key gives, and score the sample's cases."""
-        table = self._table
-        outputs = np.empty(counts.shape)
+    def fit(self, counts: Counts, keys: Keys, masks: Flags | None = None) -> Floats:
+        """Rows of each feature's mean, each one's 1 / SD, and the network. A key gives the start."""
+        values, starts, malignant = self._sample
+        rows = []
         for row, weights in enumerate(self.initial_weights(keys)):
-            _fit_and_score(table.values, table.starts, table.malignant, counts[row], weights, outputs[row])
+            mean, scale = _scaling(values, starts, counts[row])
+            if masks is not None:
+                scale *= masks[row]
+            _train(_training_blocks(values, starts, malignant, counts[row], mean, scale), weights)
+            rows.append(np.r_[mean, scale, weights])
+        return np.array(rows)
+
+    def score(self, weights: Floats, counts: Counts) -> Floats:
+        outputs = np.empty(counts.shape)
+        for row in range(len(counts)):
+            _score(self._sample.values, self._sample.starts, counts[row], weights[row], outputs[row])
         return outputs
+
+
+def score_views(weights: Floats, values: Floats) -> Floats:
+    """Fits × views, from the rows that `Bnn.fit` gave and any views × features."""
+    views = Sample(values, np.arange(len(values) + 1), np.zeros(len(values), bool))
+    return Bnn(views).score(np.ascontiguousarray(weights), np.zeros((len(weights), len(values)), np.int32))
 
 
 @kernel
@@ -292,11 +311,9 @@ def _train(data: Singles, weights: Floats) -> None:
 
 
 @kernel
-def _fit_and_score(
-    values: Floats, starts: Indices, malignant: Flags, counts: Counts, weights: Floats, outputs: Floats
-) -> None:
-    mean, scale = _scaling(values, starts, counts)
-    _train(_training_blocks(values, starts, malignant, counts, mean, scale), weights)
+def _score(values: Floats, starts: Indices, counts: Counts, fitted: Floats, outputs: Floats) -> None:
+    features = values.shape[1]
+    mean, scale, weights = fitted[:features], fitted[features : 2 * features], fitted[2 * features :]
     width = len(mean) + 1
     for case in range(len(counts)):
         outputs[case] = np.nan

@@ -2,20 +2,21 @@
 
 import numpy as np
 
-from sonocadx.engine.arrays import Counts, Floats, Keys
+from sonocadx.engine.arrays import Counts, Flags, Floats, Keys
+from sonocadx.engine.classifiers.model import Views, WeightedModel
 from sonocadx.engine.compiled import kernel
-from sonocadx.engine.study.features import FeatureTable
 
 # A standardised feature with less variance than this, once the others are known, adds nothing.
 _SINGULAR = 1e-10
 
 
-class Lda:
+class Lda(WeightedModel):
     """Pooled covariance with divisor n − 2. The output is the log-likelihood ratio, with no prior term."""
 
-    def __init__(self, table: FeatureTable) -> None:
+    def __init__(self, table: Views) -> None:
         # LDA does not depend on scale or origin, so this leaks nothing. It keeps the sums well conditioned.
-        views = (table.values - table.values.mean(axis=0)) / table.values.std(axis=0)
+        self._centre, self._sd = table.values.mean(axis=0), table.values.std(axis=0)
+        views = (table.values - self._centre) / self._sd
         first = table.starts[:-1]
         sums = np.add.reduceat(np.column_stack([np.ones(len(views)), views]), first).T
         self._pairs = np.triu_indices(views.shape[1])
@@ -25,10 +26,13 @@ class Lda:
         self._statistics = np.ascontiguousarray(
             np.vstack([sums * ~table.malignant, sums * table.malignant, squares])
         )
-        self._case_means = np.ascontiguousarray(sums / sums[0])
+        self._case_means = np.ascontiguousarray(sums / sums[0] * np.r_[1, self._sd][:, None])
 
-    def outputs(self, counts: Counts, keys: Keys) -> Floats:
-        """Fit on each row of counts and score every case. NaN where the covariance is singular."""
+    def iterations_per_batch(self, n: int) -> int:
+        return 200_000 // n
+
+    def fit(self, counts: Counts, keys: Keys, masks: Flags | None = None) -> Floats:
+        """Rows of each feature's centre, the intercept, and the slopes. NaN for a singular covariance."""
         width = len(self._case_means)
         benign, malignant, squares = np.split(
             _weighted_sums(counts, self._statistics), [width, 2 * width], axis=1
@@ -39,9 +43,26 @@ class Lda:
         for mean, sums in zip(means, (benign, malignant), strict=True):
             scatter -= mean[:, :, None] * sums[:, None, 1:]
         freedom = np.maximum(benign[:, 0] + malignant[:, 0] - 2, 1)
-        weights = _solve(scatter / freedom[:, None, None], means[1] - means[0])
+        difference = means[1] - means[0]
+        if masks is not None:
+            scatter = np.where(masks[:, None] & masks[:, :, None], scatter, np.eye(width - 1))
+            difference *= masks
+        weights = _solve(scatter / freedom[:, None, None], difference)
         intercept = -np.sum(weights * (means[0] + means[1]), axis=1) / 2
-        return _scores(np.column_stack([intercept, weights]), self._case_means)
+        return np.column_stack([np.tile(self._centre, (len(counts), 1)), intercept, weights / self._sd])
+
+    def score(self, weights: Floats, counts: Counts) -> Floats:
+        return _scores(weights[:, len(self._centre) :].copy(), self._case_means)
+
+
+def score_views(weights: Floats, values: Floats) -> Floats:
+    """Fits × views, from the rows that `Lda.fit` gave and any views × features."""
+    centres, intercepts, slopes = np.split(weights, [values.shape[1], values.shape[1] + 1], axis=1)
+    return np.asarray(
+        slopes @ (values - centres[0]).T
+        + intercepts
+        + np.sum(slopes * (centres[0] - centres), axis=1, keepdims=True)
+    )
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from sonocadx.engine.reports.results import ClassifierResults, Operating, ProtocolResults, Results
 from sonocadx.engine.reports.text import TextTable, interval, number, percent
-from sonocadx.engine.study.runs import CLASSIFIERS, RunInfo, Settings
+from sonocadx.engine.study.runs import RunInfo, Settings, classifier_title
 from sonocadx.engine.wording import SIMULATED, count_of
 
 _SAMPLE = ("n", "I")
@@ -30,7 +30,7 @@ def run_title(heading: tuple[RunInfo, Settings] | None) -> str:
     if heading is None:
         return "A damaged run"
     info, settings = heading
-    classifiers = ", ".join(CLASSIFIERS[name] for name in settings.classifiers)
+    classifiers = ", ".join(classifier_title(name) for name in settings.classifiers)
     sizes = " ".join(f"{n}:{iterations}" for n, iterations in settings.protocols)
     source = ", a table" * (info.source == "table")
     return f"{info.stamp}\n{classifiers}, seed {settings.seed}{source}\n{sizes}"
@@ -60,7 +60,7 @@ def notes(results: Results) -> list[str]:
 def _each(results: Results) -> Iterator[tuple[ProtocolResults, str, ClassifierResults]]:
     for name in results.run.settings.classifiers:
         for one in results.protocols:
-            yield one, CLASSIFIERS[name], one.classifiers[name]
+            yield one, classifier_title(name), one.classifiers[name]
 
 
 def _sample(one: ProtocolResults) -> list[str]:
@@ -80,7 +80,7 @@ def protocol_table(results: Results) -> TextTable:
 
 
 def auc_table(results: Results) -> TextTable:
-    names = [CLASSIFIERS[name] for name in results.run.settings.classifiers]
+    names = [classifier_title(name) for name in results.run.settings.classifiers]
     paired = len(names) > 1
     header = [*_SAMPLE, *names, *[" − ".join(names)] * paired, "Test AUC"]
     rows = [
@@ -114,7 +114,7 @@ def sigma_table(results: Results) -> TextTable:
 
 def best_table(one: ProtocolResults) -> TextTable:
     rows = [
-        [CLASSIFIERS[name], number(c.best_output), *_operating(c.at_best)]
+        [classifier_title(name), number(c.best_output), *_operating(c.at_best)]
         for name, c in one.classifiers.items()
     ]
     header = ("Classifier", "Output", "Sensitivity, %", "Specificity, %")
@@ -138,7 +138,7 @@ def threshold_table(results: Results) -> TextTable:
 
 def operating_table(results: Results, one: ProtocolResults) -> TextTable:
     rows = [
-        [CLASSIFIERS[name], aim, *_operating(held)]
+        [classifier_title(name), aim, *_operating(held)]
         for name, c in one.classifiers.items()
         for aim, held in zip(targets(results), (c.at_sensitivity.held, c.at_specificity.held), strict=True)
     ]
@@ -156,7 +156,7 @@ def unstable_table(results: Results, name: str, most: int = 5) -> TextTable:
     ]
     threshold = number(c.decision_threshold)
     note = f"Crosses: the share of tests on the rarer side of the decision threshold, {threshold}."
-    title = f"Least repeatable cases, {CLASSIFIERS[name]}, {one.protocol}"
+    title = f"Least repeatable cases, {classifier_title(name)}, {one.protocol}"
     return TextTable(title, ("Case", "Pathology", "Mean", "σ", "Crosses"), rows, note)
 
 

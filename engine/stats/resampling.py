@@ -27,16 +27,16 @@ def _uniform(key: np.uint64, position: int) -> float:
 
 
 @kernel
-def _words(key: np.uint64, count: int) -> Keys:
+def _words(key: np.uint64, count: int, first: int) -> Keys:
     words = np.empty(count, np.uint64)
     for position in range(count):
-        words[position] = _word(key, position)
+        words[position] = _word(key, first + position)
     return words
 
 
-def iteration_keys(name: str, count: int) -> Keys:
-    """The keys of the stream called `name`. Streams of different names are independent."""
-    return _words(np.uint64(int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], "big")), count)
+def iteration_keys(name: str, count: int, first: int = 0) -> Keys:
+    """Keys of the stream called `name`. Streams of different names are independent."""
+    return _words(np.uint64(int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], "big")), count, first)
 
 
 @kernel

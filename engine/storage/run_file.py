@@ -39,7 +39,7 @@ def pack_run(run: Run) -> Tree:
 def unpack_heading(tree: Tree) -> tuple[RunInfo, Settings]:
     info, settings = json.loads(tree["info"]), json.loads(tree["settings"])
     info["stamp"] = Stamp(*info["stamp"])
-    settings["classifiers"] = tuple(settings["classifiers"])
+    settings = {name: tuple(value) if isinstance(value, list) else value for name, value in settings.items()}
     settings["protocols"] = tuple(Protocol(*protocol) for protocol in settings["protocols"])
     return RunInfo(**info), Settings(**settings)
 

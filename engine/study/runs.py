@@ -12,8 +12,16 @@ from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import Stamp
 
-CLASSIFIERS = {"lda": "LDA", "bnn": "BNN"}
+CLASSIFIERS = {"lda": "LDA", "bnn": "BNN", "logistic": "Logistic", "svm": "SVM", "forest": "Forest"}
+DEFAULT_CLASSIFIERS = ("lda", "bnn")
+PROBABILITIES = ("bnn", "logistic", "forest")
+"""The classifiers whose outputs are from 0 to 1."""
 MAX_SEED = 2**63 - 1
+
+
+def classifier_title(name: str) -> str:
+    """An estimator that was brought from Python goes by the name it was given."""
+    return CLASSIFIERS.get(name, name)
 
 
 class Protocol(NamedTuple):
@@ -34,7 +42,7 @@ class Protocol(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
-    classifiers: tuple[str, ...] = tuple(CLASSIFIERS)
+    classifiers: tuple[str, ...] = DEFAULT_CLASSIFIERS
     protocols: tuple[Protocol, ...] = ()
     """Empty means the paper's four."""
     seed: int = 0
@@ -47,6 +55,11 @@ class Settings:
     block_size: int | None = None
     keep_flagged: bool = False
     """Whether views with colour flow or calipers are analysed."""
+    feature_set: str = "classic"
+    inputs: tuple[str, ...] = ("image",)
+    """What a project's table is made of: any of image, descriptors and age."""
+    select: int | None = None
+    """How many features each training set chooses for itself. None keeps them all."""
 
 
 class Trials(NamedTuple):
@@ -90,6 +103,8 @@ class RunInfo(NamedTuple):
     versions: Mapping[str, str]
     inputs_hash: str
     notes: Sequence[str]
+    outline_methods: Sequence[str] = ()
+    """Those that made a project's features."""
 
 
 @dataclass(frozen=True, eq=False)

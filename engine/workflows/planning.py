@@ -1,6 +1,6 @@
 """Decides whether a repeatability run can be made from these cases, and says plainly why not."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +9,14 @@ import numpy as np
 from sonocadx.engine.arrays import Flags, Indices
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.features import FeatureTable
-from sonocadx.engine.study.runs import CLASSIFIERS, MAX_SEED, Protocol, Settings
+from sonocadx.engine.study.runs import (
+    CLASSIFIERS,
+    MAX_SEED,
+    PROBABILITIES,
+    Protocol,
+    Settings,
+    classifier_title,
+)
 from sonocadx.engine.wording import count_of
 
 MIN_PER_CLASS = 5
@@ -61,11 +68,18 @@ def paper_protocols(cases: int) -> tuple[Protocol, ...]:
     return Protocol(cases, 1000), Protocol(cases, 500), Protocol(cases // 2, 1000), Protocol(cases // 5, 2500)
 
 
-def plan(table: FeatureTable, settings: Settings) -> tuple[Settings, list[str]]:
+def features_kept(table: FeatureTable, settings: Settings) -> int | None:
+    """How many a training set may choose. A rare descriptor is constant in some, and is dropped there."""
+    return settings.select or (len(table.names) if "descriptors" in settings.inputs else None)
+
+
+def plan(
+    table: FeatureTable, settings: Settings, brought: Collection[str] = ()
+) -> tuple[Settings, list[str]]:
     """The settings with their protocols filled in, and notes on what had to be left out."""
-    check_settings(settings)
+    check_settings(settings, brought)
     _check_cases(table)
-    _check_features(table, settings.classifiers)
+    _check_features(table, settings)
     units, protocols, notes = Units.of(table, settings.by_patient), [], []
     if settings.by_patient and not any(table.patients):
         notes.append("No case has a patient, so each case was drawn as a patient of its own.")
@@ -89,20 +103,25 @@ def plan(table: FeatureTable, settings: Settings) -> tuple[Settings, list[str]]:
     return replace(settings, protocols=tuple(protocols)), notes
 
 
-def check_settings(settings: Settings) -> None:
-    known = " or ".join(CLASSIFIERS)
+def check_settings(settings: Settings, brought: Collection[str] = ()) -> None:
+    """`brought` names the user's own estimators."""
+    known = ", ".join(CLASSIFIERS)
     if not settings.classifiers:
         raise InputError(f"Choose at least one classifier: {known}.")
     for name in settings.classifiers:
-        if name not in CLASSIFIERS:
-            raise InputError(f"There is no classifier '{name}'. Choose {known}.")
+        if name not in CLASSIFIERS and name not in brought:
+            raise InputError(f"There is no classifier '{name}'. Choose from {known}.")
     for name, threshold in settings.thresholds.items():
         if name not in settings.classifiers or not np.isfinite(threshold):
             raise InputError(
                 f"The threshold {name}={threshold} is not a number for a classifier of this run."
             )
-    if not 0 <= settings.thresholds.get("bnn", 0) <= 1:
-        raise InputError("The BNN's output is a probability, so its threshold must be from 0 to 1.")
+        if name in PROBABILITIES and not 0 <= threshold <= 1:
+            raise InputError(
+                f"{classifier_title(name)} gives a probability, so its threshold must be from 0 to 1."
+            )
+    if settings.select is not None and settings.select < 1:
+        raise InputError("Choose 1 or more features in each training set.")
     if len(settings.protocols) > MAX_PROTOCOLS:
         raise InputError(f"A run can have at most {MAX_PROTOCOLS} protocols.")
     for protocol in settings.protocols:
@@ -138,7 +157,11 @@ def _check_cases(table: FeatureTable) -> None:
     raise InputError(f"{cause} {table.left_out_sentence()}".strip())
 
 
-def _check_features(table: FeatureTable, classifiers: Sequence[str]) -> None:
+def _check_features(table: FeatureTable, settings: Settings) -> None:
+    if (settings.select or 0) > len(table.names):
+        raise InputError(
+            f"{settings.select} features cannot be chosen from the {len(table.names)} there are."
+        )
     for name, values in zip(table.names, table.values.T, strict=True):
         if np.abs(values).max() > 1e100:
             raise InputError(f"The feature '{name}' has a value beyond 1e100, too large to compute with.")
@@ -146,7 +169,7 @@ def _check_features(table: FeatureTable, classifiers: Sequence[str]) -> None:
             raise InputError(
                 f"The feature '{name}' is constant ({values[0]:g} in every view), so it tells nothing."
             )
-    if "lda" in classifiers:
+    if "lda" in settings.classifiers and not features_kept(table, settings):
         residuals = (table.values - table.values.mean(axis=0)) / table.values.std(axis=0)
         malignant = np.repeat(table.malignant, np.diff(table.starts))
         for group in (malignant, ~malignant):
