@@ -4,8 +4,9 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from sonocadx.engine.errors import InputError
 
@@ -13,19 +14,38 @@ PARTIAL_SUFFIX = ".partial"
 
 
 def replace_file(path: Path, content: bytes | memoryview) -> None:
-    partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+    with new_file(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[BinaryIO]:
+    """A file to write in, which takes the name `path` only if all goes well."""
+    partial = partial_beside(path)
     try:
         with partial.open("xb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        move_file(partial, path)
     except OSError as error:
+        if error.filename not in (None, str(partial)):
+            raise
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        partial.unlink(missing_ok=True)
-    if os.name == "posix":  # The new name, too, must survive a power cut. Windows cannot open a folder.
-        folder = os.open(path.parent, os.O_RDONLY)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def partial_beside(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+
+
+def move_file(source: Path, target: Path) -> None:
+    source.replace(target)
+    # The new name, too, must survive a power cut. Windows and some network drives cannot sync a folder.
+    with suppress(OSError):
+        folder = os.open(target.parent, os.O_RDONLY)
         try:
             os.fsync(folder)
         finally:

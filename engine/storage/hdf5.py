@@ -13,7 +13,7 @@ import h5py
 import numpy as np
 from isal import isal_zlib
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.errors import DamagedError
 from sonocadx.engine.storage.atomic import replace_file
 
 Tree = dict[str, Any]
@@ -25,23 +25,42 @@ _WORTH_DEFLATING = 4096
 
 
 def write_tree(path: Path, tree: Tree, compress: bool = False) -> None:
+    path.parent.mkdir(exist_ok=True)
+    replace_file(path, encode_tree(tree, compress))
+
+
+def read_tree(path: Path) -> Tree:
+    return decode_tree(path.read_bytes(), path)
+
+
+def encode_tree(tree: Tree, compress: bool = False) -> memoryview:
     buffer = io.BytesIO()
     with h5py.File(buffer, "w", libver=("v110", "v110"), userblock_size=_USER_BLOCK) as file:
         _write_group(file, tree, compress)
     content = buffer.getbuffer()
     content[:_USER_BLOCK] = _seal(content)
-    path.parent.mkdir(exist_ok=True)
-    replace_file(path, content)
+    return content
 
 
-def read_tree(path: Path) -> Tree:
-    content = path.read_bytes()
-    if content[:_USER_BLOCK] != _seal(memoryview(content)):
-        raise InputError(
-            f"{path}: the file is damaged (its checksum does not match). Restore it from a backup."
-        )
+def decode_tree(content: bytes, path: Path) -> Tree:
+    """`path` is for the message, if the content is damaged."""
+    verify_seal(content, path)
     with h5py.File(io.BytesIO(content), "r") as file:
         return _read_group(file)
+
+
+def verify_seal(content: bytes, path: Path) -> None:
+    if content[:_USER_BLOCK] != _seal(memoryview(content)):
+        raise DamagedError(path, "the file is damaged (its checksum does not match)")
+
+
+def read_seal(path: Path) -> bytes:
+    """It stands for the whole file. Empty if there is no file."""
+    try:
+        with path.open("rb") as file:
+            return file.read(_USER_BLOCK)
+    except FileNotFoundError:
+        return b""
 
 
 def read_attributes(path: Path) -> Tree:
@@ -84,7 +103,7 @@ def _write_deflated(group: Any, name: str, value: Any) -> None:
     chunks = (step, *value.shape[1:])
     dataset = group.create_dataset(name, value.shape, value.dtype, chunks=chunks, compression=1)
     for start in range(0, len(value), step):
-        chunk = value[start : start + step].tobytes().ljust(step * value[0].nbytes, b"\0")
+        chunk = value[start : start + step].tobytes().ljust(step * value[:1].nbytes, b"\0")
         dataset.id.write_direct_chunk((start, *[0] * (value.ndim - 1)), isal_zlib.compress(chunk, 1))
 
 

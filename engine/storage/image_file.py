@@ -26,6 +26,10 @@ def image_name(source: str, *treatment: object) -> str:
     return hashlib.sha256(json.dumps([source, *treatment]).encode()).hexdigest()[:32]
 
 
+def image_file(name: str, frame: int = 0) -> str:
+    return f"images/{name}.{frame:04d}.h5" if frame else f"images/{name}.h5"
+
+
 def pack_scan(scan: Scan) -> Tree:
     return {
         "pixels": scan.pixels,

@@ -1,6 +1,7 @@
 """`marks/<shard>.h5`."""
 
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 
@@ -12,6 +13,15 @@ from sonocadx.imaging.features.size import Size
 from sonocadx.imaging.geometry import Point, Spacing
 
 VIEWS_PER_SHARD = 256
+
+
+def shard_file(view: int) -> str:
+    return _shard_file(view // VIEWS_PER_SHARD)
+
+
+@cache
+def _shard_file(shard: int) -> str:
+    return f"marks/{shard:04d}.h5"
 
 
 def pack_marks(by_view: Mapping[int, Mark]) -> Tree:

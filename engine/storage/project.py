@@ -1,52 +1,38 @@
 """A project folder. What is in memory changes only after it is on disk."""
 
 import shutil
-import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.errors import DamagedError, InputError
 from sonocadx.engine.storage.atomic import PARTIAL_SUFFIX
-from sonocadx.engine.storage.hdf5 import Tree, read_attributes, read_tree, write_tree
-from sonocadx.engine.storage.image_file import fingerprint, pack_scan, unpack_scan
-from sonocadx.engine.storage.lock import LOCK_FILES, WriterLock
-from sonocadx.engine.storage.marks_file import VIEWS_PER_SHARD, pack_marks, unpack_marks
+from sonocadx.engine.storage.folder import ProjectFolder
+from sonocadx.engine.storage.folder import is_project as is_project
+from sonocadx.engine.storage.hdf5 import Tree, read_attributes, write_tree
+from sonocadx.engine.storage.image_file import fingerprint, image_file, pack_scan, unpack_scan
+from sonocadx.engine.storage.lock import LOCK_FILES
+from sonocadx.engine.storage.marks_file import pack_marks, shard_file, unpack_marks
+from sonocadx.engine.storage.migration import FORMAT_VERSION as FORMAT_VERSION
 from sonocadx.engine.storage.run_file import pack_run, unpack_heading, unpack_run
 from sonocadx.engine.storage.study_file import pack_study, pack_truth, unpack_study, unpack_truth
-from sonocadx.engine.study.marks import Mark, Status, view_status
+from sonocadx.engine.study.changes import mark_event, study_events, truth_events
+from sonocadx.engine.study.history import Event
+from sonocadx.engine.study.marks import Mark, Method, Status, view_status
 from sonocadx.engine.study.records import Study, Truth, View
 from sonocadx.engine.study.runs import Run, RunInfo, Settings
 from sonocadx.imaging.geometry import Mask, Point
 from sonocadx.imaging.scan import Scan
 
-FORMAT_VERSION = 1
 SUFFIX = ".sonocadx"
+NEW_PROJECTS_METHOD = Method.HORSCH
 
 
-def is_project(path: Path) -> bool:
-    return (path / "study.h5").is_file()
-
-
-class Project:
-    def __init__(self, path: Path) -> None:
-        """Open a project: for writing, unless `read_only` then says why not."""
-        if not is_project(path):
-            raise InputError(f"{path}: {'this is not a' if path.exists() else 'there is no such'} project.")
-        self.path = path
-        self._read_study()  # Before the lock, so that a newer project is refused untouched.
-        self.marking = threading.RLock()
-        """Hold this to save a mark or a study that depends on the one before."""
-        self._lock = WriterLock(path)
-        self.read_only = self._lock.refusal
-        try:
-            self._load()
-        except BaseException:
-            self.close()
-            raise
+class Project(ProjectFolder):
+    """Asking for what a damaged file held raises `DamagedError`, so that nothing takes it for empty."""
 
     @classmethod
     def create(cls, path: Path) -> "Project":
@@ -55,65 +41,68 @@ class Project:
         ):
             raise InputError(f"{path}: this folder already holds files. Choose a new name for the project.")
         path.mkdir(parents=True, exist_ok=True)
-        _write_study(path, Study(), 0)
+        write_tree(path / "study.h5", _study_tree(Study(), 0, NEW_PROJECTS_METHOD))
         return cls(path)
 
-    def _read_study(self) -> Tree:
-        tree = read_tree(self.path / "study.h5")
-        if tree["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{self.path}: a newer sonocadx made this project. Update sonocadx to open it.")
-        return tree
+    def _load(self, study: Tree) -> None:
+        self.study = unpack_study(study)
+        self.method = Method(study["outline_method"])
+        """How a click is outlined."""
+        self._revision: int = study["revision"]
+        self._truth: Mapping[str, Truth] = {}
+        self._shards: dict[str, dict[int, Mark]] = {}
+        with suppress(DamagedError):
+            if self._revision:
+                if revision := self.read("truth.h5").get(str(self._revision)):
+                    self._truth = unpack_truth(revision)
+                else:
+                    self.note_damage("truth.h5", "the file is not of the same date as study.h5")
+        for name in self.files_in("marks"):
+            with suppress(DamagedError):
+                self._shards[name] = unpack_marks(self.read(name))
 
-    def _load(self) -> None:
-        tree = self._read_study()
-        self.study = unpack_study(tree)
-        self._revision: int = tree["revision"]
-        self.truth: Mapping[str, Truth] = {}
-        if self._revision:
-            revisions = read_tree(self.path / "truth.h5")
-            if str(self._revision) not in revisions:
-                raise InputError(f"{self.path / 'truth.h5'}: this file is not of the same date as study.h5.")
-            self.truth = unpack_truth(revisions[str(self._revision)])
-        self._shards = {
-            int(file.stem): unpack_marks(read_tree(file)) for file in self.path.glob("marks/[0-9]*.h5")
-        }
-
-    def close(self) -> None:
-        self._lock.release()
-
-    def require_writable(self) -> None:
-        if self.read_only:
-            raise InputError(f"{self.path}: the project cannot be changed, because {self.read_only}.")
-
-    def commit(self, study: Study, truth: Mapping[str, Truth]) -> None:
-        """Replace the lesions, views and pathology together."""
-        self.require_writable()
-        # Both revisions are kept, so that study.h5 finds its own whether or not it gets replaced.
-        revision = self._revision + 1
-        write_tree(
-            self.path / "truth.h5",
-            {str(revision - 1): pack_truth(self.truth), str(revision): pack_truth(truth)},
-        )
-        _write_study(self.path, study, revision)
-        self.truth, self.study, self._revision = truth, study, revision
+    @property
+    def truth(self) -> Mapping[str, Truth]:
+        self.require_whole("truth.h5")
+        return self._truth
 
     def truth_of(self, lesion: str) -> Truth:
         return self.truth.get(lesion, Truth())
 
-    def save_study(self, study: Study) -> None:
+    def commit(self, study: Study, truth: Mapping[str, Truth]) -> None:
+        """Replace the lesions, views and pathology together."""
+        with self.marking:
+            events = [*study_events(self.study, study), *truth_events(self.study, self.truth, study, truth)]
+            # Both revisions are kept, so that study.h5 finds its own whether or not it gets replaced.
+            revision = self._revision + 1
+            self.require_writable()
+            both = {str(revision - 1): pack_truth(self.truth), str(revision): pack_truth(truth)}
+            write_tree(self.path / "truth.h5", both)
+            self.write("study.h5", _study_tree(study, revision, self.method), *events)
+            self._truth, self.study, self._revision = truth, study, revision
+
+    def save_study(self, study: Study, author: str = "", note: str = "") -> None:
         """For a change that leaves the lesions as they are. Hold `marking` from reading the study to here."""
-        self.require_writable()
-        _write_study(self.path, study, self._revision)
+        events = _signed(study_events(self.study, study), author, note)
+        self.write("study.h5", _study_tree(study, self._revision, self.method), *events)
         self.study = study
 
-    def save_views(self, changed: Iterable[View]) -> None:
+    def save_views(self, changed: Iterable[View], author: str = "", note: str = "") -> None:
         with self.marking:
             views = {**self.study.view_by_id, **{view.id: view for view in changed}}
-            self.save_study(replace(self.study, views=tuple(views.values())))
+            self.save_study(replace(self.study, views=tuple(views.values())), author, note)
+
+    def set_method(self, method: Method) -> None:
+        """For the clicks to come. It changes no outline."""
+        with self.marking:
+            if method is not self.method:
+                event = Event("method", "Study", f"outline method from {self.method} to {method}")
+                self.write("study.h5", _study_tree(self.study, self._revision, method), event)
+                self.method = method
 
     def add_frame(self, name: str, index: int, scan: Scan) -> None:
         self.require_writable()
-        write_tree(self._image_path(name, index), pack_scan(scan), compress=True)
+        write_tree(self.path / image_file(name, index), pack_scan(scan), compress=True)
 
     def add_mask(self, mask: Mask) -> str:
         scan = Scan.whole(mask.view(np.uint8))
@@ -121,8 +110,8 @@ class Project:
         return name
 
     def remove_unused_images(self) -> None:
-        # From the file, not from memory: a commit can fail after its rename.
-        views = read_tree(self.path / "study.h5")["views"]
+        # From the file, not from memory: a commit can be interrupted after its rename.
+        views = self.read("study.h5")["views"]
         used = {*views["image"], *filter(None, views["reference"])}
         for file in list(self.path.glob("images/*")):
             if file.suffix in (".h5", PARTIAL_SUFFIX) and file.name.partition(".")[0] not in used:
@@ -134,44 +123,50 @@ class Project:
 
     def frame(self, view: View, index: int) -> Scan:
         """Each frame is a file of its own, so this reads and checks no other."""
-        return unpack_scan(read_tree(self._image_path(view.image, index))).rescaled(view.spacing)
+        return unpack_scan(self.read(image_file(view.image, index))).rescaled(view.spacing)
 
     def reference(self, view: View) -> Mask | None:
         if not view.reference or view.frame:
             return None
-        return unpack_scan(read_tree(self._image_path(view.reference))).pixels > 0
-
-    def _image_path(self, name: str, index: int = 0) -> Path:
-        return self.path / "images" / (f"{name}.{index:04d}.h5" if index else f"{name}.h5")
+        return unpack_scan(self.read(image_file(view.reference))).pixels > 0
 
     def mark(self, view: View) -> Mark | None:
-        return self._shards.get(view.id // VIEWS_PER_SHARD, {}).get(view.id)
+        self.require_whole(name := shard_file(view.id))
+        return self._shards.get(name, {}).get(view.id)
+
+    def mark_is_damaged(self, view: View) -> bool:
+        return shard_file(view.id) in self.damaged
 
     def centre(self, view: View) -> Point | None:
         """The mark's, or else the imported one."""
         return mark.centre if (mark := self.mark(view)) else view.centre
 
     def status(self, view: View) -> Status:
-        return view_status(view, self.mark(view))
+        """A view whose mark is damaged counts as unmarked here, and so is not outlined again."""
+        return Status.UNMARKED if self.mark_is_damaged(view) else view_status(view, self.mark(view))
 
-    def save_marks(self, changes: Mapping[View, Mark | None]) -> None:
+    def save_marks(self, changes: Mapping[View, Mark | None], author: str = "", note: str = "") -> None:
+        """`note` tells the history how the change came about."""
         self.require_writable()
         with self.marking:
-            for shard in {view.id // VIEWS_PER_SHARD for view in changes}:
-                changed = {
-                    view.id: mark for view, mark in changes.items() if view.id // VIEWS_PER_SHARD == shard
-                }
-                marks = {id_: mark for id_, mark in (self._shards.get(shard, {}) | changed).items() if mark}
-                write_tree(self.path / "marks" / f"{shard:04d}.h5", pack_marks(marks))
-                self._shards[shard] = marks
+            by_file: dict[str, dict[int, Mark | None]] = {}
+            for view, mark in changes.items():
+                if mark is not self.mark(view):
+                    by_file.setdefault(shard_file(view.id), {})[view.id] = mark
+            for name, changed in by_file.items():
+                old = self._shards.get(name, {})
+                marks = {id_: mark for id_, mark in (old | changed).items() if mark}
+                events = (mark_event(id_, old.get(id_), mark) for id_, mark in changed.items())
+                self.write(name, pack_marks(marks), *_signed(events, author, note))
+                self._shards[name] = marks
 
     def save_run(self, run: Run) -> None:
-        self.require_writable()
-        write_tree(self.path / "runs" / f"{run.info.id}.h5", pack_run(run))
+        event = Event("analysis", "Repeatability", f"run {run.info.id} saved", run.info.stamp.author)
+        self.write(f"runs/{run.info.id}.h5", pack_run(run), event)
 
     def run_ids(self) -> list[str]:
         """The newest first."""
-        return sorted((file.stem for file in self.path.glob("runs/[0-9]*.h5")), reverse=True)
+        return [id_ for name in reversed(self.files_in("runs")) if (id_ := Path(name).stem)[0].isdecimal()]
 
     def run_heading(self, id_: str) -> tuple[RunInfo, Settings] | None:
         """None if the file is damaged; `load_run` then names it."""
@@ -181,13 +176,16 @@ class Project:
             return None
 
     def load_run(self, id_: str) -> Run:
-        return unpack_run(read_tree(self.path / "runs" / f"{id_}.h5"))
+        return unpack_run(self.read(f"runs/{id_}.h5"))
 
 
-def _write_study(path: Path, study: Study, revision: int) -> None:
-    write_tree(
-        path / "study.h5", {"format_version": FORMAT_VERSION, "revision": revision, **pack_study(study)}
-    )
+def _study_tree(study: Study, revision: int, method: Method) -> Tree:
+    heading = {"format_version": FORMAT_VERSION, "revision": revision, "outline_method": method.value}
+    return heading | pack_study(study)
+
+
+def _signed(events: Iterable[Event], author: str, note: str) -> list[Event]:
+    return [one._replace(author=author, detail=f"{note}: " * bool(note) + one.detail) for one in events]
 
 
 def project_or_table(path: Path) -> AbstractContextManager[Project | Path]:

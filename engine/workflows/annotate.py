@@ -111,10 +111,10 @@ class Annotator:
 
     def undo(self) -> View | None:
         """Returns the view that changed."""
-        return self._step(self._undo, self._redo)
+        return self._step(self._undo, self._redo, "undo")
 
     def redo(self) -> View | None:
-        return self._step(self._redo, self._undo)
+        return self._step(self._redo, self._undo, "redo")
 
     def _measure(self, view: View, make: Callable[[Scan, Stamp], Mark]) -> None:
         try:
@@ -136,7 +136,7 @@ class Annotator:
         self._undo.append(self._apply(_Edit(view, mark, fields)))
         self._redo.clear()
 
-    def _apply(self, edit: _Edit) -> _Edit:
+    def _apply(self, edit: _Edit, note: str = "") -> _Edit:
         """Save the edit, and return the one that reverses it."""
         project = self.project
         with project.marking:
@@ -145,16 +145,16 @@ class Annotator:
                 before, project.mark(before), {name: getattr(before, name) for name in edit.fields}
             )
             if "frame" in edit.fields:  # First, so that a crash cannot leave an outline on the wrong frame.
-                project.save_marks({before: None})
+                project.save_marks({before: None}, self.author, note)
             if edit.fields and before.id in project.study.view_by_id:
-                project.save_views([before._replace(**edit.fields)])
-            project.save_marks({before: edit.mark})
+                project.save_views([before._replace(**edit.fields)], self.author, note)
+            project.save_marks({before: edit.mark}, self.author, note)
         return reverse
 
-    def _step(self, source: list[_Edit], target: list[_Edit]) -> View | None:
+    def _step(self, source: list[_Edit], target: list[_Edit], note: str) -> View | None:
         if not source:
             return None
-        target.append(self._apply(source[-1]))
+        target.append(self._apply(source[-1], note))
         return source.pop().view
 
 

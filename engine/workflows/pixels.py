@@ -64,7 +64,7 @@ def sign_off(project: Project, views: Iterable[View], author: str = "") -> None:
     stamp = Stamp.now(author)
     with project.marking:
         now = project.study.view_by_id
-        project.save_views(now[view.id]._replace(signed_off=stamp) for view in views if view.id in now)
+        project.save_views([now[one.id]._replace(signed_off=stamp) for one in views if one.id in now], author)
 
 
 def awaiting(study: Study) -> list[View]:

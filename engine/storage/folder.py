@@ -1,0 +1,161 @@
+"""The files of a project: who may write them, which are damaged, and the history of their changes."""
+
+import errno
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from sonocadx.engine.errors import DamagedError, InputError
+from sonocadx.engine.storage.atomic import PARTIAL_SUFFIX
+from sonocadx.engine.storage.hdf5 import Tree, read_tree, write_tree
+from sonocadx.engine.storage.lock import WriterLock
+from sonocadx.engine.storage.migration import FORMAT_VERSION, read_study, upgrade
+from sonocadx.engine.storage.trail import ANCHOR, Trail
+from sonocadx.engine.study.history import Entry, Event
+from sonocadx.engine.study.records import Stamp
+
+MISSING = "the file is missing"
+
+
+def is_project(path: Path) -> bool:
+    return (path / "study.h5").is_file()
+
+
+def require_project(path: Path) -> None:
+    if is_project(path):
+        return
+    if (path / "history").is_dir() and (path / "images").is_dir():
+        raise DamagedError(path / "study.h5", MISSING)
+    raise InputError(f"{path}: {'this is not a' if path.exists() else 'there is no such'} project.")
+
+
+class ProjectFolder:
+    """Files are named by their path within the folder, such as `runs/1.h5`."""
+
+    def __init__(self, path: Path) -> None:
+        """Open for writing, unless `read_only` then says why not."""
+        require_project(path)
+        self.path = path
+        self.author = ""
+        """Under whose name changes are recorded. Empty for the account's."""
+        self.damaged: dict[str, str] = {}
+        """What is wrong with each file that was found damaged. Such a file is never overwritten."""
+        self.marking = threading.RLock()
+        """Hold this to save a change that depends on the one before."""
+        read_study(path)  # Before the lock, so that a newer project is refused untouched.
+        self._lock = WriterLock(path)
+        self.read_only = self._lock.refusal
+        try:
+            self._trail = Trail(path, self.note_damage)
+            tree = read_study(path)
+            self.format_version: int = tree["format_version"]
+            self._load(tree)
+            if not self.read_only:
+                self._sweep()
+        except BaseException:
+            self.close()
+            raise
+
+    def _load(self, study: Tree) -> None:
+        """For a subclass that keeps the project in memory."""
+
+    def _sweep(self) -> None:
+        """Remove what a crash left half written."""
+        for folder in {Path(name).parent for name in (*self._trail.last.files, "history/0")}:
+            for file in (self.path / folder).glob(f".*{PARTIAL_SUFFIX}"):
+                with suppress(OSError):
+                    file.unlink()
+
+    def close(self) -> None:
+        self._lock.release()
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise InputError(f"{self.path}: the project cannot be changed, because {self.read_only}.")
+        self._require_present()
+
+    def _require_present(self) -> None:
+        if not is_project(self.path):
+            cause = (
+                "the project's folder is no longer there. Connect its drive or move it back, then try again."
+            )
+            raise FileNotFoundError(errno.ENOENT, cause, str(self.path))
+
+    def note_damage(self, path: Path | str, reason: str) -> None:
+        name = path if isinstance(path, str) else path.relative_to(self.path).as_posix()
+        self.damaged = self.damaged | {name: reason}  # A new dictionary, as another thread may be reading.
+
+    def require_whole(self, name: str) -> None:
+        if name in self.damaged:
+            raise DamagedError(self.path / name, self.damaged[name])
+
+    def holds(self, name: str) -> bool:
+        """Also if it should be there and is missing; `read` then says so."""
+        return (self.path / name).exists() or name in self._trail.last.files
+
+    def files_in(self, folder: str) -> list[str]:
+        """In order, with those that should be there and are missing."""
+        self._require_present()
+        found = {f"{folder}/{file.name}" for file in self.path.glob(f"{folder}/[!.]*.h5")}
+        return sorted(found | {name for name in self._trail.last.files if name.startswith(f"{folder}/")})
+
+    def read(self, name: str) -> Tree:
+        """A damaged or missing file is noted, and raises `DamagedError`."""
+        try:
+            tree = read_tree(self.path / name)
+        except FileNotFoundError:
+            self._require_present()
+            self.note_damage(name, MISSING)
+            raise DamagedError(self.path / name, MISSING) from None
+        except DamagedError as error:
+            self.note_damage(name, error.reason)
+            raise
+        if name in self.damaged:  # It has been put back.
+            self.damaged = {other: reason for other, reason in self.damaged.items() if other != name}
+        tree.pop(ANCHOR, None)
+        return tree
+
+    def write(self, name: str, tree: Tree, *events: Event, compress: bool = False) -> None:
+        """Replace a file and add the events to the history: both, or after a crash or an error neither."""
+        with self.marking:
+            self.require_whole(name)
+            self._prepare()
+            if not events and not (self.path / name).exists():  # So that its loss would be noticed.
+                events = (Event("file", name, "first saved"),)
+            if events:
+                self._trail.append(self._entries(events, name), tree, compress)
+            else:
+                write_tree(self.path / name, {**tree, ANCHOR: self._trail.last.hash}, compress)
+
+    def record(self, what: str, subject: str, detail: str, author: str = "", file: str = "") -> None:
+        """Add to the history something that writes no file of the project. Otherwise, use `write`."""
+        with self.marking:
+            self._prepare()
+            self._trail.append(self._entries((Event(what, subject, detail, author),), file))
+
+    def _prepare(self) -> None:
+        """An older project is upgraded at its first change, so that looking at it changes nothing."""
+        self.require_writable()
+        if self.format_version < FORMAT_VERSION:
+            upgrade(self.path, self._trail, Stamp.now(self.author))
+            self.format_version = FORMAT_VERSION
+
+    def _entries(self, events: tuple[Event, ...], file: str) -> list[Entry]:
+        author, time = Stamp.now(self.author)
+        return [
+            Entry(
+                time,
+                _text(one.author or author),
+                one.what,
+                _text(one.subject),
+                one.view,
+                _text(one.detail),
+                file,
+            )
+            for one in events
+        ]
+
+
+def _text(text: str) -> str:
+    """As HDF5 will give it back. A file's name need not be valid text."""
+    return text.replace("\0", "").encode(errors="replace").decode()

@@ -1,0 +1,31 @@
+"""The trail of who changed what, and when."""
+
+from typing import NamedTuple
+
+NO_VIEW = -1
+LOSS = "loss"
+"""The kind of entry by which a damaged or missing file is given up."""
+
+
+class Event(NamedTuple):
+    """What a change did. No patient identifier may be in it."""
+
+    what: str
+    """Its kind, in a word: mark, pathology, protocol, merge."""
+    subject: str
+    detail: str
+    author: str = ""
+    """Empty for the project's present author."""
+    view: int = NO_VIEW
+    """A view stands for its lesion by id, so that no name outlives a renaming in the trail."""
+
+
+class Entry(NamedTuple):
+    time: str
+    author: str
+    what: str
+    subject: str
+    view: int
+    detail: str
+    file: str
+    """The file that the change wrote, or empty."""
