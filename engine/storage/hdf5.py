@@ -6,6 +6,8 @@ A file is built in memory and never changed in place. Its user block holds the S
 
 import hashlib
 import io
+import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ import h5py
 import numpy as np
 from isal import isal_zlib
 
-from sonocadx.engine.errors import DamagedError
+from sonocadx.engine.errors import DamagedError, InputError
 from sonocadx.engine.storage.atomic import replace_file
 
 Tree = dict[str, Any]
@@ -22,6 +24,7 @@ _USER_BLOCK = 512
 # h5py has one lock for all threads, so a long transfer would hold up the window.
 _SLICE_BYTES = 2_000_000
 _WORTH_DEFLATING = 4096
+_MAX_ITEMS, _MAX_DEPTH = 2000, 8
 
 
 def write_tree(path: Path, tree: Tree, compress: bool = False) -> None:
@@ -31,6 +34,36 @@ def write_tree(path: Path, tree: Tree, compress: bool = False) -> None:
 
 def read_tree(path: Path) -> Tree:
     return decode_tree(path.read_bytes(), path)
+
+
+def read_foreign_tree(path: Path, max_bytes: int) -> Tree:
+    """For a file from elsewhere, which may point to other files or swell far beyond its size."""
+    if path.stat().st_size > max_bytes:
+        raise InputError(f"{path}: the file is larger than {max_bytes // 10**6:,} MB.")
+    verify_seal(content := path.read_bytes(), path)
+    try:
+        with h5py.File(io.BytesIO(content), "r") as file:
+            if _unpacked_size(file, iter(range(_MAX_ITEMS)), 0) > max_bytes:
+                raise ValueError(f"it holds more than {max_bytes // 10**6:,} MB")
+            return _read_group(file)
+    except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
+        raise InputError(f"{path}: sonocadx did not write this file ({error}).") from None
+
+
+def _unpacked_size(group: Any, allowance: Iterator[int], depth: int) -> int:
+    size = 0
+    for name in group:
+        if next(allowance, None) is None or depth > _MAX_DEPTH:
+            raise ValueError("it has too many items or levels")
+        if not isinstance(group.get(name, getlink=True), h5py.HardLink):
+            raise ValueError("it has links")
+        if isinstance(item := group[name], h5py.Group):
+            size += _unpacked_size(item, allowance, depth + 1)
+        elif not isinstance(item, h5py.Dataset) or item.external or item.is_virtual or item.dtype.hasobject:
+            raise ValueError("it has an item that is not a plain array")
+        else:
+            size += max(item.nbytes, math.prod(item.chunks or ()) * item.dtype.itemsize)
+    return size
 
 
 def encode_tree(tree: Tree, compress: bool = False) -> memoryview:
@@ -82,8 +115,9 @@ def _slices(dataset: Any) -> list[slice]:
 def _write_group(group: Any, tree: Tree, compress: bool) -> None:
     for name, value in tree.items():
         if isinstance(value, list):  # Fixed width, since variable-length strings refuse a checksum.
-            encoded = np.array([text.encode() for text in value], bytes)
-            value = encoded.astype(h5py.string_dtype("utf-8", encoded.itemsize))
+            value = np.array([text.encode() for text in value], bytes)
+        if isinstance(value, np.ndarray) and value.dtype.kind == "S":
+            value = value.view(h5py.string_dtype("utf-8", value.itemsize))
         if isinstance(value, dict):
             _write_group(group.create_group(name), value, compress)
         elif isinstance(value, np.ndarray) and compress and value.nbytes > _WORTH_DEFLATING:
