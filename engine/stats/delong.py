@@ -20,7 +20,7 @@ class Comparison(NamedTuple):
     """Why there is no p."""
 
 
-def _placements(scores: Floats, malignant: Flags) -> tuple[Floats, Floats]:
+def placements(scores: Floats, malignant: Flags) -> tuple[Floats, Floats]:
     """For each cancer, the share of benign cases below it; for each benign case, of cancers above it."""
 
     def share_below(these: Floats, others: Floats) -> Floats:
@@ -49,7 +49,7 @@ def auc_measure(scores: Floats, malignant: Flags) -> Measure:
     scored = ~np.isnan(scores)
     if reason := _lacking(malignant[scored]):
         return Measure(reason=reason)
-    return _with_interval(*_placements(scores[scored], malignant[scored]), 0)
+    return _with_interval(*placements(scores[scored], malignant[scored]), 0)
 
 
 def compare_aucs(first: Floats, second: Floats, malignant: Flags) -> Comparison:
@@ -58,7 +58,7 @@ def compare_aucs(first: Floats, second: Floats, malignant: Flags) -> Comparison:
     n = int(both.sum())
     if lacking := _lacking(malignant[both]):
         return Comparison(n, Measure(reason=f"{lacking} in both"), reason=f"{lacking} in both")
-    a, b = (_placements(scores[both], malignant[both]) for scores in (first, second))
+    a, b = (placements(scores[both], malignant[both]) for scores in (first, second))
     difference = _with_interval(a[0] - b[0], a[1] - b[1], -1)
     if isnan(difference.se):
         return Comparison(n, difference, reason="it takes two cases of each class")

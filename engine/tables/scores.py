@@ -1,6 +1,7 @@
 """The scores table: case, label, then a column for each score."""
 
 import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from sonocadx.engine.arrays import Flags, Floats
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.features import DESCRIBING, SIMULATED_PREFIX
-from sonocadx.engine.tables.reading import Row, read_table
+from sonocadx.engine.tables.reading import Row, Table, read_table
 from sonocadx.engine.tables.values import Names, Numbers, pathology
 from sonocadx.engine.wording import count_of, some
 
@@ -26,6 +27,20 @@ class Scores(NamedTuple):
     simulated: bool
 
 
+def score_reader(table: Table, columns: Sequence[str]) -> Callable[[Row, str], float | None]:
+    """Only the order of scores matters, so 4a, 4b and 4c can stand between 4 and 5."""
+    number = Numbers(table, columns)
+    graded = {one for one in columns if any(table.text(row, one).lower() in _FOURS for row in table.rows)}
+
+    def score(row: Row, column: str) -> float | None:
+        text = table.text(row, column).lower()
+        if column in graded and text == "4":
+            raise table.error(row, f"'4' under '{table.heading(column)}' could be 4a, 4b or 4c")
+        return _FOURS.get(text) or number.optional(row, column)
+
+    return score
+
+
 def read_scores(path: Path) -> Scores:
     table = read_table(path, DESCRIBING[:2])
     others = [column for column in table.columns if column not in DESCRIBING]
@@ -35,16 +50,7 @@ def read_scores(path: Path) -> Scores:
     ]
     if not 1 <= len(columns) <= MAX_SCORES:
         raise InputError(f"{path}: there are {len(columns)} score columns. Give from 1 to {MAX_SCORES}.")
-    name, number = Names(table, "case"), Numbers(table, columns)
-    # Only the order of scores matters, so 4a, 4b and 4c can stand between 4 and 5.
-    graded = {one for one in columns if any(table.text(row, one).lower() in _FOURS for row in table.rows)}
-
-    def score(row: Row, column: str) -> float | None:
-        text = table.text(row, column).lower()
-        if column in graded and text == "4":
-            raise table.error(row, f"'4' under '{table.heading(column)}' could be 4a, 4b or 4c")
-        return _FOURS.get(text) or number.optional(row, column)
-
+    name, score = Names(table, "case"), score_reader(table, columns)
     rows: dict[str, int] = {}
     for row in table.rows:
         if (first := rows.setdefault(name.required(row), row.number)) != row.number:

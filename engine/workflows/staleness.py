@@ -3,10 +3,16 @@
 import zlib
 from collections.abc import Iterable, Mapping
 
+import numpy as np
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.jobs import Job
 from sonocadx.engine.reports.outcome import Input
 from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import View
+from sonocadx.engine.study.runs import Run
 from sonocadx.engine.wording import count_of, some
 from sonocadx.engine.workflows.readings import lesion_names
 
@@ -20,6 +26,19 @@ def snapshot(project: Project, inputs: Iterable[str]) -> Snapshot:
 
 def changes_since(before: Snapshot, project: Project) -> list[str]:
     return _changes(before, snapshot(project, before))
+
+
+def run_staleness(project: Project, run: Run, n_jobs: int | None = None) -> Job[str]:
+    """A run keeps its inputs, so they are compared with those that it would get now. Empty if the same."""
+    from sonocadx.engine.workflows.inputs import project_table
+
+    if run.info.source != "project":
+        return ""
+    try:
+        table, _ = yield from project_table(project, run.settings, n_jobs)
+    except InputError as error:
+        return f"Stale. This result could not be made now. {error}"
+    return stale_sentence(_changes(_of_table(run.table), _of_table(table)))
 
 
 def stale_sentence(changes: list[str]) -> str:
@@ -42,6 +61,27 @@ def _changes(before: Snapshot, after: Snapshot) -> list[str]:
 
 def _checksums(described: Mapping[str, object]) -> dict[str, int]:
     return {lesion: zlib.crc32(repr(facts).encode()) for lesion, facts in described.items()}
+
+
+def _of_table(table: FeatureTable) -> Snapshot:
+    kinds = np.array(
+        [
+            Input.AGE if name == "age" else Input.READINGS if ": " in name else Input.OUTLINES
+            for name in table.names
+        ]
+    )
+    cases = list(enumerate(table.cases))
+    found = {
+        Input.PATHOLOGY.value: _checksums({name: table.label(case) for case, name in cases}),
+        "patient": _checksums(dict(zip(table.cases, table.patients, strict=True))),
+    }
+    for kind in set(kinds.tolist()):
+        values = np.ascontiguousarray(table.values[:, kinds == kind])
+        ends = (
+            table.starts[1:] if kind == Input.OUTLINES else table.starts[:-1] + 1
+        )  # The rest are per lesion.
+        found[kind] = {name: zlib.crc32(values[table.starts[case] : ends[case]].data) for case, name in cases}
+    return found
 
 
 def _outlines(project: Project) -> Mapping[str, object]:

@@ -19,3 +19,8 @@ def breast_usg():
 @pytest.fixture(scope="session")
 def dicom_files():
     return public_data("dicom")
+
+
+@pytest.fixture(scope="session")
+def shared_reference():
+    return public_data("reference")
