@@ -1,11 +1,11 @@
 """`sonocadx repeatability`."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
-from sonocadx.engine.commands.flags import add_keep_flagged, add_seed
+from sonocadx.engine.commands.flags import jobs_of
+from sonocadx.engine.commands.study_flags import add_study_flags, study_fields
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.reports.document import repeatability_document
 from sonocadx.engine.reports.repeatability import all_tables, headline, notes
@@ -17,9 +17,8 @@ from sonocadx.engine.workflows.warmup import when_compiling
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_study_flags(parser)
     add = parser.add_argument
-    add("source", type=Path, metavar="PROJECT|FEATURES.csv")
-    add("--classifiers", default="lda,bnn", metavar="lda,bnn", help="default: both")
     add(
         "--protocol",
         action="append",
@@ -28,27 +27,24 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="repeatable (default: the paper's four)",
     )
     add("--resamples", type=Path, metavar="FILE.csv", help="use these training sets in place of random ones")
-    add_seed(parser)
-    add("--jobs", type=int, default=-1, metavar="J", help="threads (default: -1, all cores)")
-    for measure in ("sensitivity", "specificity"):
-        add(f"--{measure}", type=float, default=0.9, metavar="P", help=f"the target {measure} (default: 0.9)")
+    add("--specificity", type=float, default=0.9, metavar="P", help="the target specificity (default: 0.9)")
     add(
         "--threshold", action="append", default=[], metavar="NAME=T", help="a classifier's decision threshold"
     )
-    add("--by-patient", action="store_true", help="draw whole patients, not lesions")
     add("--training-prevalence", type=float, metavar="P", help="the malignant share of each training set")
     add("--block-size", type=int, metavar="CASES", help="of the profile (default: 60, less in a small study)")
-    add_keep_flagged(parser)
 
 
 def run(options: Namespace) -> Output:
-    settings = _settings(options)
-    if options.jobs < 1 and options.jobs != -1:
-        raise InputError("--jobs must be 1 or more, or -1 for all cores.")
-    n_jobs = None if options.jobs == -1 else min(options.jobs, 4 * (os.cpu_count() or 1))
+    n_jobs = jobs_of(options)
     with when_compiling(warn), project_or_table(options.source) as source:
         project, table = (source, None) if isinstance(source, Project) else (None, source)
-        results = with_progress(study_repeatability(settings, project, table, options.resamples, n_jobs))
+        settings = _settings(options, source)
+        results = with_progress(
+            study_repeatability(
+                settings, project, table, options.resamples, n_jobs, scheduler=options.scheduler
+            )
+        )
     for note in notes(results):
         warn(note)
     heading = f"{headline(results)}\nFeatures: {', '.join(results.run.table.names)}"
@@ -57,7 +53,7 @@ def run(options: Namespace) -> Output:
     )
 
 
-def _settings(options: Namespace) -> Settings:
+def _settings(options: Namespace, source: Project | Path) -> Settings:
     if options.resamples and (
         options.protocol or options.by_patient or options.training_prevalence is not None
     ):
@@ -65,16 +61,12 @@ def _settings(options: Namespace) -> Settings:
             "--resamples fixes the draws: leave out --protocol, --by-patient and --training-prevalence."
         )
     return Settings(
-        classifiers=tuple(dict.fromkeys(options.classifiers.lower().replace(",", " ").split())),
         protocols=tuple(map(Protocol.parse, options.protocol)),
-        seed=options.seed,
-        sensitivity=options.sensitivity,
         specificity=options.specificity,
-        by_patient=options.by_patient,
         training_prevalence=options.training_prevalence,
         thresholds=dict(map(_threshold, options.threshold)),
         block_size=options.block_size,
-        keep_flagged=options.keep_flagged,
+        **study_fields(options, source),
     )
 
 
