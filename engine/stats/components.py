@@ -54,7 +54,7 @@ class Pooled(NamedTuple):
 def pool(components: Floats, seed: int = 0) -> list[Pooled]:
     """Each component's mean over lesions × components, with percentile intervals from resampling lesions.
 
-    Negative estimates stay in the means, since raising them to 0 would bias them. A negative mean counts as 0.
+    Negative estimates stay in the means, which raising them to 0 would bias. A negative mean counts as 0.
     """
     known = ~np.isnan(components)
     # The legacy generator, whose stream NumPy keeps the same in every version.

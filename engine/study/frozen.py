@@ -1,0 +1,120 @@
+"""A trained bootstrap ensemble, kept so that it can score lesions which it has never seen."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from sonocadx.engine.arrays import Flags, Floats
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.study.features import SET_NAMES, FeatureTable
+from sonocadx.engine.study.records import Stamp
+from sonocadx.engine.study.runs import CLASSIFIERS, MAX_SEED
+from sonocadx.engine.wording import count_of
+
+FREEZABLE = ("bnn", "lda")
+# With fewer, too few members leave a lesion out to give it an interval.
+MIN_MEMBERS, MAX_MEMBERS = 50, 5000
+MAX_CELLS = 50_000_000
+"""Of members × views."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    classifier: str = "bnn"
+    members: int = 500
+    """Bootstrap training sets."""
+    seed: int = 0
+    feature_set: str = "classic"
+    select: int | None = None
+    """How many features each training set chooses for itself. None keeps them all."""
+    by_patient: bool = False
+    keep_flagged: bool = False
+    sensitivity: float = 0.9
+    specificity: float = 0.9
+
+    def __post_init__(self) -> None:
+        rules = {
+            f"The classifier must be {' or '.join(FREEZABLE)}": self.classifier in FREEZABLE,
+            f"The feature set must be {' or '.join(SET_NAMES)}": self.feature_set in SET_NAMES,
+            f"It takes from {MIN_MEMBERS} to {MAX_MEMBERS:,} training sets": (
+                MIN_MEMBERS <= self.members <= MAX_MEMBERS
+            ),
+            f"The seed must be a whole number from 0 to {MAX_SEED}": 0 <= self.seed <= MAX_SEED,
+            "The target sensitivity and specificity must be fractions from 0.01 to 1": (
+                0.01 <= self.sensitivity <= 1 and 0.01 <= self.specificity <= 1
+            ),
+        }
+        for rule, kept in rules.items():
+            if not kept:
+                raise InputError(f"{rule}.")
+
+
+class Provenance(NamedTuple):
+    stamp: Stamp
+    versions: Mapping[str, str]
+    inputs_hash: str
+    method: str
+    """The one that outlines a new image."""
+    outlines: Mapping[str, int]
+    """How many training views each method outlined. Empty for a features table."""
+    feature_version: int
+    credits: Sequence[str]
+
+
+class Thresholds(NamedTuple):
+    """Log-likelihood ratios, which hold at any prevalence. A score at or above one is positive."""
+
+    at_sensitivity: float
+    at_specificity: float
+
+
+@dataclass(frozen=True, eq=False)
+class FrozenModel:
+    recipe: Recipe
+    provenance: Provenance
+    table: FeatureTable
+    """The training lesions, without their patients."""
+    pixels: Mapping[str, int]
+    """By the fingerprint of each training image, its lesion's place in the table."""
+    weights: Floats
+    """A row for each member."""
+    drawn: Flags
+    """Members × lesions: whether the member was trained on the lesion."""
+    usage: Floats
+    """For each feature, the share of the members that chose it."""
+    thresholds: Thresholds
+    notes: Sequence[str] = ()
+    """On the training, for whoever ran it. They are not stored."""
+
+    @property
+    def simulated(self) -> bool:
+        return self.table.simulated
+
+    @property
+    def prevalence(self) -> float:
+        """Of the training lesions."""
+        return float(self.table.malignant.mean())
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for two files that would say the same of every lesion."""
+        digest = hashlib.sha256(f"{self.table.digest()} {self.provenance.method}".encode())
+        for array in (self.weights, self.drawn, np.array(self.thresholds)):
+            digest.update(array.tobytes())
+        return digest.hexdigest()[:12]
+
+    def __str__(self) -> str:
+        lesions = count_of(len(self.table.cases), "simulated lesion" if self.simulated else "lesion")
+        return (
+            f"Model {self.digest}: {len(self.weights):,} {CLASSIFIERS[self.recipe.classifier]}s, "
+            f"trained on {lesions} ({self.table.malignant.sum():,} malignant)"
+        )
+
+
+def check_prevalence(prevalence: float | None) -> None:
+    if prevalence is not None and not 0.001 <= prevalence <= 0.999:
+        raise InputError(f"The prevalence must be a fraction from 0.001 to 0.999, not {prevalence:g}.")

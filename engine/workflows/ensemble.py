@@ -1,0 +1,84 @@
+"""Trains a classifier on bootstrap training sets and keeps the fits, so that they can score other views."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+
+from sonocadx.engine.arrays import Flags, Floats
+from sonocadx.engine.classifiers import bnn, lda
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.study.features import FeatureTable
+from sonocadx.engine.study.frozen import MAX_CELLS, Recipe
+from sonocadx.engine.study.runs import Protocol, Settings
+from sonocadx.engine.workflows.bootstrap import MODELS, Bootstrap
+from sonocadx.engine.workflows.planning import plan
+
+SCORE_VIEWS = {"lda": lda.score_views, "bnn": bnn.score_views}
+
+
+class Ensemble(NamedTuple):
+    weights: Floats
+    """Training sets × starts × weights."""
+    drawn: Flags
+    """Training sets × cases."""
+    chosen: Flags
+    """Training sets × features."""
+    notes: Sequence[str]
+
+
+def run_settings(recipe: Recipe, cases: int = 0) -> Settings:
+    """Those of the repeatability run that fits the very same models."""
+    return Settings(
+        classifiers=(recipe.classifier,),
+        protocols=(Protocol(cases, recipe.members),) if cases else (),
+        seed=recipe.seed,
+        by_patient=recipe.by_patient,
+        keep_flagged=recipe.keep_flagged,
+        feature_set=recipe.feature_set,
+        select=recipe.select,
+    )
+
+
+def train(table: FeatureTable, recipe: Recipe, starts: int = 1, n_jobs: int | None = None) -> Job[Ensemble]:
+    settings, notes = plan(table, run_settings(recipe, len(table.cases)))
+    if recipe.members * starts * len(table.values) > MAX_CELLS:
+        raise InputError(
+            f"{recipe.members * starts:,} fits of {len(table.values):,} views are past the limit of "
+            f"{MAX_CELLS:,} outputs. Ask for fewer training sets."
+        )
+    protocol, bootstrap = settings.protocols[0], Bootstrap(table, settings)
+    model = MODELS[recipe.classifier](table)
+    purposes = ["start", *(f"start {number}" for number in range(2, starts + 1))]
+
+    def fit(batch: slice) -> tuple[Floats, Flags, Flags]:
+        counts = bootstrap.draw(protocol, batch)
+        masks = bootstrap.masks(counts)
+        fits = [model.fit(counts, bootstrap.keys(protocol, purpose, batch), masks) for purpose in purposes]
+        chosen = np.ones((len(counts), len(table.names)), bool) if masks is None else masks
+        return np.stack(fits, axis=1), counts > 0, chosen
+
+    parts, done = [], 0
+    with closing(in_parallel(fit, bootstrap.batches(protocol), n_jobs)) as results:
+        for part in results:
+            parts.append(part)
+            done += len(part[0])
+            yield Progress("Training", done, recipe.members)
+    weights, drawn, chosen = map(np.concatenate, zip(*parts, strict=True))
+    fitted = np.isfinite(weights).all(axis=(1, 2))
+    if fitted.mean() < 0.5:
+        raise InputError(
+            "Most training sets could not be fitted: they have too few cases for this many features. "
+            "Select fewer features."
+        )
+    if not fitted.all():
+        notes.append(f"Training sets that could not be fitted, left out: {(~fitted).sum()}.")
+    return Ensemble(weights[fitted], drawn[fitted], chosen[fitted], notes)
+
+
+def case_outputs(classifier: str, weights: Floats, table: FeatureTable) -> Floats:
+    """Fits × cases: the mean output of each case's views."""
+    outputs = SCORE_VIEWS[classifier](weights, table.values)
+    return np.add.reduceat(outputs, table.starts[:-1], axis=1) / np.diff(table.starts)

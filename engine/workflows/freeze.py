@@ -1,0 +1,101 @@
+"""Makes a frozen model from a project or a features table."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.jobs import Job
+from sonocadx.engine.stats import roc
+from sonocadx.engine.storage.model_file import check_target, write_model
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.features import FeatureTable
+from sonocadx.engine.study.frozen import FrozenModel, Provenance, Recipe, Thresholds
+from sonocadx.engine.study.marks import AUTOMATIC, Method
+from sonocadx.engine.study.records import Stamp
+from sonocadx.engine.workflows.ensemble import case_outputs, run_settings, train
+from sonocadx.engine.workflows.opinion import log_ratios, view_fingerprints
+from sonocadx.engine.workflows.repeatability import load_table
+from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
+
+
+def freeze(
+    source: Project | Path, recipe: Recipe, n_jobs: int | None = None, author: str = ""
+) -> Job[FrozenModel]:
+    table, notes = yield from load_table(source, run_settings(recipe), n_jobs)
+    try:
+        ensemble = yield from train(table, recipe, n_jobs=n_jobs)
+    except InputError as error:
+        raise InputError(f"{source.path if isinstance(source, Project) else source}: {error}") from None
+    weights, versions = (
+        ensemble.weights[:, 0],
+        {name: version(name) for name in ("sonocadx", "numpy", "numba")},
+    )
+    provenance = Provenance(Stamp.now(author), versions, table.digest(), Method.LEARNED, {}, VERSION, ())
+    pixels: dict[str, int] = {}
+    if isinstance(source, Project):
+        outlines = outline_counts(source, table.cases, recipe.keep_flagged)
+        provenance = provenance._replace(
+            method=one_click_method(source, outlines), outlines=outlines, credits=source.study.credits
+        )
+        for place, case in enumerate(table.cases):
+            pixels |= dict.fromkeys(view_fingerprints(source, source.study.views_of[case]), place)
+    else:
+        # No import has checked a table's case names, which may well be patients' numbers.
+        table = replace(table, cases=tuple(f"case {place}" for place in range(1, len(table.cases) + 1)))
+        fitting = [name for name, names in FEATURE_SETS.items() if names == table.names]
+        recipe = replace(recipe, feature_set=fitting[0]) if fitting else recipe
+    scores = log_ratios(recipe.classifier, case_outputs(recipe.classifier, weights, table), table)
+    cancers, benign = (
+        roc.sort_class(scores, ~ensemble.drawn, one) for one in (table.malignant, ~table.malignant)
+    )
+    thresholds = Thresholds(
+        float(np.nanmedian(roc.sensitivity_threshold(cancers, recipe.sensitivity))),
+        float(np.nanmedian(roc.specificity_threshold(benign, recipe.specificity))),
+    )
+    return FrozenModel(
+        recipe,
+        provenance,
+        _without_patients(table),
+        pixels,
+        np.ascontiguousarray(weights),
+        ensemble.drawn,
+        ensemble.chosen.mean(axis=0),
+        thresholds,
+        [*filter(None, [table.left_out_sentence()]), *notes, *ensemble.notes],
+    )
+
+
+def freeze_to(
+    path: Path, source: Project | Path, recipe: Recipe, n_jobs: int | None = None, author: str = ""
+) -> Job[FrozenModel]:
+    check_target(path)
+    model = yield from freeze(source, recipe, n_jobs, author)
+    write_model(path, model)
+    if isinstance(source, Project) and not source.read_only:
+        source.record("Model frozen", model.digest, str(model), author)
+    return model
+
+
+def _without_patients(table: FeatureTable) -> FeatureTable:
+    return replace(table, patients=("",) * len(table.cases))
+
+
+def outline_counts(project: Project, cases: Iterable[str], keep_flagged: bool) -> dict[str, int]:
+    """How many of these lesions' analysed views each method outlined."""
+    views = (view for case in cases for view in project.study.views_of[case])
+    methods = Counter(
+        str(mark.method if (mark := project.mark(view)) else project.method)
+        for view in views
+        if project.centre(view) and (keep_flagged or not view.flagged)
+    )
+    return dict(methods.most_common())
+
+
+def one_click_method(project: Project, outlines: dict[str, int]) -> Method:
+    """The automatic method that made most of the outlines."""
+    return next((Method(name) for name in outlines if name in AUTOMATIC), project.method)
