@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from sonocadx.imaging.features.classic import FEATURE_NAMES, Measurement, measure
-from sonocadx.imaging.features.extended import ADDED_NAMES, measure_added
+from sonocadx.imaging.features.extended import Added, measure_added
 from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.scan import Scan
 
 VERSION = 1
 """Raised whenever a definition changes, so that stored values are measured again."""
 
-FEATURE_SETS = {"classic": FEATURE_NAMES, "extended": FEATURE_NAMES + ADDED_NAMES}
+FEATURE_SETS = {"classic": FEATURE_NAMES, "extended": FEATURE_NAMES + Added._fields}
 
 
 class Feature(NamedTuple):
@@ -32,6 +32,25 @@ FEATURES = {
         "Grey levels behind the lesion less those beside. Below 0 is shadowing, above it enhancement.",
     ),
     "size": Feature("Size", "The diameter of a circle with the lesion's area.", "mm"),
+    "orientation": Feature("Orientation", "−1 lies along the skin, 0 is round, 1 stands up towards it."),
+    "angularity": Feature("Angularity", "0 for an oval, near 1 for straight sides that meet in corners."),
+    "lobulation": Feature(
+        "Lobulation", "How far the outline turns inwards in all. 0 with no notch.", "turns"
+    ),
+    "spiculation": Feature(
+        "Spiculation", "Of the tissue in front: 0 if its lines wrap the lesion, 1 if they run into it."
+    ),
+    "margin_sharpness": Feature(
+        "Margin sharpness", "The steepest slope of grey across the margin. Low is indistinct.", "/mm"
+    ),
+    "margin_fading": Feature("Margin fading", "Above 0, the lesion brightens gradually towards its edge."),
+    "capsule": Feature("Capsule", "How far a thin bright line along the margin stands out."),
+    "halo": Feature("Halo", "Above 0, a thick rim around the lesion is brighter than the tissue beyond."),
+    "echo_level": Feature("Echo level", "Against the tissue around. Below 0 is hypoechoic, 0 isoechoic."),
+    "heterogeneity": Feature("Heterogeneity", "How much the echoes inside vary, speckle aside."),
+    "echo_direction": Feature(
+        "Echo direction", "0 if the echoes inside lie in layers along the skin, 1 if along the beam."
+    ),
 }
 
 
