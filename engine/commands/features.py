@@ -5,48 +5,70 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
-from sonocadx.engine.commands.flags import add_keep_flagged
+from sonocadx.engine.commands.flags import add_jobs, add_keep_flagged, jobs_of
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.tables.features import DESCRIBING, feature_rows, write_features
 from sonocadx.engine.wording import SIMULATED, count_of
-from sonocadx.engine.workflows.outline import marking_notes, measure_lesions
+from sonocadx.engine.workflows import outline
+from sonocadx.engine.workflows.measuring import lesion_features
 from sonocadx.imaging.features.classic import FEATURE_NAMES
+from sonocadx.imaging.features.sets import FEATURE_SETS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("project", type=Path, metavar="PROJECT")
-    add("--set", choices=["classic"], default="classic", help="which features to measure")
+    add(
+        "--method",
+        choices=[method.value for method in AUTOMATIC],
+        help="switch the project to this outline method; outlines that a person drew or accepted are kept",
+    )
+    add("--set", choices=FEATURE_SETS, default="classic", help="which features (default: classic)")
     add("--out", type=Path, metavar="FILE.csv", help="write a features table")
-    add("--method", choices=["horsch"], default="horsch", help="how to outline")
     add_keep_flagged(parser)
+    add_jobs(parser)
 
 
 def run(options: Namespace) -> Output:
     if options.out:
         _check_target(options.out)
+    method, n_jobs, keep = options.method and Method(options.method), jobs_of(options), options.keep_flagged
     with closing(Project(options.project)) as project:
-        lesions = with_progress(measure_lesions(project, keep_flagged=options.keep_flagged))
-    for note in marking_notes(project, options.keep_flagged):
+        notes = outline.switch_notes(project, method) if method else []
+        unsaved = with_progress(outline.outline_pending(project, n_jobs, method))
+        marks = outline.current_marks(project, unsaved)
+        lesions = with_progress(lesion_features(project, marks, options.set, keep, n_jobs))
+    notes += [f"The new outlines were not stored, because {project.read_only}."] * bool(unsaved)
+    for note in notes + outline.marking_notes(project, marks, keep):
         warn(note)
-    header, rows = (*DESCRIBING, *FEATURE_NAMES), feature_rows(lesions)
+    names, methods = FEATURE_SETS[options.set], outline.method_counts(marks, keep)
+    header, rows = (*DESCRIBING, *names), feature_rows(lesions)
     text = f"{SIMULATED}. " * project.study.simulated + f"Measured {count_of(len(rows), 'view')}."
+    text += f" Outlines: {', '.join(methods)}." * bool(methods)
     if options.out:
-        write_features(options.out, FEATURE_NAMES, lesions, project.study.simulated)
+        write_features(options.out, names, lesions, project.study.simulated)
         text += f" Wrote {options.out}."
     else:
-        cells = [[cell if isinstance(cell, str) else f"{cell:.4f}" for cell in row] for row in rows]
+        cells = [[cell if isinstance(cell, str) else f"{cell:z.4f}" for cell in row] for row in rows]
         text = str(TextTable(text, header, cells))
-    views = [dict(zip(header, row, strict=True)) for row in rows]
-    return Output({"simulated": project.study.simulated, "views": views}, text)
+    document = {
+        "simulated": project.study.simulated,
+        "set": options.set,
+        "outline_methods": dict(methods),
+        "views": [dict(zip(header, row, strict=True)) for row in rows],
+    }
+    return Output(document, text)
 
 
 def _check_target(path: Path) -> None:
     """An earlier features table may be replaced; a pathology sheet or a key may not."""
     if path.suffix.lower() in (".xlsx", ".xls", ".xlsm"):
         raise InputError(f"{path}: the features are written as CSV. Give a name that ends in .csv.")
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path}: give the name of a file in a folder that exists.")
     if path.is_file():
         header = ",".join((*DESCRIBING, FEATURE_NAMES[0])).encode()
         with path.open("rb") as file:

@@ -16,7 +16,7 @@ from sonocadx.engine.study.ratings import RatingSet
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.wording import some
 from sonocadx.engine.workflows.measuring import lesion_features
-from sonocadx.engine.workflows.outline import marking_notes, outline_pending
+from sonocadx.engine.workflows.outline import current_marks, marking_notes, outline_pending
 from sonocadx.engine.workflows.readings import project_ratings
 from sonocadx.imaging.features.sets import FEATURE_SETS
 
@@ -44,11 +44,14 @@ def project_table(
     _check(settings)
     readings = _fullest_readings(project) if "descriptors" in settings.inputs else None
     if "image" in settings.inputs:
-        unsaved = yield from outline_pending(project, n_jobs)
+        marks = current_marks(project, (yield from outline_pending(project, n_jobs)))
         lesions = yield from lesion_features(
-            project, unsaved, settings.feature_set, settings.keep_flagged, n_jobs
+            project, marks, settings.feature_set, settings.keep_flagged, n_jobs
         )
-        names, notes = FEATURE_SETS[settings.feature_set], marking_notes(project, settings.keep_flagged)
+        names, notes = (
+            FEATURE_SETS[settings.feature_set],
+            marking_notes(project, marks, settings.keep_flagged),
+        )
     else:
         lesions = [
             Measured(name, lesion.patient, project.truth_of(name).pathology, [()])

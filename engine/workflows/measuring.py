@@ -15,14 +15,13 @@ from sonocadx.imaging.outlines import from_runs
 
 def lesion_features(
     project: Project,
-    unsaved: Mapping[View, Mark],
+    marks: Mapping[View, Mark],
     feature_set: str,
     keep_flagged: bool,
     n_jobs: int | None = None,
 ) -> Job[list[Measured]]:
-    """Every lesion, with the features of its marked views. `unsaved` is what `outline_pending` returned."""
+    """Every lesion, with the features of its marked views."""
     study = project.study
-    marks = {view: mark for view in study.views if (mark := unsaved.get(view) or project.mark(view))}
     if feature_set == "classic":
         values = {view: mark.features for view, mark in marks.items()}
     else:

@@ -8,14 +8,14 @@ from dataclasses import replace
 from sonocadx.engine.jobs import Job, Progress, in_parallel
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import Measured
-from sonocadx.engine.study.marks import Mark, Method, Status
+from sonocadx.engine.study.marks import AUTOMATIC, Mark, Method, Status, view_status
 from sonocadx.engine.study.records import Stamp, View
+from sonocadx.engine.workflows.one_click import outline_by
 from sonocadx.imaging.features.classic import measure
 from sonocadx.imaging.features.size import lesion_size
 from sonocadx.imaging.geometry import Mask, Point
 from sonocadx.imaging.outlines import from_runs, to_runs
 from sonocadx.imaging.scan import Scan
-from sonocadx.imaging.segmentation.horsch import outline_lesion
 
 _SAVE_EVERY = 16
 
@@ -30,7 +30,7 @@ def mark_outline(
     doubts: tuple[str, ...] = (),
 ) -> Mark:
     features, flags = measure(scan, outline)
-    size, checked = lesion_size(scan, outline), method is not Method.HORSCH
+    size, checked = lesion_size(scan, outline), method not in AUTOMATIC
     return Mark(
         centre,
         to_runs(outline),
@@ -46,12 +46,12 @@ def mark_outline(
     )
 
 
-def mark_centre(view: View, scan: Scan, centre: Point, stamp: Stamp) -> Mark:
-    outline, doubts = outline_lesion(scan, centre)
-    return mark_outline(view, scan, centre, outline, Method.HORSCH, stamp, doubts)
+def mark_centre(view: View, scan: Scan, centre: Point, stamp: Stamp, method: Method = Method.HORSCH) -> Mark:
+    outline, doubts = outline_by(method, scan, centre)
+    return mark_outline(view, scan, centre, outline, method, stamp, doubts)
 
 
-def catch_up(project: Project, view: View) -> tuple[View, Mark]:
+def catch_up(project: Project, view: View, method: Method | None = None) -> tuple[View, Mark]:
     """Outline an imported centre, or measure again after the scale or the pixels have changed."""
     scan, old = project.scan(view), project.mark(view)
     if old and old.checked:
@@ -61,36 +61,42 @@ def catch_up(project: Project, view: View) -> tuple[View, Mark]:
         )
     centre, stamp = (old.centre, old.stamp) if old else (view.centre, view.imported)
     assert centre is not None
-    return view, mark_centre(view, scan, centre, stamp)
+    return view, mark_centre(view, scan, centre, stamp, method or project.method)
 
 
 def pending_views(project: Project) -> list[View]:
     return [view for view in project.study.views if project.status(view) is Status.PENDING]
 
 
-def _awaits(project: Project, view: View) -> bool:
-    """Whether the view is still as it was, and still needs an outline."""
-    now = project.study.view_by_id.get(view.id)
-    same = now and (now.image, now.frame, now.spacing) == (view.image, view.frame, view.spacing)
-    return bool(same) and project.status(view) is Status.PENDING
-
-
-def outline_pending(project: Project, n_jobs: int | None = None) -> Job[dict[View, Mark]]:
+def outline_pending(
+    project: Project, n_jobs: int | None = None, method: Method | None = None
+) -> Job[dict[View, Mark]]:
     """Outline every view that has a centre and needs it. What is finished is kept, even on Cancel.
 
+    A `method` becomes the project's, and replaces the outlines of the other that nobody has checked.
     Returns the marks that could not be saved, because the project is read-only.
     """
     views = pending_views(project)
+    if method:
+        views = list(dict.fromkeys(views + _replaceable(project, method)))
+        if not project.read_only:
+            project.set_method(method)
+    before = {view: project.mark(view) for view in views}
     unsaved: dict[View, Mark] = {}
+
+    def untouched(view: View) -> bool:
+        now = project.study.view_by_id.get(view.id)
+        same = now and (now.image, now.frame, now.spacing) == (view.image, view.frame, view.spacing)
+        return bool(now and same and project.centre(now)) and project.mark(view) is before[view]
 
     def save() -> None:
         if not project.read_only:
             with project.marking:  # Someone may have marked a view meanwhile, and their mark wins.
-                project.save_marks({view: mark for view, mark in unsaved.items() if _awaits(project, view)})
+                project.save_marks({view: mark for view, mark in unsaved.items() if untouched(view)})
             unsaved.clear()
 
     try:
-        with closing(in_parallel(lambda view: catch_up(project, view), views, n_jobs)) as results:
+        with closing(in_parallel(lambda view: catch_up(project, view, method), views, n_jobs)) as results:
             for done, (view, mark) in enumerate(results, 1):
                 unsaved[view] = mark
                 if done % _SAVE_EVERY == 0:
@@ -101,10 +107,39 @@ def outline_pending(project: Project, n_jobs: int | None = None) -> Job[dict[Vie
     return unsaved
 
 
-def measure_lesions(
-    project: Project, n_jobs: int | None = None, keep_flagged: bool = False
-) -> Job[list[Measured]]:
-    return measured_lesions(project, (yield from outline_pending(project, n_jobs)), keep_flagged)
+def _replaceable(project: Project, method: Method) -> list[View]:
+    marked = ((view, project.mark(view)) for view in project.study.views)
+    return [view for view, mark in marked if mark and not mark.checked and mark.method is not method]
+
+
+def switch_method(project: Project, method: Method, n_jobs: int | None = None) -> Job[list[str]]:
+    """Outline the project by another method. Returns notes on what changes and what stays."""
+    project.require_writable()
+    notes = switch_notes(project, method)
+    yield from outline_pending(project, n_jobs, method)
+    return notes
+
+
+def switch_notes(project: Project, method: Method) -> list[str]:
+    """Asked before the switch."""
+    marks = filter(None, map(project.mark, project.study.views))
+    counted = {
+        f"Outlines made again from their clicks by the {method} method": len(_replaceable(project, method)),
+        "Outlines that a person drew or accepted, kept as they are": sum(
+            mark.checked and mark.method is not method for mark in marks
+        ),
+    }
+    changed = method is not project.method and not project.read_only
+    return [f"The project's outline method is now {method}."] * changed + _counts(counted)
+
+
+def _counts(counted: Mapping[str, int]) -> list[str]:
+    return [f"{title}: {count}." for title, count in counted.items() if count]
+
+
+def current_marks(project: Project, unsaved: Mapping[View, Mark]) -> dict[View, Mark]:
+    """`unsaved` is what `outline_pending` returned."""
+    return {view: mark for view in project.study.views if (mark := unsaved.get(view) or project.mark(view))}
 
 
 def measured_lesions(project: Project, unsaved: Mapping[View, Mark], keep_flagged: bool) -> list[Measured]:
@@ -127,9 +162,7 @@ def flagged_notes(project: Project, keep_flagged: bool) -> list[str]:
     )
 
 
-def _reaches_a_box(project: Project, view: View) -> bool:
-    if (mark := project.mark(view)) is None:
-        return False
+def _reaches_a_box(project: Project, view: View, mark: Mark) -> bool:
     row, start, stop = mark.runs.T
     return any(
         ((row >= box.top) & (row < box.bottom) & (stop > box.left) & (start < box.right)).any()
@@ -137,18 +170,29 @@ def _reaches_a_box(project: Project, view: View) -> bool:
     )
 
 
-def marking_notes(project: Project, keep_flagged: bool = False) -> list[str]:
+def method_counts(marks: Mapping[View, Mark], keep_flagged: bool) -> Counter[str]:
+    """How many of the views that are measured each method outlined."""
+    return Counter(mark.method.value for view, mark in marks.items() if keep_flagged or not view.flagged)
+
+
+def marking_notes(project: Project, marks: Mapping[View, Mark], keep_flagged: bool) -> list[str]:
     """What a reader of the features should know about the views behind them."""
-    views = project.study.views
-    statuses = Counter(map(project.status, views))
-    flags = Counter(flag for mark in filter(None, map(project.mark, views)) for flag in mark.flags)
+    flags = Counter(flag for mark in marks.values() for flag in mark.flags)
+    methods = method_counts(marks, keep_flagged)
     counted = {
-        "Views without a mark, left out": statuses[Status.UNMARKED],
-        "Views whose outline is doubtful and not yet reviewed, kept": statuses[Status.REVIEW],
+        "Views without a mark, left out": len(project.study.views) - len(marks),
+        "Views whose outline is doubtful and not yet reviewed, kept": sum(
+            view_status(view, mark) is Status.REVIEW for view, mark in marks.items()
+        ),
         "Views whose outline reaches into a blanked box, which changes their features, kept": sum(
-            _reaches_a_box(project, view) for view in views
+            _reaches_a_box(project, view, mark) for view, mark in marks.items()
         ),
         **{f"Views flagged '{flag}', kept": count for flag, count in flags.items()},
+        **{
+            f"Views outlined by the method '{name}'": count
+            for name, count in methods.items()
+            if len(methods) > 1
+        },
     }
-    notes = [f"{title}: {count}." for title, count in counted.items() if count]
-    return flagged_notes(project, keep_flagged) + notes + [f"{credit}." for credit in project.study.credits]
+    credits = [f"{credit}." for credit in project.study.credits]
+    return flagged_notes(project, keep_flagged) + _counts(counted) + credits

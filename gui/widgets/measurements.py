@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QLabel, QWidget
 
-from sonocadx.engine.study.marks import Method, Status
+from sonocadx.engine.study.marks import AUTOMATIC, Method, Status
 from sonocadx.engine.workflows.display import Display
 from sonocadx.gui.widgets.parts import column, label, show_text
 from sonocadx.imaging.features.classic import FEATURE_NAMES
@@ -20,7 +20,8 @@ _FEATURES = (
 )
 FEATURE_TITLES = {name: title for name, (title, _) in zip(FEATURE_NAMES, _FEATURES, strict=True)}
 _METHODS = {
-    Method.HORSCH: "Automatic outline",
+    Method.HORSCH: "Automatic outline, after Horsch",
+    Method.LEARNED: "Automatic outline, learned",
     Method.HAND: "Drawn by hand",
     Method.REFERENCE: "The imported mask",
 }
@@ -55,7 +56,7 @@ class Measurements(QWidget):
         for value, feature in zip(self.features, mark.features, strict=True):
             value.setText(f"{feature:z.2f}")
         lines = [
-            _METHODS[mark.method] + ", accepted" * (mark.checked and mark.method is Method.HORSCH),
+            _METHODS[mark.method] + ", accepted" * (mark.checked and mark.method in AUTOMATIC),
             str(mark.stamp),
         ]
         if display.dice is not None:

@@ -89,7 +89,7 @@ def margin_fading(band: Band) -> float:
 
 
 def halo(band: Band) -> float:
-    """How much the tissue 1–3 mm outside is brighter than that 4–5.5 mm outside, as the log of their ratio."""
+    """The log of the grey level 1–3 mm outside over that 4–5.5 mm outside. Above 0 is an echogenic rim."""
     return _log_ratio(band, (1, 3), (4, 5.5))
 
 
