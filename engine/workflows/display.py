@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Mark, Status, view_status
 from sonocadx.engine.study.records import View
+from sonocadx.imaging.features.extended import Added, measure_added
 from sonocadx.imaging.geometry import Point, Spacing, dice
 from sonocadx.imaging.outlines import Curve, from_runs, to_curves
 from sonocadx.imaging.scan import Scan
@@ -34,6 +35,12 @@ def display_frame(project: Project, measured: Display, index: int) -> Display:
         return measured
     view = measured.view._replace(frame=index, centre=None)
     return Display(view, project.scan(view), None, Status.UNMARKED, None, measured.spacing, [], [], None)
+
+
+def added_features(display: Display) -> Added | None:
+    """What the extended set adds to the mark's own features."""
+    scan, mark = display.scan, display.mark
+    return measure_added(scan, from_runs(mark.runs, scan.shape)) if mark else None
 
 
 def _display(project: Project, view: View) -> Display:

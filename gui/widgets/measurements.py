@@ -1,24 +1,26 @@
 """The size, features and origin of the outline on screen."""
 
+from collections.abc import Iterable, Sequence
+from functools import partial
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QLabel, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel, QTabWidget, QWidget
 
 from sonocadx.engine.study.marks import AUTOMATIC, Method, Status
-from sonocadx.engine.workflows.display import Display
-from sonocadx.gui.widgets.parts import column, label, show_text
+from sonocadx.engine.workflows.display import Display, added_features
+from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.parts import column, label, panel, scrolling, show_text
 from sonocadx.imaging.features.classic import FEATURE_NAMES
+from sonocadx.imaging.features.extended import Added
+from sonocadx.imaging.features.sets import FEATURES, Feature
 
-_SIZES = (("Width", "mm"), ("Depth", "mm"), ("Longest diameter", "mm"), ("Area", "mm²"))
-_FEATURES = (
-    ("Depth to width", "Shape. Above 1, the lesion is taller than wide."),
-    ("Radial gradient", "Margin. Near 1, the edge is sharp and faces outwards all round."),
-    ("Autocorrelation", "Texture, in depth. Higher when the echoes stay alike along the beam."),
-    (
-        "Side difference",
-        "Grey levels behind the lesion less those beside. Below 0 is shadowing, above it enhancement.",
-    ),
+_SIZES = (
+    Feature("Width", "Across the beam.", "mm"),
+    Feature("Depth", "Along the beam.", "mm"),
+    Feature("Longest diameter", "In any direction.", "mm"),
+    Feature("Area", "Inside the outline.", "mm²"),
 )
-FEATURE_TITLES = {name: title for name, (title, _) in zip(FEATURE_NAMES, _FEATURES, strict=True)}
+FEATURE_TITLES = {name: feature.title for name, feature in FEATURES.items()}
 _METHODS = {
     Method.HORSCH: "Automatic outline, after Horsch",
     Method.LEARNED: "Automatic outline, learned",
@@ -31,30 +33,63 @@ _WAITING = {
 }
 
 
-class Measurements(QWidget):
-    def __init__(self) -> None:
+class Values(QFormLayout):
+    """A row for each feature: its title, and its value with the unit."""
+
+    def __init__(self, features: Iterable[Feature], decimals: int = 2) -> None:
         super().__init__()
-        size_form, feature_form = QFormLayout(), QFormLayout()
-        self.sizes = [_add_row(size_form, title, "") for title, _ in _SIZES]
-        self.features = [_add_row(feature_form, title, tip) for title, tip in _FEATURES]
+        self._features, self._decimals = list(features), decimals
+        self.labels: list[QLabel] = []
+        self.setVerticalSpacing(3)
+        for feature in self._features:
+            name, value = label(feature.title, "muted", wrap=False), label(wrap=False)
+            value.setAlignment(Qt.AlignmentFlag.AlignRight)
+            for widget in (name, value):
+                widget.setToolTip(feature.meaning)
+            self.addRow(name, value)
+            self.labels.append(value)
+
+    def draw(self, values: Sequence[float] | None, calibrated: bool = True) -> None:
+        for place, (shown, feature) in enumerate(zip(self.labels, self._features, strict=True)):
+            about = "≈ " * ("mm" in feature.unit and not calibrated)
+            shown.setText(
+                f"{about}{values[place]:z.{self._decimals}f} {feature.unit}".strip() if values else "–"
+            )
+
+
+class Measurements(QWidget):
+    def __init__(self, session: Session | None = None) -> None:
+        super().__init__()
+        self._session = session
+        self._display: Display | None = None
+        self._sizes, self._classic = Values(_SIZES, 1), Values(FEATURES[name] for name in FEATURE_NAMES)
+        self._added = Values(FEATURES[name] for name in Added._fields)
+        self.sizes, self.features, self.added = self._sizes.labels, self._classic.labels, self._added.labels
         self.warning, self.origin = label(role="warning"), label(role="muted")
-        headings = label("Size", "heading"), label("Features", "heading")
-        for spaced in (*headings, self.origin):
-            spaced.setContentsMargins(0, 8, 0, 0)
-        self.setLayout(column(headings[0], size_form, headings[1], feature_form, self.origin, self.warning))
+        first = column(
+            label("Size", "heading"), self._sizes, label("Features", "heading"), self._classic, None
+        )
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Measurements")
+        for title, layout in (("Classic", first), ("Extended", column(self._added, None))):
+            layout.setContentsMargins(6, 6, 6, 6)
+            self.tabs.addTab(scrolling(panel(layout)), title)
+        self.tabs.currentChanged.connect(self._measure)
+        self.setLayout(column(self.tabs, self.origin, self.warning))
         self.draw(None)
 
     def draw(self, display: Display | None) -> None:
-        if display is None or (mark := display.mark) is None:
-            for value in (*self.sizes, *self.features):
-                value.setText("–")
+        mark, before = display.mark if display else None, self._display
+        self._display = display
+        self._sizes.draw(mark.size if mark else None, bool(display and display.scan.calibrated))
+        self._classic.draw(mark.features if mark else None)
+        if not before or before.mark is not mark:
+            self._added.draw(None)
+        self._measure()
+        if display is None or mark is None:
             show_text(self.origin, _WAITING[display.status] if display else "")
             self.warning.hide()
             return
-        for value, size, (_, unit) in zip(self.sizes, mark.size, _SIZES, strict=True):
-            value.setText("≈ " * (not display.scan.calibrated) + f"{size:.1f} {unit}")
-        for value, feature in zip(self.features, mark.features, strict=True):
-            value.setText(f"{feature:z.2f}")
         lines = [
             _METHODS[mark.method] + ", accepted" * (mark.checked and mark.method in AUTOMATIC),
             str(mark.stamp),
@@ -67,11 +102,15 @@ class Measurements(QWidget):
         )
         show_text(self.warning, "\n".join(doubts + [f"{flag.capitalize()}." for flag in mark.flags]))
 
+    def _measure(self) -> None:
+        """Only while their tab is open, so that a click never waits for the extended features."""
+        if self._session and (display := self._display) and self.tabs.currentIndex():
+            self._session.lane.call(
+                lambda: added_features(display) if display is self._display else None,
+                partial(self._measured, display),
+                self._session.fail,
+            )
 
-def _add_row(form: QFormLayout, title: str, tip: str) -> QLabel:
-    name, value = label(title, "muted", wrap=False), label(wrap=False)
-    value.setAlignment(Qt.AlignmentFlag.AlignRight)
-    for widget in (name, value):
-        widget.setToolTip(tip)
-    form.addRow(name, value)
-    return value
+    def _measured(self, display: Display, values: Added | None) -> None:
+        if display is self._display:
+            self._added.draw(values, display.scan.calibrated)
