@@ -3,23 +3,39 @@
 import gc
 import signal
 import sys
+import threading
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
 from sonocadx.gui.main_window import MainWindow
-from sonocadx.gui.theme import apply_theme
+
+
+class _Uncaught(QObject):
+    """Brings an error that nothing caught, in a slot or on any thread, to the window."""
+
+    raised = Signal(object)
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self.raised.connect(window.show_error, Qt.ConnectionType.QueuedConnection)
+        sys.excepthook = lambda _, error, __: self.raised.emit(error)
+        threading.excepthook = lambda raised: self.raised.emit(raised.exc_value)
 
 
 def open_window(application: QApplication) -> MainWindow:
-    apply_theme(application)
+    application.setDesktopFileName("sonocadx")
     # Every call into Qt gives up the GIL, and a busy worker would keep it for 5 ms each time.
     sys.setswitchinterval(0.0002)
-    window = MainWindow()
+    window = MainWindow(application)
     window.show()
     return window
+
+
+def catch_errors(window: MainWindow) -> None:
+    _Uncaught(window)
 
 
 def collect_on_this_thread() -> GarbageCollector:
@@ -30,12 +46,13 @@ def collect_on_this_thread() -> GarbageCollector:
 
 def run(application: QApplication, project: Path | None) -> int:
     window = open_window(application)
-    sys.excepthook = lambda _, error, __: window.show_error(error)
+    catch_errors(window)
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     collector = collect_on_this_thread()
+    application.processEvents()
+    window.prepare()
     if project:
         window.open_project(project)
-    window.kernels.start()
     status = application.exec()
     collector.timer.stop()
     return status

@@ -1,82 +1,78 @@
-"""The window: its menus, its status bar, and which project is open."""
+"""The window, and which project is open in it. The pages are imported after it has first been drawn."""
 
-import traceback
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QCloseEvent
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QMainWindow, QMessageBox, QStackedWidget
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMainWindow, QStackedWidget
 
-from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.jobs import Job
 from sonocadx.engine.storage.project import SUFFIX, Project
 from sonocadx.engine.wording import NOTICE
 from sonocadx.engine.workflows.opening import create_project, open_demo, open_project
-from sonocadx.gui import preferences
+from sonocadx.gui import messages, preferences, theme
 from sonocadx.gui.kernels import Kernels
-from sonocadx.gui.pages.annotate import AnnotatePage
-from sonocadx.gui.pages.reader_mode import ReaderMode
-from sonocadx.gui.pages.reading import READING_KEYS
+from sonocadx.gui.menus import Menus
 from sonocadx.gui.pages.welcome import WelcomePage
-from sonocadx.gui.pages.workspace import Workspace
-from sonocadx.gui.session import Session
+from sonocadx.gui.pages.workspace import PAGES, Workspace
 from sonocadx.gui.widgets.job_bar import JobBar
-from sonocadx.gui.widgets.parts import action, label
-from sonocadx.gui.workers import CancelledError, Jobs
+from sonocadx.gui.widgets.parts import column, label, panel, show_text
+from sonocadx.gui.workers import Jobs
+
+if TYPE_CHECKING:
+    from sonocadx.gui.pages.reader_mode import ReaderMode
 
 _ROOMY = QSize(1600, 950)
 
 
 class MainWindow(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, application: QApplication) -> None:
         super().__init__()
+        self._application = application
+        theme.apply_theme(application, preferences.theme())
         self.jobs, self.kernels = Jobs(self), Kernels(self)
         self.workspace: Workspace | None = None
         self.reader_mode: ReaderMode | None = None
-        self.welcome = WelcomePage(self._ask_new, self._ask_open, self.open_demo)
+        self.welcome = WelcomePage(self.ask_new, self.ask_open, self.open_demo)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
-        self.setCentralWidget(self._pages)
+        self.banner = label(role="warning")
+        self.setCentralWidget(panel(column(self.banner, self._pages, grow=self._pages)))
+        self.banner.hide()
         self.job_bar, self.status = JobBar(self.jobs), label(role="muted", wrap=False)
         self.statusBar().addWidget(label(f" {NOTICE}  ", "muted", wrap=False))
         self.statusBar().addWidget(self.status)
         self.statusBar().addPermanentWidget(self.job_bar)
         self.statusBar().setSizeGripEnabled(False)
-        self._add_menus()
+        self.menus = Menus(self)
+        self.menus.draw_icons()
         self.kernels.status.connect(self.status.setText)
         self.welcome.recent_chosen.connect(self.open_project)
         self.jobs.changed.connect(self._enable)
         self.setWindowTitle("sonocadx")
-        self.resize(self.screen().availableSize().boundedTo(_ROOMY))
-        if self.size() != _ROOMY:
-            self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.setWindowIcon(theme.application_icon())
+        if not self.restoreGeometry(preferences.geometry()):
+            self.resize(self.screen().availableSize().boundedTo(_ROOMY))
+            if self.size() != _ROOMY:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         self._enable()
 
-    def _add_menus(self) -> None:
-        self._project_actions = [
-            action(self, "&New project…", "Ctrl+N", self._ask_new),
-            action(self, "&Open project…", "Ctrl+O", self._ask_open),
-            action(self, "Open the &demo study", "", self.open_demo),
-            action(self, "&Close project", "Ctrl+W", self.close_project),
-        ]
-        file = self.menuBar().addMenu("&File")
-        file.addActions(self._project_actions)
-        file.addSeparator()
-        file.addActions(
-            [action(self, "&Your name…", "", self._ask_name), action(self, "&Quit", "Ctrl+Q", self.close)]
-        )
-        help_ = self.menuBar().addMenu("&Help")
-        help_.addActions(
-            [action(self, "&Keys", "F1", self._show_keys), action(self, "&About", "", self._about)]
-        )
+    def prepare(self) -> None:
+        """Import the pages and compile the kernels while the user looks at the first screen."""
+
+        def import_pages() -> None:
+            for name in (*PAGES, "reader_mode"):
+                import_module(f"{__package__}.pages.{name}")
+
+        self.jobs.lane.call(import_pages, lambda _: self.kernels.start(), self.show_error)
 
     def _enable(self) -> None:
         self.welcome.setEnabled(not self.jobs.running)
-        for one in self._project_actions:
-            one.setEnabled(not self.jobs.busy and not self.reader_mode)
+        self.menus.enable()
 
     def open_project(self, path: Path) -> None:
         self._open(open_project(path), path)
@@ -92,55 +88,85 @@ class MainWindow(QMainWindow):
         if not is_open and not self.jobs.busy:
             self.jobs.start(job, self._opened, self.show_error)
 
-    def _opened(self, project: Project) -> None:
+    def _opened(self, project: Project, page: str = "") -> None:
+        from sonocadx.gui.session import Session
+
         self._leave()
         preferences.remember_project(project.path)
         session = Session(project, self.jobs, self.kernels, preferences.author())
         session.failed.connect(self.show_error)
-        self.workspace = Workspace(session)
+        self.workspace = Workspace(session, page)
+        self.menus.view.addActions(self.workspace.actions())
         session.reading_wanted.connect(partial(self._set_reader_mode, True))
         self._pages.addWidget(self.workspace)
         self._set_reader_mode(preferences.left_in_reader_mode(project.path))
+        if project.read_only:
+            show_text(self.banner, f"Read-only: nothing can be saved, because {project.read_only}.")
         session.outline_all()
 
     def _set_reader_mode(self, on: bool) -> None:
+        from sonocadx.gui.pages.reader_mode import ReaderMode
+
         assert self.workspace is not None
         session = self.workspace.session
         if not session.project.read_only:  # A second window must not undo the first one's reader mode.
             preferences.set_reader_mode(session.project.path, on)
+        theme.apply_theme(self._application, "dark" if on else preferences.theme())
         if self.reader_mode:
-            self.workspace.setCurrentWidget(self.workspace.page("observers"))
+            self.workspace.show_page("observers")
             self._pages.removeWidget(self.reader_mode)
             self.reader_mode.deleteLater()
+            session.readings_changed.emit()
         self.reader_mode = ReaderMode(session) if on else None
         if self.reader_mode:
             self.reader_mode.left.connect(partial(self._set_reader_mode, False))
-            self.reader_mode.help_wanted.connect(self._show_keys)
+            self.reader_mode.help_wanted.connect(self.menus.show_keys)
             self._pages.addWidget(self.reader_mode)
         self._pages.setCurrentWidget(self.reader_mode or self.workspace)
-        if not on and isinstance(page := self.workspace.currentWidget(), AnnotatePage):
-            page.viewer.setFocus()
         # Even a project's name can tell a reader what to expect.
         self.setWindowTitle(f"{'Reading' if on else session.project.path.resolve().stem} — sonocadx")
         self.menuBar().setVisible(not on)
+        for one in self.workspace.actions():
+            one.setEnabled(not on)
         self._enable()
 
     def close_project(self) -> None:
-        """After the job that may still be writing to it has stopped."""
-        self.jobs.start(_nothing(), lambda _: self._leave(), self.show_error)
+        self._when_idle(self._leave)
+
+    def set_theme(self, name: str) -> None:
+        preferences.set_theme(name)
+        self._when_idle(self._dress)
+
+    def _when_idle(self, then: Callable[[], None]) -> None:
+        """After the job that may still be writing to the project has stopped."""
+        self.jobs.start(_nothing(), lambda _: then(), self.show_error)
+
+    def _dress(self) -> None:
+        """The pages are built again, since plots keep the colours that they were made with."""
+        was = self.workspace and (self.workspace.session.project.path, self.workspace.current)
+        self._leave()
+        theme.apply_theme(self._application, preferences.theme())
+        self.menus.draw_icons()
+        if was:
+            self.jobs.start(open_project(was[0]), partial(self._opened, page=was[1]), self.show_error)
 
     def _leave(self) -> None:
         if self.workspace:
             self.workspace.session.close()
             self._pages.removeWidget(self.workspace)
+            for one in self.workspace.actions():
+                self.menus.view.removeAction(one)
             self.workspace.deleteLater()
             self.workspace = None
         self.welcome.refresh()
+        self.banner.hide()
         self.setWindowTitle("sonocadx")
+        self._enable()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.reader_mode:
             self.reader_mode.save_draft()
+        preferences.set_geometry(self.saveGeometry())
         self.jobs.close()
         self.kernels.close()
         if self.workspace:
@@ -148,29 +174,16 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def show_error(self, error: BaseException) -> None:
-        if isinstance(error, EXPECTED):
-            self._tell(QMessageBox.Icon.Warning, explain(error))
-        elif not isinstance(error, CancelledError):
-            text = "Something went wrong in sonocadx. What was saved is safe. Please report the details."
-            self._tell(QMessageBox.Icon.Critical, text, "".join(traceback.format_exception(error)))
+        messages.show_error(self, error)
 
-    def _tell(self, icon: QMessageBox.Icon, text: str, details: str = "") -> None:
-        if any(box.isVisible() and box.text() == text for box in self.findChildren(QMessageBox)):
-            return
-        box = QMessageBox(icon, "sonocadx", text, parent=self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setDetailedText(details)
-        box.finished.connect(box.deleteLater)
-        box.open()
-
-    def _ask_new(self) -> None:
+    def ask_new(self) -> None:
         dialog = self._file_dialog("New project", self.new_project)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
         dialog.selectFile(f"Study{SUFFIX}")
         dialog.open()
 
-    def _ask_open(self) -> None:
+    def ask_open(self) -> None:
         dialog = self._file_dialog(f"Open a project (a {SUFFIX} folder)", self.open_project)
         dialog.setFileMode(QFileDialog.FileMode.Directory)
         dialog.open()
@@ -184,25 +197,14 @@ class MainWindow(QMainWindow):
         dialog.finished.connect(dialog.deleteLater)
         return dialog
 
-    def _ask_name(self) -> None:
+    def ask_name(self) -> None:
         name, given = QInputDialog.getText(
             self, "Your name", "Record marks and runs under:", text=preferences.author()
         )
         if given:
             preferences.set_author(name)
             if self.workspace:
-                self.workspace.session.annotator.author = preferences.author()
-
-    def _show_keys(self) -> None:
-        keyed = [one for one in self.findChildren(QAction) if not one.shortcut().isEmpty()]
-        lines = [f"{one.shortcut().toString()}\t{one.iconText()}" for one in keyed]
-        self._tell(QMessageBox.Icon.NoIcon, READING_KEYS if self.reader_mode else "\n".join(lines))
-
-    def _about(self) -> None:
-        credits = self.workspace.session.project.study.credits if self.workspace else ()
-        self._tell(
-            QMessageBox.Icon.Information, "\n\n".join([f"sonocadx {version('sonocadx')}", NOTICE, *credits])
-        )
+                self.workspace.session.author = preferences.author()
 
 
 def _nothing() -> Job[None]:

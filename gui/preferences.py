@@ -4,7 +4,7 @@ import getpass
 from pathlib import Path
 
 from platformdirs import user_config_path, user_data_path
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QByteArray, QSettings
 
 from sonocadx.engine.storage.project import SUFFIX
 
@@ -36,6 +36,30 @@ def left_in_reader_mode(project: Path) -> bool:
 def set_reader_mode(project: Path, on: bool) -> None:
     others = set(str(_settings().value("reader_mode", "")).splitlines()) - {str(project.resolve())}
     _settings().setValue("reader_mode", "\n".join([*sorted(others), *[str(project.resolve())] * on]))
+
+
+def theme() -> str:
+    return "light" if _settings().value("theme") == "light" else "dark"
+
+
+def set_theme(name: str) -> None:
+    _settings().setValue("theme", name)
+
+
+def scheduler() -> str:
+    return str(_settings().value("scheduler", ""))
+
+
+def set_scheduler(address: str) -> None:
+    _settings().setValue("scheduler", address.strip())
+
+
+def geometry() -> QByteArray:
+    return QByteArray.fromHex(str(_settings().value("geometry", "")).encode())
+
+
+def set_geometry(saved: QByteArray) -> None:
+    _settings().setValue("geometry", saved.toHex().toStdString())
 
 
 def author() -> str:

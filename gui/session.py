@@ -24,12 +24,17 @@ class Session(QObject):
         super().__init__()
         self.project, self.jobs, self.kernels = project, jobs, kernels
         self.annotator = Annotator(project, author)
+        self.author = author
         self.lane = Lane(self)
         """For short work: loading a lesion, saving an edit."""
 
     @property
     def author(self) -> str:
         return self.annotator.author
+
+    @author.setter
+    def author(self, name: str) -> None:
+        self.annotator.author = self.project.author = name
 
     def when_ready(self, job: Job[Result]) -> Job[Result]:
         """The job, once the kernels are compiled. Compiling them in this process would stall the window."""

@@ -1,28 +1,38 @@
-"""A dark look, as in a reading room, with colours from Okabe and Ito's colour-blind-safe set."""
+"""The dark and the light look. Read a colour as `theme.NAME` when it is used, since the theme can change."""
 
+import tomllib
 from importlib.resources import files
+from string import Template
 
 import pyqtgraph as pg
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from sonocadx.engine.reports.chart import Tone
 from sonocadx.engine.study.marks import Status
 
-WINDOW, BASE, RAISED = "#1e2227", "#15181c", "#2e343c"
-TEXT, MUTED, ACCENT = "#e3e7ec", "#9aa4b1", "#2f78c4"
-BLUE, ORANGE, GREEN, YELLOW, PINK = "#56b4e9", "#e69f00", "#2fbf96", "#f0e442", "#dc8fbb"
+_RESOURCES = files("sonocadx.resources")
+THEMES: dict[str, dict[str, str]] = tomllib.loads((_RESOURCES / "themes.toml").read_text("utf-8"))
+_STROKES = tomllib.loads((_RESOURCES / "icons" / "strokes.toml").read_text("utf-8"))
 
-BENIGN, MALIGNANT = BLUE, ORANGE
-OUTLINE, REFERENCE = YELLOW, BLUE
-SENSITIVITY, SPECIFICITY = GREEN, PINK
-STATUS = {
-    Status.UNMARKED: PINK,
-    Status.PENDING: MUTED,
-    Status.REVIEW: ORANGE,
-    Status.OUTLINED: TEXT,
-    Status.CHECKED: GREEN,
-}
+# Set by `_adopt`.
+WINDOW = BASE = RAISED = TEXT = MUTED = DISABLED = ACCENT = BLUE = ORANGE = GREEN = YELLOW = PINK = ""
+BENIGN = MALIGNANT = SENSITIVITY = SPECIFICITY = ""
+STATUS: dict[Status, str] = {}
+
+# A scan is on black in either theme, so what is drawn over it keeps the dark theme's colours.
+OUTLINE, REFERENCE, TRACE, BOX, ON_SCAN = (
+    THEMES["dark"][name] for name in ("YELLOW", "BLUE", "GREEN", "ORANGE", "TEXT")
+)
+
+
+def _adopt(name: str) -> None:
+    globals().update(THEMES[name])
+    globals().update(BENIGN=BLUE, MALIGNANT=ORANGE, SENSITIVITY=GREEN, SPECIFICITY=PINK)
+    STATUS.update(zip(Status, (PINK, MUTED, ORANGE, TEXT, GREEN), strict=True))
+
+
+_adopt("dark")
 
 
 def colour_of(tone: Tone) -> str:
@@ -35,22 +45,49 @@ def faded(colour: str, alpha: int) -> QColor:
     return result
 
 
-def apply_theme(application: QApplication) -> None:
+def icon(name: str, colour: str = "") -> QIcon:
+    """Large enough to be scaled down on any screen."""
+    style = f'fill="none" stroke="{colour or MUTED}" stroke-width="1.9" stroke-linecap="round"'
+    path = f'<path {style} stroke-linejoin="round" d="{_STROKES[name]}"/>'
+    return _svg(f'<svg viewBox="0 0 24 24" width="96" height="96">{path}</svg>'.encode())
+
+
+def application_icon() -> QIcon:
+    return _svg((_RESOURCES / "icons" / "sonocadx.svg").read_bytes())
+
+
+def _svg(content: bytes) -> QIcon:
+    picture = QPixmap()
+    picture.loadFromData(content)
+    return QIcon(picture)
+
+
+def apply_theme(application: QApplication, name: str = "dark") -> None:
+    """What is already drawn in a plot keeps its colours until it is built again."""
+    if application.property("theme") == name:
+        return
+    application.setProperty("theme", name)
+    _adopt(name)
     role = QPalette.ColorRole
     palette = QPalette(QColor(RAISED), QColor(WINDOW))
     for roles, colour in (
-        ((role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText), TEXT),
+        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), TEXT),
+        ((role.HighlightedText,), "white"),
         ((role.Base,), BASE),
         ((role.AlternateBase,), WINDOW),
         ((role.ToolTipBase,), RAISED),
-        ((role.Highlight,), ACCENT),
+        ((role.Highlight, role.Accent), ACCENT),
+        ((role.Link,), BLUE),
         ((role.PlaceholderText,), MUTED),
     ):
         for one in roles:
             palette.setColor(one, QColor(colour))
     for one in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, one, QColor("#69727e"))
+        palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(DISABLED))
+    application.setStyleSheet("")  # While one is set, widgets keep the palette that they had.
     application.setStyle("Fusion")
     application.setPalette(palette)
-    application.setStyleSheet((files("sonocadx.resources") / "style.qss").read_text("utf-8"))
+    application.setStyleSheet(
+        Template((_RESOURCES / "style.qss").read_text("utf-8")).substitute(THEMES[name])
+    )
     pg.setConfigOptions(imageAxisOrder="row-major", background=BASE, foreground=MUTED, antialias=True)

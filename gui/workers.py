@@ -81,7 +81,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._lane = Lane(self)
+        self.lane = Lane(self)
         self._queue: list[_Running] = []
         self._timer = QTimer(self, interval=_REDRAW_MS)
         self._timer.timeout.connect(self._look)
@@ -112,7 +112,7 @@ class Jobs(QObject):
                 other.cancel.set()
         running = _Running(show, gives_way)
         self._queue.append(running)
-        self._lane.call(
+        self.lane.call(
             partial(finish, job, running.watch), partial(self._end, done), partial(self._end, failed)
         )
         self._timer.start()
@@ -125,7 +125,7 @@ class Jobs(QObject):
     def close(self) -> None:
         self.cancel()
         self._timer.stop()
-        self._lane.close()
+        self.lane.close()
 
     def _look(self) -> None:
         running = self._queue[0]

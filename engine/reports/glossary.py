@@ -7,18 +7,20 @@ from importlib.resources import files
 
 
 @cache
-def _entries() -> list[tuple[re.Pattern[str], str]]:
-    entries = tomllib.loads((files("sonocadx.resources") / "glossary.toml").read_text("utf-8"))
-    return [
-        (re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.IGNORECASE), text) for words, text in entries.items()
-    ]
+def _entries() -> dict[str, dict[str, str]]:
+    return tomllib.loads((files("sonocadx.resources") / "glossary.toml").read_text("utf-8"))
 
 
+def glossary() -> dict[str, str]:
+    return {term: entry["means"] for term, entry in _entries().items()}
+
+
+@cache
 def explain(text: str) -> str:
     """The statistics that a heading names, a paragraph each. Empty if it names none."""
     found = []
-    for words, meaning in _entries():
+    for term, entry in _entries().items():
         # Narrower terms come first and use up their words, so that "test AUC" is not also "AUC".
-        text, count = words.subn("", text)
-        found += [meaning] * bool(count)
+        text, count = re.subn(rf"(?i)(?<!\w)(?:{entry.get('words', re.escape(term))})(?!\w)", "", text)
+        found += [f"{term}: {entry['means']}"] * bool(count)
     return "\n\n".join(found)

@@ -10,8 +10,8 @@ import numpy as np
 from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone
 from sonocadx.engine.reports.outcome import Outcome
 from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.storage.hdf5 import read_tree, write_tree
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.records import Stamp
 
 
@@ -35,28 +35,24 @@ def kind_of(id_: str) -> str:
 
 def analysis_ids(project: Project) -> list[str]:
     """The newest first."""
-    return sorted((file.stem for file in project.path.glob("analyses/[0-9]*.h5")), reverse=True)
+    return [Path(name).stem for name in reversed(project.files_in("analyses"))]
 
 
 def write_analysis(project: Project, analysis: Analysis) -> None:
-    project.require_writable()
     fields = analysis._asdict() | {"outcome": _plain(analysis.outcome)}
     tree = {name: [json.dumps(value, allow_nan=False)] for name, value in fields.items() if name != "id"}
-    write_tree(_path(project, analysis.id), tree)
+    event = Event("analysis", analysis.outcome.title, f"result {analysis.id} saved", analysis.stamp.author)
+    project.write(f"analyses/{analysis.id}.h5", tree, event)
 
 
 def read_analysis(project: Project, id_: str) -> Analysis:
-    fields = {name: json.loads(text) for name, (text,) in read_tree(_path(project, id_)).items()}
+    fields = {name: json.loads(text) for name, (text,) in project.read(f"analyses/{id_}.h5").items()}
     outcome = fields["outcome"]
     outcome["tables"] = [TextTable(**table) for table in outcome["tables"]]
     outcome["charts"] = [
         Chart(**chart | {"panels": list(map(_panel, chart["panels"]))}) for chart in outcome["charts"]
     ]
     return Analysis(id_, **fields | {"stamp": Stamp(*fields["stamp"]), "outcome": Outcome(**outcome)})
-
-
-def _path(project: Project, id_: str) -> Path:
-    return project.path / "analyses" / f"{id_}.h5"
 
 
 def _plain(value: Any) -> Any:

@@ -14,8 +14,6 @@ from sonocadx.engine.tables.features import SIMULATED_PREFIX
 from sonocadx.engine.tables.mrmc import read_mrmc
 from sonocadx.engine.wording import some
 
-INPUTS = (Input.READINGS, Input.PATHOLOGY)
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -25,6 +23,10 @@ class Settings:
     """The least score that counts as a positive decision."""
     session: str = ""
     """Of a project. Empty means the first aided one."""
+
+
+def inputs(settings: Settings) -> tuple[Input, ...]:
+    return Input.READINGS, Input.PATHOLOGY
 
 
 def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = None) -> Job[Outcome]:

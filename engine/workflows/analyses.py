@@ -1,6 +1,6 @@
 """The further analyses: running, storing and repeating any of them.
 
-Each is a module here with a frozen dataclass `Settings`, the `INPUTS` that it reads, and `analyse`.
+Each is a module here with a frozen dataclass `Settings`, `inputs(settings)` and `analyse`.
 """
 
 import json
@@ -29,20 +29,21 @@ KINDS = {"plan": "planner", "variability": "variability", "validation": "validat
 
 
 def run_analysis(
-    kind: str, source: Project | Path, settings: Any, n_jobs: int | None = None, author: str = ""
+    kind: str, source: Project | Path, settings: Any, n_jobs: int | None = None, author: str = "", **how: Any
 ) -> Job[Outcome]:
-    """The outcome for a project is stored in it."""
+    """The outcome for a project is stored in it. `how` goes to `analyse`, and changes no number."""
     module = _module(kind)
     outcome: Outcome
     if isinstance(source, Path):
-        outcome = yield from module.analyse(source, settings, n_jobs)
+        outcome = yield from module.analyse(source, settings, n_jobs, **how)
         return outcome
-    if Input.OUTLINES in module.INPUTS and not source.read_only:
+    reads = module.inputs(settings)
+    if Input.OUTLINES in reads and not source.read_only:
         from sonocadx.engine.workflows.outline import outline_pending
 
         yield from outline_pending(source, n_jobs)  # Or the analysis would make itself stale.
-    inputs = snapshot(source, module.INPUTS)
-    outcome = yield from module.analyse(source, settings, n_jobs)
+    inputs = snapshot(source, reads)
+    outcome = yield from module.analyse(source, settings, n_jobs, **how)
     if source.read_only:
         return outcome._replace(notes=[*outcome.notes, f"This was not stored, because {source.read_only}."])
     id_ = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{kind}"

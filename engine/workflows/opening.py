@@ -4,7 +4,6 @@ from pathlib import Path
 
 from sonocadx.engine.jobs import Job, Progress
 from sonocadx.engine.storage.project import SUFFIX, Project, is_project
-from sonocadx.engine.workflows.demo import write_demo
 
 
 def open_project(path: Path) -> Job[Project]:
@@ -19,6 +18,8 @@ def create_project(path: Path) -> Job[Project]:
 
 def open_demo(path: Path) -> Job[Project]:
     """The demo is made the first time, and keeps the user's marks and runs after that."""
+    from sonocadx.engine.workflows.demo import write_demo
+
     if is_project(path):
         project = yield from open_project(path)
         if project.study.views:

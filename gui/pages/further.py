@@ -34,9 +34,11 @@ class FurtherPage(QWidget):
         form: QWidget,
         settings: Callable[[], Any],
         table: Callable[[], Path | None] = lambda: None,
+        options: Callable[[], dict[str, Any]] = dict,
     ) -> None:
         super().__init__()
         self.session, self._kind, self._settings, self._table = session, kind, settings, table
+        self._options = options
         self.stored: Analysis | None = None
         """The one on screen, unless that was not stored."""
         self.start, self.repeat = button("Run", self._run, "primary"), button("Repeat", self._repeat)
@@ -101,7 +103,9 @@ class FurtherPage(QWidget):
         self.problem.hide()
         project, table = self.session.project, self._table()
         try:
-            job = run_analysis(self._kind, table or project, self._settings(), author=self.session.author)
+            job = run_analysis(
+                self._kind, table or project, self._settings(), None, self.session.author, **self._options()
+            )
         except EXPECTED as error:
             self._stopped(error)
             return

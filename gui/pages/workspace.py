@@ -1,77 +1,110 @@
-"""The pages of an open project. Each is imported and built when first wanted, so a project opens at once."""
+"""The pages of an open project. Each is built when first wanted, so a project opens at once."""
 
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from sonocadx.engine.wording import SIMULATED
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import action, label, panel, row
+from sonocadx.engine.wording import SIMULATED, count_of
+from sonocadx.gui import theme
+from sonocadx.gui.widgets.parts import action, label, panel, row, show_text
 
-# Each page's module in this folder, with its title and its class, which takes the session.
+if TYPE_CHECKING:
+    from sonocadx.gui.session import Session
+
+
+class Page(NamedTuple):
+    title: str
+    widget: str
+    """Its class, which takes the session."""
+    purpose: str
+
+
+# By the name of its module in this folder.
 PAGES = {
-    "intake": ("Import", "ImportPage"),
-    "annotate": ("Annotate", "AnnotatePage"),
-    "analyse": ("Repeatability", "AnalysePage"),
-    "observers": ("Readers", "ObserversPage"),
-    "agreement": ("Agreement", "AgreementPage"),
-    "export": ("Export", "ExportPage"),
-    "planner": ("Planner", "PlannerPage"),
-    "variability": ("Variability", "VariabilityPage"),
-    "opinion": ("Second opinion", "OpinionPage"),
-    "aided": ("Aided reading", "AidedPage"),
-    "report": ("Report", "ReportPage"),
-    "history": ("History", "HistoryPage"),
+    "overview": Page("Overview", "OverviewPage", "Where the study stands, and the next step."),
+    "intake": Page("Import", "ImportPage", "Bring in images and pathology, without identifiers."),
+    "annotate": Page("Annotate", "AnnotatePage", "Click each lesion's centre: it is outlined and measured."),
+    "analyse": Page("Repeatability", "AnalysePage", "Would the computer say the same if trained again?"),
+    "observers": Page("Readers", "ObserversPage", "Blinded BI-RADS sessions, here or at other hospitals."),
+    "agreement": Page("Agreement", "AgreementPage", "Do readers agree with themselves and each other?"),
+    "planner": Page("Planner", "PlannerPage", "How many lesions does a given repeatability take?"),
+    "variability": Page("Variability", "VariabilityPage", "Is it the training, the click or the view?"),
+    "opinion": Page("Second opinion", "OpinionPage", "Freeze a model, score a new image, or validate it."),
+    "aided": Page("Aided reading", "AidedPage", "Do readers do better with the computer's output?"),
+    "report": Page("Report", "ReportPage", "The manuscript, with its tables and figures."),
+    "export": Page("Export", "ExportPage", "Masks, DICOM, features and readings for other tools."),
+    "history": Page("History", "HistoryPage", "Who changed what, and when. Check and back up."),
 }
 PAGES = {name: page for name, page in PAGES.items() if find_spec(f"{__package__}.{name}")}
+_ROOM_FOR_ICONS = 1560
 
 
 class Workspace(QTabWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: "Session", first: str = "") -> None:
         super().__init__()
         self.session = session
         self._built: dict[str, QWidget] = {}
-        for name, (title, _) in PAGES.items():
-            place = self.addTab(QWidget(), title)
-            action(self, f"Go to {title}", f"Ctrl+{place + 1}" * (place < 9), partial(self.show_page, name))
-        reason = session.project.read_only
-        self.simulated = label(SIMULATED, "badge", wrap=False)
-        badges = [label(f"Read-only: {reason}", "badge", wrap=False)] if reason else []
-        self.setCornerWidget(panel(row(*badges, self.simulated, margin=4)))
-        self.currentChanged.connect(lambda place: self.page(list(PAGES)[place]))
-        session.study_changed.connect(self._show_badge)
+        self.tabBar().setAccessibleName("Pages")
+        for place, (name, page) in enumerate(PAGES.items()):
+            self.addTab(QWidget(), page.title)
+            keys = f"Ctrl+{(place + 1) % 10}" * (place < 10)
+            action(self, page.title, keys, partial(self.show_page, name)).setIcon(theme.icon(name))
+        self.simulated, self.damage = label(SIMULATED, "badge", wrap=False), label("", "badge", wrap=False)
+        self.damage.setToolTip("The History page names them, and says what to do.")
+        self.setCornerWidget(panel(row(self.damage, self.simulated, margin=4)))
+        self.currentChanged.connect(lambda _: self.show_page(self.current))
+        session.study_changed.connect(self._show_badges)
+        session.failed.connect(self._show_badges)
         session.page_wanted.connect(self.show_page)
         session.lesion_wanted.connect(self._annotate)
-        self._show_badge()
-        self.show_page("annotate" if session.project.study.views else "intake")
+        self.show_page(first or ("overview" if session.project.study.views else "intake"))
+
+    @property
+    def current(self) -> str:
+        return list(PAGES)[self.currentIndex()]
 
     def page(self, name: str) -> Any:
         if name not in self._built:
-            title, kind = PAGES[name]
-            self._built[name] = page = getattr(import_module(f"{__package__}.{name}"), kind)(self.session)
+            kind = getattr(import_module(f"{__package__}.{name}"), PAGES[name].widget)
+            self._built[name] = page = kind(self.session)
             place, current = list(PAGES).index(name), self.currentIndex()
             with QSignalBlocker(self):
-                self.insertTab(place, page, title)
+                self.insertTab(place, page, PAGES[name].title)
                 stand_in = self.widget(place + 1)
                 self.removeTab(place + 1)
                 self.setCurrentIndex(current)
             if stand_in:
                 stand_in.deleteLater()
+            self._dress_tabs()
         return self._built[name]
 
     def show_page(self, name: str) -> Any:
         self.setCurrentWidget(page := self.page(name))
+        self._show_badges()
+        if name == "annotate":
+            page.viewer.setFocus()
         return page
 
-    def _show_badge(self) -> None:
-        self.simulated.setVisible(self.session.project.study.simulated)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._dress_tabs()
+        super().resizeEvent(event)
+
+    def _dress_tabs(self) -> None:
+        for place, (page, go_to) in enumerate(zip(PAGES.values(), self.actions(), strict=True)):
+            self.setTabIcon(place, go_to.icon() if self.width() >= _ROOM_FOR_ICONS else QIcon())
+            self.setTabToolTip(place, page.purpose)
+
+    def _show_badges(self) -> None:
+        project = self.session.project
+        self.simulated.setVisible(project.study.simulated)
+        show_text(self.damage, count_of(len(project.damaged), "damaged file") * bool(project.damaged))
 
     def _annotate(self, lesion: str) -> None:
         page = self.show_page("annotate")
-        page.viewer.setFocus()
         if lesion:
             page.show_lesion(lesion)

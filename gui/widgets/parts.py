@@ -68,7 +68,7 @@ def ticked(text: str = "") -> QCheckBox:
 def action(owner: QWidget, text: str, keys: str, triggered: Callable[[], object], tip: str = "") -> QAction:
     """Its keys, separated by '; ', work while the owner is on screen."""
     made = QAction(text, owner)
-    made.setShortcuts(QKeySequence.listFromString(keys))
+    made.setShortcuts(QKeySequence.listFromString(keys) if keys else [])
     made.setToolTip((tip or text) + f" ({keys.split(';')[0]})" * bool(keys))
     made.triggered.connect(lambda: triggered())
     owner.addAction(made)

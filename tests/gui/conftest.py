@@ -3,6 +3,7 @@ import gc
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
+from sonocadx.engine import log
 from sonocadx.gui import preferences
 from sonocadx.gui.app import open_window
 
@@ -22,8 +23,12 @@ class Desk:
         self._qtbot.waitUntil(self.window.isActiveWindow)
 
     def open(self, path):
+        """With the Annotate page on screen, if there is anything to annotate."""
         self.window.open_project(path)
         self.settle()
+        if self.window.workspace and self.window.workspace.current == "overview":
+            self.window.workspace.show_page("annotate")
+            self.settle()
         return self.window.workspace
 
     def restart(self, path):
@@ -54,6 +59,7 @@ class Desk:
 def desk(qtbot, qapp, tmp_path, monkeypatch):
     for name in ("user_config_path", "user_data_path"):
         monkeypatch.setattr(preferences, name, lambda *_, name=name: tmp_path / name)
+    monkeypatch.setattr(log, "user_log_path", lambda *_: tmp_path / "log")
     gc.disable()  # As in the application, which collects on the window's thread alone.
     made = Desk(qtbot, qapp)
     yield made

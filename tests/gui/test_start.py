@@ -11,7 +11,7 @@ from shapes import save_mask, save_scan, write
 
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Status
-from sonocadx.engine.workflows import opening
+from sonocadx.engine.workflows import demo
 from sonocadx.gui.preflight import NO_DISPLAY, NO_LIBRARIES
 
 LEFT = Qt.MouseButton.LeftButton
@@ -40,19 +40,22 @@ def test_missing_libraries_give_the_cure():
 
 
 def test_the_window_starts_without_the_slow_libraries():
-    code = "import sys, sonocadx.gui.app; print({'numba', 'sklearn', 'scipy.stats'} & set(sys.modules))"
+    code = "import sys, sonocadx.gui.app; print({'numba', 'sklearn', 'scipy', 'pydicom'} & set(sys.modules))"
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
     )
 
 
 def test_the_demo_opens_marked_as_simulated_and_is_then_recent(desk, qtbot, monkeypatch):
-    monkeypatch.setattr(opening, "write_demo", partial(opening.write_demo, lesions=4))
+    monkeypatch.setattr(demo, "write_demo", partial(demo.write_demo, lesions=4))
     window = desk.window
     qtbot.mouseClick(window.welcome.demo, LEFT)
     desk.settle()
     assert window.workspace.simulated.isVisible()
-    assert window.workspace.page("annotate").viewer.display.outline
+    assert window.workspace.current == "overview"
+    page = window.workspace.show_page("annotate")
+    desk.settle()
+    assert page.viewer.display.outline
     window.close_project()
     desk.settle()
     recent = window.welcome.recent

@@ -1,0 +1,119 @@
+"""Where a study stands, step by step, and what to do next."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sonocadx.engine.errors import DamagedError
+from sonocadx.engine.reports.board import read_board
+from sonocadx.engine.storage.analysis_file import analysis_ids, kind_of
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.marks import Status
+from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.wording import count_of
+from sonocadx.engine.workflows.readings import project_ratings
+
+
+class Step(NamedTuple):
+    state: str
+    done: bool = False
+    advice: str = ""
+    """What is to be done here now, if anything."""
+
+
+class Overview(NamedTuple):
+    steps: dict[str, Step]
+    """By page, in the order of the work."""
+    next: str
+    """The page to go to."""
+
+
+def overview(project: Project) -> Overview:
+    steps = {}
+    for page, describe in _STEPS.items():
+        try:
+            steps[page] = describe(project)
+        except DamagedError as error:
+            steps[page] = Step(str(error))
+    if project.damaged:
+        damaged = f"{count_of(len(project.damaged), 'file')} damaged."
+        steps["history"] = Step(damaged, advice="See which files are damaged, and restore them.")
+    return Overview(
+        steps, "history" if project.damaged else next(page for page in steps if steps[page].advice)
+    )
+
+
+def _intake(project: Project) -> Step:
+    study = project.study
+    if not study.views:
+        return Step("No images yet.", advice="Import DICOM files or pictures, with a pathology table.")
+    counts = Counter(project.truth_of(name).pathology for name in study.lesions)
+    kinds = ", ".join(f"{counts[one]:,} {one}" for one in Pathology if counts[one])
+    state = f"{count_of(len(study.lesions), 'lesion')} ({kinds}) in {count_of(len(study.views), 'view')}."
+    if not (counts[Pathology.BENIGN] and counts[Pathology.MALIGNANT]):
+        return Step(state, advice="Import a pathology table: the analyses need benign and malignant lesions.")
+    if unchecked := sum(view.pixels_unchecked for view in study.views):
+        state += f" Look {count_of(unchecked, 'view')} over for burned-in names before sharing any."
+    return Step(state, True)
+
+
+def _annotate(project: Project) -> Step:
+    views = [
+        one for one in project.study.views if project.truth_of(one.lesion).pathology is not Pathology.NORMAL
+    ]
+    counts = Counter(map(project.status, views))
+    state = ", ".join(f"{counts[one]:,} {one.lower()}" for one in reversed(Status) if counts[one])
+    state = f"Views: {state}." if state else "Nothing to mark yet."
+    if unmarked := counts[Status.UNMARKED]:
+        return Step(state, advice=f"Click the lesion's centre in {count_of(unmarked, 'unmarked view')}.")
+    if doubtful := counts[Status.REVIEW]:
+        return Step(state, advice=f"Review {count_of(doubtful, 'doubtful outline')}: accept or correct each.")
+    return Step(state, bool(views) and not counts[Status.PENDING])
+
+
+def _repeatability(project: Project) -> Step:
+    ids = project.run_ids()
+    if not ids:
+        return Step("Not run yet.", advice="Run the bootstrap study, to see how repeatable the computer is.")
+    heading = project.run_heading(ids[0])
+    return Step(
+        count_of(len(ids), "run") + (f"; the latest by {heading[0].stamp}." if heading else "."), True
+    )
+
+
+def _observers(project: Project) -> Step:
+    if (board := read_board(project)) is None:
+        return Step("No observer study has been designed.")
+    waiting = [one for one in board.standings if one.session]
+    if not waiting:
+        return Step(f"{count_of(len(board.standings), 'reader')}, all done.", True)
+    state = f"{len(board.standings) - len(waiting)} of {count_of(len(board.standings), 'reader')} done."
+    due = next((one for one in waiting if not one.resume), None)
+    return Step(state, advice=f"{due.reader}: {due.due}." if due else "")
+
+
+def _agreement(project: Project) -> Step:
+    readings = {(one.reader, one.session) for group in project_ratings(project) for one in group.ratings}
+    return Step(f"{count_of(len(readings), 'reading')} to analyse." if readings else "No readings yet.")
+
+
+def _further(kind: str, otherwise: str = "Not run yet.") -> Callable[[Project], Step]:
+    def describe(project: Project) -> Step:
+        count = sum(kind_of(one) == kind for one in analysis_ids(project))
+        return Step(f"{count_of(count, 'result')} stored." if count else otherwise, bool(count))
+
+    return describe
+
+
+_STEPS: dict[str, Callable[[Project], Step]] = {
+    "intake": _intake,
+    "annotate": _annotate,
+    "analyse": _repeatability,
+    "observers": _observers,
+    "agreement": _agreement,
+    "planner": _further("plan"),
+    "variability": _further("variability"),
+    "opinion": _further("validation", ""),
+    "aided": _further("aided"),
+    "report": lambda _: Step("", advice="Write the report."),
+}

@@ -1,0 +1,141 @@
+"""The menu bar, and the Help that it offers."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from sonocadx.engine.log import log_path
+from sonocadx.engine.reports.glossary import glossary
+from sonocadx.engine.wording import NOTICE
+from sonocadx.gui import preferences, theme
+from sonocadx.gui.messages import tell
+from sonocadx.gui.widgets.parts import action
+from sonocadx.gui.widgets.reference_dialog import ReferenceDialog
+
+if TYPE_CHECKING:
+    from sonocadx.gui.main_window import MainWindow
+
+
+class Menus:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        titles = ("&File", "&Edit", "&View", "&Help")
+        self._file, self.edit, self.view, self._help = map(window.menuBar().addMenu, titles)
+        self.named: dict[str, QAction] = {}
+        self._add_file()
+        self._add_view()
+        self._add(self._help, "&Keys", "F1", self.show_keys, "keys")
+        self._add(self._help, "&Statistics in plain words", "", self._show_glossary)
+        self._add(self._help, "Error &log", "", self._show_log)
+        self._add(self._help, "&About", "", self._about).setMenuRole(QAction.MenuRole.AboutRole)
+        self.edit.aboutToShow.connect(self._fill_edit)
+
+    def _add(
+        self, menu: QMenu, text: str, keys: str, triggered: Callable[[], object], icon: str = ""
+    ) -> QAction:
+        menu.addAction(made := action(self._window, text, keys, triggered))
+        made.setData(icon)
+        self.named[made.iconText().rstrip("…")] = made
+        return made
+
+    def _add_file(self) -> None:
+        window, file = self._window, self._file
+        add = partial(self._add, file)
+        self._recent = QMenu("Open &recent", file)
+        self._recent.aboutToShow.connect(self._fill_recent)
+        self._when_idle = [
+            add("&New project…", "Ctrl+N", window.ask_new, "new"),
+            add("&Open project…", "Ctrl+O", window.ask_open, "open"),
+            file.addMenu(self._recent),
+            add("Open the &demo study", "", window.open_demo),
+        ]
+        file.addSeparator()
+        self._with_project = [add("&Close project", "Ctrl+W", window.close_project)]
+        file.addSeparator()
+        add("&Your name…", "", window.ask_name)
+        add("&Quit", "Ctrl+Q", window.close).setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _add_view(self) -> None:
+        window, themes = self._window, QActionGroup(self._window)
+        for name in theme.THEMES:
+            choice = self._add(self.view, f"&{name.title()} theme", "", partial(window.set_theme, name))
+            themes.addAction(choice).setCheckable(True)
+            choice.setChecked(name == preferences.theme())
+        self._when_idle += themes.actions()
+        full = Qt.WindowState.WindowFullScreen
+        self._add(
+            self.view, "&Full screen", "F11", lambda: window.setWindowState(window.windowState() ^ full)
+        )
+        self.view.addSeparator()
+
+    def enable(self) -> None:
+        window = self._window
+        idle = not window.jobs.busy and not window.reader_mode
+        for one in self._when_idle:
+            one.setEnabled(idle)
+        for one in self._with_project:
+            one.setEnabled(idle and bool(window.workspace))
+
+    def draw_icons(self) -> None:
+        for one in self.named.values():
+            if one.data():
+                one.setIcon(theme.icon(one.data()))
+
+    def _fill_recent(self) -> None:
+        self._recent.clear()
+        for path in preferences.recent_projects():
+            self._recent.addAction(str(path).replace("&", "&&"), partial(self._window.open_project, path))
+        if self._recent.isEmpty():
+            self._recent.addAction("None yet").setEnabled(False)
+
+    def _fill_edit(self) -> None:
+        """With the commands of the page on screen."""
+        for old in self.edit.actions():
+            self.edit.removeAction(old)
+        workspace = self._window.workspace
+        self.edit.addActions(_keyed(workspace.currentWidget()) if workspace else [])
+        if self.edit.isEmpty():
+            self.edit.addAction("Nothing to edit on this page").setEnabled(False)
+
+    def show_keys(self) -> None:
+        from sonocadx.gui.pages.reading import READING_KEYS
+
+        window, workspace = self._window, self._window.workspace
+        sections = {"Reading": [line.split("\t") for line in READING_KEYS.splitlines()]}
+        if not window.reader_mode:
+            groups = {"Anywhere": [*window.actions(), *(workspace.actions() if workspace else ())]}
+            if workspace:
+                here = {workspace.tabText(workspace.currentIndex()): _keyed(workspace.currentWidget())}
+                groups = here | groups | {"Annotate": _keyed(workspace.page("annotate"))}
+            native = QKeySequence.SequenceFormat.NativeText
+            listed = {
+                title: [[one.shortcut().toString(native), one.iconText()] for one in group if one.shortcuts()]
+                for title, group in groups.items()
+            }
+            sections = {title: rows for title, rows in listed.items() if rows} | sections
+        ReferenceDialog(window, "Keys", sections).open()
+
+    def _show_glossary(self) -> None:
+        entries = sorted(glossary().items(), key=lambda entry: entry[0].casefold())
+        ReferenceDialog(self._window, "Statistics in plain words", {"": entries}).open()
+
+    def _show_log(self) -> None:
+        if not (log_path().exists() and QDesktopServices.openUrl(QUrl.fromLocalFile(log_path().parent))):
+            tell(self._window, f"Errors, if there are any, are written to {log_path()}.")
+
+    def _about(self) -> None:
+        workspace = self._window.workspace
+        credits = workspace.session.project.study.credits if workspace else ()
+        tell(self._window, "\n\n".join([f"sonocadx {version('sonocadx')}", NOTICE, *credits]))
+
+
+def _keyed(page: QWidget) -> list[QAction]:
+    """One action for each key."""
+    return list(
+        {one.shortcut().toString(): one for one in page.findChildren(QAction) if one.shortcuts()}.values()
+    )
