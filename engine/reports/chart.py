@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from sonocadx.engine.arrays import Floats
+from sonocadx.engine.arrays import Floats, Indices
 
 Numbers = Sequence[float] | Floats
 """NaN is a gap."""
@@ -15,6 +15,12 @@ class Kind(StrEnum):
     DASHED = "dashed"
     POINTS = "points"
     """With error bars, if the series has `low` and `high`."""
+    DOTS = "dots"
+    """A cloud of small points."""
+    RING = "ring"
+    """Around each point, to pick it out."""
+    STEPS = "steps"
+    """A level stroke at each point, `width` wide, with an error bar from `low` to `high`."""
     BARS = "bars"
     """Centred on x, `width` wide, from `low` (or 0) up to y."""
     BAND = "band"
@@ -54,7 +60,9 @@ class Series(NamedTuple):
     tone: Tone = Tone.FIRST
     low: Numbers = ()
     high: Numbers = ()
-    width: float = 0.8
+    width: float | Numbers = 0.8
+    keys: Sequence[int] | Indices = ()
+    """What each point stands for, such as a case. In the window, a point with a key can be clicked."""
 
 
 class Panel(NamedTuple):
@@ -68,9 +76,48 @@ class Panel(NamedTuple):
     x_names: Sequence[str] = ()
     """Of the places 0, 1, 2 and so on, shown in place of numbers."""
     square: bool = False
+    top_axis: tuple[str, float] | None = None
+    """The x axis again in other units: their title, and how many of them make one."""
+    right_axis: tuple[str, float] | None = None
+    strip: bool = False
+    """If so, it is low, and lies under the panel before it, whose x range it must share."""
+
+    @property
+    def has_bars(self) -> bool:
+        return any(one.kind == Kind.BARS for one in self.series)
+
+    @property
+    def counts(self) -> bool:
+        """Whether it shows whole numbers, so that its y axis should too."""
+        heights = (one.y for one in self.series if one.kind == Kind.BARS)
+        return self.has_bars and not self.y_range and all(y % 1 == 0 for one in heights for y in one)
 
 
 class Chart(NamedTuple):
     title: str
     caption: str
     panels: Sequence[Panel]
+
+    @property
+    def stacks(self) -> list[list[Panel]]:
+        """Each panel with its strips."""
+        found: list[list[Panel]] = []
+        for panel in self.panels:
+            if not (panel.strip and found):
+                found.append([])
+            found[-1].append(panel)
+        return found
+
+    @property
+    def columns(self) -> int:
+        count = len(self.stacks)
+        return 2 if count == 4 else max(1, min(count, 3))
+
+    @property
+    def legend(self) -> dict[str, Series]:
+        return {one.label: one for panel in self.panels for one in panel.series if one.label}
+
+    @property
+    def shares_legend(self) -> bool:
+        """One legend serves all the panels, unless they give a look two meanings."""
+        return len({(one.kind, one.tone) for one in self.legend.values()}) == len(self.legend)

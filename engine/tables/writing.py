@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from pathlib import Path
 
 from sonocadx.engine.storage.atomic import replace_file
@@ -10,10 +11,14 @@ from sonocadx.engine.tables.reading import FORMULA_STARTS
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
+    replace_file(path, delimited([header, *rows]).encode(errors="backslashreplace"))
+
+
+def delimited(rows: Iterable[Sequence[str | float | Decimal]], separator: str = ",") -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(map(_as_text, row) for row in (header, *rows))
-    replace_file(path, text.getvalue().encode(errors="backslashreplace"))
+    csv.writer(text, delimiter=separator).writerows(map(_as_text, row) for row in rows)
+    return text.getvalue()
 
 
-def _as_text(cell: str | float) -> str | float:
+def _as_text(cell: str | float | Decimal) -> str | float | Decimal:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell

@@ -11,7 +11,7 @@ from sonocadx.engine.errors import InputError
 from sonocadx.engine.jobs import Job, Progress, in_parallel
 from sonocadx.engine.storage.atomic import new_folder
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.marks import Mark, Method
+from sonocadx.engine.study.marks import AUTOMATIC, Mark
 from sonocadx.engine.study.records import View
 from sonocadx.engine.tables.features import feature_rows, write_features
 from sonocadx.engine.tables.writing import write_csv
@@ -155,7 +155,7 @@ def _write_view(
         )
         image = image_dataset(scan, label)
         image.save_as(folder / "dicom" / f"{stem}.dcm", enforce_file_format=True)
-        drawn = segmentation(image, outline, automatic=mark.method is Method.HORSCH)
+        drawn = segmentation(image, outline, automatic=mark.method in AUTOMATIC)
         drawn.save_as(folder / "dicom" / f"{stem}_seg.dcm", enforce_file_format=True)
     spacing: list[str | float] = [*scan.spacing_at(mark.centre)[::-1]] if scan.calibrated else ["", ""]
     return [

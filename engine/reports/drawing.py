@@ -1,0 +1,200 @@
+"""Draws a chart for print. Each tone has a symbol and a hatching, so that it still reads in grey."""
+
+import io
+import string
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
+from matplotlib.ticker import MaxNLocator
+
+from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone
+
+DPI = 300
+ONE_COLUMN_MM, TWO_COLUMNS_MM = 85, 174
+_MM = 1 / 25.4
+_LEGEND_ROW_MM = 4.2
+_MOST_SYMBOLS = 8
+# A reader's name may be in a script that matplotlib's own font lacks.
+_FONTS = ("DejaVu Sans", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "Noto Sans CJK SC")
+
+
+class _Look(NamedTuple):
+    colour: str
+    symbol: str
+    hatch: str
+    open: bool = False
+
+
+# Okabe and Ito's colours.
+_LOOKS = {
+    Tone.FIRST: _Look("#0072b2", "o", "////"),
+    Tone.SECOND: _Look("#e69f00", "s", "\\\\\\\\", open=True),
+    Tone.THIRD: _Look("#009e73", "^", "...."),
+    Tone.FOURTH: _Look("#cc79a7", "D", "xxxx", open=True),
+    Tone.FIFTH: _Look("#4d4d4d", "v", "----"),
+    Tone.BENIGN: _Look("#2b8cc9", "o", "", open=True),
+    Tone.MALIGNANT: _Look("#c44e00", "^", "//////"),
+    Tone.MUTED: _Look("#999999", "", ""),
+}
+
+
+def _style() -> AbstractContextManager[None]:
+    settings: dict[Any, Any] = {
+        "font.family": [name for name in _FONTS if name in get_font_names()],
+        "font.size": 7.5,
+        "axes.titlesize": 8,
+        "axes.titlelocation": "left",
+        "axes.linewidth": 0.6,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "lines.linewidth": 1.1,
+        "hatch.linewidth": 0.4,
+        "legend.frameon": False,
+        "legend.fontsize": 7,
+        "text.parse_math": False,  # A name with two $ in it is not a formula.
+        "pdf.fonttype": 42,  # Journals refuse Type 3.
+        "svg.hashsalt": "sonocadx",
+    }
+    return mpl.rc_context(settings)
+
+
+@contextmanager
+def sheet(width_mm: float, height_mm: float, marks: Sequence[str]) -> Iterator[Figure]:
+    """An empty figure in the house style. `marks`, such as 'Simulated data', head it."""
+    with _style():
+        figure = Figure((width_mm * _MM, (height_mm + 4 * bool(marks)) * _MM), layout="constrained")
+        if marks:
+            figure.suptitle(" · ".join(marks).upper(), x=0.99, ha="right", size=7, weight="bold")
+        yield figure
+
+
+def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
+    """One column wide for a single panel, else two."""
+    groups, columns, keys, shared = chart.stacks, chart.columns, chart.legend, chart.shares_legend
+    rows = max(1, -(-len(groups) // columns))
+    width = ONE_COLUMN_MM if len(groups) < 2 else TWO_COLUMNS_MM
+    across = max(1, int(width // (13 + 1.35 * max(map(len, keys), default=0))))
+    height = rows * max((_height_mm(group, width / columns) for group in groups), default=20)
+    height += shared * _LEGEND_ROW_MM * -(-len(keys) // across)
+    with sheet(width, height, marks) as figure:
+        grid, handles = figure.add_gridspec(rows, columns, wspace=0.05, hspace=0.05), {}
+        for place, group in enumerate(groups):
+            ratios = [1 if panel.strip else 3.4 for panel in group]
+            cell = grid[place].subgridspec(len(group), 1, height_ratios=ratios, hspace=0)
+            letter = f"({string.ascii_lowercase[place % 26]}) " * (len(groups) > 1)
+            stack = cell.subplots(sharex=True, squeeze=False)[:, 0]
+            stack[0].set_title(textwrap.fill(letter + group[0].title, int(width / columns / 1.85)))
+            for axes, panel in zip(stack, group, strict=True):
+                own = _draw_panel(axes, panel)
+                handles |= own
+                if axes is not stack[-1]:
+                    axes.tick_params(labelbottom=False)
+                if own and not shared:
+                    axes.legend(own.values(), own.keys())
+        if handles and shared:
+            across = -(-len(handles) // -(-len(handles) // across))  # Rows of even length.
+            figure.legend(handles.values(), handles.keys(), loc="outside lower center", ncols=across)
+    return figure
+
+
+def figure_bytes(figure: Figure, format_: str) -> bytes:
+    """As png, svg or pdf. The same figure gives the same bytes, since no date is written."""
+    undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+    content = io.BytesIO()
+    with _style():
+        figure.savefig(content, format=format_, dpi=DPI, metadata=undated.get(format_))
+    figure.set_layout_engine("none")  # Another format then has the same layout, and is quicker.
+    return content.getvalue()
+
+
+def _height_mm(group: Sequence[Panel], width_mm: float) -> float:
+    first = group[0]
+    plot = width_mm if first.square else max(0.72 * width_mm, 52)
+    return min(plot, 80) + 18 * (len(group) - 1) + 7 * bool(first.top_axis)
+
+
+def _draw_panel(axes: Axes, panel: Panel) -> dict[str, Any]:
+    """Returns what goes in the legend."""
+    drawn = {one.label: _draw_series(axes, one) for one in panel.series}
+    axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
+    axes.tick_params(labelsize=7, width=0.6, length=2.5)
+    if panel.strip and not panel.y_label:
+        axes.set_yticks([])
+    elif panel.counts:
+        axes.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+    if panel.x_names:
+        crowded = sum(map(len, panel.x_names)) > 36
+        turned: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+        axes.set_xticks(range(len(panel.x_names)), panel.x_names, **turned)
+        axes.set_xlim(-0.6, len(panel.x_names) - 0.4)
+    for span, limit in ((panel.x_range, axes.set_xlim), (panel.y_range, axes.set_ylim)):
+        if len(span) and np.isfinite(span).all() and span[0] != span[1]:
+            margin = 0.02 * (span[1] - span[0]) * (not panel.has_bars or limit == axes.set_xlim)
+            limit(span[0] - margin, span[1] + margin)
+    if panel.square:
+        axes.set_box_aspect(1)
+    for second, add, side in (
+        (panel.top_axis, axes.secondary_xaxis, "top"),
+        (panel.right_axis, axes.secondary_yaxis, "right"),
+    ):
+        if second:
+            _second_axis(add, side, *second)
+    return {label: handle for label, handle in drawn.items() if label and handle is not None}
+
+
+def _second_axis(add: Any, side: str, title: str, factor: float) -> None:
+    axis = add(side, functions=(lambda value: value * factor, lambda value: value / factor))
+    axis.set(**{"xlabel" if side == "top" else "ylabel": title})
+    axis.tick_params(labelsize=7, width=0.6, length=2.5)
+
+
+def _draw_series(axes: Axes, series: Series) -> Any:
+    x, y, low, high = (np.asarray(part, float) for part in (series.x, series.y, series.low, series.high))
+    colour, symbol, hatch, is_open = _LOOKS[series.tone]
+    marker: dict[str, Any] = {"color": colour, "marker": symbol, "markersize": 3.8, "markeredgewidth": 0.8}
+    marker["markerfacecolor"] = "white" if is_open else colour
+    shade: dict[str, Any] = {"facecolor": to_rgba(colour, 0.1), "hatch": hatch[:2], "linewidth": 0}
+    shade |= {"edgecolor": to_rgba(colour, 0.35), "zorder": 0}
+    match series.kind:
+        case Kind.LINE | Kind.DASHED:
+            dashes = "--" if series.kind == Kind.DASHED else "-"
+            step = max(1, len(x) // _MOST_SYMBOLS)
+            every = (len(axes.lines) % 6 * step // 6, step)  # Staggered, for lines that run together.
+            if series.tone == Tone.MUTED:
+                marker["linewidth"] = 0.7
+            return axes.plot(x, y, linestyle=dashes, markevery=every, **marker)[0]
+        case Kind.POINTS:
+            if low.size:
+                axes.vlines(x, low, high, colour, linewidth=0.8)
+            return axes.plot(x, y, linestyle="", **marker | {"marker": symbol or "o", "markersize": 4.5})[0]
+        case Kind.DOTS:
+            small = {"marker": symbol or "o", "markersize": 2.6, "markeredgewidth": 0.5, "zorder": 1}
+            return axes.plot(x, y, linestyle="", alpha=0.8 if len(x) < 300 else 0.5, **marker | small)[0]
+        case Kind.RING:
+            return axes.plot(x, y, "ko", markerfacecolor="none", markersize=8)[0]
+        case Kind.STEPS:
+            half = np.asarray(series.width) / 2
+            axes.vlines(x, low, high, "black", linewidth=0.6, zorder=3)
+            return axes.hlines(y, x - half, x + half, "black", linewidth=1.5, zorder=3)
+        case Kind.BARS:
+            base = low if low.size else 0
+            fill = to_rgba(colour, 0.35 if is_open or not symbol else 0.75)
+            edge: dict[str, Any] = {"edgecolor": "#222222", "linewidth": 0.35, "hatch": hatch}
+            bars = axes.bar(x, y - base, np.asarray(series.width), base, facecolor=fill, **edge)
+            return bars if x.size else None
+        case Kind.BAND:
+            return axes.fill_between(x, low, high, **shade)
+        case Kind.SPAN:
+            return axes.axvspan(x[0], x[1], **shade) if np.isfinite(x).all() else None
+        case _:
+            across, at = (axes.axvline, x) if series.kind == Kind.UPRIGHT else (axes.axhline, y)
+            lines = [across(one, color=colour, linestyle="--", linewidth=0.8) for one in at[np.isfinite(at)]]
+            return lines[0] if lines else None
