@@ -10,7 +10,7 @@ from sonocadx.engine.reports.repeatability import targets
 from sonocadx.engine.reports.results import ClassifierResults, ProtocolResults, Results, Target
 from sonocadx.engine.reports.text import number
 from sonocadx.engine.stats.repeatability import defined
-from sonocadx.engine.study.runs import CLASSIFIERS
+from sonocadx.engine.study.runs import classifier_title
 
 _BINS = 36
 _GOLDEN = 0.618034
@@ -47,7 +47,7 @@ def output_chart(results: Results, one: ProtocolResults, case: int) -> Chart:
         f"The outputs of case {table.cases[case]} ({table.label(case)}) whenever it was in the test set, "
         f"{one.protocol}. σ is their SD, and r the width of the central 95 % of all cases' mean outputs."
     )
-    return Chart("Figure 1. Test outputs of one case", caption, panels)
+    return Chart("Figure 1. Test outputs", caption, panels)
 
 
 def sigma_chart(results: Results, one: ProtocolResults, case: int | None = None) -> Chart:
@@ -135,13 +135,13 @@ def convergence_chart(results: Results) -> Chart:
             series.append(Series(kind, at + 1.0, trace[at], str(one.protocol), tone(place)))
             # The first few means swing so far that they would flatten the rest.
             settled += [trace[min(_SETTLING, len(trace) // 3) :] + margin for margin in (-0.005, 0.005)]
-        title = CLASSIFIERS.get(name, name)
+        title = classifier_title(name)
         panels.append(Panel(title, "Iteration", ".632+ AUC", series, (0, longest), _span(*settled)))
     return Chart("Convergence", "The running mean of the AUC. A flat end has converged.", panels)
 
 
 def _each(one: ProtocolResults) -> Iterator[tuple[str, ClassifierResults]]:
-    return ((CLASSIFIERS.get(name, name), c) for name, c in one.classifiers.items())
+    return ((classifier_title(name), c) for name, c in one.classifiers.items())
 
 
 def _targets(results: Results, c: ClassifierResults) -> Iterator[tuple[str, Tone, Target]]:

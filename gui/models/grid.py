@@ -1,12 +1,22 @@
 """A read-only table model that subclasses fill in cell by cell."""
 
+import html
 from collections.abc import Sequence
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
+from sonocadx.engine.reports.glossary import explain
+
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _TEXT, _COLOUR = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ForegroundRole.value
+_TIP = Qt.ItemDataRole.ToolTipRole.value
+
+
+def _tip(text: str) -> str | None:
+    """As HTML, which Qt wraps."""
+    meanings = explain(text.replace("\n", " ")).split("\n\n")
+    return "".join(f"<p>{html.escape(one)}</p>" for one in meanings if one) or None
 
 
 class Grid(QAbstractTableModel):
@@ -35,7 +45,9 @@ class Grid(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.header)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> str | None:
-        return self.header[section] if role == _TEXT and orientation == Qt.Orientation.Horizontal else None
+        if orientation != Qt.Orientation.Horizontal or role not in (_TEXT, _TIP):
+            return None
+        return self.header[section] if role == _TEXT else _tip(self.header[section])
 
     def data(self, index: Index, role: int = _TEXT) -> object:
         if role == _TEXT:
@@ -54,3 +66,8 @@ class Rows(Grid):
 
     def text(self, row: int, column: int) -> str:
         return self.rows[row][column]
+
+    def data(self, index: Index, role: int = _TEXT) -> object:
+        if role == _TIP and index.column() == 0:
+            return _tip(self.text(index.row(), 0))
+        return super().data(index, role)

@@ -1,123 +1,135 @@
-"""Draws a `Chart`."""
+"""Draws a `Chart`, which can then be clicked, copied and saved."""
 
 import html
-from typing import Any
+from collections.abc import Iterable
 
-import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone
-from sonocadx.engine.wording import SIMULATED
-from sonocadx.gui import theme
-from sonocadx.gui.plots.base import Plot
+from sonocadx.engine.reports.chart import Chart, Panel, Series
+from sonocadx.gui.plots import layers
+from sonocadx.gui.plots.panel import PanelPlot
 from sonocadx.gui.widgets.parts import column, label, show_text
+from sonocadx.gui.widgets.sharing import Sharing, mark, marks_of
 
-_SYMBOLS = dict(zip(Tone, ("o", "s", "t1", "d", "t", "o", "t1", "o"), strict=True))
-_ACROSS = 3
+_STRIP_HEIGHT = 85
 
 
-class PanelPlot(Plot):
+class _Legend(QLabel):
+    """The one label that is HTML, for its colours."""
+
     def __init__(self) -> None:
-        super().__init__("", "")
-        self.setMinimumHeight(230)
-        self._legend = self.addLegend(offset=(-6, 4), labelTextColor=theme.TEXT, verSpacing=-6)
-        self._legend.setBrush(theme.faded(theme.BASE, 190))
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
 
-    def draw(self, panel: Panel) -> None:
-        self.clear()
-        self._legend.clear()
-        self.setTitle(html.escape(panel.title) or None, color=theme.TEXT, size="9pt")
-        self.setAccessibleName(panel.title or panel.y_label)
-        self.label_axis("bottom", html.escape(panel.x_label))
-        self.label_axis("left", html.escape(panel.y_label))
-        self.getAxis("bottom").setTicks([list(enumerate(panel.x_names))] if panel.x_names else None)
-        self.plotItem.setAspectLocked(panel.square)
-        across: list[Any] = [[]]
-        up: list[Any] = [[]]
-        for series in panel.series:
-            x, y, low, high = (np.asarray(v, float) for v in (series.x, series.y, series.low, series.high))
-            for item in _items(series, x, y, low, high):
-                self.add(item)
-            if series.label:
-                self._legend.addItem(_sample(series), html.escape(series.label))
-            bars = series.kind is Kind.BARS
-            across += [x - series.width / 2, x + series.width / 2] if bars else [x]
-            up += [y, low, high, [0] * bars]
-        self._legend.setVisible(bool(self._legend.items))
-        self.limit(panel.x_range or np.concatenate(across), panel.y_range or np.concatenate(up))
+    def draw(self, series: Iterable[Series]) -> None:
+        entries = (
+            f'<span style="color: {layers.colour(one)}">{layers.glyph(one)}</span> {html.escape(one.label)}'
+            for one in series
+            if one.label
+        )
+        # An entry stays in one piece: the only plain spaces are between them.
+        joined = "&nbsp; &nbsp; ".join(one.replace("</span> ", "</span>&nbsp;") for one in entries)
+        show_text(self, joined)
 
 
-def _pen(series: Series) -> Any:
-    solid = series.kind in (Kind.LINE, Kind.POINTS)
-    style = Qt.PenStyle.SolidLine if solid else Qt.PenStyle.DashLine
-    return pg.mkPen(theme.colour_of(series.tone), width=1.5, style=style)
+class _Stack(QWidget):
+    """A panel, with its title and its strips."""
 
+    picked = Signal(int)
 
-def _dots(series: Series, x: Any, y: Any) -> Any:
-    colour = theme.faded(theme.colour_of(series.tone), 230 if len(x) < 50 else 150)
-    return pg.ScatterPlotItem(x, y, symbol=_SYMBOLS[series.tone], size=7, pen=None, brush=colour)
+    def __init__(self, height: int) -> None:
+        super().__init__()
+        self.plots: list[PanelPlot] = []
+        self._height, self._title, self._legend, self._area = height, label(), _Legend(), column()
+        self.setLayout(layout := column(self._title, self._area, self._legend, grow=self._area))
+        layout.setSpacing(2)
+        self._area.setSpacing(0)
 
-
-def _items(series: Series, x: Any, y: Any, low: Any, high: Any) -> list[Any]:
-    colour, pen = theme.colour_of(series.tone), _pen(series)
-    match series.kind:
-        case Kind.LINE | Kind.DASHED:
-            return [pg.PlotCurveItem(x, y, pen=pen, connect="finite")]
-        case Kind.POINTS:
-            known = np.isfinite(x + y)
-            items = [_dots(series, x[known], y[known])]
-            if low.size:
-                known &= np.isfinite(low + high)
-                ends = np.column_stack([low, high])[known].ravel()
-                items.append(pg.PlotCurveItem(x[known].repeat(2), ends, pen=pen, connect="pairs"))
-            return items
-        case Kind.BARS:
-            base = low if low.size else np.zeros_like(y)
-            known = np.isfinite(x + y + base)
-            spans = {"x": x[known], "y0": base[known], "y1": y[known], "width": series.width}
-            return [pg.BarGraphItem(**spans, brush=colour, pen=pg.mkPen(theme.BASE))]
-        case Kind.BAND:
-            known = np.isfinite(x + low + high)
-            edges = (pg.PlotCurveItem(x[known], edge[known]) for edge in (low, high))
-            return [pg.FillBetweenItem(*edges, brush=theme.faded(colour, 55))]
-        case Kind.UPRIGHT:
-            return [pg.InfiniteLine(at, 90, pen) for at in x[np.isfinite(x)]]
-        case Kind.LEVEL:
-            return [pg.InfiniteLine(at, 0, pen) for at in y[np.isfinite(y)]]
-        case Kind.SPAN:
-            shade = {"movable": False, "brush": theme.faded(colour, 40), "pen": pg.mkPen(None)}
-            return [pg.LinearRegionItem(tuple(x), **shade)] if np.isfinite(x).all() else []
-
-
-def _sample(series: Series) -> Any:
-    """For the legend."""
-    if series.kind is Kind.POINTS:
-        return _dots(series, [], [])
-    if series.kind in (Kind.BARS, Kind.BAND, Kind.SPAN):
-        brush = theme.faded(theme.colour_of(series.tone), 255 if series.kind is Kind.BARS else 90)
-        return pg.ScatterPlotItem(symbol="s", size=11, pen=None, brush=brush)
-    return pg.PlotDataItem(pen=_pen(series))
+    def draw(self, panels: list[Panel], own_legend: bool) -> None:
+        while len(self.plots) < len(panels):
+            plot = PanelPlot()
+            plot.setMinimumHeight(_STRIP_HEIGHT if self.plots else self._height)
+            plot.picked.connect(self.picked)
+            self._area.addWidget(plot, 1 if self.plots else 3)
+            self.plots.append(plot)
+        show_text(self._title, panels[0].title)
+        self._legend.draw(one for panel in panels for one in panel.series if own_legend)
+        for place, plot in enumerate(self.plots):
+            plot.setVisible(place < len(panels))
+        for plot, panel in zip(self.plots, panels, strict=False):
+            plot.draw(panel, gap=panel.strip and bool(panels[0].right_axis))
 
 
 class ChartView(QWidget):
-    def __init__(self) -> None:
+    picked = Signal(int, int)
+    """The key of the point that was clicked, and the place of its panel."""
+
+    def __init__(self, height: int = 230, narrow: bool = False) -> None:
+        """`height` is the least of a panel. If `narrow`, panels go in one column with no caption."""
         super().__init__()
         self.chart: Chart | None = None
-        self.plots: list[PanelPlot] = []
-        self._title, self._caption, self._grid = label(role="heading"), label(role="muted"), QGridLayout()
-        self.setLayout(layout := column(self._title, self._grid, self._caption, grow=self._grid))
+        self._height, self._narrow = height, narrow
+        self._stacks: list[_Stack] = []
+        self._placed = (0, 0)
+        self._title, self._caption, self._legend = label(role="heading"), label(role="muted"), _Legend()
+        self._grid = QGridLayout()
+        self._grid.setSpacing(6)
+        self.setLayout(
+            layout := column(self._title, self._grid, self._legend, self._caption, grow=self._grid)
+        )
         layout.setSpacing(3)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.sharing = Sharing(self, "figure", lambda: self.chart)
+        self._later = QTimer(self, singleShot=True, interval=0)
+        self._later.timeout.connect(self._draw_panels)
 
-    def draw(self, chart: Chart, simulated: bool = False) -> None:
+    @property
+    def plots(self) -> list[PanelPlot]:
+        """One for each of the chart's panels."""
+        return [
+            plot for one in self._stacks if not one.isHidden() for plot in one.plots if not plot.isHidden()
+        ]
+
+    def draw(self, chart: Chart, simulated: bool | None = None) -> None:
         self.chart = chart
-        show_text(self._title, chart.title + f" ({SIMULATED.lower()})" * simulated)
-        show_text(self._caption, chart.caption)
-        while len(self.plots) < len(chart.panels):
-            self._grid.addWidget(plot := PanelPlot(), *divmod(len(self.plots), _ACROSS))
-            self.plots.append(plot)
-        for place, plot in enumerate(self.plots):
-            plot.setVisible(place < len(chart.panels))
-        for plot, panel in zip(self.plots, chart.panels, strict=False):
-            plot.draw(panel)
+        if simulated is not None:
+            mark(self, simulated=simulated)
+        marks = ", ".join(marks_of(self)).lower()
+        show_text(self._title, chart.title + f" ({marks})" * bool(marks))
+        show_text(self._caption, "" if self._narrow else chart.caption)
+        self.setAccessibleName(chart.title)
+        self.setAccessibleDescription(chart.caption)
+        self._legend.draw(chart.legend.values() if chart.shares_legend else ())
+        self._draw_panels()
+
+    @property
+    def drawing(self) -> bool:
+        return self._later.isActive()
+
+    def _draw_panels(self) -> None:
+        """A plot is slow to make, so those that are lacking come one at a time, and the window answers."""
+        assert self.chart is not None
+        stacks, shared = self.chart.stacks, self.chart.shares_legend
+        if len(self._stacks) < len(stacks):
+            self._stacks.append(new := _Stack(self._height))
+            new.picked.connect(self._picked)
+        self._place(min(len(stacks), len(self._stacks)), 1 if self._narrow else self.chart.columns)
+        for stack, panels in zip(self._stacks, stacks, strict=False):
+            stack.draw([one._replace(x_label="") for one in panels] if self._narrow else panels, not shared)
+        if len(self._stacks) < len(stacks):
+            self._later.start()
+
+    def _place(self, count: int, columns: int) -> None:
+        if (count, columns) == self._placed:
+            return
+        self._placed = count, columns
+        for place, stack in enumerate(self._stacks):
+            self._grid.removeWidget(stack)
+            if place < count:
+                self._grid.addWidget(stack, *divmod(place, columns))
+            stack.setVisible(place < count)
+        for place in range(max(columns, self._grid.columnCount())):
+            self._grid.setColumnStretch(place, place < columns)
+
+    def _picked(self, key: int) -> None:
+        self.picked.emit(key, [one is self.sender() for one in self._stacks].index(True))

@@ -3,12 +3,13 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from sonocadx.engine.reports.figures import output_chart
 from sonocadx.engine.workflows.display import Display, display_lesion
 from sonocadx.gui.plots.base import Shown
-from sonocadx.gui.plots.histograms import OutputFigure
+from sonocadx.gui.plots.chart import ChartView
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.measurements import FEATURE_TITLES
-from sonocadx.gui.widgets.parts import button, column, label, row, show_text
+from sonocadx.gui.widgets.parts import button, column, label, row, scrolling, show_text
 from sonocadx.gui.widgets.view_strip import ViewStrip
 from sonocadx.gui.widgets.viewer import Viewer
 
@@ -24,15 +25,18 @@ class CasePanel(QWidget):
         """Empty for a case that has no images."""
         self._displays: list[Display] = []
         self.title, self.note = label(role="heading"), label(role="muted")
-        self.viewer, self.strip, self.figure = Viewer(), ViewStrip(36, captions=False), OutputFigure()
+        self.viewer, self.strip = Viewer(), ViewStrip(36, captions=False)
+        self.figure = ChartView(85, narrow=True)
         self.edit = button("Edit", lambda: self.edit_wanted.emit(self._lesion))
         self.edit.setToolTip("Open this lesion on the Annotate page.")
         self.viewer.setMinimumHeight(170)
+        figure = scrolling(self.figure)  # Five classifiers do not fit.
+        figure.setMinimumHeight(260)
         layout = column(
-            row(self.title, self.edit, grow=self.title), self.viewer, self.strip, self.note, self.figure
+            row(self.title, self.edit, grow=self.title), self.viewer, self.strip, self.note, figure
         )
         layout.setStretchFactor(self.viewer, 4)
-        layout.setStretchFactor(self.figure, 5)
+        layout.setStretchFactor(figure, 5)
         self.setLayout(layout)
         self.strip.currentRowChanged.connect(self._draw_view)
         session.marks_changed.connect(self._load)
@@ -40,7 +44,7 @@ class CasePanel(QWidget):
     def draw(self, shown: Shown) -> None:
         self._shown, run = shown, shown.results.run
         self.title.setText(f"Case {run.table.cases[shown.case]} · {run.table.label(shown.case)}")
-        self.figure.draw(shown)
+        self.figure.draw(output_chart(*shown), run.table.simulated)
         lesion = run.table.cases[shown.case] if run.info.source == "project" else ""
         if lesion != self._lesion:
             self._lesion = lesion

@@ -25,7 +25,6 @@ class ClickTable(TextTableView):
         super().__init__(model)
         self._clicked = clicked
         self.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
-        self.view.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.view.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         for signal in (self.view.clicked, self.view.activated):
             signal.connect(self._choose)

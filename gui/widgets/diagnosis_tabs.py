@@ -2,18 +2,20 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QGridLayout
+from PySide6.QtWidgets import QComboBox
 
 from sonocadx.engine.reports import agreement_lesions as lesions
 from sonocadx.engine.reports import diagnosis_tables as tables
 from sonocadx.engine.reports.agreement import Agreement
+from sonocadx.engine.reports.agreement_figures import MOST_CURVES, difference_chart, roc_chart, roc_corner
 from sonocadx.engine.reports.diagnosis_tables import AGES
 from sonocadx.engine.stats.icc import FORMS
 from sonocadx.gui.models.grid import Index, Rows
-from sonocadx.gui.plots.agreement import READING_COLOURS, BlandAltmanPlot, RocPlot
+from sonocadx.gui.plots.chart import ChartView
 from sonocadx.gui.widgets.agreement_tab import AgreementTab
 from sonocadx.gui.widgets.click_table import ClickTable, HeatMap
-from sonocadx.gui.widgets.parts import label, row, show_text, table_view
+from sonocadx.gui.widgets.parts import label, row, table_view
+from sonocadx.gui.widgets.sharing import share_table
 
 _NO_PATHOLOGY = "This needs the pathology. Import it into the project, or choose a truth table above."
 
@@ -33,48 +35,31 @@ class RocTab(AgreementTab):
 
     def __init__(self) -> None:
         super().__init__()
-        self.plots = {name: RocPlot(name) for name in tables.SCORES}
-        self.table, self._keys = ClickTable(self._in_table), [label() for _ in READING_COLOURS]
-        self._caption = label(
-            f"With more than {len(self._keys)} readings, the curves are the chosen pair's.", "muted"
+        self.plot, self.table, self.whose = ChartView(280), ClickTable(self._in_table), QComboBox()
+        self._crowded = label(
+            f"With more than {MOST_CURVES} readings, the curves are the chosen pair's.", "muted"
         )
-        legend = QGridLayout()
-        for place, (key, colour) in enumerate(zip(self._keys, READING_COLOURS, strict=True)):
-            key.setStyleSheet(f"color: {colour}")
-            legend.addWidget(key, *divmod(place, 3))
-        plots = row(*self.plots.values())
-        self.whose = QComboBox()
         self.whose.setAccessibleName("Whose curves")
         self.whose.addItems(["Naive Bayes", "The readers' own judgement"])
         self.whose.activated.connect(self.draw)
-        heading = row(label("ROC curves", "heading", wrap=False), None, self.whose)
-        self.lay_out(heading, plots, legend, self._caption, self.table, grow=plots)
-        for plot in self.plots.values():
-            plot.point_clicked.connect(partial(self._on_curve, plot))
+        self.lay_out(row(self.whose, None), self.plot, self._crowded, self.table, grow=self.plot)
+        self.plot.picked.connect(self._on_curve)
 
     def lacks(self, results: Agreement) -> str:
         return "" if results.answers.verified.any() else _NO_PATHOLOGY
 
     def draw(self) -> None:
-        results, names = self.results, self.results.answers.readings
-        crowded = len(names) > len(self._keys)
-        readings = [self.pair.first, self.pair.second] if crowded else list(range(len(names)))
-        self._caption.setVisible(crowded)
-        for place, key in enumerate(self._keys):
-            show_text(key, f"━ {names[readings[place]]}" if place < len(readings) else "")
+        results, count = self.results, len(self.results.answers.readings)
+        readings = [self.pair.first, self.pair.second] if count > MOST_CURVES else range(count)
+        self._crowded.setVisible(count > MOST_CURVES)
         judged = any(one.own for one in results.diagnoses)
         self.whose.setVisible(judged)
-        wanted = tables.SCORES[2:] if judged and self.whose.currentIndex() else tables.SCORES[:2]
-        for kind, plot in self.plots.items():
-            scores = {
-                at: one for at, name, one in tables.scores(results) if name == kind and not one.auc.reason
-            }
-            plot.draw(readings, scores, results.answers.malignant)
-            plot.setVisible(bool(scores) and kind in wanted)
+        kinds = tables.SCORES[2:] if judged and self.whose.currentIndex() else tables.SCORES[:2]
+        self.plot.draw(roc_chart(results, readings, kinds))
         self.table.draw(tables.auc_table(results))
 
-    def _on_curve(self, plot: RocPlot, point: int) -> None:
-        self.selected.emit(lesions.near_threshold(self.results, *plot.points[point]))
+    def _on_curve(self, key: int) -> None:
+        self.selected.emit(lesions.near_threshold(self.results, *roc_corner(self.results, key)))
 
     def _in_table(self, row: int, _: int) -> None:
         reading, name, scored = tables.scores(self.results)[row]
@@ -87,28 +72,19 @@ class ProbabilityTab(_Compared):
 
     def __init__(self) -> None:
         super().__init__()
-        self.plots = {age: BlandAltmanPlot(words.capitalize()) for age, words in AGES.items()}
+        self.plot, self.icc = ChartView(240), ClickTable(self._in_icc)
         self.contrasts = {age: ClickTable(partial(self._in_contrasts, age)) for age in AGES}
-        self.icc, self._heading = ClickTable(self._in_icc), label(role="heading")
-        caption = label(
-            "Blue circles are benign and orange triangles malignant. "
-            "The lines are the mean difference and its 95 % limits of agreement.",
-            "muted",
-        )
-        plots = row(*self.plots.values())
-        self.lay_out(self._heading, plots, caption, *self.contrasts.values(), self.icc, grow=plots)
-        for age, plot in self.plots.items():
-            plot.case_clicked.connect(partial(self._on_dot, age))
+        self.lay_out(self.plot, *self.contrasts.values(), self.icc, grow=self.plot)
+        self.plot.picked.connect(self._on_dot)
 
     def draw(self) -> None:
-        self._heading.setText(f"Bland–Altman plots of the probability of malignancy, {self.pair.title}")
-        for age, plot in self.plots.items():
-            plot.draw(self.pair.contrasts[age], self.results.answers.malignant, self.case)
-            self.contrasts[age].draw(tables.contrast_table(self.results, age))
+        self.plot.draw(difference_chart(self.results, self.pair, self.case))
+        for age, table in self.contrasts.items():
+            table.draw(tables.contrast_table(self.results, age))
         self.icc.draw(tables.icc_table(self.results))
 
-    def _on_dot(self, age: bool, case: int) -> None:
-        pair = self.pair
+    def _on_dot(self, case: int, panel: int) -> None:
+        pair, age = self.pair, list(AGES)[panel]
         self.selected.emit(lesions.moved_most(self.results, [pair.first, pair.second], pair.title, age))
         self.case_chosen.emit(case)
 
@@ -148,6 +124,7 @@ class FlipsTab(_Compared):
         self.ranking, self.of_pair = (ClickTable(partial(self._in_ranking, every)) for every in (True, False))
         self.changes, self._rows, self._heading = table_view(), Rows(), label(role="heading")
         self.changes.setModel(self._rows)
+        share_table(self.changes)
         self.changes.setMinimumHeight(220)
         self.changes.horizontalHeader().setResizeContentsPrecision(100)
         self.lay_out(self.of_pair, self._heading, self.changes, self.ranking, grow=self.changes)
@@ -160,6 +137,7 @@ class FlipsTab(_Compared):
         self.of_pair.draw(tables.flips_table(self.results, [self.pair]))
         table = tables.changes_table(self.results, self.pair)
         self._heading.setText(table.title)
+        self.changes.setAccessibleName(table.title)
         self._rows.show(table.header, table.rows)
         self.changes.resizeColumnsToContents()
 

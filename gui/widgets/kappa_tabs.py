@@ -1,7 +1,6 @@
 """The tabs that show how far readings agree, and of which lesions."""
 
 from functools import partial
-from math import isnan
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout
@@ -9,9 +8,10 @@ from PySide6.QtWidgets import QComboBox, QGridLayout
 from sonocadx.engine.reports import agreement_lesions as lesions
 from sonocadx.engine.reports import agreement_tables as tables
 from sonocadx.engine.reports.agreement import Agreement, Pair
+from sonocadx.engine.reports.agreement_figures import time_chart
 from sonocadx.engine.reports.cohort import cohort
 from sonocadx.engine.tables.lexicons import MAX_DESCRIPTORS
-from sonocadx.gui.plots.agreement import TimePlot
+from sonocadx.gui.plots.chart import ChartView
 from sonocadx.gui.widgets.agreement_tab import AgreementTab
 from sonocadx.gui.widgets.click_table import ClickTable, HeatMap
 from sonocadx.gui.widgets.parts import label, row
@@ -89,15 +89,12 @@ class TimeTab(AgreementTab):
 
     def __init__(self) -> None:
         super().__init__()
-        self.plot, self.question, self._caption = TimePlot(), QComboBox(), label(role="muted")
+        self.plot, self.question = ChartView(240), QComboBox()
         self.question.setAccessibleName("Which κ to plot")
         self.question.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.table = ClickTable(lambda row, _: self._choose(row))
-        heading = row(
-            label("κ against the time between readings", "heading", wrap=False), None, self.question
-        )
-        self.lay_out(heading, self.plot, self._caption, self.table, grow=self.plot)
-        self.plot.point_clicked.connect(self._choose)
+        self.lay_out(row(self.question, None), self.plot, self.table, grow=self.plot)
+        self.plot.picked.connect(self._choose)
         self.question.activated.connect(self.draw)
 
     def draw(self) -> None:
@@ -106,16 +103,7 @@ class TimeTab(AgreementTab):
         if titles != [self.question.itemText(place) for place in range(self.question.count())]:
             self.question.clear()
             self.question.addItems(titles)
-        self.plot.draw(
-            results.pairs,
-            [tables.kappas(results, one)[self.question.currentIndex()] for one in results.pairs],
-        )
-        undated = sum(isnan(pair.kappa.days) for pair in results.pairs)
-        self._caption.setText(
-            "Green circles are one reader twice; pink diamonds are two readers."
-            + f" {undated} of {len(results.pairs)} pairs are left out for want of dates: add a date column."
-            * bool(undated)
-        )
+        self.plot.draw(time_chart(results, self.question.currentIndex()))
         self.table.draw(tables.overall_table(results.pairs))
 
     def _choose(self, place: int) -> None:

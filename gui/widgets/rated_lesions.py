@@ -16,6 +16,7 @@ from sonocadx.gui import theme
 from sonocadx.gui.models.grid import Grid, Rows
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, table_view
+from sonocadx.gui.widgets.sharing import share_table
 from sonocadx.gui.widgets.view_strip import ViewStrip
 from sonocadx.gui.widgets.viewer import Viewer
 
@@ -58,6 +59,8 @@ class RatedLesions(QWidget):
         self.list.setModel(self.listed)
         self._table.setModel(self.answers)
         self._lay_out()
+        for view in (self.list, self._table):
+            share_table(view)
         self.list.selectionModel().currentRowChanged.connect(self._show_case)
         self.strip.currentRowChanged.connect(self._draw_view)
 

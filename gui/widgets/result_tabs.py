@@ -5,14 +5,13 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from sonocadx.engine.reports import figures
 from sonocadx.engine.reports import repeatability as tables
 from sonocadx.gui.plots.base import Shown
-from sonocadx.gui.plots.convergence import Convergence
-from sonocadx.gui.plots.histograms import SigmaFigure
-from sonocadx.gui.plots.operating import OperatingFigure
-from sonocadx.gui.plots.profile import ProfileFigure
+from sonocadx.gui.plots.chart import ChartView
 from sonocadx.gui.widgets.parts import column, label, panel, scrolling, show_text
 from sonocadx.gui.widgets.ranking import Ranking
+from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.widgets.text_table import TextTableView
 
 
@@ -24,17 +23,17 @@ class ResultTabs(QTabWidget):
         self._shown: Shown | None = None
         self._drawers: list[Callable[[Shown], None]] = []
         self.tables = {name: TextTableView() for name in ("1", "3", "4", "5", "sigma", "best")}
-        self.convergence, self.sigma, self.profile = Convergence(), SigmaFigure(), ProfileFigure()
-        self.operating, self.ranking, self.notes = OperatingFigure(), Ranking(), label(role="muted")
+        self.convergence, self.sigma, self.profile = ChartView(170), ChartView(190), ChartView(170)
+        self.operating, self.ranking, self.notes = ChartView(250), Ranking(), label(role="muted")
         t = self.tables
         self._add("AUC", self._draw_auc, self.convergence, t["3"], self.convergence, t["1"], self.notes)
         self._add("Cases", self.ranking.draw, self.ranking, self.ranking)
         self._add("Overall σ", self._draw_sigma, self.sigma, self.sigma, t["sigma"])
         self._add("Profile", self._draw_profile, self.profile, self.profile, t["best"])
         self._add("Thresholds", self._draw_thresholds, None, t["4"], t["5"], None)
-        self._add("Operating points", self.operating.draw, self.operating, self.operating)
-        for source in (self.ranking, self.sigma, self.profile):
-            source.case_clicked.connect(self.case_clicked)
+        self._add("Operating points", self._draw_operating, self.operating, self.operating)
+        for signal in (self.ranking.case_clicked, self.sigma.picked, self.profile.picked):
+            signal.connect(self.case_clicked)
         self.currentChanged.connect(self._redraw)
 
     def _add(
@@ -48,6 +47,7 @@ class ResultTabs(QTabWidget):
 
     def draw(self, shown: Shown) -> None:
         self._shown = shown
+        mark(self, simulated=shown.results.run.table.simulated)
         self._redraw()
 
     def _redraw(self) -> None:
@@ -57,16 +57,19 @@ class ResultTabs(QTabWidget):
     def _draw_auc(self, shown: Shown) -> None:
         self.tables["1"].draw(tables.protocol_table(shown.results))
         self.tables["3"].draw(tables.auc_table(shown.results))
-        self.convergence.draw(shown)
+        self.convergence.draw(figures.convergence_chart(shown.results))
         show_text(self.notes, "\n".join(tables.notes(shown.results)))
 
     def _draw_sigma(self, shown: Shown) -> None:
-        self.sigma.draw(shown)
+        self.sigma.draw(figures.sigma_chart(*shown))
         self.tables["sigma"].draw(tables.sigma_table(shown.results))
 
     def _draw_profile(self, shown: Shown) -> None:
-        self.profile.draw(shown)
+        self.profile.draw(figures.profile_chart(*shown))
         self.tables["best"].draw(tables.best_table(shown.one))
+
+    def _draw_operating(self, shown: Shown) -> None:
+        self.operating.draw(figures.operating_chart(shown.results, shown.one))
 
     def _draw_thresholds(self, shown: Shown) -> None:
         self.tables["4"].draw(tables.threshold_table(shown.results))

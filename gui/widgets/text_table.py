@@ -1,4 +1,6 @@
-"""A titled table that is as tall as its rows."""
+"""A titled table that is as tall as its rows, unless it has very many."""
+
+import heapq
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QWidget
@@ -6,6 +8,10 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 from sonocadx.engine.reports.text import TextTable
 from sonocadx.gui.models.grid import Rows
 from sonocadx.gui.widgets.parts import column, label, show_text, table_view
+from sonocadx.gui.widgets.sharing import share_table
+
+_MOST_ROWS = 60
+_ROWS_IF_MORE = 18
 
 
 class TextTableView(QWidget):
@@ -15,10 +21,9 @@ class TextTableView(QWidget):
         self._title, self._note, self.view = label(role="heading"), label(role="muted"), table_view()
         self.view.setModel(self.model)
         self.view.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.view.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.view.horizontalHeader().setMinimumSectionSize(1)
+        self.sharing = share_table(self.view)
         self.setLayout(layout := column(self._title, self.view, self._note))
         layout.setSpacing(3)
 
@@ -26,10 +31,18 @@ class TextTableView(QWidget):
         view = self.view
         show_text(self._title, table.title)
         show_text(self._note, table.note)
+        view.setAccessibleName(table.title)
+        view.setAccessibleDescription(table.note)
         self.model.show(table.header, table.rows)
-        columns = ("\n".join(cells).split("\n") for cells in zip(table.header, *table.rows, strict=True))
-        widths = [max(map(view.fontMetrics().horizontalAdvance, lines)) + 16 for lines in columns]
+        widths = [self._width(*cells) for cells in zip(table.header, *table.rows, strict=True)]
         for place, width in enumerate(widths):
             view.setColumnWidth(place, width)
-        view.setMinimumWidth(sum(widths) + 2)
-        view.setFixedHeight(view.horizontalHeader().sizeHint().height() + view.verticalHeader().length() + 2)
+        scrolls, policy = len(table.rows) > _MOST_ROWS, Qt.ScrollBarPolicy
+        view.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if scrolls else policy.ScrollBarAlwaysOff)
+        view.setMinimumWidth(sum(widths) + 2 + scrolls * view.verticalScrollBar().sizeHint().width())
+        height = (_ROWS_IF_MORE if scrolls else len(table.rows)) * view.verticalHeader().defaultSectionSize()
+        view.setFixedHeight(view.horizontalHeader().sizeHint().height() + height + 2)
+
+    def _width(self, title: str, *cells: str) -> int:
+        longest = heapq.nlargest(_MOST_ROWS, cells, key=len)
+        return max(map(self.view.fontMetrics().horizontalAdvance, [*title.split("\n"), *longest])) + 16

@@ -55,16 +55,18 @@ def test_a_click_on_a_plot_opens_the_case(desk, page, run, qtbot, tab):
     run("30:60")
     page.tabs.setCurrentIndex(tab)
     desk.settle()
-    plot = page.tabs.sigma.panels["bnn"] if tab == 2 else page.tabs.profile.panels["bnn"].top
-    case = int(np.argmin(plot.x_values))
-    spot = plot.mapFromScene(
-        plot.plotItem.vb.mapViewToScene(QPointF(plot.x_values[case], plot.y_values[case]))
-    )
+    chart = page.tabs.sigma if tab == 2 else page.tabs.profile
+    qtbot.waitUntil(lambda: not chart.drawing)
+    desk.settle()
+    plot = chart.plots[3 if tab == 2 else 2]
+    dots = next(one for one in plot.panel.series if one.label == "Benign")
+    case = dots.keys[place := np.argmin(dots.x)]
+    spot = plot.mapFromScene(plot.plotItem.vb.mapViewToScene(QPointF(dots.x[place], dots.y[place])))
     qtbot.mouseClick(plot.viewport(), LEFT, pos=spot)
     desk.settle()
     assert page.case_panel.viewer.display.view.lesion == page.results.run.table.cases[case]
     assert page.case_panel.viewer.display.outline
-    heights = page.case_panel.figure.panels["lda"].histogram.opts["height"]
+    heights = page.case_panel.figure.plots[0].plotItem.items[0].opts["height"]
     assert sum(heights) == page.results.protocols[0].classifiers["lda"].tests[case]
 
 

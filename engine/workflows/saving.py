@@ -1,0 +1,34 @@
+"""Saves one figure or one table, in the format that the file's name asks for."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.processes import processes
+from sonocadx.engine.reports.chart import Chart
+from sonocadx.engine.reports.sheets import csv_bytes, xlsx_bytes
+from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.storage.atomic import replace_file
+
+FIGURE_FORMATS = ("png", "pdf", "svg")
+TABLE_FORMATS = ("xlsx", "csv")
+
+
+def save(path: Path, content: Chart | TextTable, marks: Sequence[str]) -> None:
+    format_ = path.suffix.lower().removeprefix(".")
+    formats = FIGURE_FORMATS if isinstance(content, Chart) else TABLE_FORMATS
+    if format_ not in formats:
+        raise InputError(f"{path}: the name must end in one of .{', .'.join(formats)}.")
+    if isinstance(content, Chart):
+        with processes(1) as pool:
+            replace_file(path, pool.submit(_drawn, content, marks, format_).result())
+    else:
+        replace_file(
+            path, csv_bytes(content, marks) if format_ == "csv" else xlsx_bytes({"Table": (content, marks)})
+        )
+
+
+def _drawn(chart: Chart, marks: Sequence[str], format_: str) -> bytes:
+    from sonocadx.engine.reports.drawing import draw, figure_bytes
+
+    return figure_bytes(draw(chart, marks), format_)

@@ -1,0 +1,131 @@
+"""One panel of a chart."""
+
+import html
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+
+from sonocadx.engine.reports.chart import Kind, Panel
+from sonocadx.gui import theme
+from sonocadx.gui.plots import layers
+
+_REACH_PIXELS = 14
+_LEFT, _RIGHT, _BOTTOM = 58, 52, 42
+"""The room for an axis, in pixels."""
+
+
+class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
+    picked = Signal(int)
+    """The key of the point nearest to a click."""
+
+    panel: Panel | None = None
+
+    def __init__(self) -> None:
+        super().__init__(enableMenu=False)
+        self.plotItem.setMouseEnabled(False, False)
+        self.plotItem.hideButtons()
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # The chart has the menu.
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for side in ("left", "bottom", "right", "top"):
+            axis = self.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(tickLength=4, maxTickLevel=0, maxTextLevel=0)
+            axis.setTickDensity(1.5)
+        self.getAxis("left").setWidth(_LEFT)
+        self._layers: list[list[Any]] = []
+        self._looks: object = None
+        self._frame: object = None
+        self._gap = False
+        self.scene().sigMouseClicked.connect(self._clicked)
+
+    def sizeHint(self) -> QSize:
+        """The least, so that a page fits the screen first and its plots then share what is left."""
+        return QSize(200, self.minimumHeight())
+
+    def draw(self, panel: Panel, gap: bool) -> None:
+        """With `gap`, leave room for the right axis of the panel above."""
+        self.panel, self._gap = panel, gap
+        self._draw_axes(panel)
+        if (looks := [(one.kind, layers.colour(one), one.tone) for one in panel.series]) != self._looks:
+            self.clear()
+            self._looks, self._layers = looks, list(map(layers.make, panel.series))
+            for item in (item for layer in self._layers for item in layer):
+                self.addItem(item, ignoreBounds=True)
+        across, up = _limits(panel)
+        self.plotItem.vb.setRange(xRange=across, yRange=up, padding=0)
+        for layer, series in zip(self._layers, panel.series, strict=True):
+            layers.fill(layer, series, across, up)
+
+    def _draw_axes(self, panel: Panel) -> None:
+        top, right = panel.top_axis or ("", 1), panel.right_axis or ("", 1)
+        self.getAxis("top").setScale(top[1])
+        self.getAxis("right").setScale(right[1])
+        titles = {"left": panel.y_label, "bottom": panel.x_label, "top": top[0], "right": right[0]}
+        whole = panel.counts and max((max(one.y, default=0) for one in panel.series), default=0) < 12
+        if (
+            frame := (titles, list(panel.x_names), whole, panel.square, self._gap, theme.BASE)
+        ) == self._frame:
+            return
+        self._frame = frame
+        self.setBackground(theme.BASE)
+        self.setAccessibleName(panel.title or panel.y_label)
+        for side, title in titles.items():
+            self.getAxis(side).setLabel(html.escape(title))
+            self.getAxis(side).showLabel(bool(title))
+            self.showAxis(side, bool(title) or side in ("left", "bottom"))
+        self.getAxis("right").setWidth(_RIGHT if panel.right_axis else 0)
+        self.getAxis("bottom").setTicks([list(enumerate(panel.x_names))] if panel.x_names else None)
+        ticks = [(at, str(at)) for at in range(0, 12, 2)] if whole else None
+        if panel.strip:
+            ticks = [(at, f"{at:g}") for at in panel.y_range] if panel.y_label else []
+        self.getAxis("left").setTicks(None if ticks is None else [ticks])
+        clickable = any(len(one.keys) for one in panel.series)
+        self.viewport().setCursor(
+            Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor
+        )
+        self._set_margins()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._set_margins()
+
+    def _set_margins(self) -> None:
+        if self.panel:
+            spare = (self.width() - _LEFT - 8 - self.height() + _BOTTOM) // 2 * self.panel.square
+            side, end = max(spare, 0), max(-spare, 0)
+            self.plotItem.setContentsMargins(2 + side, 4 + end, 10 + side + _RIGHT * self._gap, 2 + end)
+
+    def _clicked(self, event: Any) -> None:
+        keyed = [one for one in self.panel.series if len(one.keys)] if self.panel else []
+        if keyed and event.button() == Qt.MouseButton.LeftButton:
+            box = self.plotItem.vb
+            at, (width, height) = box.mapSceneToView(event.scenePos()), box.viewPixelSize()
+            x, y, keys = (
+                np.concatenate([getattr(one, part) for one in keyed]) for part in ("x", "y", "keys")
+            )
+            distance = np.hypot((x - at.x()) / width, (y - at.y()) / height)
+            if (distance <= _REACH_PIXELS).any():
+                self.picked.emit(int(keys[np.nanargmin(distance)]))
+
+
+def _limits(panel: Panel) -> tuple[layers.Limits, layers.Limits]:
+    across: list[Any] = [[-0.5, len(panel.x_names) - 0.5] if panel.x_names else []]
+    up: list[Any] = [[]]
+    for one in panel.series:
+        wide = one.kind in (Kind.BARS, Kind.STEPS)
+        across += [np.add(one.x, np.multiply(one.width, side / 2 * wide)) for side in (-1, 1)]
+        up += [one.y, one.low, one.high, [0] * (one.kind == Kind.BARS)]
+    return _span([panel.x_range] if len(panel.x_range) else across), _span(
+        [panel.y_range] if len(panel.y_range) else up
+    )
+
+
+def _span(parts: list[Any]) -> layers.Limits:
+    values = np.concatenate([np.asarray(part, float) for part in parts])
+    known = values[np.isfinite(values)]
+    low, high = (known.min(), known.max()) if known.size else (0, 1)
+    margin = 0.03 * (high - low) or 0.5
+    return float(low - margin), float(high + margin)

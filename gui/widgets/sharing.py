@@ -1,0 +1,94 @@
+"""Copy and Save for any table or figure, in its context menu and on Ctrl+C."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QTableView, QWidget
+
+from sonocadx.engine.errors import explain
+from sonocadx.engine.reports.chart import Chart
+from sonocadx.engine.reports.sheets import tab_separated
+from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.reports.typesetting import file_stem
+from sonocadx.engine.wording import SIMULATED
+from sonocadx.engine.workflows.saving import FIGURE_FORMATS, TABLE_FORMATS, save
+from sonocadx.gui.models.grid import Grid
+from sonocadx.gui.workers import Lane
+
+STALE = "Stale"
+
+
+def mark(holder: QWidget, **marks: bool) -> None:
+    """Say whether what this widget holds is `simulated` or `stale`. The nearest holder wins."""
+    for name, value in marks.items():
+        holder.setProperty(name, value)
+
+
+def marks_of(widget: QWidget) -> list[str]:
+    def holds(name: str, one: QWidget | None) -> bool:
+        while one and one.property(name) is None:
+            one = one.parentWidget()
+        return bool(one and one.property(name))
+
+    return [words for name, words in (("simulated", SIMULATED), ("stale", STALE)) if holds(name, widget)]
+
+
+def share_table(view: QTableView) -> "Sharing":
+    """The view's accessible name and description are the table's title and note."""
+    return Sharing(view, "table", partial(_table_in, view))
+
+
+def _table_in(view: QTableView) -> TextTable:
+    model = view.model()
+    columns = [at for at in range(model.columnCount()) if not view.isColumnHidden(at)]
+    text = model.text if isinstance(model, Grid) else lambda row, column: model.index(row, column).data()
+    header = [model.headerData(at, Qt.Orientation.Horizontal) or "" for at in columns]
+    shown = (row for row in range(model.rowCount()) if not view.isRowHidden(row))
+    rows = [[str(text(row, at) or "") for at in columns] for row in shown]
+    return TextTable(view.accessibleName(), header, rows, view.accessibleDescription())
+
+
+class Sharing(QObject):
+    def __init__(self, owner: QWidget, noun: str, content: Callable[[], Chart | TextTable | None]) -> None:
+        super().__init__(owner)
+        self._owner, self._noun, self._content = owner, noun, content
+        self.lane = Lane(self)
+        copy, choose = QAction(f"Copy the {noun}", owner), QAction(f"Save the {noun} as…", owner)
+        copy.setShortcut(QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        copy.triggered.connect(self.copy)
+        choose.triggered.connect(self._choose)
+        owner.addActions([copy, choose])
+        owner.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    def copy(self) -> None:
+        if isinstance(content := self._content(), TextTable):
+            QGuiApplication.clipboard().setText(tab_separated(content, marks_of(self._owner)))
+        else:
+            QGuiApplication.clipboard().setPixmap(self._owner.grab())
+
+    def _choose(self) -> None:
+        if (content := self._content()) is None:
+            return
+        formats = FIGURE_FORMATS if isinstance(content, Chart) else TABLE_FORMATS
+        suffixes = {f"{one.upper()} (*.{one})": one for one in formats}
+        dialog = QFileDialog(self._owner, f"Save the {self._noun}", filter=";;".join(suffixes))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(formats[0])
+        dialog.selectFile(file_stem(content.title) or self._noun)
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
+        dialog.fileSelected.connect(partial(self._save, content, marks_of(self._owner)))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _save(self, content: Chart | TextTable, marks: list[str], name: str) -> None:
+        self.lane.call(partial(save, Path(name), content, marks), lambda _: None, self._failed)
+
+    def _failed(self, error: Exception) -> None:
+        box = QMessageBox(QMessageBox.Icon.Warning, "Not saved", explain(error), parent=self._owner)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
