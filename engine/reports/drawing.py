@@ -85,7 +85,7 @@ def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
     height = rows * max((_height_mm(group, width / columns) for group in groups), default=20)
     height += shared * _LEGEND_ROW_MM * -(-len(keys) // across)
     with sheet(width, height, marks) as figure:
-        grid, handles = figure.add_gridspec(rows, columns, wspace=0.05, hspace=0.05), {}
+        grid, handles = figure.add_gridspec(rows, columns, wspace=0.05, hspace=0.05), dict[str, Any]()
         for place, group in enumerate(groups):
             ratios = [1 if panel.strip else 3.4 for panel in group]
             cell = grid[place].subgridspec(len(group), 1, height_ratios=ratios, hspace=0)
@@ -101,7 +101,8 @@ def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
                     axes.legend(own.values(), own.keys())
         if handles and shared:
             across = -(-len(handles) // -(-len(handles) // across))  # Rows of even length.
-            figure.legend(handles.values(), handles.keys(), loc="outside lower center", ncols=across)
+            below: Any = "outside lower center"
+            figure.legend(handles.values(), handles.keys(), loc=below, ncols=across)
     return figure
 
 
@@ -174,10 +175,11 @@ def _draw_series(axes: Axes, series: Series) -> Any:
         case Kind.POINTS:
             if low.size:
                 axes.vlines(x, low, high, colour, linewidth=0.8)
-            return axes.plot(x, y, linestyle="", **marker | {"marker": symbol or "o", "markersize": 4.5})[0]
+            marker |= {"marker": symbol or "o", "markersize": 4.5}
+            return axes.plot(x, y, linestyle="", **marker)[0]
         case Kind.DOTS:
-            small = {"marker": symbol or "o", "markersize": 2.6, "markeredgewidth": 0.5, "zorder": 1}
-            return axes.plot(x, y, linestyle="", alpha=0.8 if len(x) < 300 else 0.5, **marker | small)[0]
+            marker |= {"marker": symbol or "o", "markersize": 2.6, "markeredgewidth": 0.5, "zorder": 1}
+            return axes.plot(x, y, linestyle="", alpha=0.8 if len(x) < 300 else 0.5, **marker)[0]
         case Kind.RING:
             return axes.plot(x, y, "ko", markerfacecolor="none", markersize=8)[0]
         case Kind.STEPS:

@@ -78,7 +78,7 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
             self.showAxis(side, bool(title) or side in ("left", "bottom"))
         self.getAxis("right").setWidth(_RIGHT if panel.right_axis else 0)
         self.getAxis("bottom").setTicks([list(enumerate(panel.x_names))] if panel.x_names else None)
-        ticks = [(at, str(at)) for at in range(0, 12, 2)] if whole else None
+        ticks: Any = [(at, str(at)) for at in range(0, 12, 2)] if whole else None
         if panel.strip:
             ticks = [(at, f"{at:g}") for at in panel.y_range] if panel.y_label else []
         self.getAxis("left").setTicks(None if ticks is None else [ticks])
