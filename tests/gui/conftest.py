@@ -12,11 +12,11 @@ class Desk:
     """A real window, and the waiting that a user does without noticing."""
 
     def __init__(self, qtbot, application):
-        self._qtbot, self._application = qtbot, application
+        self._qtbot, self.application = qtbot, application
         self.launch()
 
     def launch(self):
-        self.window = open_window(self._application)
+        self.window = open_window(self.application)
         self.window.showNormal()
         self.window.resize(1366, 740)
         self.window.activateWindow()
@@ -42,7 +42,7 @@ class Desk:
             return not self.window.jobs.running and not (workspace and workspace.session.lane.waiting)
 
         self._qtbot.waitUntil(idle, timeout=240_000)
-        self._application.processEvents()
+        self.application.processEvents()
 
     def dismiss(self):
         """The text of the message on screen, which is then closed."""

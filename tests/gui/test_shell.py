@@ -1,0 +1,123 @@
+import sys
+import threading
+from contextlib import closing
+
+import pytest
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QMessageBox
+
+from sonocadx.engine.jobs import Progress
+from sonocadx.engine.log import log_path
+from sonocadx.engine.storage.project import Project
+from sonocadx.gui import theme
+from sonocadx.gui.app import catch_errors
+from sonocadx.gui.widgets.reference_dialog import ReferenceDialog
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def overview_of(desk, path):
+    page = desk.open(path).show_page("overview")
+    desk.settle()
+    return page
+
+
+def test_the_overview_leads_to_the_next_step(desk, qtbot, small_demo, cli):
+    with closing(Project(small_demo)) as project:
+        first = project.study.views[0]
+        project.save_views([first._replace(centre=None)])
+        project.save_marks({project.study.views[0]: None})
+    page = overview_of(desk, small_demo)
+    assert page.cards["intake"].state.text().startswith("30 lesions")
+    assert page.advice.text() == "Next step. Click the lesion's centre in 1 unmarked view."
+    qtbot.mouseClick(page.go, LEFT)
+    assert desk.window.workspace.current == "annotate"
+
+
+def test_the_overview_leads_to_a_damaged_file_first(desk, small_demo):
+    (small_demo / "truth.h5").write_bytes(b"x")
+    page = overview_of(desk, small_demo)
+    assert "truth.h5" in page.cards["intake"].state.text()
+    assert (page.go.text(), desk.window.workspace.damage.text()) == ("Go to History", "1 damaged file")
+
+
+def test_a_second_window_says_why_it_cannot_save(desk, small_demo):
+    with closing(Project(small_demo)):
+        desk.open(small_demo)
+        assert desk.window.banner.isVisible()
+        assert desk.window.banner.text().startswith("Read-only: nothing can be saved, because")
+
+
+def test_the_theme_and_the_size_are_remembered(desk, small_demo):
+    def lightness():
+        return desk.window.workspace.currentWidget().palette().color(QPalette.ColorRole.Window).lightness()
+
+    desk.open(small_demo)
+    assert lightness() < 60
+    desk.window.menus.named["Light theme"].trigger()
+    desk.settle()
+    assert (desk.window.workspace.current, lightness() > 200) == ("annotate", True)
+    desk.window.close_project()
+    desk.settle()
+    desk.window.resize(700, 600)
+    desk.window.close()
+    window = type(desk.window)(desk.application)
+    assert (window.size(), window.menus.named["Light theme"].isChecked()) == (QSize(700, 600), True)
+    window.close()
+
+
+def contrast(first, second):
+    """As WCAG defines it."""
+
+    def luminance(colour):
+        parts = (int(colour[at : at + 2], 16) / 255 for at in (1, 3, 5))
+        linear = (part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4 for part in parts)
+        return sum(weight * part for weight, part in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
+
+    darker, lighter = sorted(map(luminance, (first, second)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+@pytest.mark.parametrize("colours", theme.THEMES.values(), ids=theme.THEMES)
+def test_text_can_be_read_in_either_theme(colours):
+    for text in ("TEXT", "MUTED", "BLUE", "ORANGE", "GREEN", "YELLOW", "PINK"):
+        for ground in ("WINDOW", "BASE"):
+            assert contrast(colours[text], colours[ground]) >= 4.5, (text, ground)
+    assert contrast(colours["WARNING"], colours["WARNING_FILL"]) >= 4.5
+
+
+def test_the_keys_are_listed_and_the_edit_menu_follows_the_page(desk, qtbot, small_demo):
+    desk.open(small_demo)
+    menus = desk.window.menus
+    menus.edit.aboutToShow.emit()
+    assert {"Undo", "Redo"} <= {one.text() for one in menus.edit.actions()}
+    qtbot.keyClick(desk.window, Qt.Key.Key_F1)
+    listed = desk.window.findChild(ReferenceDialog).text.toPlainText()
+    assert all(pair in listed for pair in ("Ctrl+Z\nUndo", "Ctrl+1\nOverview", "0 or X\ncannot assess"))
+
+
+def fail():
+    raise KeyError("Jane " + "Doe")
+
+
+def failing_job():
+    yield Progress("Working", 0, 0)
+    fail()
+
+
+@pytest.mark.parametrize("where", ["slot", "worker", "thread"])
+def test_an_error_reaches_a_dialog_and_the_log_but_no_name_does(desk, qtbot, monkeypatch, where):
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)
+    catch_errors(window := desk.window)
+    {
+        "slot": lambda: QTimer.singleShot(0, fail),
+        "worker": lambda: window.jobs.start(failing_job(), print, window.show_error),
+        "thread": threading.Thread(target=fail).start,
+    }[where]()
+    qtbot.waitUntil(lambda: bool(desk.messages()))
+    assert "KeyError" in window.findChild(QMessageBox).detailedText()
+    assert str(log_path()) in desk.dismiss()
+    logged = log_path().read_text()
+    assert ("in fail\nKeyError" in logged, "Jane" in logged, window.isVisible()) == (True, False, True)
