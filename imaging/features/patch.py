@@ -40,14 +40,14 @@ class Patch(NamedTuple):
 
 
 def lesion_patch(scan: Scan, outline: Mask) -> Patch:
-    """Centred on the outline's part in the tissue."""
+    """Of the outline's part in the tissue. The grid is fixed to the pane, so a correction cannot move it."""
     pane, lesion = in_tissue(scan, outline)
     box, grey = bounding_box(lesion), scan.grey[pane.box.slices]
     extents_mm = np.multiply(lesion[box.slices].shape, pane.spacing) + 2 * AROUND_MM
     step_mm = max(STEP_MM, float(extents_mm.max()) / MOST_SAMPLES)
     cell = step_mm / pane.spacing.depth_mm, step_mm / pane.spacing.width_mm
     rows, columns = (
-        (part.start + part.stop - 1) / 2 + step * np.arange(-half, half + 1)
+        step * (round((part.start + part.stop - 1) / 2 / step) + np.arange(-half, half + 1))
         for part, step, half in zip(box.slices, cell, np.ceil(extents_mm / step_mm / 2), strict=True)
     )
     window = _reach(rows, cell[0]), _reach(columns, cell[1])
