@@ -5,8 +5,9 @@ import numpy as np
 from sonocadx.engine.arrays import Counts, Flags
 from sonocadx.engine.study.features import FeatureTable
 
-# A standardised feature with less variance than this, once those chosen are known, adds nothing.
-_REDUNDANT = 1e-8
+_TOLERANCE = 1e-3
+"""A feature is redundant if those chosen leave less than this share of its variance within the classes."""
+_CONSTANT = 1e-9
 
 
 class Selector:
@@ -34,18 +35,19 @@ class Selector:
         # What is left of each feature, within and between the classes, once those chosen are known.
         variance = weights @ views**2 - (shares * means**2).sum(axis=0)
         difference = means[1] - means[0]
+        least = np.maximum(_TOLERANCE * variance, _CONSTANT)
         # A Cholesky factor of the pooled covariance, pivoted by merit: only `keep` columns are ever needed.
         factor = np.zeros((self._keep, *variance.shape))
         chosen = np.zeros(variance.shape, bool)
         for step in range(self._keep):
-            merit = np.where(variance > _REDUNDANT, difference**2 / np.maximum(variance, _REDUNDANT), -1)
+            merit = np.where(variance > least, difference**2 / np.maximum(variance, _CONSTANT), -1)
             best = merit.argmax(axis=1)
             found = merit[rows, best] >= 0
             chosen[rows[found], best[found]] = True
             column = (weights * views.T[best]) @ views
             column -= (shares * means * means[:, rows, best, None]).sum(axis=0)
             column -= (factor[:step] * factor[:step, rows, best, None]).sum(axis=0)
-            scale = found / np.sqrt(np.maximum(variance[rows, best], _REDUNDANT))
+            scale = found / np.sqrt(np.maximum(variance[rows, best], _CONSTANT))
             factor[step] = column * scale[:, None]
             difference -= factor[step] * (difference[rows, best] * scale)[:, None]
             variance -= factor[step] ** 2

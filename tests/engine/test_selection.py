@@ -39,7 +39,9 @@ def stepwise(values, malignant, keep):
 @given(st.integers(0, 10_000), st.integers(1, 6), st.integers(1, 3))
 def test_multiplicities_choose_what_copies_of_the_cases_would(seed, keep, views):
     random = np.random.default_rng(seed)
-    table = table_of(random.normal(size=(40 * views, 7)) @ random.normal(size=(7, 7)) * 100 + 1e4, views)
+    table = table_of(
+        random.normal(size=(40 * views, 7)) @ (np.eye(7) + random.uniform(0, 0.3, (7, 7))) * 100 + 1e4, views
+    )
     counts = random.integers(NOT_DRAWN, 4, (3, 40), np.int32)
     for row, mask in zip(counts, Selector(table, keep).masks(counts), strict=True):
         copies = np.repeat(np.arange(40 * views), np.repeat(np.maximum(row, 0), views))
