@@ -1,16 +1,19 @@
-"""Where each reader stands, and the record of amendments and overrides."""
+"""Where each reader stands, and the record of amendments, overrides, packages and conflicts."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
 from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.storage.observer_files import read_protocol, read_sessions
+from sonocadx.engine.storage.observer_files import damaged_sessions, read_protocol, read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import ObserverProtocol
-from sonocadx.engine.study.sessions import ReadingSession
-from sonocadx.engine.wording import SIMULATED, count_of, local
-from sonocadx.engine.workflows.design import is_frozen
-from sonocadx.engine.workflows.schedule import Schedule
+from sonocadx.engine.study.sessions import ReadingSession, session_title
+from sonocadx.engine.wording import SIMULATED, count_of, local, some
+from sonocadx.engine.workflows.amendments import named
+from sonocadx.engine.workflows.design import is_frozen, summary
+from sonocadx.engine.workflows.schedule import Schedule, session_cases, session_names
 
 
 class Standing(NamedTuple):
@@ -22,6 +25,7 @@ class Standing(NamedTuple):
     resume: datetime | None
     """When its next case may be read, if not now."""
     due: str
+    has_package: bool = False
 
 
 class Board(NamedTuple):
@@ -36,49 +40,66 @@ def read_board(project: Project) -> Board | None:
     if (protocol := read_protocol(project)) is None:
         return None
     design, sessions = protocol.design, read_sessions(project)
-    schedules = [Schedule(protocol, sessions, reader) for reader in design.readers]
-    standings = [_standing(one) for one in schedules]
-    parts = [
-        SIMULATED * project.study.simulated,
-        design.lexicon.title,
-        count_of(len(design.cases), "lesion"),
-        count_of(len(design.teaching), "teaching case"),
-        f"{count_of(design.sessions, 'session')}, at least {count_of(design.gap_days, 'day')} apart",
-        f"also asks: {', '.join(design.extras)}" * bool(design.extras),
-    ]
-    header = ["Reader", *(session.title for session in schedules[0].sessions), "Next"]
-    table = TextTable("Progress", header, [[one.reader, *one.progress, one.due] for one in standings])
+    damage, away = damaged_sessions(project), {one.reader for one in protocol.packages}
+    sizes = {name: len(session_cases(design, name)) for name in session_names(design)}
+    standings = [standing(Schedule.of(protocol, sessions, one, damage), sizes) for one in design.readers]
+    standings = [one._replace(has_package=one.reader in away) for one in standings]
+    header = ["Reader", *map(session_title, sizes), "Next"]
+    rows = [[one.reader + " (package)" * one.has_package, *one.progress, one.due] for one in standings]
     return Board(
-        " · ".join(filter(None, parts)), is_frozen(sessions), standings, table, _record(protocol, sessions)
+        f"{SIMULATED} · " * project.study.simulated + summary(design),
+        is_frozen(project, protocol, sessions),
+        standings,
+        TextTable("Progress", header, rows, "\n".join(map(str, damage))),
+        _record(project, protocol, sessions),
     )
 
 
-def _standing(schedule: Schedule) -> Standing:
-    progress = [
-        f"locked {local(one.finished)[:10]}" if one.finished else f"{len(one.latest)} of {len(one.cases)}"
-        for one in schedule.sessions
-    ]
+def standing(schedule: Schedule, sizes: Mapping[str, int]) -> Standing:
+    """`sizes` gives the number of cases in each session that has not begun."""
+
+    def progress_in(name: str) -> str:
+        if (one := schedule.stored.get(name)) is None or not one.answers:
+            return "damaged" if name in schedule.damaged else f"0 of {sizes[name]}"
+        return f"locked {local(one.finished)[:10]}" if one.finished else f"{one.answered} of {len(one.cases)}"
+
+    progress = list(map(progress_in, schedule.names))
     if (session := schedule.current) is None:
-        return Standing(schedule.reader, progress, "", None, "All done")
+        if obstacle := schedule.obstacle:
+            due = f"Reading cannot go on until the damaged file {obstacle.path.name} is restored"
+        return Standing(schedule.reader, progress, "", None, due if obstacle else "All done")
     if resume := schedule.wait_until(session):
         due = f"{session.title} can {'resume' if session.answers else 'begin'} on {local(resume)}"
         if (whole := schedule.too_early(session.cases)) and whole.date() != resume.date():
             due += f", and run to its end from {local(whole)}"
-    elif len(session.latest) == len(session.cases):
+    elif session.answered == len(session.cases):
         due = f"{session.title} is answered, and waits to be locked"
     else:
-        due = f"{session.title} is due: {count_of(len(session.cases) - len(session.latest), 'case')} to read"
+        due = f"{session.title} is due: {count_of(len(session.cases) - session.answered, 'case')} to read"
     return Standing(schedule.reader, progress, session.name, resume, due)
 
 
-def _record(protocol: ObserverProtocol, sessions: list[ReadingSession]) -> TextTable:
+def _record(project: Project, protocol: ObserverProtocol, sessions: list[ReadingSession]) -> TextTable:
     events = [(protocol.versions[0].stamp, "Protocol set", "")]
     events += [(one.stamp, f"Amended: {'; '.join(one.changes)}", one.reason) for one in protocol.versions[1:]]
+    outputs = ", with the computer's outputs"
+    events += [
+        (one.stamp, f"Package written for {one.reader}{outputs * one.with_outputs}", "")
+        for one in protocol.packages
+    ]
     for session in sessions:
+        whose = f"{session.reader}, {session.title.lower()}"
         if session.override:
             early = count_of(sum(answer.early for answer in session.latest.values()), "answer")
-            what = f"Gap overridden for {session.reader}, session {session.name} ({early} given early)"
+            what = f"Gap overridden for {whose} ({early} given early)"
             events.append((session.override.stamp, what, session.override.reason))
+        settled = defaultdict(list)
+        for one in session.settlements:
+            settled[one.stamp, one.kept, one.reason].append(session.cases[one.place])
+        events += [
+            (stamp, f"Conflict for {whose}: kept the {kept}'s answer to {some(named(project, cases))}", why)
+            for (stamp, kept, why), cases in settled.items()
+        ]
     rows = [
         [local(datetime.fromisoformat(stamp.time)), stamp.author, what, why]
         for stamp, what, why in sorted(events, key=lambda event: event[0].time)

@@ -1,220 +1,157 @@
-"""`protocol.h5` and `sessions/<id>.h5`."""
+"""`protocol.h5`, `sessions/<id>.h5` and `merge.h5`."""
 
 import hashlib
 import json
-from collections.abc import Sequence
-from datetime import datetime
-from itertools import islice
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sonocadx.engine.storage.columns import pairs, rows
-from sonocadx.engine.storage.hdf5 import Tree, read_tree, write_tree
+from sonocadx.engine.errors import DamagedError, InputError
+from sonocadx.engine.storage.hdf5 import Tree, read_seal
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.form import Response
-from sonocadx.engine.study.lexicon import Descriptor, Lexicon, Term
-from sonocadx.engine.study.observer import Case, Design, Extra, ObserverProtocol, Version
-from sonocadx.engine.study.ratings import Terms
-from sonocadx.engine.study.records import Stamp
-from sonocadx.engine.study.sessions import Answer, Override, ReadingSession
-from sonocadx.engine.tables.lexicons import CANNOT_ASSESS
-from sonocadx.imaging.geometry import Point
+from sonocadx.engine.storage.protocol_tree import pack_protocol, unpack_protocol
+from sonocadx.engine.storage.session_tree import (
+    pack_answers,
+    pack_cases,
+    pack_heading,
+    pack_session,
+    unpack_session,
+)
+from sonocadx.engine.study.history import Event
+from sonocadx.engine.study.observer import ObserverProtocol
+from sonocadx.engine.study.sessions import ReadingSession
+
+PROTOCOL = "protocol.h5"
+MERGE = "merge.h5"
+"""Sessions that a merge changed together. Until it is emptied, they count instead of their own files."""
+
+Save = Callable[[ReadingSession, Sequence[Event]], None]
+
+# By file, with its seal: unpacking a long session takes ten times as long as reading it.
+_unpacked: WeakKeyDictionary[Project, dict[str, tuple[bytes, ReadingSession]]] = WeakKeyDictionary()
 
 
 def read_protocol(project: Project) -> ObserverProtocol | None:
-    if not (path := project.path / "protocol.h5").exists():
-        return None
-    tree = read_tree(path)
-    versions = (tree["versions"][str(number)] for number in range(len(tree["versions"])))
-    return ObserverProtocol(tree["id"], tuple(map(_unpack_version, versions)))
+    return unpack_protocol(project.read(PROTOCOL)) if project.holds(PROTOCOL) else None
 
 
-def write_protocol(project: Project, protocol: ObserverProtocol) -> None:
-    project.require_writable()
-    versions = {str(number): _pack_version(version) for number, version in enumerate(protocol.versions)}
-    write_tree(project.path / "protocol.h5", {"id": protocol.id, "versions": versions})
+def write_protocol(project: Project, protocol: ObserverProtocol, *events: Event) -> None:
+    project.write(PROTOCOL, pack_protocol(protocol), *events)
+
+
+def session_file(reader: str, name: str, imported: bool = False) -> str:
+    return f"sessions/{hashlib.sha256(json.dumps([reader, name, imported]).encode()).hexdigest()[:16]}.h5"
 
 
 def read_sessions(project: Project) -> list[ReadingSession]:
-    return [_unpack_session(read_tree(path)) for path in sorted(project.path.glob("sessions/[0-9a-f]*.h5"))]
+    """Those that are whole. `damaged_sessions` then names the others."""
+    sessions, known = {}, _unpacked.setdefault(project, {})
+    with project.marking:
+        seals = {name: read_seal(project.path / name) for name in project.files_in("sessions")}
+        merged = _merged(project)
+    for name, seal in seals.items():
+        with suppress(DamagedError):
+            tree = project.read(name)
+            if name not in known or known[name][0] != seal:
+                known[name] = seal, unpack_session(tree)
+            sessions[name] = known[name][1]
+    sessions |= {name: unpack_session(tree) for name, tree in merged.items()}
+    # A sync program's "conflicted copy" of a file is not a second session.
+    return [one for name, one in sorted(sessions.items()) if name == _file_of(one)]
 
 
-def write_session(project: Project, session: ReadingSession) -> None:
-    project.require_writable()
-    name = hashlib.sha256(json.dumps([session.reader, session.name, session.imported]).encode()).hexdigest()
-    write_tree(project.path / "sessions" / f"{name[:16]}.h5", _pack_session(session))
-
-
-def _pack_version(version: Version) -> Tree:
-    design = version.design
-    return {
-        **version.stamp._asdict(),
-        "reason": version.reason,
-        "changes": list(version.changes),
-        **_pack_form(design.lexicon, design.extras),
-        "readers": list(design.readers),
-        "cases": _pack_cases(design.cases),
-        "teaching": _pack_cases(list(design.teaching)),
-        "known": _pack_choices(list(design.teaching.values()), design.lexicon.descriptors),
-        "sessions": design.sessions,
-        "gap_days": design.gap_days,
-        "seed": design.seed,
-        "markers": {
-            "view": np.array(list(design.markers), np.int64),
-            "centre": pairs(design.markers.values()),
-        },
-    }
-
-
-def _unpack_version(tree: Tree) -> Version:
-    lexicon, extras = _unpack_form(tree)
-    teaching = dict(zip(_unpack_cases(tree["teaching"]), _unpack_choices(tree["known"]), strict=True))
-    markers = {view: Point(*centre) for view, centre in rows(tree["markers"], "view centre")}
-    numbers = tree["sessions"], tree["gap_days"]
-    design = Design(
-        lexicon,
-        tuple(tree["readers"]),
-        _unpack_cases(tree["cases"]),
-        teaching,
-        *numbers,
-        extras,
-        tree["seed"],
-        markers,
-    )
-    return Version(design, Stamp(tree["author"], tree["time"]), tree["reason"], tuple(tree["changes"]))
-
-
-def _pack_session(session: ReadingSession) -> Tree:
-    answers, asked, override = session.answers, session.questions, session.override
-    return {
-        "reader": session.reader,
-        "name": session.name,
-        "version": session.version,
-        "place": session.place,
-        "finished": _pack_time(session.finished),
-        "imported": int(session.imported),
-        **_pack_form(session.lexicon, session.extras),
-        "override": [*override.stamp, override.reason] if override else [],
-        "cases": _pack_cases(session.cases),
-        "drafts": {
-            "place": np.array(list(session.drafts), np.int64),
-            **_pack_responses(list(session.drafts.values()), asked),
-        },
-        "answers": {
-            "place": np.array([answer.place for answer in answers], np.int64),
-            "time": [_pack_time(answer.time) for answer in answers],
-            "seconds": np.array([answer.seconds for answer in answers], np.float64),
-            "early": np.array([answer.early for answer in answers], np.uint8),
-            **_pack_responses([answer.response for answer in answers], asked),
-        },
-    }
-
-
-def _unpack_session(tree: Tree) -> ReadingSession:
-    given = zip(
-        _unpack_responses(tree["answers"]), rows(tree["answers"], "place time seconds early"), strict=True
-    )
-    override = tree["override"]
-    return ReadingSession(
-        tree["reader"],
-        tree["name"],
-        *_unpack_form(tree),
-        _unpack_cases(tree["cases"]),
-        tree["version"],
-        tuple(
-            Answer(place, response, _unpack_time(time), seconds, bool(early))
-            for response, (place, time, seconds, early) in given
-        ),
-        tree["place"],
-        dict(zip(tree["drafts"]["place"].tolist(), _unpack_responses(tree["drafts"]), strict=True)),
-        Override(Stamp(*override[:2]), override[2]) if override else None,
-        _unpack_time(tree["finished"]),
-        bool(tree["imported"]),
-    )
-
-
-def _pack_time(time: datetime | None) -> str:
-    return time.isoformat() if time else ""
-
-
-def _unpack_time(text: str) -> datetime | None:
-    return datetime.fromisoformat(text) if text else None
-
-
-def _pack_form(lexicon: Lexicon, extras: Sequence[Extra]) -> Tree:
-    descriptors = [
-        one._asdict() | {"terms": [term._asdict() for term in one.terms]} for one in lexicon.descriptors
-    ]
-    return {
-        "lexicon": json.dumps({"title": lexicon.title, "descriptors": descriptors}),
-        "extras": list(extras),
-    }
-
-
-def _unpack_form(tree: Tree) -> tuple[Lexicon, tuple[Extra, ...]]:
-    def term(fields: dict[str, Any]) -> Term:
-        return Term(**fields)._replace(aliases=tuple(fields["aliases"]))
-
-    lexicon = json.loads(tree["lexicon"])
-    descriptors = (
-        Descriptor(one["name"], one["title"], tuple(map(term, one["terms"])))
-        for one in lexicon["descriptors"]
-    )
-    return Lexicon(lexicon["title"], tuple(descriptors)), tuple(map(Extra, tree["extras"]))
-
-
-def _pack_cases(cases: Sequence[Case]) -> Tree:
-    return {
-        "views": np.array([view for case in cases for view in case], np.int64),
-        "view_count": np.array([len(case) for case in cases], np.int64),
-    }
-
-
-def _unpack_cases(tree: Tree) -> tuple[Case, ...]:
-    views = iter(tree["views"].tolist())
-    return tuple(tuple(islice(views, count)) for count in tree["view_count"].tolist())
-
-
-def _pack_choices(choices: Sequence[Terms], asked: Sequence[Descriptor]) -> Tree:
-    def cell(terms: frozenset[str] | None) -> str:
-        return "" if terms is None else "&".join(sorted(terms)) or CANNOT_ASSESS
-
-    return {question.name: [cell(one.get(question.name)) for one in choices] for question in asked}
-
-
-def _unpack_choices(tree: Tree) -> list[Terms]:
+def damaged_sessions(project: Project) -> list[DamagedError]:
+    """As the last `read_sessions` found them."""
     return [
-        {
-            name: frozenset(cell.split("&")) - {CANNOT_ASSESS}
-            for name, cell in zip(tree, row, strict=True)
-            if cell
-        }
-        for row in zip(*tree.values(), strict=True)
+        DamagedError(project.path / name, reason)
+        for name, reason in sorted(project.damaged.items())
+        if name.startswith("sessions/") or name == MERGE
     ]
 
 
-def _pack_responses(responses: Sequence[Response], asked: Sequence[Descriptor]) -> Tree:
-    clicks = [(row, *click) for row, response in enumerate(responses) for click in response.clicks.items()]
-    comments = [(row, response.comment) for row, response in enumerate(responses) if response.comment]
-    return {
-        "choices": _pack_choices([response.choices for response in responses], asked),
-        "comments": {
-            "row": np.array([row for row, _ in comments], np.int64),
-            "text": [text for _, text in comments],
-        },
-        "clicks": {
-            "row": np.array([row for row, _, _ in clicks], np.int64),
-            "view": np.array([view for _, view, _ in clicks], np.int64),
-            "centre": pairs(point for _, _, point in clicks),
-        },
-    }
+def write_session(project: Project, session: ReadingSession, *events: Event) -> None:
+    _complete_merge(project)
+    project.write(_file_of(session), pack_session(session), *events, compress=True)
 
 
-def _unpack_responses(tree: Tree) -> list[Response]:
-    clicks: dict[int, dict[int, Point]] = {}
-    for row, view, centre in rows(tree["clicks"], "row view centre"):
-        clicks.setdefault(row, {})[view] = Point(*centre)
-    comments = dict(rows(tree["comments"], "row text"))
-    choices = _unpack_choices(tree["choices"])
-    return [Response(one, clicks.get(row, {}), comments.get(row, "")) for row, one in enumerate(choices)]
+def write_sessions(project: Project, sessions: Sequence[ReadingSession], *events: Event) -> None:
+    """All or none, whatever fails and whenever."""
+    with project.marking:
+        _complete_merge(project)
+        for session in sessions:
+            project.require_whole(_file_of(session))
+        together = {str(number): pack_session(session) for number, session in enumerate(sessions)}
+        project.write(MERGE, together, *events, compress=True)
+        with suppress(OSError):  # They are safe now, and the next write completes this.
+            _complete_merge(project)
+
+
+def session_saver(project: Project, session: ReadingSession) -> Save:
+    """For one session as it is read. It refuses to overwrite what something else has saved since."""
+
+    def seals() -> list[bytes]:
+        return [read_seal(project.path / one) for one in (name, MERGE)]
+
+    def save(changed: ReadingSession, events: Sequence[Event]) -> None:
+        with project.marking:
+            project.require_writable()
+            if seals() != seen:
+                raise InputError("A merge or another reading has changed the sessions. Start reading again.")
+            project.write(name, pack(changed), *events, compress=True)
+            seen[:] = seals()
+
+    _complete_merge(project)
+    name, pack = _file_of(session), growing_packer(session)
+    seen = seals()
+    return save
+
+
+def growing_packer(session: ReadingSession) -> Callable[[ReadingSession], Tree]:
+    """Packs later states of this session, in a time that hardly depends on how many answers it has.
+
+    Answers are only ever added, but one whose save failed may be followed by another in its place.
+    """
+    cases, pack = pack_cases(session.cases), partial(pack_answers, asked=session.questions)
+    count, packed = len(session.answers), _joined([pack(session.answers)])
+
+    def pack_later(later: ReadingSession) -> Tree:
+        nonlocal count, packed
+        if len(later.answers) - 1 > count:  # All but the last are certainly saved.
+            packed = _joined([packed, pack(later.answers[count:-1], first_row=count)])
+            count = len(later.answers) - 1
+        answers = _joined([packed, pack(later.answers[count:], first_row=count)])
+        return pack_heading(later) | {"cases": cases, "answers": answers}
+
+    return pack_later
+
+
+def _joined(tables: Sequence[Tree]) -> Tree:
+    def join(parts: list[object]) -> object:
+        if groups := [part for part in parts if isinstance(part, dict)]:
+            return _joined(groups)
+        encoded = (np.array([t.encode() for t in p], bytes) if isinstance(p, list) else p for p in parts)
+        return np.concatenate([np.asarray(part) for part in encoded])
+
+    return {name: join([table[name] for table in tables]) for name in tables[0]}
+
+
+def _file_of(session: ReadingSession) -> str:
+    return session_file(session.reader, session.name, session.imported)
+
+
+def _merged(project: Project) -> dict[str, Tree]:
+    with suppress(DamagedError):
+        trees = project.read(MERGE).values() if project.holds(MERGE) else ()
+        return {session_file(tree["reader"], tree["name"]): tree for tree in trees}
+    return {}
+
+
+def _complete_merge(project: Project) -> None:
+    with project.marking:
+        if merged := _merged(project):
+            for name, tree in merged.items():
+                project.write(name, tree, compress=True)
+            project.write(MERGE, {})

@@ -1,6 +1,7 @@
 """The questions that a reader answers for each case, and the rules for answering them."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sonocadx.engine.study.lexicon import CATEGORIES, Descriptor, Lexicon, Term
@@ -32,6 +33,7 @@ CLICK = Descriptor("centre click", "Centre", ())
 EXTRAS = dict(zip(Extra, (CATEGORY, LIKELIHOOD, DIFFICULTY, CLICK), strict=True))
 
 MAX_COMMENT = 2000
+_PERCENT = re.compile(r"[0-9]{1,3}(\.[0-9]{1,12})?(e-[0-9]{2})?")
 _CLICKED = frozenset(["given"])
 
 
@@ -79,3 +81,26 @@ class Response:
         if terms is not None:
             choices[question.name] = terms
         return Response(choices, {} if question == CLICK else self.clicks, self.comment)
+
+
+def objection(response: Response, asked: Sequence[Descriptor], needs_likelihood: bool) -> str:
+    """Why this is not a whole and valid answer to these questions. Empty if it is one."""
+    if missing := response.open_questions(asked):
+        return f"{missing[0].title} is not answered yet."
+    if len(response.choices) > len(asked) or (response.clicks and CLICK not in asked):
+        return "The answer is to a question that was not asked."
+    if invalid := [one for one in asked if not _allows(one, response.choices[one.name])]:
+        return f"{invalid[0].title} has an answer that the form does not offer."
+    if needs_likelihood and not response.value(LIKELIHOOD):
+        return "An aided session needs a likelihood for every case. Give your best guess."
+    if len(response.comment) > MAX_COMMENT:
+        return f"A comment may have at most {MAX_COMMENT} characters."
+    return ""
+
+
+def _allows(question: Descriptor, chosen: frozenset[str]) -> bool:
+    if question == LIKELIHOOD:
+        return len(chosen) < 2 and all(_PERCENT.fullmatch(text) and float(text) <= 100 for text in chosen)
+    if question == CLICK:
+        return chosen <= _CLICKED
+    return chosen <= {term.name for term in question.terms if term.combines or len(chosen) == 1}

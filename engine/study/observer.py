@@ -24,6 +24,24 @@ Case = tuple[int, ...]
 """A lesion, as the ids of the views that readers see. A later table may rename a lesion, but not a view."""
 
 
+class ComputerOutput(NamedTuple):
+    """A probability of malignancy, from 0 to 1, with its repeatability interval if it has one."""
+
+    probability: float
+    low: float | None = None
+    high: float | None = None
+
+
+class Aid(NamedTuple):
+    """What a frozen model said of each case. Kept in the protocol, so that every reader sees the same."""
+
+    model: str
+    """Its digest."""
+    prevalence: float
+    """At which the probabilities hold."""
+    outputs: Mapping[Case, ComputerOutput]
+
+
 @dataclass(frozen=True)
 class Design:
     lexicon: Lexicon
@@ -37,6 +55,18 @@ class Design:
     seed: int = 0
     markers: Mapping[int, Point] = field(default_factory=dict)
     """By view. Kept here, so that a later mark cannot change which lesion a case is about."""
+    aided_sessions: int = 0
+    """They follow the others, whose readers must not have seen the computer's outputs."""
+    show_interval: bool = True
+    aid: Aid | None = None
+
+    @property
+    def shown_outputs(self) -> Mapping[Case, ComputerOutput]:
+        """With no interval in them, unless readers are to see it."""
+        outputs = self.aid.outputs if self.aid else {}
+        if self.show_interval:
+            return outputs
+        return {case: ComputerOutput(output.probability) for case, output in outputs.items()}
 
 
 class Version(NamedTuple):
@@ -46,10 +76,20 @@ class Version(NamedTuple):
     changes: tuple[str, ...] = ()
 
 
+class Dispatch(NamedTuple):
+    """A package that was written for a reader elsewhere."""
+
+    reader: str
+    stamp: Stamp
+    version: int
+    with_outputs: bool
+
+
 class ObserverProtocol(NamedTuple):
     id: str
     versions: tuple[Version, ...]
-    """The design at the first answer, then each amendment."""
+    """The design at the first answer or package, then each amendment."""
+    packages: tuple[Dispatch, ...] = ()
 
     @property
     def design(self) -> Design:

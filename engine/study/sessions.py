@@ -6,12 +6,20 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from sonocadx.engine.study.form import Response, questions
+from sonocadx.engine.study.form import CATEGORY, LIKELIHOOD, Response, questions
 from sonocadx.engine.study.lexicon import Descriptor, Lexicon
 from sonocadx.engine.study.observer import Case, Extra
 from sonocadx.engine.study.records import Stamp
 
 TEACHING = "teaching"
+AIDED = "aided-"
+"""What stands before the number in the name of an aided session."""
+
+
+def session_title(name: str) -> str:
+    if name.startswith(AIDED):
+        return f"Aided session {name.removeprefix(AIDED)}"
+    return "Teaching" if name == TEACHING else f"Session {name}"
 
 
 class Answer(NamedTuple):
@@ -24,9 +32,21 @@ class Answer(NamedTuple):
     """For which the case was on screen."""
     early: bool = False
     """Whether it was given before the gap had passed."""
+    aided: bool = False
+    """Whether it was given with the computer's output on screen."""
 
 
 class Override(NamedTuple):
+    stamp: Stamp
+    reason: str
+
+
+class Settlement(NamedTuple):
+    """How the researcher settled a conflict between two answers to one case."""
+
+    place: int
+    kept: str
+    """`project` or `file`."""
     stamp: Stamp
     reason: str
 
@@ -37,7 +57,7 @@ class ReadingSession:
 
     reader: str
     name: str
-    """TEACHING, or its number."""
+    """TEACHING, its number, or AIDED and its number."""
     lexicon: Lexicon
     extras: tuple[Extra, ...]
     cases: tuple[Case, ...]
@@ -53,15 +73,44 @@ class ReadingSession:
     override: Override | None = None
     finished: datetime | None = None
     imported: bool = False
+    set_aside: tuple[Answer, ...] = ()
+    """Answers that lost to others in a merge. They count for nothing, but none is ever deleted."""
+    settlements: tuple[Settlement, ...] = ()
+
+    @property
+    def aided(self) -> bool:
+        return self.name.startswith(AIDED) and not self.imported
 
     @cached_property
     def latest(self) -> Mapping[int, Answer]:
-        return {answer.place: answer for answer in self.answers}
+        """By place: what the reader said without the computer."""
+        return {answer.place: answer for answer in self.answers if not answer.aided}
+
+    @cached_property
+    def latest_aided(self) -> Mapping[int, Answer]:
+        return {answer.place: answer for answer in self.answers if answer.aided}
+
+    @property
+    def answered(self) -> int:
+        """How many cases are done."""
+        return len(self.latest_aided if self.aided else self.latest)
 
     @property
     def questions(self) -> tuple[Descriptor, ...]:
         return questions(self.lexicon, self.extras)
 
     @property
+    def aided_questions(self) -> tuple[Descriptor, ...]:
+        """What is asked again once the computer's output shows."""
+        return tuple(one for one in self.questions if self.aided and one in (CATEGORY, LIKELIHOOD))
+
+    @property
     def title(self) -> str:
-        return "Teaching" if self.name == TEACHING else f"Session {self.name}"
+        return session_title(self.name)
+
+    def histories(self) -> dict[int, list[Answer]]:
+        """By place: the answers to that case, in the order given."""
+        histories: dict[int, list[Answer]] = {}
+        for answer in self.answers:
+            histories.setdefault(answer.place, []).append(answer)
+        return histories

@@ -1,21 +1,29 @@
-"""Sets up an observer study. Once a reader has answered, a change is recorded as an amendment."""
+"""Sets up an observer study. Once reading has begun, a change is recorded as an amendment."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sonocadx.engine.errors import InputError
-from sonocadx.engine.storage.observer_files import read_protocol, read_sessions, write_protocol
+from sonocadx.engine.storage.observer_files import (
+    damaged_sessions,
+    read_protocol,
+    read_sessions,
+    write_protocol,
+)
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.lexicon import Lexicon
-from sonocadx.engine.study.observer import Case, Design, Extra, ObserverProtocol, Version
+from sonocadx.engine.study.observer import Aid, Case, Design, Extra, ObserverProtocol, Version
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.study.records import Pathology, Stamp
 from sonocadx.engine.study.runs import MAX_SEED
-from sonocadx.engine.study.sessions import TEACHING, ReadingSession
+from sonocadx.engine.study.sessions import AIDED, ReadingSession
 from sonocadx.engine.tables.lexicons import load_lexicon, term_key
 from sonocadx.engine.wording import count_of, some
+from sonocadx.engine.workflows.amendments import changes_between, check_amendment, named, outputs_are_out
 from sonocadx.engine.workflows.readings import case_of, lesion_names, project_ratings
+from sonocadx.engine.workflows.schedule import session_cases
 
 MAX_READERS = 100
 MAX_SESSIONS = 20
@@ -52,28 +60,63 @@ def current_plan(project: Project) -> Plan:
     )
 
 
-def is_frozen(sessions: Iterable[ReadingSession]) -> bool:
-    return any(session.answers and not session.imported for session in sessions)
+def is_frozen(project: Project, protocol: ObserverProtocol, sessions: Collection[ReadingSession]) -> bool:
+    """Whether there may be answers: here, in a damaged file or with a reader elsewhere."""
+    answered = any(session.answers and not session.imported for session in sessions)
+    return answered or bool(protocol.packages or damaged_sessions(project))
 
 
 def save_plan(project: Project, plan: Plan, author: str = "", reason: str = "") -> list[str]:
     """Returns what the researcher should know before reading begins."""
-    protocol, sessions = read_protocol(project), read_sessions(project)
-    frozen = protocol if is_frozen(sessions) else None
-    design = _resolve(project, plan, frozen)
-    _check(design)
-    if frozen is None:
-        first = Version(design, Stamp.now(author))
-        write_protocol(project, ObserverProtocol(protocol.id if protocol else uuid.uuid4().hex, (first,)))
-    elif changes := tuple(_changes(project, frozen.design, design)):
-        _check_amendment(project, design, sessions)
-        if not reason.strip():
-            raise InputError(
-                f"Reading has begun, so this is an amendment and needs a reason: {'; '.join(changes)}."
-            )
-        amendment = Version(design, Stamp.now(author), reason.strip(), changes)
-        write_protocol(project, frozen._replace(versions=(*frozen.versions, amendment)))
+    with project.marking:
+        protocol, sessions = read_protocol(project), read_sessions(project)
+        frozen = protocol if protocol and is_frozen(project, protocol, sessions) else None
+        design = _resolve(project, plan, frozen)
+        shown = frozen.design.aid if frozen and outputs_are_out(frozen, sessions) else None
+        _check(design := replace(design, aid=_fixed_aid(design, shown)))
+        changes = tuple(changes_between(project, protocol.design, design)) if protocol else ()
+        if frozen is None:
+            id_, first = protocol.id if protocol else uuid.uuid4().hex, Version(design, Stamp.now(author))
+            detail = f"changed: {'; '.join(changes)}" if protocol else f"set: {summary(design)}"
+            events = [Event("protocol", "Observer study", detail, author)] * bool(changes or not protocol)
+            write_protocol(project, ObserverProtocol(id_, (first,)), *events)
+        elif changes:
+            check_amendment(project, frozen, design, sessions)
+            if not (reason := reason.strip()):
+                raise InputError(
+                    f"Reading has begun, so this is an amendment and needs a reason: {'; '.join(changes)}."
+                )
+            amendment = Version(design, Stamp.now(author), reason, changes)
+            detail = f"amended: {'; '.join(changes)}. Reason: {reason}"
+            amended = frozen._replace(versions=(*frozen.versions, amendment))
+            write_protocol(project, amended, Event("protocol", "Observer study", detail, author))
     return _advice(project, design)
+
+
+def summary(design: Design) -> str:
+    aided = f" and {design.aided_sessions} aided ({'with' if design.show_interval else 'no'} interval)"
+    sessions = count_of(design.sessions, "session") + aided * bool(design.aided_sessions)
+    parts = [
+        design.lexicon.title,
+        count_of(len(design.cases), "lesion"),
+        count_of(len(design.teaching), "teaching case"),
+        f"{sessions}, at least {count_of(design.gap_days, 'day')} apart",
+        f"also asks: {', '.join(design.extras)}" * bool(design.extras),
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def _fixed_aid(design: Design, shown: Aid | None) -> Aid | None:
+    """An output that a reader may have seen never changes. The same model may add those of new cases."""
+    aid = design.aid
+    if shown is None:
+        return aid if design.aided_sessions else None
+    if aid and (aid.model, aid.prevalence) != (shown.model, shown.prevalence):
+        raise InputError(
+            f"Aided reading has begun with model {shown.model[:8]}, and every reader must see the same. "
+            "Keep that model."
+        )
+    return shown._replace(outputs={**(aid.outputs if aid else {}), **shown.outputs})
 
 
 def known_terms(project: Project, lexicon: Lexicon) -> dict[str, Terms]:
@@ -116,8 +159,13 @@ def _resolve(project: Project, plan: Plan, frozen: ObserverProtocol | None) -> D
     def case(name: str) -> Case:
         return fixed.get(name) or case_of(project, name)
 
+    aid = plan.design.aid
+    if aid:  # A lesion may have gained a view since it was scored.
+        scored = {names[one[0]]: output for one, output in aid.outputs.items() if one[0] in names}
+        aid = aid._replace(outputs={case(name): output for name, output in scored.items()})
     design = replace(
         plan.design,
+        aid=aid,
         readers=tuple(" ".join(name.split()) for name in plan.design.readers if name.strip()),
         cases=tuple(sorted({case(name) for name in plan.lesions if name not in plan.teaching})),
         teaching={
@@ -137,6 +185,7 @@ def with_markers(project: Project, design: Design) -> Design:
 
 
 def _check(design: Design) -> None:
+    counts = design.sessions, design.aided_sessions
     rules = {
         f"Name from 1 to {MAX_READERS} readers.": 1 <= len(design.readers) <= MAX_READERS,
         "Two readers have the same name.": len({name.casefold() for name in design.readers})
@@ -145,57 +194,18 @@ def _check(design: Design) -> None:
             len(n) <= MAX_NAME for n in design.readers
         ),
         "Choose at least one lesion that is not a teaching case.": design.cases,
-        f"There must be from 1 to {MAX_SESSIONS} sessions.": 1 <= design.sessions <= MAX_SESSIONS,
+        f"There must be from 1 to {MAX_SESSIONS} sessions, aided ones included.": min(counts) >= 0
+        and 1 <= sum(counts) <= MAX_SESSIONS,
+        "An aided session shows the outputs of a frozen model. Choose one.": design.aid
+        or not design.aided_sessions,
+        "The model has an output for none of the lesions. Mark them first.": session_cases(design, AIDED)
+        or not design.aided_sessions,
         f"The gap must be from 0 to {MAX_GAP_DAYS} days.": 0 <= design.gap_days <= MAX_GAP_DAYS,
         f"The seed must be from 0 to {MAX_SEED}.": 0 <= design.seed <= MAX_SEED,
     }
     for message, kept in rules.items():
         if not kept:
             raise InputError(message)
-
-
-def _check_amendment(project: Project, design: Design, sessions: Sequence[ReadingSession]) -> None:
-    begun = {one.reader for one in sessions if one.answers and not one.imported}
-    if gone := sorted(begun - set(design.readers)):
-        raise InputError(
-            f"A reader with answers cannot be renamed or removed. Keep {some(gone)} in the list."
-        )
-    taught = {case for one in sessions if one.name == TEACHING and one.answers for case in one.cases}
-    if seen := _named(project, taught.intersection(design.cases)):
-        raise InputError(
-            f"Readers were taught with {some(seen)} and saw the pathology, so it cannot be a study case."
-        )
-
-
-def _named(project: Project, cases: Iterable[Case]) -> list[str]:
-    names = lesion_names(project)
-    return [names.get(case[0], "a removed lesion") for case in sorted(cases)]
-
-
-def _changes(project: Project, old: Design, new: Design) -> Iterator[str]:
-    if old.lexicon != new.lexicon:
-        yield f"lexicon from '{old.lexicon.title}' to '{new.lexicon.title}'"
-    for title, field_name in (("sessions", "sessions"), ("gap in days", "gap_days"), ("seed", "seed")):
-        if (before := getattr(old, field_name)) != (after := getattr(new, field_name)):
-            yield f"{title} from {before} to {after}"
-    for verb, first, second in (("added", new, old), ("removed", old, new)):
-        differences: dict[str, Sequence[str]] = {
-            "reader": [name for name in first.readers if name not in second.readers],
-            "question": [extra for extra in first.extras if extra not in second.extras],
-            "lesion": _named(project, set(first.cases) - set(second.cases)),
-            "teaching case": _named(project, first.teaching.keys() - second.teaching.keys()),
-        }
-        for noun, items in differences.items():
-            if items:
-                yield f"{verb} {count_of(len(items), noun)} ({some(items)})"
-    if retaught := _named(
-        project, (case for case, known in new.teaching.items() if old.teaching.get(case, known) != known)
-    ):
-        yield f"known descriptors of {some(retaught)}"
-    kept = {*old.cases, *old.teaching} & {*new.cases, *new.teaching}
-    moved = [case for case in kept if any(old.markers.get(view) != new.markers.get(view) for view in case)]
-    if moved:
-        yield f"moved the marker of {some(_named(project, moved))}"
 
 
 def _advice(project: Project, design: Design) -> list[str]:
@@ -210,6 +220,9 @@ def _advice(project: Project, design: Design) -> list[str]:
         "Lesions with pixels not checked for burned-in text, which readers would see": [
             case for case in everything if not unchecked.isdisjoint(case)
         ],
+        "Lesions with no output from the computer, which aided sessions leave out": [
+            case for case in design.cases if design.aid and case not in design.aid.outputs
+        ],
         "Teaching cases with no known descriptors": [
             case for case, known in design.teaching.items() if not known
         ],
@@ -219,4 +232,4 @@ def _advice(project: Project, design: Design) -> list[str]:
             if project.truth_of(names[case[0]]).pathology is Pathology.UNKNOWN
         ],
     }
-    return [f"{title}: {some(_named(project, cases))}." for title, cases in lists.items() if cases]
+    return [f"{title}: {some(named(project, cases))}." for title, cases in lists.items() if cases]

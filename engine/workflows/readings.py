@@ -4,7 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from sonocadx.engine.storage.observer_files import read_protocol, read_sessions, write_session
+from sonocadx.engine.storage.observer_files import (
+    damaged_sessions,
+    read_protocol,
+    read_sessions,
+    write_session,
+)
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import CATEGORY, DIFFICULTY, EXTRAS, LIKELIHOOD, Response
 from sonocadx.engine.study.lexicon import Lexicon
@@ -25,7 +30,10 @@ def case_of(project: Project, lesion: str) -> Case:
 
 
 def project_ratings(project: Project, imported_only: bool = False) -> list[RatingSet]:
-    """A set for each lexicon: the project's own study first, then what was imported."""
+    """A set for each lexicon: the project's own study first, then what was imported.
+
+    Aided sessions stay out whole: even their first answers follow the computer's outputs for earlier cases.
+    """
     protocol = read_protocol(project)
     design = protocol.design if protocol else None
     readers = {name: place for place, name in enumerate(design.readers if design else ())}
@@ -41,13 +49,21 @@ def project_ratings(project: Project, imported_only: bool = False) -> list[Ratin
 
     groups: dict[tuple[bool, Lexicon], list[ReadingSession]] = defaultdict(list)
     for session in sorted(read_sessions(project), key=order):
-        if session.answers and (session.imported or not (imported_only or session.name == TEACHING)):
+        if (
+            session.answers
+            and (session.imported or not (imported_only or session.name == TEACHING))
+            and not session.aided
+        ):
             groups[session.imported, session.lexicon].append(session)
     in_study = {case[0] for case in design.cases} if design else set()
     sets = (
         _rating_set(project, group, None if imported else in_study) for (imported, _), group in groups.items()
     )
     return [one for one in sets if one.ratings]
+
+
+def damage_notes(project: Project) -> list[str]:
+    return [f"A session is left out. {error}" for error in damaged_sessions(project)]
 
 
 def _rating_set(project: Project, sessions: list[ReadingSession], in_study: set[int] | None) -> RatingSet:
@@ -73,6 +89,7 @@ def _rating_set(project: Project, sessions: list[ReadingSession], in_study: set[
         {name: lesions[name].patient for name in shown if lesions[name].patient},
         {name: len(case) for name, case in shown.items()},
         [f"{title}: {count}." for title, count in counts.items() if count]
+        + damage_notes(project)
         + [f"{c}." for c in project.study.credits],
         project.study.simulated,
     )

@@ -2,46 +2,109 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
-from sonocadx.engine.study.observer import Case, ObserverProtocol
-from sonocadx.engine.study.sessions import TEACHING, ReadingSession
+from sonocadx.engine.errors import DamagedError
+from sonocadx.engine.storage.observer_files import session_file
+from sonocadx.engine.study.observer import Case, Design, Extra, ObserverProtocol
+from sonocadx.engine.study.sessions import AIDED, TEACHING, ReadingSession
 
 
 def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
 
 
+def session_names(design: Design) -> list[str]:
+    return [
+        *[TEACHING] * bool(design.teaching),
+        *(str(number + 1) for number in range(design.sessions)),
+        *(f"{AIDED}{number + 1}" for number in range(design.aided_sessions)),
+    ]
+
+
+def session_cases(design: Design, name: str) -> Sequence[Case]:
+    """An aided session leaves out the cases on which the computer has nothing to say."""
+    if name.startswith(AIDED):
+        return [case for case in design.cases if design.aid and case in design.aid.outputs]
+    return list(design.teaching) if name == TEACHING else design.cases
+
+
 def new_session(protocol: ObserverProtocol, reader: str, name: str) -> ReadingSession:
     design = protocol.design
+    start = json.dumps([design.seed, reader, name]).removesuffix("]")
 
     def rank(case: Case) -> bytes:
-        return hashlib.sha256(json.dumps([design.seed, reader, name, case[0]]).encode()).digest()
+        return hashlib.sha256(f"{start}, {case[0]}]".encode()).digest()
 
-    cases = tuple(design.teaching if name == TEACHING else sorted(design.cases, key=rank))
-    return ReadingSession(reader, name, design.lexicon, design.extras, cases, len(protocol.versions) - 1)
+    cases = session_cases(design, name)
+    ordered = tuple(cases if name == TEACHING else sorted(cases, key=rank))
+    asked = {*design.extras, *[Extra.LIKELIHOOD] * name.startswith(AIDED)}
+    extras = tuple(extra for extra in Extra if extra in asked)
+    return ReadingSession(reader, name, design.lexicon, extras, ordered, len(protocol.versions) - 1)
 
 
 class Schedule:
     """One reader's sessions, begun or not."""
 
-    def __init__(self, protocol: ObserverProtocol, stored: Iterable[ReadingSession], reader: str) -> None:
-        design = protocol.design
-        own = {
-            session.name: session for session in stored if session.reader == reader and not session.imported
+    def __init__(
+        self,
+        reader: str,
+        names: Sequence[str],
+        fresh: Callable[[str], ReadingSession],
+        stored: Iterable[ReadingSession],
+        gap_days: int,
+        damage: Iterable[DamagedError] = (),
+    ) -> None:
+        """`fresh` makes the session of a name as the protocol has it now."""
+        self.reader, self.names, self._fresh = reader, names, fresh
+        self.stored = {one.name: one for one in stored if one.reader == reader and not one.imported}
+        by_file = {f"sessions/{error.path.name}": error for error in damage}
+        self.damaged: Mapping[str, DamagedError] = {
+            name: by_file[file] for name in names if (file := session_file(reader, name)) in by_file
         }
-        names = [TEACHING] * bool(design.teaching) + [str(number + 1) for number in range(design.sessions)]
-        self.reader = reader
-        self.sessions = [_up_to_date(own.get(name), new_session(protocol, reader, name)) for name in names]
-        self.current = next((session for session in self.sessions if not session.finished), None)
+        upcoming = next((name for place, name in enumerate(names) if not self._is_past(place)), None)
+        self.obstacle = self.damaged.get(upcoming or "")
+        """The damage that keeps the reader from going on, if any does."""
+        self.current = self.session(upcoming) if upcoming and not self.obstacle else None
         self._opens: dict[Case, datetime] = {}
-        for session in own.values() if self.current and self.current.name != TEACHING else ():
-            for answer in session.answers if session is not self.current else ():
-                if answer.time and design.gap_days:
-                    case, opens = session.cases[answer.place], answer.time + timedelta(days=design.gap_days)
-                    self._opens[case] = max(opens, self._opens.get(case, opens))
+        if self.current and upcoming != TEACHING and gap_days:
+            gap = timedelta(days=gap_days)
+            for session in self.stored.values():
+                for answer in session.answers if session.name != upcoming else ():
+                    if answer.time:
+                        case, opens = session.cases[answer.place], answer.time + gap
+                        self._opens[case] = max(opens, self._opens.get(case, opens))
+
+    @classmethod
+    def of(
+        cls,
+        protocol: ObserverProtocol,
+        stored: Iterable[ReadingSession],
+        reader: str,
+        damage: Iterable[DamagedError] = (),
+    ) -> "Schedule":
+        design, fresh = protocol.design, partial(new_session, protocol, reader)
+        return cls(reader, session_names(design), fresh, stored, design.gap_days, damage)
+
+    def _is_past(self, place: int) -> bool:
+        """A damaged session is taken as done only if the reader has begun a later one."""
+        name = self.names[place]
+        if name in self.damaged:
+            return any(later in self.stored for later in self.names[place + 1 :])
+        return name in self.stored and bool(self.stored[name].finished)
+
+    def session(self, name: str) -> ReadingSession:
+        """Until its first answer, a session follows the protocol."""
+        if (stored := self.stored.get(name)) and stored.answers:
+            return stored
+        fresh = self._fresh(name)
+        if stored is None:
+            return fresh
+        same = (stored.cases, stored.questions) == (fresh.cases, fresh.questions)
+        return replace(fresh, override=stored.override, drafts=stored.drafts if same else {})
 
     def too_early(self, cases: Iterable[Case]) -> datetime | None:
         """When the gap ends for the last of these cases, if that is still to come."""
@@ -53,12 +116,3 @@ class Schedule:
         if session.override or session.place in session.latest:
             return None
         return self.too_early(session.cases[session.place : session.place + 1])
-
-
-def _up_to_date(stored: ReadingSession | None, fresh: ReadingSession) -> ReadingSession:
-    """Until its first answer, a session follows the protocol."""
-    if stored is None:
-        return fresh
-    if stored.answers or (stored.cases, stored.questions) == (fresh.cases, fresh.questions):
-        return stored
-    return replace(fresh, override=stored.override)

@@ -16,11 +16,12 @@ from PySide6.QtWidgets import (
 )
 
 from sonocadx.engine.errors import EXPECTED, InputError, explain
+from sonocadx.engine.study.blind import BlindView
 from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.observer import Design, Extra
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.tables.lexicons import BUILT_IN, load_lexicon
-from sonocadx.engine.workflows.blinded import BlindView, blind_view
+from sonocadx.engine.workflows.caseload import blind_view
 from sonocadx.engine.workflows.design import (
     MAX_GAP_DAYS,
     MAX_SESSIONS,

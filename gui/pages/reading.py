@@ -10,9 +10,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QStackedWidget, QWidget
 
 from sonocadx.engine.errors import EXPECTED, explain
+from sonocadx.engine.study.blind import AllAnswered, BlindCase, Lesson, Step
 from sonocadx.engine.study.form import CLICK, MAX_COMMENT
 from sonocadx.engine.wording import SIMULATED
-from sonocadx.engine.workflows.blinded import AllAnswered, BlindCase, Lesson, Sitting, Step
+from sonocadx.engine.workflows.blinded import Sitting
 from sonocadx.gui.widgets.answer_form import AnswerForm
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text
 from sonocadx.gui.widgets.question_rows import ROW_WIDTH

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
+from sonocadx.engine.study.blind import BlindView
 from sonocadx.engine.study.form import Response
 from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.ratings import Terms
-from sonocadx.engine.workflows.blinded import BlindView
 from sonocadx.gui.widgets.answer_form import AnswerForm
 from sonocadx.gui.widgets.parts import column, label, panel, row, scrolling
 from sonocadx.gui.widgets.question_rows import ROW_WIDTH

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
-from sonocadx.engine.workflows.blinded import BlindView
+from sonocadx.engine.study.blind import BlindView
 from sonocadx.gui.widgets.cine_bar import CineBar
 from sonocadx.gui.widgets.parts import column, set_style
 from sonocadx.gui.widgets.scan_viewer import ScanViewer

@@ -13,6 +13,7 @@ from sonocadx.engine.jobs import finish
 from sonocadx.engine.reports.board import read_board
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions, write_session
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.blind import AllAnswered, BlindCase, Waiting
 from sonocadx.engine.study.form import Response
 from sonocadx.engine.study.observer import Design, Extra
 from sonocadx.engine.study.ratings import Rating, RatingSet
@@ -21,7 +22,7 @@ from sonocadx.engine.tables.lexicons import load_lexicon
 from sonocadx.engine.tables.ratings import read_ratings
 from sonocadx.engine.workflows import schedule
 from sonocadx.engine.workflows.annotate import Annotator
-from sonocadx.engine.workflows.blinded import AllAnswered, BlindCase, Sitting, Waiting
+from sonocadx.engine.workflows.blinded import Sitting
 from sonocadx.engine.workflows.design import Plan, current_plan, save_plan
 from sonocadx.engine.workflows.intake import import_files
 from sonocadx.engine.workflows.readings import export_readings, project_ratings, store_reading

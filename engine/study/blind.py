@@ -1,0 +1,96 @@
+"""All that a reader may be shown. No field holds a name, age, outline or earlier session's answer."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from sonocadx.engine.study.form import Response
+from sonocadx.engine.study.lexicon import Descriptor
+from sonocadx.engine.study.observer import Case, ComputerOutput
+from sonocadx.engine.study.ratings import Terms
+from sonocadx.imaging.geometry import Point, Spacing
+from sonocadx.imaging.scan import Scan
+
+
+class BlindView(NamedTuple):
+    scan: Scan
+    spacing: Spacing
+    marker: Point | None
+    frames: int
+    frame_ms: float
+    frame: int
+
+
+class Reveal(NamedTuple):
+    """What an aided session shows once the reader's own answer is locked."""
+
+    locked: Response
+    output: ComputerOutput
+    prevalence: float
+
+
+class BlindCase(NamedTuple):
+    number: int
+    """Its place in this session, from 1: a different one in each."""
+    total: int
+    answered: int
+    views: list[BlindView]
+    response: Response
+    """What the reader has filled in for it in this session."""
+    saved: Response
+    """The same without what they have not yet given."""
+    reveal: Reveal | None = None
+
+
+class Waiting(NamedTuple):
+    until: datetime
+
+
+class AllAnswered(NamedTuple):
+    total: int
+
+
+class Lesson(NamedTuple):
+    """Shown after the answer to a teaching case."""
+
+    known: Terms
+    pathology: str
+
+    def verdict(self, questions: Iterable[Descriptor], response: Response) -> str:
+        differing = [
+            f"{question.title.lower()}: {' and '.join(sorted(known))}"
+            for question in questions
+            if (known := self.known.get(question.name)) and known != response.choices.get(question.name)
+        ]
+        agreed = (
+            f"You matched {len(self.known) - len(differing)} of {len(self.known)} known descriptors (green)."
+        )
+        lines = [
+            f"Pathology: {self.pathology}.",
+            agreed if self.known else "No descriptors are known for it.",
+        ]
+        return " ".join(lines) + f"\nKnown {'; '.join(differing)}." * bool(differing)
+
+
+Step = BlindCase | Waiting | AllAnswered
+
+
+class Loop(NamedTuple):
+    """A still is a loop of one frame."""
+
+    frames: int
+    frame_ms: float
+    frame: int
+    """The one that shows first."""
+
+
+class Material(NamedTuple):
+    """What goes with the pixels."""
+
+    loops: Mapping[int, Loop]
+    """By view."""
+    markers: Mapping[int, Point]
+    lessons: Mapping[Case, Lesson]
+    outputs: Mapping[Case, ComputerOutput]
+    prevalence: float
+    """At which the outputs hold."""

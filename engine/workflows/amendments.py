@@ -1,0 +1,77 @@
+"""What an amendment changes, and what it may not."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.observer import Case, Design, ObserverProtocol
+from sonocadx.engine.study.sessions import TEACHING, ReadingSession
+from sonocadx.engine.wording import count_of, some
+from sonocadx.engine.workflows.readings import lesion_names
+
+_NUMBERS = {
+    "sessions": "sessions",
+    "aided sessions": "aided_sessions",
+    "gap in days": "gap_days",
+    "seed": "seed",
+}
+
+
+def outputs_are_out(protocol: ObserverProtocol, sessions: Iterable[ReadingSession]) -> bool:
+    """Whether a reader may have seen the computer's outputs."""
+    return any(one.with_outputs for one in protocol.packages) or any(
+        one.aided and one.answers for one in sessions
+    )
+
+
+def check_amendment(
+    project: Project, protocol: ObserverProtocol, design: Design, sessions: Collection[ReadingSession]
+) -> None:
+    begun = {one.reader for one in sessions if one.answers and not one.imported}
+    if gone := sorted((begun | {one.reader for one in protocol.packages}) - set(design.readers)):
+        raise InputError(
+            f"A reader with answers or a package cannot be renamed or removed. Keep {some(gone)} in the list."
+        )
+    taught = {case for one in sessions if one.name == TEACHING and one.answers for case in one.cases}
+    taught.update(*(protocol.versions[one.version].design.teaching for one in protocol.packages))
+    if seen := named(project, taught.intersection(design.cases)):
+        raise InputError(
+            f"Readers were taught with {some(seen)} and saw the pathology, so it cannot be a study case."
+        )
+    if design.show_interval != protocol.design.show_interval and outputs_are_out(protocol, sessions):
+        raise InputError("Aided reading has begun, so whether the interval shows can no longer change.")
+
+
+def named(project: Project, cases: Iterable[Case]) -> list[str]:
+    names = lesion_names(project)
+    return [names.get(case[0], "a removed lesion") for case in sorted(cases)]
+
+
+def changes_between(project: Project, old: Design, new: Design) -> Iterator[str]:
+    if old.lexicon != new.lexicon:
+        yield f"lexicon from '{old.lexicon.title}' to '{new.lexicon.title}'"
+    for title, field_name in _NUMBERS.items():
+        if (before := getattr(old, field_name)) != (after := getattr(new, field_name)):
+            yield f"{title} from {before} to {after}"
+    if old.show_interval != new.show_interval:
+        yield f"the computer's interval is {'now' if new.show_interval else 'no longer'} shown"
+    if old.aid != new.aid:
+        yield f"the computer's outputs {f'are from model {new.aid.model[:8]}' if new.aid else 'are removed'}"
+    for verb, first, second in (("added", new, old), ("removed", old, new)):
+        differences: dict[str, Sequence[str]] = {
+            "reader": [name for name in first.readers if name not in second.readers],
+            "question": [extra for extra in first.extras if extra not in second.extras],
+            "lesion": named(project, set(first.cases) - set(second.cases)),
+            "teaching case": named(project, first.teaching.keys() - second.teaching.keys()),
+        }
+        for noun, items in differences.items():
+            if items:
+                yield f"{verb} {count_of(len(items), noun)} ({some(items)})"
+    if retaught := named(
+        project, (case for case, known in new.teaching.items() if old.teaching.get(case, known) != known)
+    ):
+        yield f"known descriptors of {some(retaught)}"
+    kept = {*old.cases, *old.teaching} & {*new.cases, *new.teaching}
+    moved = [case for case in kept if any(old.markers.get(view) != new.markers.get(view) for view in case)]
+    if moved:
+        yield f"moved the marker of {some(named(project, moved))}"

@@ -1,0 +1,105 @@
+"""Where a reader's cases come from and their answers go: a project, or a package."""
+
+from collections.abc import Collection
+from typing import NamedTuple, Protocol
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.storage.observer_files import (
+    Save,
+    damaged_sessions,
+    read_protocol,
+    read_sessions,
+    session_saver,
+    write_protocol,
+)
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.blind import BlindView, Lesson, Loop, Material
+from sonocadx.engine.study.observer import Case, Extra, ObserverProtocol
+from sonocadx.engine.study.records import View
+from sonocadx.engine.study.sessions import TEACHING, ReadingSession
+from sonocadx.engine.workflows.design import is_frozen, with_markers
+from sonocadx.engine.workflows.schedule import Schedule
+from sonocadx.imaging.geometry import Point
+from sonocadx.imaging.scan import Scan
+
+
+class Caseload(Protocol):
+    def schedule(self, reader: str) -> Schedule: ...
+
+    def material(self, session: ReadingSession) -> Material: ...
+
+    def frame(self, view: int, index: int) -> Scan: ...
+
+    def saver(self, session: ReadingSession) -> Save: ...
+
+
+class ProjectCaseload(NamedTuple):
+    project: Project
+
+    def schedule(self, reader: str) -> Schedule:
+        project = self.project
+        project.require_writable()
+        with project.marking:
+            stored, sessions = _protocol(project, reader), read_sessions(project)
+            if (protocol := ready_protocol(project, reader, sessions)) != stored:
+                write_protocol(project, protocol)
+        return Schedule.of(protocol, sessions, reader, damaged_sessions(project))
+
+    def material(self, session: ReadingSession) -> Material:
+        return gather_material(self.project, _protocol(self.project, session.reader), [session])
+
+    def frame(self, view: int, index: int) -> Scan:
+        return self.project.frame(self.project.study.view_by_id[view], index)
+
+    def saver(self, session: ReadingSession) -> Save:
+        return session_saver(self.project, session)
+
+
+def _protocol(project: Project, reader: str) -> ObserverProtocol:
+    protocol = read_protocol(project)
+    if protocol is None:
+        raise InputError(f"{project.path}: there is no observer study yet. Design one first.")
+    if reader not in protocol.design.readers:
+        readers = ", ".join(protocol.design.readers)
+        raise InputError(f"{reader} is not a reader in this project's observer study. They are: {readers}.")
+    return protocol
+
+
+def ready_protocol(project: Project, reader: str, sessions: Collection[ReadingSession]) -> ObserverProtocol:
+    """Until the protocol freezes, its markers follow the marks."""
+    protocol = _protocol(project, reader)
+    if is_frozen(project, protocol, sessions):
+        return protocol
+    return protocol._replace(
+        versions=(protocol.versions[0]._replace(design=with_markers(project, protocol.design)),)
+    )
+
+
+def gather_material(
+    project: Project, protocol: ObserverProtocol, sessions: Collection[ReadingSession]
+) -> Material:
+    """What these sessions show, and nothing that they do not."""
+    views, designs = project.study.view_by_id, [version.design for version in protocol.versions]
+    known = {case: terms for design in designs for case, terms in design.teaching.items()}
+    markers = {view: point for design in designs for view, point in design.markers.items()}
+    aid, outputs = protocol.design.aid, protocol.design.shown_outputs
+
+    def lesson(case: Case) -> Lesson:
+        truth = project.truth_of(next((views[id_].lesion for id_ in case if id_ in views), ""))
+        return Lesson(known.get(case, {}), ", ".join(filter(None, [truth.pathology.value, truth.histology])))
+
+    shown = {id_ for one in sessions for case in one.cases for id_ in case if id_ in views}
+    marked = {id_ for one in sessions if Extra.CLICK not in one.extras for case in one.cases for id_ in case}
+    aided = {case: outputs[case] for one in sessions if one.aided for case in one.cases}
+    return Material(
+        {id_: Loop(views[id_].frames, views[id_].frame_ms, views[id_].frame) for id_ in shown},
+        {id_: markers[id_] for id_ in marked if id_ in markers},
+        {case: lesson(case) for one in sessions if one.name == TEACHING for case in one.cases},
+        aided,
+        aid.prevalence if aid and aided else 0.0,
+    )
+
+
+def blind_view(project: Project, view: View, marker: Point | None) -> BlindView:
+    scan = project.scan(view)
+    return BlindView(scan, scan.spacing_at(marker), marker, view.frames, view.frame_ms, view.frame)
