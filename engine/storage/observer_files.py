@@ -77,16 +77,25 @@ def write_session(project: Project, session: ReadingSession, *events: Event) -> 
     project.write(_file_of(session), pack_session(session), *events, compress=True)
 
 
-def write_sessions(project: Project, sessions: Sequence[ReadingSession], *events: Event) -> None:
+def write_sessions(
+    project: Project, sessions: Sequence[ReadingSession], set_aside: Sequence[ReadingSession], *events: Event
+) -> None:
     """All or none, whatever fails and whenever."""
+    files = {_file_of(one): one for one in sessions} | {_aside_file(one): one for one in set_aside}
     with project.marking:
         _complete_merge(project)
-        for session in sessions:
-            project.require_whole(_file_of(session))
-        together = {str(number): pack_session(session) for number, session in enumerate(sessions)}
+        together = {}
+        for number, (name, session) in enumerate(files.items()):
+            project.require_whole(name)
+            together[str(number)] = pack_session(session) | {"file": name}
         project.write(MERGE, together, *events, compress=True)
         with suppress(OSError):  # They are safe now, and the next write completes this.
             _complete_merge(project)
+
+
+def is_set_aside(project: Project, session: ReadingSession) -> bool:
+    """Whether a session of this reader, name and version once lost a conflict as a whole."""
+    return project.holds(name := _aside_file(session)) or name in _merged(project)
 
 
 def session_saver(project: Project, session: ReadingSession) -> Save:
@@ -142,10 +151,14 @@ def _file_of(session: ReadingSession) -> str:
     return session_file(session.reader, session.name, session.imported)
 
 
+def _aside_file(session: ReadingSession) -> str:
+    return f"set_aside/{session.version}-{_file_of(session).removeprefix('sessions/')}"
+
+
 def _merged(project: Project) -> dict[str, Tree]:
     with suppress(DamagedError):
         trees = project.read(MERGE).values() if project.holds(MERGE) else ()
-        return {session_file(tree["reader"], tree["name"]): tree for tree in trees}
+        return {tree.pop("file"): tree for tree in trees}
     return {}
 
 

@@ -62,10 +62,8 @@ def pack_outputs(outputs: Mapping[Case, ComputerOutput]) -> Tree:
 
 def unpack_outputs(tree: Tree) -> dict[Case, ComputerOutput]:
     return {
-        case: ComputerOutput(value) if math.isnan(low) else ComputerOutput(value, low, high)
-        for case, (value, low, high) in zip(
-            unpack_cases(tree["cases"]), tree["outputs"].tolist(), strict=True
-        )
+        case: ComputerOutput(*(value for value in values if not math.isnan(value)))
+        for case, (values,) in zip(unpack_cases(tree["cases"]), rows(tree, "outputs"), strict=True)
     }
 
 

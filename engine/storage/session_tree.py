@@ -69,7 +69,7 @@ def unpack_session(tree: Tree) -> ReadingSession:
         tree["version"],
         _unpack_answers(tree["answers"]),
         tree["place"],
-        dict(zip(tree["drafts"]["place"].tolist(), _unpack_responses(tree["drafts"]), strict=True)),
+        dict(zip(_listed(tree["drafts"]["place"]), _unpack_responses(tree["drafts"]), strict=True)),
         Override(Stamp(*override[:2]), override[2]) if override else None,
         unpack_time(tree["finished"]),
         bool(tree["imported"]),
@@ -105,6 +105,11 @@ def pack_markers(markers: Mapping[int, Point]) -> Tree:
 
 def unpack_markers(tree: Tree) -> dict[int, Point]:
     return {view: Point(*centre) for view, centre in rows(tree, "view centre")}
+
+
+def _listed(column: Any) -> Any:
+    """HDF5 gives an array, and JSON a list."""
+    return column if isinstance(column, list) else column.tolist()
 
 
 def pack_time(time: datetime | None) -> str:
@@ -145,8 +150,8 @@ def pack_cases(cases: Sequence[Case]) -> Tree:
 
 
 def unpack_cases(tree: Tree) -> tuple[Case, ...]:
-    views = iter(tree["views"].tolist())
-    return tuple(tuple(islice(views, count)) for count in tree["view_count"].tolist())
+    views = iter(_listed(tree["views"]))
+    return tuple(tuple(islice(views, count)) for count in _listed(tree["view_count"]))
 
 
 @lru_cache(4096)

@@ -1,0 +1,23 @@
+"""`sonocadx answers`."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+
+from sonocadx.engine.commands.console import Output, warn
+from sonocadx.engine.workflows.package import Package
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("package", type=Path, metavar="PACKAGE")
+    parser.add_argument(
+        "--out", type=Path, default=Path(), metavar="FILE", help="or a folder (default: here)"
+    )
+
+
+def run(options: Namespace) -> Output:
+    with closing(Package(options.package)) as package:
+        returned = package.write_answers(options.out)
+    for note in returned.notes:
+        warn(note)
+    return Output(returned._asdict() | {"path": str(returned.path)}, str(returned))

@@ -1,0 +1,33 @@
+"""`sonocadx merge`. It exits with 1, and changes nothing, if there are conflicts to settle."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+
+from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.reports.merge import conflicts_table, gains_table, merge_document, merge_summary
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.reconcile import KEEP_FILE, KEEP_PROJECT
+from sonocadx.engine.workflows.merge import merge
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT")
+    add("files", type=Path, nargs="+", metavar="ANSWERS", help="the files that readers sent back")
+    add("--keep", choices=(KEEP_PROJECT, KEEP_FILE), help="whose answer counts where the two conflict")
+    add("--reason", default="", metavar="TEXT", help="for --keep; it is recorded")
+
+
+def run(options: Namespace) -> Output:
+    with closing(Project(options.project)) as project:
+        merged = with_progress(merge(project, options.files, options.keep or "", options.reason))
+    for note in merged.notes:
+        warn(note)
+    parts = [merge_summary(merged), *[str(gains_table(merged))] * bool(merged.gains)]
+    if merged.conflicts:
+        parts += [
+            str(conflicts_table(merged)),
+            "Merge again with --keep project or --keep file, and a --reason.",
+        ]
+    return Output(merge_document(merged), "\n\n".join(parts), int(bool(merged.conflicts)))

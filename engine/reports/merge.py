@@ -1,0 +1,53 @@
+"""What a merge did, or what stood in its way."""
+
+from typing import Any
+
+from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.study.sessions import session_title
+from sonocadx.engine.wording import count_of
+from sonocadx.engine.workflows.merge import Merged
+
+
+def merge_summary(merged: Merged) -> str:
+    if merged.conflicts:
+        return f"Nothing was merged: {count_of(len(merged.conflicts), 'conflict')} must be settled first."
+    if not merged.gains:
+        return "Nothing new: the project already holds these answers."
+    added, changed = (sum(getattr(gain, name) for gain in merged.gains) for name in ("added", "changed"))
+    settled = f", {count_of(merged.settled, 'conflict')} settled" * bool(merged.settled)
+    return f"Merged: {count_of(added, 'answer')} added, {changed:,} changed{settled}."
+
+
+def gains_table(merged: Merged) -> TextTable:
+    rows = [
+        [
+            *(one.reader, session_title(one.session), str(one.added), str(one.changed)),
+            f"{one.answered} of {one.cases}" + ", locked" * one.finished,
+        ]
+        for one in merged.gains
+    ]
+    return TextTable("", ("Reader", "Session", "Added", "Changed", "Now"), rows)
+
+
+def conflicts_table(merged: Merged) -> TextTable:
+    rows = [
+        [one.reader, session_title(one.session), one.lesion or "all", *one[-2:], one.path.name]
+        for one in merged.conflicts
+    ]
+    header = "Reader", "Session", "Lesion", "In the project, or an earlier file", "In the file", "File"
+    return TextTable("", header, rows)
+
+
+def merge_document(merged: Merged) -> dict[str, Any]:
+    conflicts = [
+        {"path": str(one.path), "reader": one.reader, "session": one.session, "case": one.lesion or None}
+        | {"project": one.in_project, "file": one.in_file}
+        for one in merged.conflicts
+    ]
+    return {
+        "merged": not conflicts,
+        "sessions": [gain._asdict() for gain in merged.gains],
+        "settled": merged.settled,
+        "conflicts": conflicts,
+        "notes": merged.notes,
+    }

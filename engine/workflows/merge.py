@@ -1,0 +1,225 @@
+"""Adds readers' answers files to a project: all of them, or nothing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.jobs import Job, Progress
+from sonocadx.engine.storage.observer_files import (
+    is_set_aside,
+    read_protocol,
+    read_sessions,
+    session_file,
+    write_sessions,
+)
+from sonocadx.engine.storage.package_file import Envelope, read_answers
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.form import CLICK
+from sonocadx.engine.study.history import Event
+from sonocadx.engine.study.observer import ObserverProtocol
+from sonocadx.engine.study.reconcile import KEEP_FILE, WHOLE_SESSION, History, final, joined
+from sonocadx.engine.study.records import Stamp
+from sonocadx.engine.study.sessions import ReadingSession, Settlement
+from sonocadx.engine.tables.lexicons import CANNOT_ASSESS
+from sonocadx.engine.wording import count_of, local
+from sonocadx.engine.workflows.packaging import aliases, as_of, fingerprint, study_code
+from sonocadx.engine.workflows.readings import lesion_names
+from sonocadx.engine.workflows.schedule import new_session, session_names
+
+
+class Conflict(NamedTuple):
+    """Two different answers to one case, neither of which is a correction of the other."""
+
+    path: Path
+    reader: str
+    session: str
+    place: int
+    lesion: str
+    """Empty if the whole session is in conflict."""
+    in_project: str
+    """Or in an earlier file of the same merge. Only what differs, and when it was said."""
+    in_file: str
+
+
+class Gain(NamedTuple):
+    reader: str
+    session: str
+    added: int
+    """Cases that had no answer."""
+    changed: int
+    answered: int
+    cases: int
+    finished: bool
+
+
+class Merged(NamedTuple):
+    gains: list[Gain]
+    """Of the sessions that changed."""
+    conflicts: list[Conflict]
+    """Those that are not settled. If there are any, nothing was merged."""
+    settled: int
+    notes: list[str]
+
+
+def merge(
+    project: Project,
+    paths: Sequence[Path],
+    keep: str | Mapping[Conflict, str] = "",
+    reason: str = "",
+    author: str = "",
+) -> Job[Merged]:
+    """`keep` settles conflicts, all alike or one by one: `project` or `file`. That needs a reason."""
+    project.require_writable()
+    envelopes = []
+    for path in paths:
+        yield Progress("Reading the answers", len(envelopes), len(paths))
+        envelopes.append(read_answers(path))
+    with project.marking:
+        if (protocol := read_protocol(project)) is None:
+            raise InputError(f"{project.path}: there is no observer study to merge answers into.")
+        merging = _Merging(project, protocol, keep, Stamp.now(author), reason.strip())
+        for path, envelope in zip(paths, envelopes, strict=True):
+            merging.add(path, envelope)
+        return merging.commit()
+
+
+class _Merging:
+    def __init__(
+        self,
+        project: Project,
+        protocol: ObserverProtocol,
+        keep: str | Mapping[Conflict, str],
+        stamp: Stamp,
+        reason: str,
+    ) -> None:
+        self._project, self._protocol, self._names = project, protocol, lesion_names(project)
+        self._keep, self._stamp, self._reason = keep, stamp, reason
+        self._fingerprints = [fingerprint(protocol, version.design) for version in protocol.versions]
+        self._before = {(one.reader, one.name): one for one in read_sessions(project) if not one.imported}
+        self._after = dict(self._before)
+        self._losers: list[ReadingSession] = []
+        self._open: list[Conflict] = []
+        self._settled: list[Event] = []
+        self._notes: list[str] = []
+
+    def add(self, path: Path, envelope: Envelope) -> None:
+        if envelope.study != study_code(self._protocol):
+            raise InputError(f"{path}: these answers belong to another study. Nothing was merged.")
+        used = 1 + max((session.version for session in envelope.sessions), default=0)
+        if list(envelope.protocols[:used]) != self._fingerprints[:used]:
+            raise _another_protocol(path)
+        for session in envelope.sessions:
+            self._project.require_whole(session_file(session.reader, session.name))
+            if session.answers:
+                self._add_session(path, self._recognised(path, session))
+
+    def _recognised(self, path: Path, session: ReadingSession) -> ReadingSession:
+        """With the project's own cases in place of the aliases."""
+        then, alias = as_of(self._protocol, session.version), aliases(self._protocol, session.reader)
+        if session.reader not in then.design.readers or session.name not in session_names(then.design):
+            raise _another_protocol(path)
+        expected = new_session(then, session.reader, session.name)
+        cases = tuple(tuple(map(alias, case)) for case in expected.cases)
+        if (cases, expected.lexicon, expected.extras) != (session.cases, session.lexicon, session.extras):
+            raise _another_protocol(path)
+        return replace(session, cases=expected.cases)
+
+    def _add_session(self, path: Path, theirs: ReadingSession) -> None:
+        key, whose = (theirs.reader, theirs.name), f"{theirs.reader}, {theirs.title.lower()}"
+        blank = replace(theirs, answers=(), drafts={}, override=None, finished=None)
+        ours = self._after.get(key, blank)
+        if not ours.answers:
+            ours = replace(blank, override=ours.override)
+        if (ours.cases, ours.questions) == (theirs.cases, theirs.questions):
+            self._after[key] = joined(ours, theirs, partial(self._settle_case, path, ours))
+            if theirs.version < len(self._fingerprints) - 1 and self._after[key] != ours:
+                self._notes.append(
+                    f"{whose} was begun before the latest amendment, and counts as it was read."
+                )
+        elif is_set_aside(self._project, theirs):
+            self._notes.append(f"{whose} in {path.name} was set aside earlier, and stays so.")
+        else:
+            sides = (
+                f"{count_of(one.answered, 'case')}, protocol version {one.version}" for one in (ours, theirs)
+            )
+            if settlement := self._settle(Conflict(path, *key, WHOLE_SESSION, "", *sides), ours):
+                kept, lost = (theirs, ours) if settlement.kept == KEEP_FILE else (ours, theirs)
+                self._after[key] = replace(kept, settlements=(*kept.settlements, settlement))
+                self._losers.append(lost)
+
+    def _settle_case(
+        self, path: Path, session: ReadingSession, place: int, held: History, incoming: History
+    ) -> Settlement | None:
+        lesion = self._names.get(session.cases[place][0], "a removed lesion")
+        sides = _differing(session, held, incoming), _differing(session, incoming, held)
+        return self._settle(Conflict(path, session.reader, session.name, place, lesion, *sides), session)
+
+    def _settle(self, conflict: Conflict, session: ReadingSession) -> Settlement | None:
+        if not (kept := self._keep if isinstance(self._keep, str) else self._keep.get(conflict, "")):
+            self._open.append(conflict)
+            return None
+        if not self._reason:
+            raise InputError("Give a reason for settling the conflicts this way. It is recorded.")
+        detail = f"conflict for {session.reader}, {session.title.lower()}: kept the {kept}'s. {self._reason}"
+        event = Event("merge", session.reader, detail, self._stamp.author)
+        whole = conflict.place == WHOLE_SESSION
+        self._settled.append(event if whole else event._replace(view=session.cases[conflict.place][0]))
+        return Settlement(conflict.place, kept, self._stamp, self._reason)
+
+    def commit(self) -> Merged:
+        if self._open:
+            return Merged([], self._open, 0, [])
+        changed = [session for key, session in self._after.items() if session != self._before.get(key)]
+        gains = [_gain(self._before.get((one.reader, one.name)), one) for one in changed]
+        events = [
+            Event("merge", gain.reader, f"{session.title.lower()}: {_told(gain)}", self._stamp.author)
+            for session, gain in zip(changed, gains, strict=True)
+        ]
+        for session in changed:
+            before = self._before.get((session.reader, session.name))
+            if (override := session.override) and not (before and before.override == override):
+                detail = f"gap overridden elsewhere in {session.title.lower()}: {override.reason}"
+                events.append(Event("override", session.reader, detail, override.stamp.author))
+                self._notes.append(f"{session.reader}: {detail}")
+        if changed:
+            write_sessions(self._project, changed, self._losers, *events, *self._settled)
+        return Merged(gains, [], len(self._settled), list(dict.fromkeys(self._notes)))
+
+
+def _another_protocol(path: Path) -> InputError:
+    return InputError(
+        f"{path}: these answers were given under another protocol than this project's. "
+        "Was the package written from another copy of the project? Nothing was merged."
+    )
+
+
+def _gain(before: ReadingSession | None, after: ReadingSession) -> Gain:
+    old = {before.cases[at]: final(one) for at, one in before.histories().items()} if before else {}
+    new = {after.cases[at]: final(one) for at, one in after.histories().items()}
+    changed = sum(old.get(case, said) != said for case, said in new.items())
+    counts = len(new.keys() - old.keys()), changed, after.answered, len(after.cases)
+    return Gain(after.reader, after.name, *counts, bool(after.finished))
+
+
+def _told(gain: Gain) -> str:
+    return f"{count_of(gain.added, 'answer')} added, {gain.changed} changed" + ", locked" * gain.finished
+
+
+def _differing(session: ReadingSession, history: History, other: History) -> str:
+    def words(of: History) -> list[str]:
+        said = []
+        for aided, response in final(of).items():
+            stage = "aided " * aided
+            for one in session.aided_questions if aided else session.questions:
+                terms = " & ".join(sorted(response.choices[one.name])) or CANNOT_ASSESS
+                clicks = " ".join(f"({x:.1f}, {y:.1f})" for _, (y, x) in sorted(response.clicks.items()))
+                said.append(f"{stage}{one.title.lower()}: {clicks if one == CLICK and clicks else terms}")
+            said.append(f"{stage}comment: {response.comment or 'none'}")
+        return said
+
+    time, theirs = history[-1].time, words(other)
+    differing = "; ".join(word for word in words(history) if word not in theirs) or "otherwise the same"
+    return f"{differing} ({local(time) if time else 'undated'})"

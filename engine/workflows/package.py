@@ -1,0 +1,209 @@
+"""A package in its reader's hands. The file never changes: the answers go into a folder beside it."""
+
+import errno
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import ZipFile
+
+from sonocadx.engine.errors import DamagedError, InputError
+from sonocadx.engine.jobs import Job, Progress
+from sonocadx.engine.storage.atomic import replace_file
+from sonocadx.engine.storage.hdf5 import read_tree, write_tree
+from sonocadx.engine.storage.lock import WriterLock
+from sonocadx.engine.storage.observer_files import Save, growing_packer, session_file
+from sonocadx.engine.storage.package_file import (
+    decode_picture,
+    picture_name,
+    read_package_contents,
+    write_answers,
+)
+from sonocadx.engine.storage.parcel import ANSWERS, PACKAGE, distrusting, file_stem, read_member, target
+from sonocadx.engine.storage.session_tree import unpack_session
+from sonocadx.engine.study.blind import Material
+from sonocadx.engine.study.history import Event
+from sonocadx.engine.study.sessions import TEACHING, ReadingSession
+from sonocadx.engine.wording import count_of
+from sonocadx.engine.workflows import schedule
+from sonocadx.imaging.scan import Scan
+
+_SAVED = "saved.txt"
+"""What the last answers file held, in short."""
+
+
+class Returned(NamedTuple):
+    path: Path
+    reader: str
+    answered: dict[str, int]
+    """The cases, by the name of the session."""
+    notes: list[str]
+
+    def __str__(self) -> str:
+        cases, sessions = sum(self.answered.values()), len(self.answered)
+        return f"Saved {count_of(cases, 'answer')} from {count_of(sessions, 'session')} in {self.path}."
+
+
+class Package:
+    def __init__(self, path: Path, nearby: Iterable[Path] = ()) -> None:
+        """`nearby` are other folders in which to look for the answers, should the file have been moved."""
+        self.path = path
+        self._lock: WriterLock | None = None
+        with distrusting(path, PACKAGE), ExitStack() as on_failure:
+            self._archive = on_failure.enter_context(ZipFile(path))
+            self.contents = read_package_contents(self._archive)
+            on_failure.pop_all()
+        envelope = self.contents.envelope
+        self.reader, self._packed = envelope.reader, {one.name: one for one in envelope.sessions}
+        # Not from the file's name, so that a renamed or a later package finds the same answers.
+        key = hashlib.sha256(json.dumps([envelope.study, envelope.protocols[0], self.reader]).encode())
+        name = f"sonocadx answers {file_stem(self.reader)} {key.hexdigest()[:8]}"
+        folders = [parent / name for parent in (path.resolve().parent, *nearby)]
+        self.folder = next((folder for folder in folders if any(folder.glob("sessions/*.h5"))), folders[0])
+
+    def claim(self) -> None:
+        """Become the one writer of the answers."""
+        if self._lock is None:
+            try:
+                self.folder.mkdir(exist_ok=True)
+            except OSError as error:
+                raise InputError(
+                    f"{self.path}: your answers cannot be saved beside this file ({error.strerror}). "
+                    "Copy it to a folder of your own, and open it there."
+                ) from error
+            if (lock := WriterLock(self.folder)).refusal:
+                raise InputError(f"{self.folder}: your answers cannot be saved here, because {lock.refusal}.")
+            self._lock = lock
+
+    def close(self) -> None:
+        self._archive.close()
+        if self._lock:
+            self._lock.release()
+
+    def verify(self) -> Job[None]:
+        """Now, so that a damaged picture does not stop a session half-way."""
+        loops = self.contents.material.loops
+        with distrusting(self.path, PACKAGE):
+            for done, (view, loop) in enumerate(loops.items(), 1):
+                for frame in range(loop.frames):
+                    read_member(self._archive, picture_name(view, frame))
+                    yield Progress("Checking the package", done, len(loops))
+
+    def schedule(self, reader: str) -> schedule.Schedule:
+        own, damage = self._read_folder()
+        sessions = self._packed | {one.name: one for one in own if not self._is_superseded(one)}
+        done = {session_file(self.reader, name) for name, one in self._packed.items() if one.finished}
+        damage = [error for error in damage if f"sessions/{error.path.name}" not in done]
+        lost = {f"sessions/{error.path.name}" for error in damage}
+        begun = [
+            one
+            for name, one in sessions.items()
+            if (one.answers or one.drafts or one.override) and session_file(self.reader, name) not in lost
+        ]
+        names, gap_days = self.contents.names, self.contents.gap_days
+        return schedule.Schedule(self.reader, names, self._packed.__getitem__, begun, gap_days, damage)
+
+    def sizes(self) -> dict[str, int]:
+        return {name: len(self._packed[name].cases) for name in self.contents.names}
+
+    def material(self, session: ReadingSession) -> Material:
+        material = self.contents.material
+        needed = material.outputs if session.aided else material.lessons
+        lacking = (session.aided or session.name == TEACHING) and needed.keys() < {*needed, *session.cases}
+        if lacking or session.version >= len(self.contents.envelope.protocols):
+            raise InputError(f"{self.path}: you began {session.title.lower()} in a newer package. Open that.")
+        return material
+
+    def frame(self, view: int, index: int) -> Scan:
+        with distrusting(self.path, PACKAGE):
+            pixels = decode_picture(read_member(self._archive, picture_name(view, index)))
+        return Scan(pixels, *self.contents.scales[view])
+
+    def saver(self, session: ReadingSession) -> Save:
+        self.claim()
+        path, pack = self.folder / session_file(self.reader, session.name), growing_packer(session)
+
+        def save(changed: ReadingSession, _: Sequence[Event]) -> None:
+            self._require_folder()
+            write_tree(path, pack(changed), compress=True)
+
+        return save
+
+    @property
+    def suggested_stem(self) -> str:
+        return f"{file_stem(self.reader)[:40]} {schedule.now().astimezone():%Y-%m-%d %H-%M}"
+
+    def write_answers(self, out: Path) -> Returned:
+        """All that were given so far, so the latest file is always enough."""
+        sessions, damage = self._to_return()
+        if not sessions:
+            raise (
+                damage[0]
+                if damage
+                else InputError(
+                    f"{self.path}: there are no answers yet. They are looked for in {self.folder}."
+                )
+            )
+        out = target(out, ANSWERS, self.suggested_stem)
+        write_answers(out, self.contents.envelope._replace(sessions=sessions))
+        with suppress(OSError):  # At worst the reader is reminded once too often.
+            replace_file(self.folder / _SAVED, _in_short(sessions))
+        answered = {session.name: session.answered for session in sessions}
+        return Returned(out, self.reader, answered, [f"A session is left out. {error}" for error in damage])
+
+    def has_unsent(self) -> bool | None:
+        """Whether there is more than the last answers file held. None if there are no answers at all."""
+        sessions, saved = self._to_return()[0], self.folder / _SAVED
+        return not (saved.exists() and saved.read_bytes() == _in_short(sessions)) if sessions else None
+
+    def _to_return(self) -> tuple[list[ReadingSession], list[DamagedError]]:
+        own, damage = self._read_folder()
+        if any(one.version >= len(self.contents.envelope.protocols) for one in own):
+            raise InputError(f"{self.path}: you have read from a newer package since. Open that one.")
+        order = {name: place for place, name in enumerate(self.contents.names)}
+        given = [replace(one, drafts={}) for one in own if one.answers]
+        return sorted(given, key=lambda one: order.get(one.name, len(order))), damage
+
+    def _require_folder(self) -> None:
+        if self._lock and not self.folder.is_dir():
+            cause = "the folder of your answers is no longer there. Connect its drive or move it back"
+            raise FileNotFoundError(errno.ENOENT, cause, str(self.folder))
+
+    def _read_folder(self) -> tuple[list[ReadingSession], list[DamagedError]]:
+        self._require_folder()
+        sessions, damage = [], []
+        for path in sorted(self.folder.glob(f"sessions/{'[0-9a-f]' * 16}.h5")):
+            try:
+                sessions.append(unpack_session(read_tree(path)))
+            except DamagedError as error:
+                damage.append(error)
+        return sessions, damage
+
+    def _is_superseded(self, own: ReadingSession) -> bool:
+        """Whether the package's copy of a session has gone further, with no answer of this one at risk."""
+        if (packed := self._packed.get(own.name)) is None or own.finished:
+            return False
+        histories = packed.histories()
+        return bool(packed.finished) or (
+            len(packed.answers) > len(own.answers)
+            and all(histories.get(at, [])[: len(mine)] == mine for at, mine in own.histories().items())
+        )
+
+
+def _in_short(sessions: Iterable[ReadingSession]) -> bytes:
+    return json.dumps(sorted((one.name, len(one.answers), bool(one.finished)) for one in sessions)).encode()
+
+
+def open_package(path: Path, nearby: Iterable[Path] = ()) -> Job[Package]:
+    """For reading."""
+    yield Progress("Opening", 0, 0)
+    package = Package(path, nearby)
+    with ExitStack() as on_failure:
+        on_failure.callback(package.close)
+        yield from package.verify()
+        package.claim()
+        on_failure.pop_all()
+    return package
