@@ -8,7 +8,9 @@ from typing import NamedTuple
 from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.storage.observer_files import damaged_sessions, read_protocol, read_sessions
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.observer import ObserverProtocol
+from sonocadx.engine.study.observer import Case, ObserverProtocol
+from sonocadx.engine.study.reconcile import WHOLE_SESSION
+from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.sessions import ReadingSession, session_title
 from sonocadx.engine.wording import SIMULATED, count_of, local, some
 from sonocadx.engine.workflows.amendments import named
@@ -93,9 +95,10 @@ def _record(project: Project, protocol: ObserverProtocol, sessions: list[Reading
             early = count_of(sum(answer.early for answer in session.latest.values()), "answer")
             what = f"Gap overridden for {whose} ({early} given early)"
             events.append((session.override.stamp, what, session.override.reason))
-        settled = defaultdict(list)
+        settled: dict[tuple[Stamp, str, str], list[Case]] = defaultdict(list)
         for one in session.settlements:
-            settled[one.stamp, one.kept, one.reason].append(session.cases[one.place])
+            cases = session.cases if one.place == WHOLE_SESSION else [session.cases[one.place]]
+            settled[one.stamp, one.kept, one.reason] += cases
         events += [
             (stamp, f"Conflict for {whose}: kept the {kept}'s answer to {some(named(project, cases))}", why)
             for (stamp, kept, why), cases in settled.items()

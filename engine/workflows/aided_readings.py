@@ -57,11 +57,8 @@ def aided_readings(project: Project) -> AidedReadings:
                 before, after = session.latest[place].response, session.latest_aided[place].response
                 unaided = float(before.value(LIKELIHOOD)), before.value(CATEGORY)
                 aided = float(after.value(LIKELIHOOD)), after.value(CATEGORY)
-                readings.append(
-                    AidedReading(
-                        session.reader, session.name, names[case[0]], *unaided, *aided, outputs[case]
-                    )
-                )
+                whose = session.reader, session.name, names[case[0]]
+                readings.append(AidedReading(*whose, *unaided, *aided, outputs[case]))
     notes = [f"{title}: {count}." for title, count in counts.items() if count]
     return AidedReadings(readings, notes + damage_notes(project))
 

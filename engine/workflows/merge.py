@@ -73,7 +73,7 @@ def merge(
 ) -> Job[Merged]:
     """`keep` settles conflicts, all alike or one by one: `project` or `file`. That needs a reason."""
     project.require_writable()
-    envelopes = []
+    envelopes: list[Envelope] = []
     for path in paths:
         yield Progress("Reading the answers", len(envelopes), len(paths))
         envelopes.append(read_answers(path))

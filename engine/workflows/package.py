@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipFile
@@ -28,7 +29,7 @@ from sonocadx.engine.study.blind import Material
 from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.sessions import TEACHING, ReadingSession
 from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows import schedule
+from sonocadx.engine.workflows.schedule import Schedule
 from sonocadx.imaging.scan import Scan
 
 _SAVED = "saved.txt"
@@ -92,7 +93,7 @@ class Package:
                     read_member(self._archive, picture_name(view, frame))
                     yield Progress("Checking the package", done, len(loops))
 
-    def schedule(self, reader: str) -> schedule.Schedule:
+    def schedule(self, reader: str) -> Schedule:
         own, damage = self._read_folder()
         sessions = self._packed | {one.name: one for one in own if not self._is_superseded(one)}
         done = {session_file(self.reader, name) for name, one in self._packed.items() if one.finished}
@@ -104,7 +105,7 @@ class Package:
             if (one.answers or one.drafts or one.override) and session_file(self.reader, name) not in lost
         ]
         names, gap_days = self.contents.names, self.contents.gap_days
-        return schedule.Schedule(self.reader, names, self._packed.__getitem__, begun, gap_days, damage)
+        return Schedule(self.reader, names, self._packed.__getitem__, begun, gap_days, damage)
 
     def sizes(self) -> dict[str, int]:
         return {name: len(self._packed[name].cases) for name in self.contents.names}
@@ -134,7 +135,7 @@ class Package:
 
     @property
     def suggested_stem(self) -> str:
-        return f"{file_stem(self.reader)[:40]} {schedule.now().astimezone():%Y-%m-%d %H-%M}"
+        return f"{file_stem(self.reader)[:40]} {datetime.now().astimezone():%Y-%m-%d %H-%M}"
 
     def write_answers(self, out: Path) -> Returned:
         """All that were given so far, so the latest file is always enough."""

@@ -49,11 +49,8 @@ def project_ratings(project: Project, imported_only: bool = False) -> list[Ratin
 
     groups: dict[tuple[bool, Lexicon], list[ReadingSession]] = defaultdict(list)
     for session in sorted(read_sessions(project), key=order):
-        if (
-            session.answers
-            and (session.imported or not (imported_only or session.name == TEACHING))
-            and not session.aided
-        ):
+        left_out = imported_only or session.name == TEACHING or session.aided
+        if session.answers and (session.imported or not left_out):
             groups[session.imported, session.lexicon].append(session)
     in_study = {case[0] for case in design.cases} if design else set()
     sets = (
