@@ -25,6 +25,7 @@ class Selector:
         """Iterations × features: which are chosen from each row of counts.
 
         Fewer than `keep` are, where the rest are constant or redundant in that training set.
+        Nor are there ever more than half its distinct cases: LDA would be all but singular.
         """
         views, rows = self._views, np.arange(len(counts))
         weights = np.maximum(counts, 0)[:, self._case].astype(np.float64)
@@ -39,10 +40,11 @@ class Selector:
         # A Cholesky factor of the pooled covariance, pivoted by merit: only `keep` columns are ever needed.
         factor = np.zeros((self._keep, *variance.shape))
         chosen = np.zeros(variance.shape, bool)
-        for step in range(self._keep):
+        most = np.count_nonzero(counts > 0, axis=1) // 2
+        for step in range(min(self._keep, most.max())):
             merit = np.where(variance > least, difference**2 / np.maximum(variance, _CONSTANT), -1)
             best = merit.argmax(axis=1)
-            found = merit[rows, best] >= 0
+            found = (merit[rows, best] >= 0) & (step < most)
             chosen[rows[found], best[found]] = True
             column = (weights * views.T[best]) @ views
             column -= (shares * means * means[:, rows, best, None]).sum(axis=0)

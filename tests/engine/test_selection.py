@@ -66,6 +66,12 @@ def test_what_is_constant_or_redundant_in_a_training_set_is_never_chosen():
     assert masks[:, 3:].tolist() == [[False, True], [False, False]]
 
 
+def test_a_small_training_set_takes_half_as_many_features_as_it_has_cases():
+    table = table_of(np.random.default_rng(0).normal(size=(60, 15)), views=3)
+    counts = np.array([[2] * 10 + [0] * 10, [1] * 20], np.int32)
+    assert Selector(table, 15).masks(counts).sum(axis=1).tolist() == [5, 10]
+
+
 def test_on_pure_noise_the_test_auc_stays_at_a_half():
     def test_auc(table, select):
         settings = Settings(("lda",), (Protocol(60, 40),), select=select)
