@@ -3,7 +3,7 @@
 import numpy as np
 
 from sonocadx.engine.arrays import Counts, Flags
-from sonocadx.engine.study.features import FeatureTable
+from sonocadx.engine.classifiers.model import Views
 
 _TOLERANCE = 1e-3
 """A feature is redundant if those chosen leave less than this share of its variance within the classes."""
@@ -13,13 +13,13 @@ _CONSTANT = 1e-9
 class Selector:
     """Each step adds the feature that most lowers Wilks' Λ, that is, most parts the classes for LDA."""
 
-    def __init__(self, table: FeatureTable, keep: int) -> None:
+    def __init__(self, table: Views, keep: int) -> None:
         # Λ does not depend on scale or origin, so this leaks nothing. It keeps the sums well conditioned.
         spread = table.values.std(axis=0)
         self._views = (table.values - table.values.mean(axis=0)) / np.where(spread > 0, spread, 1)
-        self._case = np.repeat(np.arange(len(table.cases)), np.diff(table.starts))
+        self._case = np.repeat(np.arange(len(table.malignant)), np.diff(table.starts))
         self._malignant = table.malignant[self._case]
-        self._keep = min(keep, len(table.names))
+        self._keep = min(keep, table.values.shape[1])
 
     def masks(self, counts: Counts) -> Flags:
         """Iterations × features: which are chosen from each row of counts.

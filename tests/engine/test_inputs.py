@@ -146,7 +146,7 @@ def test_all_inputs_together_give_a_result_in_every_iteration(small_demo):
     with closing(Project(small_demo)) as project:
         protocols = (Protocol(len(measured(project, settings)[0].cases), 50),)
         results = finish(study_repeatability(replace(settings, protocols=protocols), project))
-    assert np.isfinite(results.run.iterations[0].trials["lda"].test_auc).all()
+    assert np.isfinite(results.run.iterations[0].trials["lda"].outputs).all()
     assert {"spiculation", "margin: spiculated", "age"} < set(results.run.table.names)
 
 
