@@ -9,7 +9,7 @@ from sonocadx.engine.reports.agreement_document import agreement_document, all_t
 from sonocadx.engine.reports.agreement_tables import headline, notes
 from sonocadx.engine.storage.project import project_or_table
 from sonocadx.engine.wording import NOTICE
-from sonocadx.engine.workflows.agreement import study_agreement
+from sonocadx.engine.workflows.agreement_record import Settings, run_agreement
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,10 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Output:
+    settings = Settings.of(options.truth, options.lexicon, options.seed, options.threshold)
     with project_or_table(options.source) as source:
-        results = with_progress(
-            study_agreement(source, options.truth, options.lexicon, options.seed, options.threshold)
-        )
+        results = with_progress(run_agreement(source, settings))
     for note in notes(results):
         warn(note)
     text = "\n\n".join(map(str, [headline(results), *all_tables(results), NOTICE]))

@@ -4,6 +4,7 @@ Each is a module here with a frozen dataclass `Settings`, `inputs(settings)` and
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib import import_module
@@ -12,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from sonocadx.engine.jobs import Job
+from sonocadx.engine.jobs import Job, Result
 from sonocadx.engine.reports.outcome import Input, Outcome
 from sonocadx.engine.storage.analysis_file import (
     Analysis,
@@ -26,30 +27,43 @@ from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.workflows.staleness import changes_since, snapshot, stale_sentence
 
 KINDS = {"plan": "planner", "variability": "variability", "validation": "validation", "aided": "aided"}
+_MODULES = KINDS | {"agreement": "agreement_record"}
 
 
 def run_analysis(
     kind: str, source: Project | Path, settings: Any, n_jobs: int | None = None, author: str = "", **how: Any
 ) -> Job[Outcome]:
     """The outcome for a project is stored in it. `how` goes to `analyse`, and changes no number."""
-    module = _module(kind)
-    outcome: Outcome
-    if isinstance(source, Path):
-        outcome = yield from module.analyse(source, settings, n_jobs, **how)
-        return outcome
-    reads = module.inputs(settings)
-    if Input.OUTLINES in reads and not source.read_only:
+    job: Job[Outcome] = _module(kind).analyse(source, settings, n_jobs, **how)
+    outcome = yield from stored(kind, source, settings, job, lambda found: found, author, n_jobs)
+    if isinstance(source, Project) and source.read_only:
+        return outcome._replace(notes=[*outcome.notes, f"This was not stored, because {source.read_only}."])
+    return outcome
+
+
+def stored(
+    kind: str,
+    source: Project | Path,
+    settings: Any,
+    job: Job[Result],
+    outcome_of: Callable[[Result], Outcome],
+    author: str,
+    n_jobs: int | None = None,
+) -> Job[Result]:
+    """Run the job and, if its source is a project that can be written, store its outcome there."""
+    if isinstance(source, Path) or source.read_only:
+        return (yield from job)
+    reads = _module(kind).inputs(settings)
+    if Input.OUTLINES in reads:
         from sonocadx.engine.workflows.outline import outline_pending
 
         yield from outline_pending(source, n_jobs)  # Or the analysis would make itself stale.
     inputs = snapshot(source, reads)
-    outcome = yield from module.analyse(source, settings, n_jobs, **how)
-    if source.read_only:
-        return outcome._replace(notes=[*outcome.notes, f"This was not stored, because {source.read_only}."])
-    id_ = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{kind}"
+    result = yield from job
+    id_, stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{kind}", Stamp.now(author or source.author)
     versions = {name: version(name) for name in ("sonocadx", "numpy", "scipy")}
-    write_analysis(source, Analysis(id_, Stamp.now(author), asdict(settings), versions, inputs, outcome))
-    return outcome
+    write_analysis(source, Analysis(id_, stamp, asdict(settings), versions, inputs, outcome_of(result)))
+    return result
 
 
 def latest_analysis(project: Project, kind: str) -> Analysis | None:
@@ -62,6 +76,11 @@ def why_stale(project: Project, analysis: Analysis) -> str:
     return stale_sentence(changes_since(analysis.inputs, project))
 
 
+def latest_staleness(project: Project, kind: str) -> str:
+    latest = latest_analysis(project, kind)
+    return why_stale(project, latest) if latest else ""
+
+
 def repeat_analysis(project: Project, analysis: Analysis, n_jobs: int | None = None) -> Job[bool]:
     """Whether its recorded settings give the same numbers from the project as it now is."""
     module = _module(analysis.kind)
@@ -71,7 +90,7 @@ def repeat_analysis(project: Project, analysis: Analysis, n_jobs: int | None = N
 
 
 def _module(kind: str) -> ModuleType:
-    return import_module(f"{__package__}.{KINDS[kind]}")
+    return import_module(f"{__package__}.{_MODULES[kind]}")
 
 
 def _frozen(value: Any) -> Any:

@@ -1,20 +1,24 @@
 """The page on which an observer study is analysed and explored."""
 
 import time
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.reports.agreement import Agreement
 from sonocadx.engine.reports.agreement_tables import headline, notes
-from sonocadx.engine.workflows.agreement import study_agreement
+from sonocadx.engine.workflows.agreement_record import Settings, run_agreement
+from sonocadx.engine.workflows.analyses import latest_staleness
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.agreement_form import AgreementForm
 from sonocadx.gui.widgets.diagnosis_tabs import FlipsTab, ProbabilityTab, RocTab, TransferTab
 from sonocadx.gui.widgets.kappa_tabs import CohortTab, ConfusionTab, GroupsTab, KappaTab, TimeTab
 from sonocadx.gui.widgets.parts import action, button, column, label, panel, row, scrolling, show_text
 from sonocadx.gui.widgets.rated_lesions import RatedLesions
+from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.workers import CancelledError
 
 _INVITATION = (
@@ -31,7 +35,8 @@ class AgreementPage(QWidget):
         self.results: Agreement | None = None
         self._fresh = False
         """Whether a run has begun and shown nothing yet."""
-        self._due = 0.0
+        self._due, self._of_project = 0.0, False
+        self.stale = label(role="warning")
         self.form, self.start = AgreementForm(), button("Run", self._run, "primary")
         self.problem, self.headline, self.notes = label(role="warning"), label(), label(role="muted")
         self.pair, self.tabs, self.lesions = QComboBox(), QTabWidget(), RatedLesions(session)
@@ -73,21 +78,29 @@ class AgreementPage(QWidget):
         self._stack.addWidget(splitter)
         controls = row(self.form, self.start, grow=self.form)
         controls.setAlignment(self.start, Qt.AlignmentFlag.AlignBottom)
-        self.setLayout(column(controls, self.problem, self._stack, grow=self._stack, margin=8))
+        self.setLayout(column(controls, self.problem, self.stale, self._stack, grow=self._stack, margin=8))
         self.problem.hide()
+        self.stale.hide()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.results and self.results.complete and self._of_project:
+            check = partial(latest_staleness, self._session.project, "agreement")
+            self._session.lane.call(check, self._show_stale, self._session.fail)
+
+    def _show_stale(self, why: str) -> None:
+        show_text(self.stale, why)
+        mark(self, stale=bool(why))
 
     def _enable(self) -> None:
         self.start.setEnabled(not self._session.jobs.busy)
 
     def _run(self) -> None:
         form = self.form
-        job = study_agreement(
-            form.ratings.path or self._session.project,
-            form.truth.path,
-            form.lexicon.currentData(),
-            form.seed.value(),
-            form.threshold.value() or None,
-        )
+        lexicon, threshold = form.lexicon.currentData(), form.threshold.value() or None
+        settings = Settings.of(form.truth.path, lexicon, form.seed.value(), threshold)
+        job = run_agreement(form.ratings.path or self._session.project, settings, self._session.author)
+        self._of_project = not form.ratings.path
+        self._show_stale("")
         self.problem.hide()
         self._fresh = True
         self._session.jobs.start(job, self._show, self._stopped, self._show_partial)
@@ -121,6 +134,7 @@ class AgreementPage(QWidget):
         self._draw()
 
     def _introduce(self, results: Agreement) -> None:
+        mark(self, simulated=results.answers.source.simulated)
         self.headline.setText(headline(results))
         self.notes.setText(" ".join(notes(results)))
         self._notes_area.setVisible(bool(self.notes.text()))

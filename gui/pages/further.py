@@ -17,6 +17,7 @@ from sonocadx.engine.workflows.analyses import latest_analysis, repeat_analysis,
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.outcome_view import OutcomeView
 from sonocadx.gui.widgets.parts import action, button, column, label, row, scrolling, show_text
+from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.workers import CancelledError
 
 
@@ -88,7 +89,11 @@ class FurtherPage(QWidget):
         latest, stale = found
         if latest and not (self.stored and self.stored.id == latest.id):
             self._show(latest.outcome, latest)
-        show_text(self.stale, stale)
+        self._show_stale(stale)
+
+    def _show_stale(self, why: str) -> None:
+        show_text(self.stale, why)
+        mark(self.view, stale=bool(why))
 
     def _show(self, outcome: Outcome, stored: Analysis | None = None) -> None:
         self.stored = stored
@@ -96,7 +101,7 @@ class FurtherPage(QWidget):
         self._stack.setCurrentIndex(1)
         self.origin.setText(f"Run by {stored.stamp}." if stored else "")
         self.repeat.setVisible(bool(stored))
-        self.stale.hide()
+        self._show_stale("")
         self.shown.emit(outcome)
 
     def _run(self) -> None:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from sonocadx.engine.wording import SIMULATED, count_of
 from sonocadx.gui import theme
 from sonocadx.gui.widgets.parts import action, label, panel, row, show_text
+from sonocadx.gui.widgets.sharing import mark
 
 if TYPE_CHECKING:
     from sonocadx.gui.session import Session
@@ -101,6 +102,7 @@ class Workspace(QTabWidget):
 
     def _show_badges(self) -> None:
         project = self.session.project
+        mark(self, simulated=project.study.simulated)
         self.simulated.setVisible(project.study.simulated)
         show_text(self.damage, count_of(len(project.damaged), "damaged file") * bool(project.damaged))
 

@@ -11,6 +11,7 @@ from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.wording import SIMULATED
 from sonocadx.gui.plots.chart import ChartView
 from sonocadx.gui.widgets.parts import column, label, show_text
+from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.widgets.text_table import TextTableView
 
 
@@ -31,29 +32,30 @@ class OutcomeView(QWidget):
 
     def draw(self, outcome: Outcome) -> None:
         self.outcome = outcome
+        mark(self, simulated=outcome.simulated)
         self.summary.setText(f"{SIMULATED}. " * outcome.simulated + outcome.summary)
         show_text(self.notes, " ".join(outcome.notes))
         for spare in (*self.charts[len(outcome.charts) :], *self.tables[len(outcome.tables) :]):
             spare.hide()
         # One at a time, so that the window goes on answering.
-        self._steps = [partial(self._chart, *one, outcome.simulated) for one in enumerate(outcome.charts)]
+        self._steps = [partial(self._chart, *one) for one in enumerate(outcome.charts)]
         self._steps += [partial(self._table, *one) for one in enumerate(outcome.tables)]
         self._timer.start()
 
     @property
     def drawing(self) -> bool:
-        return bool(self._steps)
+        return bool(self._steps) or any(chart.drawing for chart in self.charts)
 
     def _step(self) -> None:
         if self._steps:
             self._steps.pop(0)()
             self._timer.start()
 
-    def _chart(self, place: int, chart: Chart, simulated: bool) -> None:
+    def _chart(self, place: int, chart: Chart) -> None:
         if place == len(self.charts):
             self.charts.append(ChartView())
             self._chart_area.addWidget(self.charts[-1])
-        self.charts[place].draw(chart, simulated)
+        self.charts[place].draw(chart)
         self.charts[place].show()
 
     def _table(self, place: int, table: TextTable) -> None:
