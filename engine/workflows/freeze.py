@@ -1,7 +1,5 @@
 """Makes a frozen model from a project or a features table."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -18,7 +16,7 @@ from sonocadx.engine.study.frozen import FrozenModel, Provenance, Recipe, Thresh
 from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.workflows.ensemble import case_outputs, run_settings, train
-from sonocadx.engine.workflows.opinion import log_ratios, view_fingerprints
+from sonocadx.engine.workflows.opinion import log_ratios, outline_counts, view_fingerprints
 from sonocadx.engine.workflows.repeatability import load_table
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
 
@@ -83,17 +81,6 @@ def freeze_to(
 
 def _without_patients(table: FeatureTable) -> FeatureTable:
     return replace(table, patients=("",) * len(table.cases))
-
-
-def outline_counts(project: Project, cases: Iterable[str], keep_flagged: bool) -> dict[str, int]:
-    """How many of these lesions' analysed views each method outlined."""
-    views = (view for case in cases for view in project.study.views_of[case])
-    methods = Counter(
-        str(mark.method if (mark := project.mark(view)) else project.method)
-        for view in views
-        if project.centre(view) and (keep_flagged or not view.flagged)
-    )
-    return dict(methods.most_common())
 
 
 def one_click_method(project: Project, outlines: dict[str, int]) -> Method:

@@ -1,5 +1,6 @@
 """What a frozen model says of a lesion, and how far to trust it."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -57,6 +58,7 @@ class Opinion(NamedTuple):
     """The share of the members at or above it."""
     members: Floats
     """The probability from each member that was not trained on the lesion."""
+    views: int
     seen: Sequence[str]
     """The training lesions that it was recognised as."""
     neighbours: Sequence[Neighbour]
@@ -116,6 +118,7 @@ class Scorer:
             at_prevalence(threshold, self.prevalence),
             float(np.mean(scores >= threshold)),
             expit(scores + logit(self.prevalence)),
+            len(views),
             [table.cases[place] for place in seen],
             self._neighbours(standard.mean(axis=0), seen),
             self._outside(views, seen),
@@ -170,6 +173,30 @@ def view_fingerprints(project: Project, views: Iterable[View]) -> list[str]:
         if view.frames > 1 or project.study.boxes.get(view.scanner) or not view.fingerprint:
             found.append(fingerprint(project.scan(view).pixels))
     return list(filter(None, found))
+
+
+def outline_counts(project: Project, cases: Iterable[str], keep_flagged: bool) -> dict[str, int]:
+    """How many of these lesions' analysed views each method outlined."""
+    views = (view for case in cases for view in project.study.views_of[case])
+    methods = Counter(
+        str(mark.method if (mark := project.mark(view)) else project.method)
+        for view in views
+        if project.centre(view) and (keep_flagged or not view.flagged)
+    )
+    return dict(methods.most_common())
+
+
+def method_notes(model: FrozenModel, project: Project, cases: Iterable[str]) -> list[str]:
+    """A note if these lesions were not outlined as the training lesions were."""
+    theirs, ours = model.provenance.outlines, outline_counts(project, cases, model.recipe.keep_flagged)
+    if not theirs:
+        return ["The model was trained on a table, so how its lesions were outlined is not known."]
+    if ours.keys() <= theirs.keys() and list(ours)[:1] in ([], list(theirs)[:1]):
+        return []
+    here, there = (", ".join(f"{name} {count:,}" for name, count in one.items()) for one in (ours, theirs))
+    return [
+        f"The outline methods differ, which shifts the features. Views here: {here}; in training: {there}."
+    ]
 
 
 def lesion_opinions(

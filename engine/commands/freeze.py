@@ -1,0 +1,40 @@
+"""`sonocadx freeze`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.commands.ensemble_flags import add_training, training_of
+from sonocadx.engine.commands.flags import jobs_of
+from sonocadx.engine.reports.opinion import model_document, model_table
+from sonocadx.engine.storage.project import project_or_table
+from sonocadx.engine.study.frozen import Recipe
+from sonocadx.engine.wording import NOTICE
+from sonocadx.engine.workflows.freeze import freeze_to
+from sonocadx.engine.workflows.warmup import when_compiling
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", type=Path, metavar="PROJECT|FEATURES.csv")
+    add("--out", type=Path, required=True, metavar="MODEL.sonomodel")
+    add(
+        "--members",
+        type=int,
+        default=Recipe.members,
+        metavar="M",
+        help="training sets (default: %(default)s)",
+    )
+    for measure in ("sensitivity", "specificity"):
+        add(f"--{measure}", type=float, default=0.9, metavar="P", help="sets a threshold (default: 0.9)")
+    add_training(parser)
+
+
+def run(options: Namespace) -> Output:
+    targets = {"sensitivity": options.sensitivity, "specificity": options.specificity}
+    recipe = Recipe(members=options.members, **targets, **training_of(options))
+    with when_compiling(warn), project_or_table(options.source) as source:
+        model = with_progress(freeze_to(options.out, source, recipe, jobs_of(options)))
+    for note in model.notes:
+        warn(note)
+    return Output({"model": model_document(model), "notes": model.notes}, f"{model_table(model)}\n\n{NOTICE}")

@@ -1,0 +1,25 @@
+"""`sonocadx validate`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sonocadx.engine.commands.console import Output, outcome_output, warn, with_progress
+from sonocadx.engine.commands.ensemble_flags import add_model
+from sonocadx.engine.commands.flags import jobs_of
+from sonocadx.engine.storage.model_file import read_model
+from sonocadx.engine.storage.project import project_or_table
+from sonocadx.engine.workflows.analyses import run_analysis
+from sonocadx.engine.workflows.validation import Settings
+from sonocadx.engine.workflows.warmup import when_compiling
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model(parser)
+    parser.add_argument("source", type=Path, metavar="PROJECT|FEATURES.csv")
+
+
+def run(options: Namespace) -> Output:
+    read_model(options.model)  # A bad file is refused before any view is outlined.
+    settings = Settings(str(options.model.resolve()), prevalence=options.prevalence)
+    with when_compiling(warn), project_or_table(options.source) as source:
+        return outcome_output(with_progress(run_analysis("validation", source, settings, jobs_of(options))))
