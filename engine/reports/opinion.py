@@ -85,6 +85,7 @@ def members_chart(opinion: Opinion) -> Chart:
 
 
 def opinions_table(model: FrozenModel, lesions: Sequence[Scored], prevalence: float) -> TextTable:
+    threshold = chance(at_prevalence(model.thresholds.at_sensitivity, prevalence))
     rows = [
         [
             one.name,
@@ -100,9 +101,9 @@ def opinions_table(model: FrozenModel, lesions: Sequence[Scored], prevalence: fl
         f"Probability of malignancy at a prevalence of {stated(prevalence)}",
         ["Lesion", "Probability", "Repeatability interval", "Above / below", "Trained on", "Most similar"],
         rows,
-        f"Above / below: members on each side of {chance(at_prevalence(model.thresholds.at_sensitivity, prevalence))}, "
-        f"the threshold for {stated(model.recipe.sensitivity)} sensitivity. A lesion that the model was "
-        "trained on is scored only by the members that did not see it.",
+        f"Above / below: members on each side of {threshold}, the threshold for "
+        f"{stated(model.recipe.sensitivity)} sensitivity. A lesion that the model was trained on is scored "
+        "only by the members that did not see it.",
     )
 
 

@@ -11,12 +11,13 @@ from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone
 from sonocadx.engine.reports.document import nan_to_null
 from sonocadx.engine.reports.opinion import MISMATCH, chance, model_document, model_table, stated
 from sonocadx.engine.reports.outcome import Outcome
+from sonocadx.engine.reports.roc import estimate
 from sonocadx.engine.reports.text import TextTable, interval
 from sonocadx.engine.stats.calibration import Calibration, calibrate, proportion
 from sonocadx.engine.stats.delong import auc_measure, roc_curve
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.study.features import FeatureTable
-from sonocadx.engine.study.frozen import FrozenModel
+from sonocadx.engine.study.frozen import FREEZABLE, FrozenModel
 from sonocadx.engine.wording import count_of
 from sonocadx.engine.workflows.opinion import Opinion, at_prevalence
 
@@ -54,7 +55,8 @@ def validation_outcome(
     lesions = f"{count_of(len(opinions), 'lesion')} ({malignant.sum():,} malignant)"
     summary = (
         f"On {lesions}, the frozen model's AUC was {cell(auc, 2)}. At the threshold set for {aims[0]}, "
-        f"sensitivity was {_percent(points[0].sensitivity)} and specificity {_percent(points[0].specificity)}."
+        f"sensitivity was {_percent(points[0].sensitivity)} "
+        f"and specificity {_percent(points[0].specificity)}."
     )
     if seen:
         summary += f" This is not an external validation: {seen:,} of the lesions are in the training set."
@@ -103,11 +105,6 @@ def _percent(measure: Measure) -> str:
     return cell(measure) if measure.reason else interval(measure[:3], 0, 100).replace(" (", " % (")
 
 
-def estimate(measure: Measure) -> dict[str, Any]:
-    optional = {"se": measure.se} if measure.se >= 0 else {"reason": measure.reason} if measure.reason else {}
-    return {"value": measure.value, "low": measure.low, "high": measure.high, **optional}
-
-
 def _operating_document(point: Operating) -> dict[str, Any]:
     measures = {"sensitivity": estimate(point.sensitivity), "specificity": estimate(point.specificity)}
     return {"threshold": point.threshold, **measures}
@@ -137,7 +134,7 @@ def _accuracy_table(auc: Measure, calibration: Calibration, malignant: Flags, pr
         ["Calibration slope", cell(calibration.slope, 2), "below 1: predictions too extreme"],
         ["Brier score", cell(calibration.brier), f"{share * (1 - share):.3f} from the prevalence alone"],
     ]
-    note = f"Probabilities are stated at a prevalence of {stated(prevalence)}; these lesions' own is {stated(share)}."
+    note = f"Probabilities hold at a prevalence of {stated(prevalence)}; these lesions' is {stated(share)}."
     return TextTable("Discrimination and calibration", ["Measure", "Value (95 % CI)", "Guide"], rows, note)
 
 
@@ -179,17 +176,16 @@ def _chart(scores: Floats, malignant: Flags, points: Sequence[Operating], calibr
 
 def _methods(model: FrozenModel, lesions: str, prevalence: float, seen: int) -> str:
     recipe, table = model.recipe, model.table
-    kind = "Bayesian neural networks" if recipe.classifier == "bnn" else "linear discriminants"
-    overlap = f"Of these, {seen:,} were in the training set, and were scored only by members that had left them out. "
+    overlap = f"Of these, {seen:,} were in the training set; only members that left them out scored them. "
     return (
-        f"An ensemble of {len(model.weights):,} {kind}, each trained on a bootstrap sample of "
-        f"{len(table.cases):,} lesions with {count_of(len(table.names), 'feature')}"
-        f"{f', of which it selected {recipe.select}' * bool(recipe.select)}, was frozen (model {model.digest}) "
-        f"and applied unchanged to {lesions}. {overlap * bool(seen)}A member's output was its mean over a "
-        "lesion's views, and the lesion's score was the members' median, stated as a probability at a prevalence "
-        f"of {stated(prevalence)}. The thresholds were the medians of those that gave "
-        f"{stated(recipe.sensitivity)} sensitivity and {stated(recipe.specificity)} specificity on each member's "
-        "out-of-bag lesions. The AUC has the interval of DeLong et al. (1988); sensitivity and specificity have "
-        "exact binomial intervals. Calibration was assessed by the intercept and slope of logistic recalibration "
-        "(Cox 1958) and by the Brier score. Intervals treat lesions as independent."
+        f"An ensemble of {len(model.weights):,} {FREEZABLE[recipe.classifier]}s, each trained on a bootstrap "
+        f"sample of {len(table.cases):,} lesions with {count_of(len(table.names), 'feature')}"
+        f"{f', of which it selected {recipe.select}' * bool(recipe.select)}, was frozen (model "
+        f"{model.digest}) and applied unchanged to {lesions}. {overlap * bool(seen)}A member's output was "
+        "its mean over a lesion's views, and the lesion's score was the members' median, stated as a "
+        f"probability at a prevalence of {stated(prevalence)}. The thresholds were the medians of those that "
+        f"gave {stated(recipe.sensitivity)} sensitivity and {stated(recipe.specificity)} specificity on each "
+        "member's out-of-bag lesions. The AUC has the interval of DeLong et al. (1988); sensitivity and "
+        "specificity have exact binomial intervals. Calibration was assessed by the intercept and slope of "
+        "logistic recalibration (Cox 1958) and by the Brier score. Intervals treat lesions as independent."
     )

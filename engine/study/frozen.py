@@ -15,7 +15,7 @@ from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.runs import CLASSIFIERS, MAX_SEED
 from sonocadx.engine.wording import count_of
 
-FREEZABLE = ("bnn", "lda")
+FREEZABLE = {"bnn": "Bayesian neural network", "lda": "linear discriminant"}
 # With fewer, too few members leave a lesion out to give it an interval.
 MIN_MEMBERS, MAX_MEMBERS = 50, 5000
 MAX_CELLS = 50_000_000

@@ -18,7 +18,7 @@ from sonocadx.engine.study.frozen import FrozenModel, check_prevalence
 from sonocadx.engine.study.records import View
 from sonocadx.engine.workflows.ensemble import SCORE_VIEWS
 from sonocadx.engine.workflows.measuring import lesion_features
-from sonocadx.engine.workflows.outline import outline_pending
+from sonocadx.engine.workflows.outline import current_marks, marking_notes, outline_pending
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
 
 NEIGHBOURS = 4
@@ -199,18 +199,28 @@ def method_notes(model: FrozenModel, project: Project, cases: Iterable[str]) -> 
     ]
 
 
-def lesion_opinions(
-    model: FrozenModel, project: Project, prevalence: float | None = None, n_jobs: int | None = None
-) -> Job[dict[str, Opinion]]:
-    """From the project's own outlines, whatever the pathology. A lesion with no view to measure is absent."""
-    require_image_features(model)
-    scorer, recipe = Scorer(model, prevalence), model.recipe
-    unsaved = yield from outline_pending(project, n_jobs)
-    lesions = yield from lesion_features(project, unsaved, recipe.feature_set, recipe.keep_flagged, n_jobs)
+def project_opinions(
+    scorer: Scorer, project: Project, n_jobs: int | None = None
+) -> Job[tuple[dict[str, Opinion], list[str]]]:
+    """From the project's own outlines, whatever the pathology, with notes on what was left out."""
+    require_image_features(scorer.model)
+    recipe = scorer.model.recipe
+    marks = current_marks(project, (yield from outline_pending(project, n_jobs)))
+    lesions = yield from lesion_features(project, marks, recipe.feature_set, recipe.keep_flagged, n_jobs)
     opinions = {}
     for done, lesion in enumerate(lesions, 1):
         if lesion.views:
             fingerprints = view_fingerprints(project, project.study.views_of[lesion.name])
             opinions[lesion.name] = scorer.opinion(np.array(lesion.views, np.float64), fingerprints)
         yield Progress("Scoring", done, len(lesions))
-    return opinions
+    absent = len(lesions) - len(opinions)
+    notes = [f"Lesions with no view to measure, left out: {absent}."] * bool(absent)
+    notes += method_notes(scorer.model, project, opinions)
+    return opinions, notes + marking_notes(project, marks, recipe.keep_flagged)
+
+
+def lesion_opinions(
+    model: FrozenModel, project: Project, prevalence: float | None = None, n_jobs: int | None = None
+) -> Job[dict[str, Opinion]]:
+    """A lesion with no view to measure is absent."""
+    return (yield from project_opinions(Scorer(model, prevalence), project, n_jobs))[0]

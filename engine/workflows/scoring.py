@@ -21,12 +21,10 @@ from sonocadx.engine.workflows.one_click import outline_by
 from sonocadx.engine.workflows.opinion import (
     Opinion,
     Scorer,
-    lesion_opinions,
-    method_notes,
+    project_opinions,
     require_image_features,
     view_fingerprints,
 )
-from sonocadx.engine.workflows.outline import marking_notes
 from sonocadx.engine.workflows.survey import examine
 from sonocadx.imaging.features.classic import UNCALIBRATED
 from sonocadx.imaging.features.sets import measure_set
@@ -173,10 +171,5 @@ def score_image(scorer: Scorer, path: Path, centre: Point, spacing: Spacing | No
 def score_project(
     scorer: Scorer, project: Project, n_jobs: int | None = None
 ) -> Job[tuple[list[Scored], list[str]]]:
-    """Every lesion that has a view to measure, with notes on the views."""
-    model, study = scorer.model, project.study
-    opinions = yield from lesion_opinions(model, project, scorer.prevalence, n_jobs)
-    notes = marking_notes(project, model.recipe.keep_flagged) + method_notes(model, project, opinions)
-    if absent := len(study.lesions) - len(opinions):
-        notes.insert(0, f"Lesions with no view to measure, left out: {absent}.")
-    return [Scored(name, opinion, study.simulated) for name, opinion in opinions.items()], notes
+    opinions, notes = yield from project_opinions(scorer, project, n_jobs)
+    return [Scored(name, opinion, project.study.simulated) for name, opinion in opinions.items()], notes
