@@ -1,0 +1,47 @@
+"""`sonocadx variability`."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+
+from sonocadx.engine.commands.console import Output, outcome_output, warn, with_progress
+from sonocadx.engine.commands.ensemble_flags import add_training, training_of
+from sonocadx.engine.commands.flags import jobs_of
+from sonocadx.engine.reports.variability import lesions_table
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.workflows.analyses import run_analysis
+from sonocadx.engine.workflows.overlay_picture import check_overlay, write_overlay
+from sonocadx.engine.workflows.variability import Settings, lesion_overlays
+from sonocadx.engine.workflows.warmup import when_compiling
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT")
+    add(
+        "--jitter",
+        type=float,
+        metavar="MM",
+        help="click this far from each centre (default: readers' clicks)",
+    )
+    for flag, default, about in (
+        ("--clicks", Settings.clicks, "jittered clicks in each view"),
+        ("--training-sets", Settings.training_sets, "bootstrap samples"),
+        ("--starts", Settings.starts, "random starts for each"),
+    ):
+        add(flag, type=int, default=default, metavar="N", help=f"{about} (default: {default})")
+    add("--overlay", nargs=2, metavar=("LESION", "FILE.png"), help="draw a lesion's outlines on its scans")
+    add_training(parser)
+
+
+def run(options: Namespace) -> Output:
+    settings = Settings(
+        options.jitter, options.clicks, options.training_sets, options.starts, **training_of(options)
+    )
+    with when_compiling(warn), closing(Project(options.project)) as project:
+        if options.overlay:
+            check_overlay(project, lesion := options.overlay[0], picture := Path(options.overlay[1]))
+        outcome = with_progress(run_analysis("variability", project, settings, jobs_of(options)))
+        if options.overlay:
+            write_overlay(picture, lesion_overlays(project, outcome, lesion))
+    return outcome_output(outcome._replace(tables=[*outcome.tables[:-1], lesions_table(outcome.document)]))

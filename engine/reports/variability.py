@@ -1,0 +1,231 @@
+"""The variance of the output by source, in words, tables, figures and JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from math import isnan, nan, sqrt
+from typing import Any
+
+import numpy as np
+
+from sonocadx.engine.arrays import Floats
+from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone, tone
+from sonocadx.engine.reports.document import nan_to_null
+from sonocadx.engine.reports.hard_cases import correlations_table, trouble_chart
+from sonocadx.engine.reports.outcome import Outcome
+from sonocadx.engine.reports.roc import estimate, with_interval
+from sonocadx.engine.reports.text import TextTable, interval, number, percent
+from sonocadx.engine.stats.components import RESAMPLES, Components, Pooled, pool
+from sonocadx.engine.stats.rank_correlation import rank_correlation
+from sonocadx.engine.study.features import FeatureTable
+from sonocadx.engine.study.frozen import FREEZABLE
+from sonocadx.engine.study.marks import Method
+from sonocadx.engine.study.variability import LesionVariance, Settings
+from sonocadx.engine.wording import count_of
+from sonocadx.engine.workflows.clicks import Overlay
+
+SOURCES = ("Training set", "Random start", "Click", "View")
+_OUTPUTS = {"bnn": "probability", "lda": "log-likelihood ratio"}
+_LISTED, _BARS, _CORNERS = 10, 60, 150
+
+
+def variability_outcome(
+    settings: Settings,
+    method: Method,
+    table: FeatureTable,
+    lesions: Sequence[LesionVariance],
+    troubles: Mapping[str, Floats],
+    overlays: Mapping[str, Overlay],
+    notes: Sequence[str],
+) -> Outcome:
+    components = np.array([one.components for one in lesions])
+    pooled, dice = pool(components, settings.seed), float(np.mean([one.dice for one in lesions]))
+    sigma, malignant = (
+        np.array([one.sigma for one in lesions]),
+        np.array([one.label == "malignant" for one in lesions]),
+    )
+    correlations = {name: rank_correlation(sigma, values) for name, values in troubles.items()}
+    document = {
+        "settings": asdict(settings),
+        "clicks": "jittered" if settings.jitter_mm else "readers",
+        "method": str(method),
+        "dice": dice,
+        "overall": {
+            name: {"variance": estimate(one.variance), "share": estimate(one.share), "lesions": one.lesions}
+            for name, one in zip(Components._fields, pooled, strict=True)
+        },
+        "correlations": {
+            name: {"n": one.n, "rho": estimate(one.rho), "p": one.p} for name, one in correlations.items()
+        },
+        "left_out": [{"reason": reason, "cases": count} for reason, count in table.left_out.items()],
+        "lesions": [
+            _lesion_document(one) | {name: float(values[place]) for name, values in troubles.items()}
+            for place, one in enumerate(lesions)
+        ],
+    }
+    document = {key: nan_to_null(value) for key, value in document.items()}
+    tables = [_overall_table(settings, pooled), lesions_table(document, _LISTED)]
+    charts = [_sources_chart(settings, pooled, components), _outlines_chart(overlays)]
+    summary = _summary(settings, pooled, len(lesions), dice)
+    if any(one.n for one in correlations.values()):
+        tables.insert(1, correlations_table(correlations))
+        charts.insert(1, trouble_chart(sigma, malignant, troubles, correlations))
+        for name, about in (("disagreement", "disagreement"), ("difficulty", "rating of difficulty")):
+            if not (rho := correlations[name].rho).reason:
+                summary += f" The computer's σ against the readers' {about}: ρ = {with_interval(rho, 2)}."
+    else:
+        notes = [*notes, "No lesion was read twice or rated for difficulty, so σ is not set against readers."]
+    methods = _methods(settings, method, len(table.cases), len(tables) > 2)
+    return Outcome(
+        "Sources of variability", summary, methods, tables, charts, document, table.simulated, notes
+    )
+
+
+def _lesion_document(lesion: LesionVariance) -> dict[str, Any]:
+    return {
+        "case": lesion.name,
+        "label": lesion.label,
+        "training_sets": lesion.training_sets,
+        "mean": lesion.mean,
+        "sigma": lesion.sigma,
+        "variance": lesion.components._asdict(),
+        "dice": lesion.dice,
+        "clicks": [
+            {"view": one.view, "by": one.by, "x": one.point.column, "y": one.point.row, "output": one.output}
+            for one in lesion.clicks
+        ],
+    }
+
+
+def _clicks(settings: Settings) -> str:
+    if settings.jitter_mm:
+        return f"{settings.clicks} clicks a view, jittered by {settings.jitter_mm:g} mm"
+    return "the readers' own clicks"
+
+
+def _summary(settings: Settings, pooled: Sequence[Pooled], lesions: int, dice: float) -> str:
+    known = [
+        (one.share.value, name)
+        for name, one in zip(SOURCES, pooled, strict=True)
+        if not isnan(one.share.value)
+    ]
+    shares = ", ".join(f"{name.lower()} {percent(share)}" for share, name in sorted(known, reverse=True))
+    return (
+        f"Over {count_of(lesions, 'lesion')} and {_clicks(settings)}, the variance of the "
+        f"{settings.classifier.upper()}'s output for one view divides into: {shares or 'nothing'}. Outlines from "
+        f"two clicks overlap by a mean Dice of {dice:.2f}."
+    )
+
+
+def _sd(variance: float | None) -> str:
+    return number(nan if variance is None else sqrt(max(variance, 0)))
+
+
+def _overall_table(settings: Settings, pooled: Sequence[Pooled]) -> TextTable:
+    rows = [
+        [
+            name,
+            str(one.lesions),
+            with_interval(one.variance, 4),
+            _sd(one.variance.value),
+            interval(one.share[:3], 0, 100),
+        ]
+        for name, one in zip(SOURCES, pooled, strict=True)
+    ]
+    remarks = {
+        "What a model and a click or view do only together counts under training set and random start.": True,
+        "LDA has no random start.": settings.classifier == "lda",
+        "The view's part is undefined: no lesion has two views.": not pooled[-1].lesions,
+    }
+    return TextTable(
+        f"Variance of the output ({_OUTPUTS[settings.classifier]}) by source",
+        ["Source", "Lesions", "Variance (95 % CI)", "SD", "Share, % (95 % CI)"],
+        rows,
+        " ".join(remark for remark, holds in remarks.items() if holds),
+    )
+
+
+def most_variable_first(document: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return sorted(document["lesions"], key=lambda one: -sum(max(v or 0, 0) for v in one["variance"].values()))
+
+
+def lesions_table(document: Mapping[str, Any], most: int | None = None) -> TextTable:
+    lesions = most_variable_first(document)[:most]
+    return TextTable(
+        f"Standard deviation by source in {'the most variable lesions' if most else 'each lesion'}",
+        ["Lesion", "Pathology", "Mean output", *SOURCES, "Dice"],
+        [
+            [
+                one["case"],
+                one["label"],
+                number(one["mean"]),
+                *map(_sd, one["variance"].values()),
+                number(one["dice"], 2),
+            ]
+            for one in lesions
+        ],
+        "A negative estimate of a variance is shown as 0. The view's part is undefined for a lesion with one view.",
+    )
+
+
+def _sources_chart(settings: Settings, pooled: Sequence[Pooled], components: Floats) -> Chart:
+    shares = []
+    for place, one in enumerate(pooled):
+        value, low, high = 100 * np.array(one.share[:3])
+        shares.append(Series(Kind.BARS, [place], [value], tone=tone(place), width=0.6))
+        shares.append(Series(Kind.LINE, [place, place], [low, high], tone=Tone.MUTED))
+    tops = np.cumsum(np.nan_to_num(components).clip(0), axis=1)
+    tops = tops[np.argsort(-tops[:, -1], kind="stable")[:_BARS]]
+    bottoms, ranks = np.column_stack([np.zeros(len(tops)), tops[:, :-1]]), np.arange(1, len(tops) + 1)
+    stacks = [
+        Series(Kind.BARS, ranks, tops[:, at], name, tone(at), bottoms[:, at])
+        for at, name in enumerate(SOURCES)
+    ]
+    each = "Each lesion" if len(components) <= _BARS else f"The {_BARS} most variable lesions"
+    return Chart(
+        "Where the variability comes from",
+        f"Variance of the {_OUTPUTS[settings.classifier]} for one view, from {_clicks(settings)}. Lines are 95 % "
+        "intervals over lesions.",
+        [
+            Panel("Overall", "", "Share of the variance (%)", shares, x_names=SOURCES),
+            Panel(each, "Lesions, most variable first", "Variance", stacks),
+        ],
+    )
+
+
+def _outlines_chart(overlays: Mapping[str, Overlay]) -> Chart:
+    panels = []
+    for name, (_, scan, clicks, outlines) in overlays.items():
+        middle = np.mean([click.point for click in clicks], axis=0)
+        # Up is towards the skin, as in the scan.
+        scale = np.multiply(scan.spacing_at(clicks[0].point), (-1, 1))
+        series = []
+        for place, (click, curves) in enumerate(zip(clicks, outlines, strict=True)):
+            for curve in curves:
+                corners = np.vstack([curve[:: 1 + len(curve) // _CORNERS], curve[:1]])
+                up, across = ((corners - middle) * scale).round(2).T
+                series.append(Series(Kind.LINE, across, up, tone=tone(place)))
+            up, across = ((np.array([click.point]) - middle) * scale).T
+            series.append(Series(Kind.POINTS, across, up, tone=tone(place)))
+        panels.append(Panel(name, "Across (mm)", "Towards the skin (mm)", series, square=True))
+    caption = "The lesions whose output depends most on the click: each click, with its outline, in one view."
+    return Chart("Outlines from each click", caption, panels)
+
+
+def _methods(settings: Settings, method: Method, cases: int, read: bool) -> str:
+    starts = f", each from {settings.starts} random starts" * (settings.classifier == "bnn")
+    selected = f" ({settings.select} selected in each training set)" * bool(settings.select)
+    readers = (
+        " Each lesion's σ over training sets was compared with the readers' disagreement and rating of "
+        "difficulty by Spearman's rank correlation."
+    )
+    return (
+        f"A {FREEZABLE[settings.classifier]} was trained on {settings.training_sets:,} bootstrap samples of "
+        f"{'the patients of ' * settings.by_patient}{cases:,} lesions{starts}, with the {settings.feature_set} "
+        f"features{selected}. Outline ({method} method), features and output were repeated from "
+        f"{_clicks(settings)}. Every model that had left a lesion out scored each of its clicks, so that starts "
+        "were nested in training sets, clicks in views, and the two were crossed. The variance of the output "
+        "for one click in one view was split by the law of total variance, with unbiased moment estimators: "
+        "training set and random start for a given click, including their interactions with click and view; "
+        "click and view from the models' mean output. Components were averaged over lesions without truncating "
+        f"negative estimates, and 95 % intervals came from {RESAMPLES:,} resamples of the lesions.{readers * read}"
+    )

@@ -1,0 +1,88 @@
+"""Where a lesion is clicked again, and what comes of each click: an outline and its features."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from sonocadx.engine.arrays import Floats
+from sonocadx.engine.stats.resampling import iteration_keys, uniforms
+from sonocadx.engine.storage.observer_files import read_sessions
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.answers import Reading
+from sonocadx.engine.study.marks import Method
+from sonocadx.engine.study.records import View
+from sonocadx.engine.study.sessions import TEACHING
+from sonocadx.engine.workflows.one_click import outline_by
+from sonocadx.imaging.features.sets import measure_set
+from sonocadx.imaging.geometry import Point, dice
+from sonocadx.imaging.outlines import Curve, to_curves
+from sonocadx.imaging.scan import Scan
+
+MARKED = "marked centre"
+CLICK_COLOURS = ("#f0e442", "#56b4e9", "#e69f00", "#2fbf96", "#dc8fbb", "#ff6e3a", "#ffffff")
+"""Over a scan, which is dark whatever the theme."""
+_TRIES = 20
+
+
+class Click(NamedTuple):
+    by: str
+    point: Point
+
+
+class Repeated(NamedTuple):
+    view: View
+    clicks: Sequence[Click]
+    values: Floats
+    """Clicks × features."""
+    overlaps: Sequence[float]
+    """The Dice of each pair of outlines."""
+
+
+class Overlay(NamedTuple):
+    view: View
+    scan: Scan
+    clicks: Sequence[Click]
+    outlines: Sequence[list[Curve]]
+
+
+def readers_clicks(project: Project) -> dict[int, list[Click]]:
+    """By view, from each reading's last answer. Teaching cases are not readings."""
+    clicks = defaultdict(list)
+    for session in sorted(read_sessions(project), key=lambda one: (one.reader, len(one.name), one.name)):
+        for answer in session.latest.values() if session.name != TEACHING else ():
+            for place, point in answer.response.clicks.items():
+                by = str(Reading(session.reader, session.name))
+                clicks[session.cases[answer.place][place]].append(Click(by, point))
+    return dict(clicks)
+
+
+def jittered(scan: Scan, centre: Point, distance_mm: float, count: int, stream: str) -> list[Click]:
+    """At this distance from the centre, in independent directions that stay in its pane."""
+    box, spacing = scan.pane_at(centre)
+    angles = 2 * np.pi * uniforms(iteration_keys(stream, 1), _TRIES * count)[0]
+    points = centre + distance_mm * np.column_stack([np.sin(angles), np.cos(angles)]) / spacing
+    inside = [point for point in map(Point._make, points.round(2).tolist()) if box.holds(point)]
+    return [Click(f"click {number}", point) for number, point in enumerate(inside[:count], 1)]
+
+
+def in_tissue(scan: Scan, clicks: Sequence[Click]) -> list[Click]:
+    return [click for click in clicks if any(pane.box.holds(click.point) for pane in scan.panes)]
+
+
+def repeat_clicks(
+    view: View, scan: Scan, clicks: Sequence[Click], method: Method, feature_set: str
+) -> Repeated:
+    outlines = [outline_by(method, scan, click.point, compare=False).mask for click in clicks]
+    values = np.array([measure_set(scan, outline, feature_set).values for outline in outlines])
+    return Repeated(view, clicks, values, [dice(*pair) for pair in combinations(outlines, 2)])
+
+
+def overlay(project: Project, view: View, clicks: Sequence[Click], method: Method) -> Overlay:
+    """The outlines are made again, since the same click always gives the same one."""
+    scan = project.scan(view)
+    clicks = in_tissue(scan, clicks)
+    outlines = [to_curves(outline_by(method, scan, click.point, compare=False).mask) for click in clicks]
+    return Overlay(view, scan, clicks, outlines)

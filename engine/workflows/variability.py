@@ -1,0 +1,173 @@
+"""Where the variability comes from: outline, features and score are repeated from many clicks."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from sonocadx.engine.arrays import Floats
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.reports.hard_cases import readers_trouble
+from sonocadx.engine.reports.outcome import Input, Outcome
+from sonocadx.engine.reports.variability import variability_outcome
+from sonocadx.engine.stats.components import split_variance
+from sonocadx.engine.stats.repeatability import mean_and_sd
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.features import FeatureTable
+from sonocadx.engine.study.marks import Method
+from sonocadx.engine.study.records import View
+from sonocadx.engine.study.variability import DEFAULT_JITTER_MM, LesionVariance, ScoredClick, Settings
+from sonocadx.engine.workflows.clicks import (
+    MARKED,
+    Click,
+    Overlay,
+    Repeated,
+    in_tissue,
+    jittered,
+    overlay,
+    readers_clicks,
+    repeat_clicks,
+)
+from sonocadx.engine.workflows.ensemble import SCORE_VIEWS, run_settings, train
+from sonocadx.engine.workflows.freeze import one_click_method
+from sonocadx.engine.workflows.inputs import project_table
+from sonocadx.engine.workflows.opinion import outline_counts
+from sonocadx.engine.workflows.readings import project_ratings
+from sonocadx.imaging.geometry import Point
+
+__all__ = ["Settings", "analyse", "inputs", "lesion_overlays"]
+
+_DRAWN = 3
+
+
+def inputs(settings: Settings) -> tuple[Input, ...]:
+    return Input.OUTLINES, Input.PATHOLOGY, Input.READINGS
+
+
+def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = None) -> Job[Outcome]:
+    if not isinstance(source, Project):
+        raise InputError(
+            f"{source}: this is not a project. Clicks can be repeated only on a project's images."
+        )
+    recipe = settings.recipe()
+    table, notes = yield from project_table(source, run_settings(recipe), n_jobs)
+    ensemble = yield from train(table, recipe, settings.starts if recipe.classifier == "bnn" else 1, n_jobs)
+    method = one_click_method(source, outline_counts(source, table.cases, recipe.keep_flagged))
+    views = {
+        view: centre
+        for case in table.cases
+        for view in source.study.views_of[case]
+        if (centre := source.centre(view)) and (recipe.keep_flagged or not view.flagged)
+    }
+    read = readers_clicks(source) if settings.jitter_mm is None else {}
+    if settings.jitter_mm is None and not any(len(read.get(view.id, ())) > 1 for view in views):
+        settings = replace(settings, jitter_mm=DEFAULT_JITTER_MM)
+        notes.insert(0, "No view has the clicks of two readings, so the clicks were jittered.")
+    repeats = yield from _repeat(source, views, read, settings, method, notes, n_jobs)
+    lesions = []
+    for place, case in enumerate(table.cases):
+        weights = ensemble.weights[~ensemble.drawn[:, place]]
+        if len(weights) > 1 and any(len(one.clicks) > 1 for one in repeats[case]):
+            lesions.append(_split(recipe.classifier, weights, table, place, repeats[case]))
+        yield Progress("Scoring", place + 1, len(table.cases))
+    if not lesions:
+        raise InputError(f"{source.path}: no view has two clicks inside its tissue, so none can be compared.")
+    if unclicked := len(table.cases) - len(lesions):
+        notes.insert(0, f"Lesions with no view that was clicked twice, used for training only: {unclicked}.")
+    drawn = sorted(lesions, key=lambda one: -one.components.click)[:_DRAWN]
+    return variability_outcome(
+        settings,
+        method,
+        table,
+        lesions,
+        readers_trouble(project_ratings(source), [one.name for one in lesions]),
+        {one.name: _most_moved(source, one, method) for one in drawn},
+        [*filter(None, [table.left_out_sentence()]), *notes, *ensemble.notes],
+    )
+
+
+def _repeat(
+    project: Project,
+    views: Mapping[View, Point],
+    read: Mapping[int, list[Click]],
+    settings: Settings,
+    method: Method,
+    notes: list[str],
+    n_jobs: int | None,
+) -> Job[dict[str, list[Repeated]]]:
+    """By lesion. A view that no reader clicked takes part with its marked centre, for the view's share."""
+
+    def repeat(view: View) -> tuple[Repeated, int]:
+        scan, wanted = project.scan(view), read.get(view.id, [])
+        clicks = in_tissue(scan, wanted)
+        lost = len(wanted) - len(clicks)
+        if settings.jitter_mm:
+            stream = f"{settings.seed} jitter {view.id}"
+            clicks = jittered(scan, views[view], settings.jitter_mm, settings.clicks, stream)
+            lost = settings.clicks - len(clicks)
+        return repeat_clicks(
+            view, scan, clicks or [Click(MARKED, views[view])], method, settings.feature_set
+        ), lost
+
+    repeats, outside = defaultdict(list), 0
+    with closing(in_parallel(repeat, views, n_jobs)) as results:
+        for done, (repeated, lost) in enumerate(results, 1):
+            repeats[repeated.view.lesion].append(repeated)
+            outside += lost
+            yield Progress("Outlining each click", done, len(views))
+    marked = sum(one.clicks[0].by == MARKED for group in repeats.values() for one in group)
+    counted = {
+        "Clicks outside the tissue, left out": outside,
+        "Views that nobody clicked, taken at their marked centre": marked,
+    }
+    notes += [f"{title}: {count}." for title, count in counted.items() if count]
+    return repeats
+
+
+def _split(
+    classifier: str, weights: Floats, table: FeatureTable, place: int, views: Sequence[Repeated]
+) -> LesionVariance:
+    """`weights` are those of the training sets that left the lesion out."""
+    score, (sets, starts, _) = SCORE_VIEWS[classifier], weights.shape
+    outputs = score(weights.reshape(sets * starts, -1), np.vstack([one.values for one in views]))
+    clicks = [(one.view.id, *click) for one in views for click in one.clicks]
+    return LesionVariance(
+        table.cases[place],
+        table.label(place),
+        sets,
+        *mean_and_sd(score(weights[:, 0], table.views_of(place)).mean(axis=1)),
+        split_variance(outputs.reshape(sets, starts, -1), np.array([view for view, *_ in clicks])),
+        float(np.mean([overlap for one in views for overlap in one.overlaps])),
+        [
+            ScoredClick(*click, mean)
+            for click, mean in zip(clicks, outputs.mean(axis=0).tolist(), strict=True)
+        ],
+    )
+
+
+def _most_moved(project: Project, lesion: LesionVariance, method: Method) -> Overlay:
+    """The view whose outputs differ most."""
+    by_view = defaultdict(list)
+    for click in lesion.clicks:
+        by_view[click.view].append(click)
+    view = max(by_view, key=lambda id_: (np.ptp([one.output for one in by_view[id_]]), len(by_view[id_])))
+    clicks = [Click(one.by, one.point) for one in by_view[view]]
+    return overlay(project, project.study.view_by_id[view], clicks, method)
+
+
+def lesion_overlays(project: Project, outcome: Outcome, lesion: str) -> list[Overlay]:
+    """For each of a lesion's views that the project still has."""
+    found = next((one for one in outcome.document["lesions"] if one["case"] == lesion), None)
+    if found is None:
+        raise InputError(f"The lesion '{lesion}' is not among those whose clicks were repeated.")
+    by_view = defaultdict(list)
+    for click in found["clicks"]:
+        by_view[click["view"]].append(
+            Click(f"{click['by']}: {click['output']:.2f}", Point(click["y"], click["x"]))
+        )
+    views, method = project.study.view_by_id, Method(outcome.document["method"])
+    return [overlay(project, views[id_], clicks, method) for id_, clicks in by_view.items() if id_ in views]
