@@ -47,14 +47,14 @@ def readers_trouble(sets: Sequence[RatingSet], cases: Sequence[str]) -> dict[str
 def correlations_table(correlations: Mapping[str, Correlation]) -> TextTable:
     return TextTable(
         "The computer's σ against the readers' trouble",
-        ["Readers' measure", "Lesions", "Spearman's ρ (95 % CI)", "p"],
+        ["Readers' measure", "Lesions", "Spearman's rho (95 % CI)", "p"],
         [
             [TROUBLES[name], str(one.n), with_interval(one.rho, 2), p_value(one.p)]
             for name, one in correlations.items()
         ],
         explained(
-            "Disagreement is the share of a lesion's pairs of answers to one descriptor that differ, over all "
-            "readers and sessions.",
+            "Disagreement is the share of a lesion's pairs of answers to one descriptor that differ, over "
+            "all readers and sessions.",
             (one.rho.reason for one in correlations.values()),
         ),
     )
@@ -68,12 +68,19 @@ def trouble_chart(
     for name, one in correlations.items():
         if one.n:
             series = [
-                Series(Kind.POINTS, troubles[name][chosen], sigma[chosen], title * (not panels), tone)
+                Series(
+                    Kind.POINTS,
+                    troubles[name][chosen],
+                    sigma[chosen],
+                    title,
+                    tone,
+                    keys=np.flatnonzero(chosen),
+                )
                 for chosen, title, tone in classes
             ]
-            panels.append(Panel(f"ρ = {number(one.rho.value, 2)}", TROUBLES[name], "Computer's σ", series))
+            panels.append(Panel(f"rho = {number(one.rho.value, 2)}", TROUBLES[name], "Computer's σ", series))
     caption = (
-        "Each point is a lesion. σ is the standard deviation of its output over the training sets that left it "
-        "out, and ρ is Spearman's rank correlation."
+        "Each point is a lesion. σ is the standard deviation of its output over the training sets that "
+        "left it out, and rho is Spearman's rank correlation."
     )
     return Chart("Do the computer and the readers find the same lesions hard?", caption, panels)

@@ -63,7 +63,7 @@ def warnings(model: FrozenModel, scored: Scored) -> list[str]:
     ]
     return [
         *[MISMATCH] * (model.simulated and not scored.simulated),
-        *[f"Outside the training range, so the model is guessing: {some(outside, 3)}."] * bool(outside),
+        *[f"Outside the training range, so the model extrapolates: {some(outside, 3)}."] * bool(outside),
         *scored.cautions,
     ]
 

@@ -71,7 +71,7 @@ def variability_outcome(
         charts.insert(1, trouble_chart(sigma, malignant, troubles, correlations))
         for name, about in (("disagreement", "disagreement"), ("difficulty", "rating of difficulty")):
             if not (rho := correlations[name].rho).reason:
-                summary += f" The computer's σ against the readers' {about}: ρ = {with_interval(rho, 2)}."
+                summary += f" The computer's σ against the readers' {about}: rho = {with_interval(rho, 2)}."
     else:
         notes = [*notes, "No lesion was read twice or rated for difficulty, so σ is not set against readers."]
     methods = _methods(settings, method, len(table.cases), len(tables) > 2)
@@ -111,8 +111,8 @@ def _summary(settings: Settings, pooled: Sequence[Pooled], lesions: int, dice: f
     shares = ", ".join(f"{name.lower()} {percent(share)}" for share, name in sorted(known, reverse=True))
     return (
         f"Over {count_of(lesions, 'lesion')} and {_clicks(settings)}, the variance of the "
-        f"{settings.classifier.upper()}'s output for one view divides into: {shares or 'nothing'}. Outlines from "
-        f"two clicks overlap by a mean Dice of {dice:.2f}."
+        f"{settings.classifier.upper()}'s output for one view divides into: {shares or 'nothing'}. Outlines "
+        f"from two clicks overlap by a mean Dice of {dice:.2f}."
     )
 
 
@@ -163,7 +163,8 @@ def lesions_table(document: Mapping[str, Any], most: int | None = None) -> TextT
             ]
             for one in lesions
         ],
-        "A negative estimate of a variance is shown as 0. The view's part is undefined for a lesion with one view.",
+        "A negative estimate of a variance is shown as 0. The view's part is undefined for a lesion with "
+        "one view.",
     )
 
 
@@ -183,8 +184,8 @@ def _sources_chart(settings: Settings, pooled: Sequence[Pooled], components: Flo
     each = "Each lesion" if len(components) <= _BARS else f"The {_BARS} most variable lesions"
     return Chart(
         "Where the variability comes from",
-        f"Variance of the {_OUTPUTS[settings.classifier]} for one view, from {_clicks(settings)}. Lines are 95 % "
-        "intervals over lesions.",
+        f"Variance of the {_OUTPUTS[settings.classifier]} for one view, from {_clicks(settings)}. Lines are "
+        "95 % intervals over lesions.",
         [
             Panel("Overall", "", "Share of the variance (%)", shares, x_names=SOURCES),
             Panel(each, "Lesions, most variable first", "Variance", stacks),
@@ -220,12 +221,13 @@ def _methods(settings: Settings, method: Method, cases: int, read: bool) -> str:
     )
     return (
         f"A {FREEZABLE[settings.classifier]} was trained on {settings.training_sets:,} bootstrap samples of "
-        f"{'the patients of ' * settings.by_patient}{cases:,} lesions{starts}, with the {settings.feature_set} "
-        f"features{selected}. Outline ({method} method), features and output were repeated from "
-        f"{_clicks(settings)}. Every model that had left a lesion out scored each of its clicks, so that starts "
-        "were nested in training sets, clicks in views, and the two were crossed. The variance of the output "
-        "for one click in one view was split by the law of total variance, with unbiased moment estimators: "
-        "training set and random start for a given click, including their interactions with click and view; "
-        "click and view from the models' mean output. Components were averaged over lesions without truncating "
-        f"negative estimates, and 95 % intervals came from {RESAMPLES:,} resamples of the lesions.{readers * read}"
+        f"{'the patients of ' * settings.by_patient}{cases:,} lesions{starts}, with the "
+        f"{settings.feature_set} features{selected}. Outline ({method} method), features and output were "
+        f"repeated from {_clicks(settings)}. Every model that had left a lesion out scored each of its "
+        "clicks, so that starts were nested in training sets, clicks in views, and the two were crossed. "
+        "The variance of the output for one click in one view was split by the law of total variance, with "
+        "unbiased moment estimators: training set and random start for a given click, including their "
+        "interactions with click and view; click and view from the models' mean output. Components were "
+        "averaged over lesions without truncating negative estimates, and 95 % intervals came from "
+        f"{RESAMPLES:,} resamples of the lesions.{readers * read}"
     )

@@ -17,8 +17,6 @@ from sonocadx.engine.workflows.ensemble import run_settings
 from sonocadx.engine.workflows.opinion import Scorer, method_notes, require_image_features, view_fingerprints
 from sonocadx.engine.workflows.repeatability import load_table
 
-INPUTS = (Input.OUTLINES, Input.PATHOLOGY)
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -30,6 +28,10 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_prevalence(self.prevalence)
+
+
+def inputs(settings: Settings) -> tuple[Input, ...]:
+    return Input.OUTLINES, Input.PATHOLOGY
 
 
 def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = None) -> Job[Outcome]:
