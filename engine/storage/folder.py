@@ -1,20 +1,24 @@
 """The files of a project: who may write them, which are damaged, and the history of their changes."""
 
 import errno
+import re
 import threading
+import uuid
 from contextlib import suppress
 from pathlib import Path
 
 from sonocadx.engine.errors import DamagedError, InputError
-from sonocadx.engine.storage.atomic import PARTIAL_SUFFIX
+from sonocadx.engine.storage.atomic import PARTIAL_SUFFIX, move_file
 from sonocadx.engine.storage.hdf5 import Tree, read_tree, write_tree
 from sonocadx.engine.storage.lock import WriterLock
 from sonocadx.engine.storage.migration import FORMAT_VERSION, read_study, upgrade
-from sonocadx.engine.storage.trail import ANCHOR, Trail
-from sonocadx.engine.study.history import Entry, Event
+from sonocadx.engine.storage.trail import ANCHOR, Anchor, Trail
+from sonocadx.engine.study.history import LOSS, Entry, Event
 from sonocadx.engine.study.records import Stamp
 
+SET_ASIDE = "set-aside"
 MISSING = "the file is missing"
+_OURS = re.compile(r"[0-9a-f][\w.-]*\.h5")  # Not the copies that a sync program leaves.
 
 
 def is_project(path: Path) -> bool:
@@ -49,6 +53,7 @@ class ProjectFolder:
             self._trail = Trail(path, self.note_damage)
             tree = read_study(path)
             self.format_version: int = tree["format_version"]
+            self._compare(tree)
             self._load(tree)
             if not self.read_only:
                 self._sweep()
@@ -85,6 +90,21 @@ class ProjectFolder:
         name = path if isinstance(path, str) else path.relative_to(self.path).as_posix()
         self.damaged = self.damaged | {name: reason}  # A new dictionary, as another thread may be reading.
 
+    def _forget_damage(self, name: str) -> None:
+        self.damaged = {other: reason for other, reason in self.damaged.items() if other != name}
+
+    def give_up(self, name: str, reason: str, set_aside: bool) -> None:
+        """Go on without a file, or with an old one, on record. Its bytes are kept."""
+        with self.marking:
+            self.require_writable()
+            if set_aside and (self.path / name).exists():
+                (self.path / SET_ASIDE).mkdir(exist_ok=True)
+                kept = f"{name.replace('/', '-')}.{uuid.uuid4().hex[:6]}.damaged"
+                move_file(self.path / name, self.path / SET_ASIDE / kept)
+            self._prepare()
+            self._trail.append(self._entries((Event(LOSS, name, f"given up: {reason}"),), name))
+            self._forget_damage(name)
+
     def require_whole(self, name: str) -> None:
         if name in self.damaged:
             raise DamagedError(self.path / name, self.damaged[name])
@@ -96,7 +116,9 @@ class ProjectFolder:
     def files_in(self, folder: str) -> list[str]:
         """In order, with those that should be there and are missing."""
         self._require_present()
-        found = {f"{folder}/{file.name}" for file in self.path.glob(f"{folder}/[!.]*.h5")}
+        found = {
+            f"{folder}/{file.name}" for file in self.path.glob(f"{folder}/*") if _OURS.fullmatch(file.name)
+        }
         return sorted(found | {name for name in self._trail.last.files if name.startswith(f"{folder}/")})
 
     def read(self, name: str) -> Tree:
@@ -111,9 +133,15 @@ class ProjectFolder:
             self.note_damage(name, error.reason)
             raise
         if name in self.damaged:  # It has been put back.
-            self.damaged = {other: reason for other, reason in self.damaged.items() if other != name}
+            self._forget_damage(name)
+        self._compare(tree)
         tree.pop(ANCHOR, None)
         return tree
+
+    def _compare(self, tree: Tree) -> None:
+        if ANCHOR in tree and not self.read_only:  # Beside a writer, a file may well be newer.
+            with self.marking:
+                self._trail.expect(Anchor.of(tree))
 
     def write(self, name: str, tree: Tree, *events: Event, compress: bool = False) -> None:
         """Replace a file and add the events to the history: both, or after a crash or an error neither."""
@@ -125,13 +153,13 @@ class ProjectFolder:
             if events:
                 self._trail.append(self._entries(events, name), tree, compress)
             else:
-                write_tree(self.path / name, {**tree, ANCHOR: self._trail.last.hash}, compress)
+                write_tree(self.path / name, {**tree, ANCHOR: str(self._trail.last.end)}, compress)
 
-    def record(self, what: str, subject: str, detail: str, author: str = "", file: str = "") -> None:
+    def record(self, what: str, subject: str, detail: str, author: str = "") -> None:
         """Add to the history something that writes no file of the project. Otherwise, use `write`."""
         with self.marking:
             self._prepare()
-            self._trail.append(self._entries((Event(what, subject, detail, author),), file))
+            self._trail.append(self._entries((Event(what, subject, detail, author),), ""))
 
     def _prepare(self) -> None:
         """An older project is upgraded at its first change, so that looking at it changes nothing."""

@@ -40,14 +40,18 @@ def read_foreign_tree(path: Path, max_bytes: int) -> Tree:
     """For a file from elsewhere, which may point to other files or swell far beyond its size."""
     if path.stat().st_size > max_bytes:
         raise InputError(f"{path}: the file is larger than {max_bytes // 10**6:,} MB.")
-    verify_seal(content := path.read_bytes(), path)
+    return decode_foreign_tree(path.read_bytes(), path, max_bytes)
+
+
+def decode_foreign_tree(content: bytes, path: Path, max_bytes: int) -> Tree:
+    verify_seal(content, path)
     try:
         with h5py.File(io.BytesIO(content), "r") as file:
             if _unpacked_size(file, iter(range(_MAX_ITEMS)), 0) > max_bytes:
                 raise ValueError(f"it holds more than {max_bytes // 10**6:,} MB")
             return _read_group(file)
     except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
-        raise InputError(f"{path}: sonocadx did not write this file ({error}).") from None
+        raise DamagedError(path, f"sonocadx did not write this file ({error})") from None
 
 
 def _unpacked_size(group: Any, allowance: Iterator[int], depth: int) -> int:
@@ -87,6 +91,11 @@ def verify_seal(content: bytes, path: Path) -> None:
         raise DamagedError(path, "the file is damaged (its checksum does not match)")
 
 
+def looks_sealed(content: bytes) -> bool:
+    """Even with a bit flipped."""
+    return content.startswith(b"sonocadx") or content[9:15] == b"sha256"
+
+
 def read_seal(path: Path) -> bytes:
     """It stands for the whole file. Empty if there is no file."""
     try:
@@ -96,9 +105,12 @@ def read_seal(path: Path) -> bytes:
         return b""
 
 
-def read_attributes(path: Path) -> Tree:
+def read_attributes(source: Path | bytes) -> Tree:
     """A quick look at the top of a large file, without checking its seal."""
-    with path.open("rb") as source, h5py.File(source, "r") as file:
+    with (
+        io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as data,
+        h5py.File(data, "r") as file,
+    ):
         return _attributes(file)
 
 

@@ -1,7 +1,7 @@
 """A project folder. What is in memory changes only after it is on disk."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -28,6 +28,7 @@ from sonocadx.imaging.geometry import Mask, Point
 from sonocadx.imaging.scan import Scan
 
 SUFFIX = ".sonocadx"
+OTHER_DATE = "the file is not of the same date as study.h5"
 NEW_PROJECTS_METHOD = Method.HORSCH
 
 
@@ -56,10 +57,29 @@ class Project(ProjectFolder):
                 if revision := self.read("truth.h5").get(str(self._revision)):
                     self._truth = unpack_truth(revision)
                 else:
-                    self.note_damage("truth.h5", "the file is not of the same date as study.h5")
+                    self.note_damage("truth.h5", OTHER_DATE)
         for name in self.files_in("marks"):
             with suppress(DamagedError):
                 self._shards[name] = unpack_marks(self.read(name))
+        self._by_status: dict[Status, set[int]] = {status: set() for status in Status}
+        self._sort(self.study.views)
+
+    def _sort(self, views: Iterable[View]) -> None:
+        for view in views:
+            status = self.status(view)
+            for other, ids in self._by_status.items():
+                (ids.add if other is status else ids.discard)(view.id)
+
+    def _take(self, study: Study) -> None:
+        before, self.study = self.study.view_by_id, study
+        self._sort(view for view in study.views if before.get(view.id) is not view)
+        gone = before.keys() - study.view_by_id.keys()
+        for ids in self._by_status.values():
+            ids -= gone
+
+    def views_with(self, status: Status) -> Set[int]:
+        """Their ids, kept up to date, so that a large study need not be looked through."""
+        return self._by_status[status]
 
     @property
     def truth(self) -> Mapping[str, Truth]:
@@ -79,13 +99,14 @@ class Project(ProjectFolder):
             both = {str(revision - 1): pack_truth(self.truth), str(revision): pack_truth(truth)}
             write_tree(self.path / "truth.h5", both)
             self.write("study.h5", _study_tree(study, revision, self.method), *events)
-            self._truth, self.study, self._revision = truth, study, revision
+            self._truth, self._revision = truth, revision
+            self._take(study)
 
     def save_study(self, study: Study, author: str = "", note: str = "") -> None:
         """For a change that leaves the lesions as they are. Hold `marking` from reading the study to here."""
         events = _signed(study_events(self.study, study), author, note)
         self.write("study.h5", _study_tree(study, self._revision, self.method), *events)
-        self.study = study
+        self._take(study)
 
     def save_views(self, changed: Iterable[View], author: str = "", note: str = "") -> None:
         with self.marking:
@@ -159,6 +180,15 @@ class Project(ProjectFolder):
                 events = (mark_event(id_, old.get(id_), mark) for id_, mark in changed.items())
                 self.write(name, pack_marks(marks), *_signed(events, author, note))
                 self._shards[name] = marks
+                self._sort(filter(None, map(self.study.view_by_id.get, changed)))
+
+    def give_up(self, name: str, reason: str, set_aside: bool) -> None:
+        with self.marking:
+            super().give_up(name, reason, set_aside)
+            if name in self._shards:  # It was whole when the project was opened.
+                self.write(name, pack_marks(self._shards[name]))
+            elif name.startswith("marks/"):
+                self._sort(self.study.views)
 
     def save_run(self, run: Run) -> None:
         event = Event("analysis", "Repeatability", f"run {run.info.id} saved", run.info.stamp.author)

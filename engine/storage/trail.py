@@ -20,9 +20,26 @@ from sonocadx.engine.storage.hdf5 import Tree, encode_tree, read_seal, read_tree
 from sonocadx.engine.study.history import LOSS, Entry
 
 ANCHOR = "history"
-"""The attribute in which a file holds the hash of the trail as it stood when the file was written."""
+"""The attribute in which a file holds the trail's end as it was when the file was written."""
 PENDING_SUFFIX = ".pending"
 ENTRIES_PER_PART = 500
+CUT_SHORT = "entries are missing from the history"
+
+
+class Anchor(NamedTuple):
+    """A place in the trail, and the trail's hash there."""
+
+    part: int
+    rows: int
+    hash: str
+
+    @classmethod
+    def of(cls, tree: Tree) -> "Anchor":
+        part, rows_, hash_ = tree.get(ANCHOR, "0 0 ").split(" ")
+        return cls(int(part), int(rows_), hash_)
+
+    def __str__(self) -> str:
+        return f"{self.part} {self.rows} {self.hash}"
 
 
 class Part(NamedTuple):
@@ -39,6 +56,10 @@ class Part(NamedTuple):
         """Those that the project must hold, besides its images."""
         last = dict.fromkeys(self.earlier_files, "") | {entry.file: entry.what for entry in self.entries}
         return {name for name, what in last.items() if name and what != LOSS}
+
+    @property
+    def end(self) -> Anchor:
+        return Anchor(self.number, len(self.entries), self.hash)
 
     def following(self, number: int) -> "Part":
         return Part(number, self.hash, tuple(sorted(self.files)), (), self.hash)
@@ -91,7 +112,7 @@ class Trail:
     """The end of the trail, which is all that a writer needs."""
 
     def __init__(self, folder: Path, damaged: Callable[[Path, str], None]) -> None:
-        self._folder = folder
+        self._folder, self._damaged = folder, damaged
         self.last = Part(0, "", (), (), "")
         numbers = part_numbers(folder)
         whole = True
@@ -110,6 +131,12 @@ class Trail:
     def _path(self) -> Path:
         return self._folder / part_name(self.last.number)
 
+    def expect(self, anchor: Anchor) -> None:
+        """If a file knows of entries past the end, go on in a new part, so that the gap stays evident."""
+        if anchor[:2] > self.last.end[:2]:
+            self._damaged(self._folder / part_name(anchor.part), CUT_SHORT)
+            self.last, self._seal = self.last.following(anchor.part + 1)._replace(previous="", hash=""), b""
+
     def append(self, entries: Sequence[Entry], tree: Tree | None = None, compress: bool = False) -> None:
         """With `tree` as the new content of the entries' file."""
         if read_seal(self._path) != self._seal:
@@ -124,7 +151,7 @@ class Trail:
             folder.mkdir(exist_ok=True)
         try:
             if tree is not None:
-                replace_file(pending, encode_tree({**tree, ANCHOR: part.hash}, compress))
+                replace_file(pending, encode_tree({**tree, ANCHOR: str(part.end)}, compress))
             write_tree(self._path, _pack_part(part), compress=True)
             self._seal = read_seal(self._path)
             if tree is None:

@@ -9,12 +9,13 @@ import numpy as np
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.marks import Mark, Method, Status
+from sonocadx.engine.study.marks import Mark, Method, Status, view_status
 from sonocadx.engine.study.records import Stamp, View
+from sonocadx.engine.workflows.display import Display
 from sonocadx.engine.workflows.outline import catch_up, mark_centre, mark_outline
 from sonocadx.imaging.calibration import spacing_from_ruler
 from sonocadx.imaging.geometry import Mask, Point, centroid
-from sonocadx.imaging.outlines import Curve, count_pieces, from_curve, from_runs
+from sonocadx.imaging.outlines import Curve, count_pieces, from_curve, from_runs, to_curves
 from sonocadx.imaging.scan import ImageError, Scan
 from sonocadx.imaging.segmentation.raster import one_piece
 
@@ -34,29 +35,65 @@ class _Edit(NamedTuple):
     """Those of the view that change."""
 
 
+class _Unsaved(NamedTuple):
+    edit: _Edit
+    reverse: _Edit
+    scan: Scan | None
+
+
 class Annotator:
+    """An edit that the disk refuses is kept in `unsaved`, and later edits of its view build on it."""
+
     def __init__(self, project: Project, author: str = "") -> None:
         self.project, self.author = project, author
+        self.unsaved: Mapping[int, _Unsaved] = {}
+        """By view."""
         self._undo: list[_Edit] = []
         self._redo: list[_Edit] = []
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._undo)
+        return bool(self._undo) and not self.unsaved
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._redo)
+        return bool(self._redo) and not self.unsaved
 
-    def click(self, view: View, centre: Point) -> None:
-        self._measure(view, lambda scan, stamp: mark_centre(view, scan, centre, stamp))
+    def mark(self, view: View) -> Mark | None:
+        """As the user left it, saved or not."""
+        kept = self.unsaved.get(view.id)
+        return kept.edit.mark if kept else self.project.mark(view)
 
-    def draw(self, view: View, curve: Curve, stroke: Stroke) -> None:
+    def as_edited(self, display: Display) -> Display:
+        if (kept := self.unsaved.get(display.view.id)) is None:
+            return display
+        view, mark = display.view._replace(**kept.edit.fields), kept.edit.mark
+        return display._replace(
+            view=view,
+            scan=kept.scan or display.scan,
+            mark=mark,
+            status=view_status(view, mark),
+            centre=mark.centre if mark else view.centre,
+            outline=to_curves(from_runs(mark.runs, display.scan.shape)) if mark else [],
+            dice=None,
+        )
+
+    def retry(self) -> None:
+        for kept in self.unsaved.values():
+            self._save(kept)
+
+    def discard(self) -> None:
+        self.unsaved = {}
+
+    def click(self, view: View, centre: Point, scan: Scan | None = None) -> None:
+        """With the `scan` that is on screen, the mark is made even if the project's drive has gone."""
+        self._measure(
+            view, scan, lambda scan, stamp: mark_centre(view, scan, centre, stamp, self.project.method)
+        )
+
+    def draw(self, view: View, curve: Curve, stroke: Stroke, scan: Scan | None = None) -> None:
         def drawn(scan: Scan, stamp: Stamp) -> Mark:
-            outline, old = (
-                from_curve(curve, scan.shape),
-                None if self._picking(view) else self.project.mark(view),
-            )
+            outline, old = from_curve(curve, scan.shape), None if self._picking(view) else self.mark(view)
             if not outline.any():
                 raise InputError("Draw a loop around an area.")
             if stroke is not Stroke.REPLACE:
@@ -70,24 +107,25 @@ class Annotator:
                 view, scan, old.centre if old and keep else centroid(outline), outline, Method.HAND, stamp
             )
 
-        self._measure(view, drawn)
+        self._measure(view, scan, drawn)
 
     def use_reference(self, view: View) -> None:
         if (mask := self.project.reference(view)) is not None:
             self._measure(
                 view,
+                None,
                 lambda scan, stamp: mark_outline(view, scan, centroid(mask), mask, Method.REFERENCE, stamp),
             )
 
     def accept(self, view: View) -> None:
-        if (mark := self.project.mark(view)) and not mark.checked:
-            self._change(view, replace(mark, checked=True, stamp=Stamp.now(self.author)))
+        if (mark := self.mark(view)) and not mark.checked:
+            self._change(view, replace(mark, checked=True, stamp=self._stamp()))
 
     def remove(self, view: View) -> None:
         """An imported centre goes too, or the next run would outline the view again."""
         if self._stored(view).centre:
             self._change(view, None, centre=None)
-        elif self.project.mark(view):
+        elif self.mark(view):
             self._change(view, None)
 
     def pick_frame(self, view: View) -> None:
@@ -96,10 +134,11 @@ class Annotator:
             self._change(view, None)
 
     def flag(self, view: View, doppler: bool, calipers: bool) -> None:
-        self._change(self._stored(view), self.project.mark(view), doppler=doppler, calipers=calipers)
+        self._change(self._stored(view), self.mark(view), doppler=doppler, calipers=calipers)
 
     def set_scale(self, view: View, start: Point, end: Point, length_mm: float) -> None:
         """From a line along the depth ruler. An outline is measured again."""
+        self.retry()
         view = self._stored(view)
         scan = self.project.scan(view)
         try:
@@ -116,45 +155,67 @@ class Annotator:
     def redo(self) -> View | None:
         return self._step(self._redo, self._undo, "redo")
 
-    def _measure(self, view: View, make: Callable[[Scan, Stamp], Mark]) -> None:
+    def _stamp(self) -> Stamp:
+        return Stamp.now(self.author or self.project.author)
+
+    def _measure(self, view: View, scan: Scan | None, make: Callable[[Scan, Stamp], Mark]) -> None:
+        scan = scan or self.project.scan(view)
         try:
-            mark = make(self.project.scan(view), Stamp.now(self.author))
+            mark = make(scan, self._stamp())
         except ImageError as error:
             raise InputError(f"Not marked: {error}.") from None
-        self._change(view, mark)
+        self._change(view, mark, scan)
 
     def _stored(self, view: View) -> View:
-        return self.project.study.view_by_id.get(view.id, view)
+        stored, kept = self.project.study.view_by_id.get(view.id, view), self.unsaved.get(view.id)
+        return stored._replace(**kept.edit.fields) if kept else stored
 
     def _picking(self, view: View) -> bool:
         """An edit that is made on another frame of a loop picks that frame."""
         return view.frame != self._stored(view).frame
 
-    def _change(self, view: View, mark: Mark | None, **fields: Any) -> None:
+    def _change(self, view: View, mark: Mark | None, scan: Scan | None = None, **fields: Any) -> None:
         if self._picking(view):
             fields |= {"frame": view.frame, "centre": None}
-        self._undo.append(self._apply(_Edit(view, mark, fields)))
+        edit = _Edit(view, mark, fields)
+        reverse = self._reverse(edit)
+        if kept := self.unsaved.get(view.id):
+            edit = edit._replace(fields={**kept.edit.fields, **fields})
+            reverse = kept.reverse._replace(fields={**reverse.fields, **kept.reverse.fields})
+        self._save(_Unsaved(edit, reverse, scan or (kept.scan if kept else None)))
+
+    def _save(self, change: _Unsaved) -> None:
+        id_ = change.edit.view.id
+        try:
+            self._apply(change.edit)
+        except OSError:
+            self.unsaved = {**self.unsaved, id_: change}
+            raise
+        self.unsaved = {other: kept for other, kept in self.unsaved.items() if other != id_}
+        self._undo.append(change.reverse)
         self._redo.clear()
 
-    def _apply(self, edit: _Edit, note: str = "") -> _Edit:
-        """Save the edit, and return the one that reverses it."""
-        project = self.project
+    def _reverse(self, edit: _Edit) -> _Edit:
+        before = self.project.study.view_by_id.get(edit.view.id, edit.view)
+        return _Edit(before, self.project.mark(before), {name: getattr(before, name) for name in edit.fields})
+
+    def _apply(self, edit: _Edit, note: str = "") -> None:
+        project, signed = self.project, (self.author, note)
         with project.marking:
-            before = self._stored(edit.view)
-            reverse = _Edit(
-                before, project.mark(before), {name: getattr(before, name) for name in edit.fields}
-            )
+            stored = project.study.view_by_id.get(edit.view.id)
             if "frame" in edit.fields:  # First, so that a crash cannot leave an outline on the wrong frame.
-                project.save_marks({before: None}, self.author, note)
-            if edit.fields and before.id in project.study.view_by_id:
-                project.save_views([before._replace(**edit.fields)], self.author, note)
-            project.save_marks({before: edit.mark}, self.author, note)
-        return reverse
+                project.save_marks({edit.view: None}, *signed)
+            if edit.fields and stored:
+                project.save_views([stored._replace(**edit.fields)], *signed)
+            project.save_marks({edit.view: edit.mark}, *signed)
 
     def _step(self, source: list[_Edit], target: list[_Edit], note: str) -> View | None:
-        if not source:
+        if not source or self.unsaved:
             return None
-        target.append(self._apply(source[-1], note))
+        with self.project.marking:
+            reverse = self._reverse(source[-1])
+            self._apply(source[-1], note)
+        target.append(reverse)
         return source.pop().view
 
 
@@ -171,6 +232,7 @@ def _corrected(before: Mask, loop: Mask, stroke: Stroke) -> Mask:
 
 def next_view(project: Project, after: View | None, status: Status) -> View | None:
     """The next view with this status, in the order of the lesions, going round at the end."""
+    wanted = project.views_with(status)
     views = [view for group in project.study.views_of.values() for view in group]
     start = next((place for place, view in enumerate(views, 1) if after and view.id == after.id), 0)
-    return next((view for view in views[start:] + views[:start] if project.status(view) is status), None)
+    return next((view for view in views[start:] + views[:start] if view.id in wanted), None)

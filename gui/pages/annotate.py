@@ -1,27 +1,30 @@
 """The page on which lesions are marked and their outlines corrected."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QSplitter, QWidget
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.study.marks import Status
 from sonocadx.engine.study.records import View
 from sonocadx.engine.workflows.annotate import Stroke, next_view
 from sonocadx.engine.workflows.display import Display, display_lesion
-from sonocadx.engine.workflows.outline import pending_views
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.annotate_commands import AnnotateCommands
 from sonocadx.gui.widgets.frame_picker import FramePicker
 from sonocadx.gui.widgets.lesion_list import LesionList
 from sonocadx.gui.widgets.marking_viewer import MarkingViewer
 from sonocadx.gui.widgets.measurements import Measurements
+from sonocadx.gui.widgets.method_choice import MethodChoice
 from sonocadx.gui.widgets.parts import column, label, panel, row, show_text, ticked
+from sonocadx.gui.widgets.unsaved_bar import UnsavedBar
 from sonocadx.gui.widgets.view_panel import ViewPanel
 from sonocadx.gui.widgets.view_strip import ViewStrip
 from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.outlines import Curve
+from sonocadx.imaging.scan import Scan
 
 
 class AnnotatePage(QWidget):
@@ -31,7 +34,7 @@ class AnnotatePage(QWidget):
         self._wanted: View | None = None
         self._displays: list[Display] = []
         self.lesions, self.viewer = LesionList(self._project), MarkingViewer()
-        self.strip, self.measurements = ViewStrip(64, captions=True), Measurements()
+        self.strip, self.measurements = ViewStrip(64, captions=True), Measurements(session)
         self.frames, self.flags = FramePicker(session), ViewPanel(not self._project.read_only)
         self.title, self.truth, self.message = label(role="heading"), label(), label(role="warning")
         self._hint, self._levels = label(role="muted"), label(role="muted", wrap=False)
@@ -39,6 +42,7 @@ class AnnotatePage(QWidget):
             ticked("Show outline (O)"),
             QCheckBox("Show imported mask"),
         )
+        self.method, self.unsaved = MethodChoice(session), UnsavedBar(self._annotator)
         self.commands = AnnotateCommands(self, self._use_tool, self._handlers())
         self._lay_out()
         self.lesions.chosen.connect(self.show_lesion)
@@ -51,6 +55,7 @@ class AnnotatePage(QWidget):
         self.frames.loaded.connect(self._show_frame)
         self.frames.picked.connect(partial(self._edit_view, self._annotator.pick_frame))
         self.flags.flags_chosen.connect(self._flag)
+        self.unsaved.chosen.connect(self._edit)
         self.viewer.levels_changed.connect(self._show_levels)
         self.show_outline.toggled.connect(self._show_layers)
         self.show_mask.toggled.connect(self._show_layers)
@@ -88,6 +93,7 @@ class AnnotatePage(QWidget):
     def _lay_out(self) -> None:
         centre = column(
             self.commands.bar,
+            self.unsaved,
             self.viewer,
             self.frames,
             row(self._hint, self._levels, grow=self._hint),
@@ -96,7 +102,7 @@ class AnnotatePage(QWidget):
         )
         side = column(
             *(self.title, self.truth, self.measurements, self.message, None),
-            *(self.show_outline, self.show_mask, *self.commands.buttons),
+            *(self.method, self.show_outline, self.show_mask, *self.commands.buttons),
         )
         splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
         for part in (self.lesions, panel(centre)):
@@ -133,28 +139,30 @@ class AnnotatePage(QWidget):
             self._draw()
 
     def _load_failed(self, error: Exception) -> None:
-        self._loaded([])
-        self._session.fail(error)
+        if self._wanted and self._wanted.id in self._annotator.unsaved and self.viewer.display:
+            self._draw()
+        else:
+            self._loaded([])
+        self._tell(error)
 
     def _draw(self) -> None:
         views = [display.view.id for display in self._displays]
         if views and not (self._wanted and self._wanted.id in views):
             return
         place = views.index(self._wanted.id) if self._wanted and views else -1
-        display = self._displays[place] if views else None
+        display = self._annotator.as_edited(self._displays[place]) if views else None
         self._show_frame(display)
         self.frames.show_view(display)
         self.strip.show_views(self._displays, place)
         self.flags.draw(display)
-        name = display.view.lesion if display else ""
-        self.title.setText(
-            f"Lesion {name}\nView {place + 1} of {len(views)}" if name else "Import images to begin."
-        )
-        truth = self._project.truth_of(name)
-        told = [truth.pathology.capitalize(), truth.histology, f"age {truth.age:g}" if truth.age else ""]
-        show_text(
-            self.truth, ", ".join(filter(None, told)) if name and self.lesions.pathology.isChecked() else ""
-        )
+        name = self._wanted.lesion if self._wanted else ""
+        which = f"View {place + 1} of {len(views)}" if views else "It cannot be shown."
+        self.title.setText(f"Lesion {name}\n{which}" if name else "Import images to begin.")
+        told = []
+        if name and self.lesions.pathology.isChecked() and "truth.h5" not in self._project.damaged:
+            truth = self._project.truth_of(name)
+            told = [truth.pathology.capitalize(), truth.histology, f"age {truth.age:g}" if truth.age else ""]
+        show_text(self.truth, ", ".join(filter(None, told)))
 
     def _show_frame(self, display: Display | None) -> None:
         self.viewer.show_view(display)
@@ -173,18 +181,15 @@ class AnnotatePage(QWidget):
             "Accept outline": mark and not mark.checked,
             "Use imported mask": has_mask,
             "Remove mark": display and display.centre,
-            "Outline all views": not self._session.jobs.running and pending_views(self._project),
+            "Outline all views": not self._session.jobs.running and self._project.views_with(Status.PENDING),
         }.items():
             self.commands.named[name].setEnabled(bool(possible) and not self._project.read_only)
 
     def _study_changed(self) -> None:
         self.lesions.refresh()
-        views = self._project.study.views
+        study = self._project.study
         self._show(
-            next(
-                (view for view in views if self._wanted and view.id == self._wanted.id),
-                views[0] if views else None,
-            )
+            study.view_by_id.get(self._wanted.id if self._wanted else -1) or next(iter(study.views), None)
         )
 
     def _marks_changed(self) -> None:
@@ -232,10 +237,13 @@ class AnnotatePage(QWidget):
         self.viewer.reference.setVisible(self.show_mask.isChecked())
 
     def _click(self, view: View, centre: Point) -> None:
-        self._edit(partial(self._annotator.click, view, centre))
+        self._edit(partial(self._annotator.click, view, centre, self._scan()))
 
     def _draw_loop(self, view: View, curve: Curve, stroke: Stroke) -> None:
-        self._edit(partial(self._annotator.draw, view, curve, stroke))
+        self._edit(partial(self._annotator.draw, view, curve, stroke, self._scan()))
+
+    def _scan(self) -> Scan | None:
+        return self.viewer.display.scan if self.viewer.display else None
 
     def _flag(self, doppler: bool, calipers: bool) -> None:
         self._edit_view(lambda view: self._annotator.flag(view, doppler, calipers))
@@ -265,6 +273,7 @@ class AnnotatePage(QWidget):
         self._session.lane.call(edit, self._edited, self._refused)
 
     def _edited(self, undone: View | None) -> None:
+        self.unsaved.refresh()
         if undone:
             self._wanted = self._project.study.view_by_id.get(undone.id, self._wanted)
             self.lesions.mark_current(self._wanted.lesion if self._wanted else "")
@@ -272,7 +281,13 @@ class AnnotatePage(QWidget):
 
     def _refused(self, error: Exception) -> None:
         self._draw()
-        if isinstance(error, InputError):
-            show_text(self.message, str(error))
+        if isinstance(error, OSError) and self._annotator.unsaved:
+            self.unsaved.refresh(explain(error))
+        else:
+            self._tell(error)
+
+    def _tell(self, error: Exception) -> None:
+        if isinstance(error, EXPECTED):
+            show_text(self.message, explain(error).replace(f"{self._project.path}{os.sep}", ""))
         else:
             self._session.fail(error)

@@ -21,7 +21,7 @@ class BoxViewer(ScanViewer):
         self._shape = scan.shape
         self._corner: Point | None = None
         self._drawn = pg.BarGraphItem(
-            x0=[], x1=[], y0=[], y1=[], pen=pg.mkPen(theme.ORANGE, width=2), brush=theme.faded("black", 170)
+            x0=[], x1=[], y0=[], y1=[], pen=pg.mkPen(theme.BOX, width=2), brush=theme.faded("black", 170)
         )
         self.addItem(self._drawn)
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)

@@ -28,7 +28,7 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
         self.marker.setZValue(10)
         for item in (self.image, self.marker):
             self.addItem(item)
-        self._unit = pg.TextItem(color=theme.TEXT, fill=theme.faded("black", 170), anchor=(0, 0))
+        self._unit = pg.TextItem(color=theme.ON_SCAN, fill=theme.faded("black", 170), anchor=(0, 0))
         self._unit.setParentItem(self.plotItem.vb)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.plotItem.hideButtons()

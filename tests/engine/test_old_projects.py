@@ -1,14 +1,20 @@
 """A project of each released format opens whole. The files in tests/projects are never made again."""
 
+import errno
+import itertools
+import os
 import shutil
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
+from shapes import snapshot
 
 from sonocadx.engine.reports.results import summarise
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions
 from sonocadx.engine.storage.project import FORMAT_VERSION, Project
+from sonocadx.engine.workflows.annotate import Annotator
 from sonocadx.engine.workflows.blinded import Sitting
 
 PROJECTS = Path(__file__).parents[1] / "projects"
@@ -70,3 +76,40 @@ def test_format_1_observer_study(first):
         "A pilot",
     )
     assert Sitting(first, "Simulated A").step().response.comment == "draft"
+
+
+def test_format_1_opens_unchanged_where_it_cannot_be_written(tmp_path, monkeypatch, cli):
+    def refuse(*_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    path = shutil.copytree(PROJECTS / "format-1.sonocadx", tmp_path / "S.sonocadx")
+    monkeypatch.setattr(FileLock, "acquire", refuse)
+    with closing(Project(path)) as project:
+        assert project.read_only == "its folder cannot be written (Read-only file system)"
+        assert (project.method, project.mark(project.study.views[1]).method) == ("horsch", "hand")
+    assert cli.json("check", path)["ok"]
+    assert snapshot(path) == snapshot(PROJECTS / "format-1.sonocadx")
+
+
+def test_an_upgrade_keeps_the_originals_and_survives_a_crash_at_any_step(first, tmp_path, monkeypatch, cli):
+    before, numbers, sync = snapshot(first.path), itertools.count(), os.fsync
+
+    def keep_what_a_crash_would_leave(file):
+        sync(file)
+        shutil.copytree(first.path, tmp_path / f"crash-{next(numbers)}")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", keep_what_a_crash_would_leave)
+        Annotator(first).accept(first.study.views[0])
+    originals = snapshot(first.path / "format-1")
+    assert originals == {name: one for name, one in before.items() if name.parts[0] not in ("images", "runs")}
+    outcomes = set()
+    for crashed in tmp_path.glob("crash-*"):
+        assert cli.json("check", crashed)["ok"]
+        with closing(Project(crashed)) as project:
+            view = project.study.views[0]
+            assert (project.study, project.truth, project.method) == (first.study, first.truth, "horsch")
+            outcomes.add((project.format_version, project.mark(view).checked))
+            Annotator(project).accept(view)
+        assert [one["what"] for one in cli.json("history", crashed)["entries"]] == ["project", "outline"]
+    assert outcomes == {(1, False), (2, False), (2, True)}

@@ -37,11 +37,13 @@ def test_a_flipped_bit_is_named(cli, small_demo, name):
     assert f"{Path(name)}: the file is damaged" in cli.refusal("features", small_demo)
 
 
-def test_a_newer_project_is_refused_untouched(small_demo):
+def test_a_newer_project_is_refused_untouched(cli, small_demo):
     write_tree(small_demo / "study.h5", read_tree(small_demo / "study.h5") | {"format_version": 99})
     before = snapshot(small_demo)
     with pytest.raises(InputError, match="a newer sonocadx"):
         Project(small_demo)
+    for command in ("check", "backup", "history"):
+        assert "a newer sonocadx" in cli.refusal(command, small_demo)
     assert snapshot(small_demo) == before
 
 
@@ -94,3 +96,30 @@ def test_a_full_disk_loses_nothing(small_demo, monkeypatch):
         assert not project.mark(view).checked
         assert not annotator.can_undo
         assert snapshot(small_demo) == before
+
+
+def test_a_vanished_folder_is_not_made_again_and_the_edit_waits(small_demo, tmp_path):
+    with closing(Project(small_demo)) as project:
+        annotator, view = Annotator(project), project.study.views[0]
+        small_demo.rename(tmp_path / "away")
+        for edit in (annotator.accept, lambda view: annotator.flag(view, True, False)):
+            with pytest.raises(OSError, match="folder is no longer there"):
+                edit(view)
+        assert not small_demo.exists()
+        (tmp_path / "away").rename(small_demo)
+        annotator.retry()
+        assert not annotator.unsaved
+        with closing(Project(small_demo)) as other:
+            assert other.mark(view).checked
+            assert other.study.views[0].doppler
+        annotator.undo()
+        assert (project.study.views[0], project.mark(view).checked) == (view, False)
+
+
+def test_a_project_that_was_swapped_for_an_older_copy_is_not_written(small_demo, tmp_path):
+    older = shutil.copytree(small_demo, tmp_path / "older")
+    with closing(Project(small_demo)) as project:
+        Annotator(project).accept(project.study.views[0])
+        shutil.copytree(older, small_demo, dirs_exist_ok=True)
+        with pytest.raises(InputError, match="something else has changed the project"):
+            Annotator(project).accept(project.study.views[1])

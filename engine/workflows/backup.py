@@ -1,0 +1,132 @@
+"""A project as one ZIP archive, and back."""
+
+import re
+import shutil
+import zipfile
+import zlib
+from datetime import datetime
+from pathlib import Path
+
+from sonocadx.engine.errors import InputError
+from sonocadx.engine.jobs import Job, Progress
+from sonocadx.engine.storage.atomic import move_file, new_file, partial_beside
+from sonocadx.engine.storage.project import SUFFIX
+from sonocadx.engine.storage.trail import PENDING_SUFFIX
+from sonocadx.engine.wording import count_of, some
+from sonocadx.engine.workflows.check import Checked, check_project
+
+_TOP = f"Study{SUFFIX}"
+_PLAIN_NAME = re.compile(r"[\w-][\w.-]*(/[\w-][\w.-]*){0,3}", re.ASCII)
+_MAX_SWELLING = 200  # Our own archives are not compressed; one that was packed again by hand may be.
+_BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, OverflowError)
+
+
+def backup_path(project: Path) -> Path:
+    project = project.resolve()
+    return project.with_name(f"{project.stem} backup {datetime.now().astimezone():%Y-%m-%d %H%M%S}.zip")
+
+
+def write_backup(project: Path, out: Path) -> Job[Checked]:
+    """Each file is verified on its way in. The project may be in use meanwhile."""
+    if out.resolve().is_relative_to(project.resolve()):
+        raise InputError(
+            f"{out}: this is inside the project. Keep a backup elsewhere, on another disk if you can."
+        )
+    if out.exists():
+        raise InputError(f"{out}: this already exists, and a backup overwrites nothing. Choose a new name.")
+    with new_file(out) as file, zipfile.ZipFile(file, "w") as archive:
+
+        def keep(name: str, content: bytes) -> None:
+            if _PLAIN_NAME.fullmatch(name):  # Not the copies that a user or a sync program made.
+                archive.writestr(f"{_TOP}/{name}", content)
+
+        checked = yield from check_project(project, keep, "Backing up")
+        if checked.problems:
+            raise InputError(
+                f"{project}: no backup was written, because it would not restore whole. {_listed(checked)} "
+                "Put the files back from an earlier backup, or give them up."
+            )
+    return checked
+
+
+def restore_backup(archive: Path, path: Path) -> Job[Checked]:
+    """The project appears only once all of it has been verified."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path}: this already exists, and restoring overwrites nothing. Choose a new name.")
+    staging = partial_beside(path.resolve())
+    try:
+        staging.mkdir()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    try:
+        yield from _unpack(archive, staging)
+        try:
+            checked = yield from check_project(staging)
+        except InputError as error:
+            raise InputError(str(error).replace(str(staging), str(archive))) from None
+        if checked.problems:
+            raise InputError(f"{archive}: the backup is damaged, so nothing was restored. {_listed(checked)}")
+        if path.exists():
+            path.rmdir()
+        move_file(staging, path)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+    return checked
+
+
+def _unpack(path: Path, folder: Path) -> Job[None]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = _members(archive, path)
+            if sum(one.file_size for one in members.values()) > shutil.disk_usage(folder).free:
+                raise InputError(f"{folder.parent}: the disk has too little free space for this backup.")
+            for done, (name, member) in enumerate(members.items(), 1):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                with archive.open(member) as source, new_file(folder / name) as target:
+                    shutil.copyfileobj(source, target)
+                yield Progress("Restoring", done, len(members))
+    except _BROKEN as error:
+        raise InputError(
+            f"{path}: this is damaged, or is not a backup ({error}). Nothing was restored."
+        ) from None
+
+
+def _members(archive: zipfile.ZipFile, path: Path) -> dict[str, zipfile.ZipInfo]:
+    """By their names within the project."""
+    everything = archive.infolist()
+    tops = [
+        one.filename.removesuffix("study.h5") for one in everything if Path(one.filename).name == "study.h5"
+    ]
+    if not tops:
+        raise InputError(f"{path}: this is not the backup of a project.")
+    top, members = min(tops, key=len), {}
+    for one in everything:
+        name = one.filename.removeprefix(top)
+        if (
+            re.search(r"^[/\\]|^\w:|(^|[/\\])\.\.([/\\]|$)", one.filename)
+            or name in members
+            or one.header_offset < 0
+        ):
+            raise InputError(
+                f"{path}: the archive has an unsafe entry, '{one.filename}'. Nothing was restored."
+            )
+        if (
+            one.filename.startswith(top)
+            and name.endswith((".h5", PENDING_SUFFIX))
+            and _PLAIN_NAME.fullmatch(name)
+        ):
+            members[name] = one
+    if sum(one.file_size for one in members.values()) > _MAX_SWELLING * path.stat().st_size:
+        raise InputError(f"{path}: the archive would swell far beyond any project's. Nothing was restored.")
+    return members
+
+
+def _listed(checked: Checked) -> str:
+    return some([f"{name}: {reason}" for name, reason in checked.problems.items()]) + "."
+
+
+def backed_up(checked: Checked, out: Path) -> str:
+    return (
+        f"Verified {count_of(checked.files, 'file')} and wrote them to {out}. "
+        "A key to study codes is not part of a project: keep a copy of it separately."
+    )

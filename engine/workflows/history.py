@@ -1,0 +1,128 @@
+"""The history as people read it: with today's names for the lesions, filtered, or as a table."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from sonocadx.engine.errors import DamagedError, InputError
+from sonocadx.engine.jobs import Job, Progress
+from sonocadx.engine.storage.atomic import new_file
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.storage.trail import Part, part_name, part_numbers, read_part
+from sonocadx.engine.storage.trail_check import trail_problems
+from sonocadx.engine.study.history import NO_VIEW
+from sonocadx.engine.study.records import Study
+from sonocadx.engine.tables.writing import write_csv
+from sonocadx.engine.wording import local
+
+HEADER = ("No.", "When", "Who", "What", "Subject", "Detail")
+
+
+class Line(NamedTuple):
+    number: int
+    time: str
+    author: str
+    what: str
+    subject: str
+    detail: str
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        return str(self.number), local(datetime.fromisoformat(self.time)), *self[2:]
+
+
+class History(NamedTuple):
+    lines: list[Line]
+    """The oldest first."""
+    texts: list[str]
+    """What a search looks through, for each line."""
+    problems: dict[str, str]
+
+    def matching(self, search: str = "", what: str = "", author: str = "") -> list[Line]:
+        """Each word of the search must be somewhere in the line. A date is a word too."""
+        places: Sequence[int] = range(len(self.lines))
+        for word in search.casefold().split():
+            places = [place for place in places if word in self.texts[place]]
+        lines = [self.lines[place] for place in places]
+        if what := what.casefold():
+            lines = [line for line in lines if line.what.casefold() == what]
+        if author := author.casefold():
+            lines = [line for line in lines if line.author.casefold() == author]
+        return lines
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"The history may be incomplete. {name}: {reason}." for name, reason in self.problems.items()]
+
+
+def read_history(project: Project) -> Job[History]:
+    numbers, problems = part_numbers(project.path), {}
+    parts: dict[int, Part] = {}
+    lines: list[Line] = []
+    texts, names = [], _view_names(project.study)
+    when = cache(lambda minute: local(datetime.fromisoformat(f"{minute}+00:00")))
+    for done, number in enumerate(numbers):
+        yield Progress("Reading the history", done, len(numbers))
+        try:
+            parts[number] = read_part(project.path, number)
+        except DamagedError as error:
+            problems[part_name(number)] = error.reason
+            continue
+        for time, author, what, subject, view, detail, _ in parts[number].entries:
+            if view != NO_VIEW:
+                lesion, place = names.get(view, ("A removed lesion", ""))
+                subject = lesion if what == "pathology" else lesion + place
+            lines.append(Line(len(lines) + 1, time, author, what, subject, detail))
+            texts.append(f"{when(time[:16])} {author} {what} {subject} {detail}".casefold())
+    known = {name: reason for name, reason in project.damaged.items() if name.startswith("history/")}
+    return History(lines, texts, dict(trail_problems(parts, {})) | known | problems)
+
+
+def _view_names(study: Study) -> dict[int, tuple[str, str]]:
+    return {
+        view.id: (name, f", view {place}")
+        for name, views in study.views_of.items()
+        for place, view in enumerate(views, 1)
+    }
+
+
+def export_history(project: Project, lines: Sequence[Line], out: Path) -> Job[int]:
+    """CSV or XLSX, by the file's ending. Times are in UTC."""
+    if out.suffix.lower() not in (".csv", ".xlsx"):
+        raise InputError(f"{out}: the name must end in .csv or .xlsx.")
+    if out.resolve().is_relative_to(project.path.resolve()):
+        raise InputError(f"{out}: this is inside the project. Choose another folder.")
+    yield Progress("Exporting the history", 0, 0)
+    if out.suffix.lower() == ".csv":
+        write_csv(out, Line._fields, lines)
+    else:
+        yield from _write_sheet(out, lines)
+    return len(lines)
+
+
+def _write_sheet(out: Path, lines: Sequence[Line]) -> Job[None]:
+    """A row at a time, as the history may be long."""
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("History")
+    sheet.freeze_panes = "A2"
+    for letter, width in zip("ABCDEF", (9, 26, 18, 12, 28, 90), strict=True):
+        sheet.column_dimensions[letter].width = width
+
+    def text(value: str) -> object:
+        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+        cell.data_type = "s"  # Never a formula.
+        return cell
+
+    with new_file(out) as file:
+        with closing(sheet):
+            sheet.append(Line._fields)
+            for done, line in enumerate(lines):
+                sheet.append([line.number, *map(text, line[1:])])
+                yield Progress("Exporting the history", done, len(lines))
+        book.save(file)

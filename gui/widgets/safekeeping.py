@@ -1,0 +1,139 @@
+"""Checking, backing up and restoring a project, with what was found."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from sonocadx.engine.storage.project import SUFFIX
+from sonocadx.engine.wording import some
+from sonocadx.engine.workflows.backup import backed_up, backup_path, restore_backup, write_backup
+from sonocadx.engine.workflows.check import Checked, check_project, give_up_damaged
+from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.parts import button, column, label, panel, row
+from sonocadx.gui.workers import Failed, Jobs
+
+_ADVICE = (
+    "The rest of the project can be used, and these files will not be overwritten. Close the project and "
+    "copy them back from a backup, which is an ordinary ZIP archive, or restore the whole backup."
+)
+_GIVE_UP = (
+    "Go on without the damaged files?\n\n"
+    "The marks, answers or results in them will be missing from the project, "
+    "and the history will say so. The files are kept in its folder set-aside. If you have a backup, use that."
+)
+
+
+def ask_for_file(
+    parent: QWidget, title: str, start: Path, kinds: str, chosen: Callable[[Path], object]
+) -> QFileDialog:
+    """For a new file if `start` names one, and otherwise for one that exists."""
+    dialog = QFileDialog(parent, title, str(start if start.is_dir() else start.parent), kinds)
+    if start.is_dir():
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    else:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(start.suffix[1:])
+        dialog.selectFile(start.name)
+    dialog.fileSelected.connect(lambda path: chosen(Path(path)))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
+    return dialog
+
+
+def ask_to_restore(
+    parent: QWidget, jobs: Jobs, start: Path, restored: Callable[[Path], object], failed: Failed
+) -> None:
+    """Asks for a backup in the folder `start`, and then for the new project's name."""
+
+    def restore(archive: Path, path: Path) -> None:
+        jobs.start(restore_backup(archive, path), lambda _: restored(path), failed)
+
+    def name(archive: Path) -> None:
+        suggested = start / f"{archive.stem} restored{SUFFIX}"
+        _never_overwrites(
+            ask_for_file(parent, "Name the restored project", suggested, "", partial(restore, archive))
+        )
+
+    ask_for_file(parent, "Restore a backup", start, "Backups (*.zip);;All files (*)", name)
+
+
+def _never_overwrites(dialog: QFileDialog) -> None:
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+
+
+class Safekeeping(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._project = session, session.project
+        self._found: dict[str, str] = {}
+        self.buttons = [
+            button("Check the project", self.check),
+            button("Back up…", self.ask_to_back_up),
+            button("Restore a backup…", self._ask_to_restore),
+        ]
+        self.result, self.damage = label(), label(role="warning")
+        self.give_up = button("Give up these files…", self._ask_to_give_up)
+        self._trouble = panel(row(self.damage, self.give_up, grow=self.damage))
+        self.setLayout(column(row(*self.buttons, self.result, grow=self.result), self._trouble))
+        session.jobs.changed.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        problems, free = self._project.damaged | self._found, not self._session.jobs.busy
+        lines = [f"{name}: {reason}." for name, reason in problems.items()]
+        more = [f"And {len(lines) - 6:,} more, which 'sonocadx check' lists."] * (len(lines) > 6)
+        self.damage.setText("\n".join([*lines[:6], *more, _ADVICE]))
+        self._trouble.setVisible(bool(problems))
+        for one in self.buttons:
+            one.setEnabled(free)
+        self.give_up.setEnabled(free and not self._project.read_only)
+
+    def check(self) -> None:
+        self.result.clear()
+        self._session.jobs.start(check_project(self._project.path), self._checked, self._session.fail)
+
+    def _checked(self, checked: Checked) -> None:
+        self._found = checked.problems
+        again = " Open the project again to use what was put back." * bool(
+            self._project.damaged.keys() - checked.problems.keys()
+        )
+        self.result.setText(f"{checked}{again}")
+        self.refresh()
+
+    def ask_to_back_up(self) -> None:
+        start = backup_path(self._project.path)
+        _never_overwrites(ask_for_file(self, "Back up the project", start, "Backups (*.zip)", self.back_up))
+
+    def back_up(self, out: Path) -> None:
+        self.result.clear()
+        job = write_backup(self._project.path, out)
+        self._session.jobs.start(
+            job, lambda checked: self.result.setText(backed_up(checked, out)), self._session.fail
+        )
+
+    def _ask_to_restore(self) -> None:
+        def restored(path: Path) -> None:
+            self.result.setText(f"Restored and verified {path}. Open it with File > Open project.")
+
+        start = self._project.path.resolve().parent
+        ask_to_restore(self, self._session.jobs, start, restored, self._session.fail)
+
+    def _ask_to_give_up(self) -> None:
+        buttons = QMessageBox.StandardButton.Ok | QMessageBox.StandardButton.Cancel
+        box = QMessageBox(QMessageBox.Icon.Warning, "sonocadx", _GIVE_UP, buttons, self)
+        box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+        box.accepted.connect(self._give_up)
+        box.finished.connect(box.deleteLater)
+        box.open()
+
+    def _give_up(self) -> None:
+        self._session.jobs.start(give_up_damaged(self._project), self._gave_up, self._session.fail)
+
+    def _gave_up(self, problems: dict[str, str]) -> None:
+        self._found = {}
+        self.result.setText(f"Gave up {some(list(problems))}." if problems else "Nothing is damaged now.")
+        self.refresh()
+        for changed in (self._session.study_changed, self._session.readings_changed):
+            changed.emit()
