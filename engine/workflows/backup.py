@@ -16,6 +16,7 @@ from sonocadx.engine.wording import count_of, some
 from sonocadx.engine.workflows.check import Checked, check_project
 
 _TOP = f"Study{SUFFIX}"
+_COMMENT = b"sonocadx backup; files: "
 _PLAIN_NAME = re.compile(r"[\w-][\w.-]*(/[\w-][\w.-]*){0,3}", re.ASCII)
 _MAX_SWELLING = 200  # Our own archives are not compressed; one that was packed again by hand may be.
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, OverflowError)
@@ -41,6 +42,7 @@ def write_backup(project: Path, out: Path) -> Job[Checked]:
                 archive.writestr(f"{_TOP}/{name}", content)
 
         checked = yield from check_project(project, keep, "Backing up")
+        archive.comment = _comment(len(archive.namelist()))
         if checked.problems:
             raise InputError(
                 f"{project}: no backup was written, because it would not restore whole. {_listed(checked)} "
@@ -116,9 +118,16 @@ def _members(archive: zipfile.ZipFile, path: Path) -> dict[str, zipfile.ZipInfo]
             and _PLAIN_NAME.fullmatch(name)
         ):
             members[name] = one
+    if archive.comment.startswith(_COMMENT) and archive.comment not in map(_comment, range(len(members) + 1)):
+        raise zipfile.BadZipFile("files are missing from its list")
     if sum(one.file_size for one in members.values()) > _MAX_SWELLING * path.stat().st_size:
         raise InputError(f"{path}: the archive would swell far beyond any project's. Nothing was restored.")
     return members
+
+
+def _comment(files: int) -> bytes:
+    """ZIP has no checksum of its own list of files."""
+    return _COMMENT + str(files).encode()
 
 
 def _listed(checked: Checked) -> str:

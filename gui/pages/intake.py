@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QStackedWidget
 
-from sonocadx.engine.errors import EXPECTED, explain
+from sonocadx.engine.errors import EXPECTED, DamagedError, explain
 from sonocadx.engine.tables.key import default_key_path
 from sonocadx.engine.tables.mapping import SheetMapping
 from sonocadx.engine.wording import count_of
@@ -65,9 +65,12 @@ class ImportPage(QStackedWidget):
 
     def _refresh(self) -> None:
         views, free = self._project.study.views, not self._session.jobs.busy
-        self.totals.setText(
-            f"The project holds {Totals.of(self._project)}." if views else "The project is empty."
-        )
+        try:
+            self.totals.setText(
+                f"The project holds {Totals.of(self._project)}." if views else "The project is empty."
+            )
+        except DamagedError as error:
+            self.totals.setText(str(error))
         unchecked = sum(view.pixels_unchecked for view in views)
         show_text(self._unchecked, f"Pixels not checked: {count_of(unchecked, 'view')}" * bool(unchecked))
         for widget in (self.form, self.start, self.mapping, self.preview):

@@ -7,6 +7,7 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Status
 from sonocadx.gui.models.lesions import LesionModel
 from sonocadx.gui.widgets.parts import column, label, row, table_view
+from sonocadx.gui.widgets.sharing import share_table
 
 
 class LesionList(QWidget):
@@ -26,6 +27,9 @@ class LesionList(QWidget):
             label(role="muted", wrap=False),
         )
         self.view.setModel(self.model)
+        for widget, name in ((self.search, "Search"), (self.status, "Status"), (self.view, "Lesions")):
+            widget.setAccessibleName(name)
+        share_table(self.view)
         self.view.horizontalHeader().setStretchLastSection(False)
         top, bottom = row(self.search, self.status), row(self.pathology, None, self._count)
         self.setLayout(column(top, self.view, bottom))
