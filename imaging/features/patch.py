@@ -66,4 +66,4 @@ def _reach(positions: Floats, cell: float) -> slice:
 
 def _touches(positions: Floats, cell: float, part: slice) -> Mask:
     half = (max(cell, 1) + 1) / 2
-    return np.logical_and(positions > part.start - half, positions < part.stop - 1 + half)
+    return np.asarray((positions > part.start - half) & (positions < part.stop - 1 + half))
