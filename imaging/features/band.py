@@ -6,12 +6,12 @@ import numpy as np
 from scipy import ndimage
 
 from sonocadx.imaging.features import contour
-from sonocadx.imaging.features.patch import DARK, Patch
+from sonocadx.imaging.features.patch import DARK, FLAT, Patch
 from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.segmentation.sampling import Floats
 
 STEP_MM = 0.1
-OFFSETS_MM = STEP_MM * np.arange(-25, 56)
+OFFSETS_MM = STEP_MM * np.arange(-30, 56)
 """From the outline along its normals; positive is outside."""
 GRADIENT_MM = 0.15
 
@@ -46,15 +46,6 @@ class Band(NamedTuple):
         part = between(first_mm, last_mm)
         return float(np.average(values[:, part], weights=(self.tissue[:, part].T * weights).T + 1e-9))
 
-    def mean_of_peaks(self, values: Floats, first_mm: float, last_mm: float) -> float:
-        """The greatest value between two offsets, averaged over the rows that lie in the tissue there."""
-        part = between(first_mm, last_mm)
-        return float(np.average(values[:, part].max(axis=1), weights=self.tissue[:, part].all(axis=1) + 1e-9))
-
-    @property
-    def level(self) -> float:
-        return self.mean(self.grey, -2, 2) + DARK
-
 
 def between(first_mm: float, last_mm: float) -> Mask:
     return np.abs(OFFSETS_MM - (first_mm + last_mm) / 2) < (last_mm - first_mm + STEP_MM) / 2
@@ -67,31 +58,31 @@ def spiculation(band: Band) -> float:
     the lesion or for no texture, ½ for texture with no direction, 1 for spokes.
     The front alone is used, since shadows behind the lesion and beside it look like spokes.
     """
-    along = band.slope_along**2 / (band.slope**2 + band.slope_along**2 + 0.01)
+    along = band.slope_along**2 / (band.slope**2 + band.slope_along**2 + FLAT)
     return band.mean(along, 0, 2.5, np.maximum(band.upwards, 0) ** 2)
 
 
 def margin_sharpness(band: Band) -> float:
     """The steepest slope across the margin within 1 mm of the outline, over the grey level there. In 1/mm."""
-    return band.mean_of_peaks(np.abs(band.slope), -1, 1) / band.level
+    near = between(-1, 1)
+    steepest = np.abs(band.slope[:, near]).max(axis=1)
+    shows = band.tissue[:, near].all(axis=1)
+    return float(np.average(steepest, weights=shows + 1e-9)) / (band.mean(band.grey, -2, 2) + DARK)
 
 
-def capsule(band: Band) -> float:
-    """How far a thin bright line along the margin stands above its neighbourhood, over the grey level."""
-    along = ndimage.gaussian_filter1d(band.grey, 1.0 / contour.SPACING_MM, axis=0, mode="wrap")
-    thin, wide = (ndimage.gaussian_filter1d(along, mm / STEP_MM, mode="nearest") for mm in (0.12, 0.5))
-    return band.mean_of_peaks(thin - wide, -0.5, 1) / band.level
+def circumscription(band: Band) -> float:
+    """How far the echoes within 1 mm of the outline form one clean line, and not a blur of speckle.
 
-
-def margin_fading(band: Band) -> float:
-    """How much the lesion's rim is brighter than its deeper part, as the log of their ratio."""
-    return _log_ratio(band, (-1, -0.4), (-2.5, -1.5))
+    The coherence (λ₁ − λ₂) / (λ₁ + λ₂) of the structure tensor over σ = 0.5 mm: 1 for a line, 0 for no edge.
+    """
+    sigma = 0.5 / contour.SPACING_MM, 0.5 / STEP_MM
+    across, along, mixed = (
+        ndimage.gaussian_filter(product, sigma, mode=("wrap", "nearest"))
+        for product in (band.slope**2, band.slope_along**2, band.slope * band.slope_along)
+    )
+    return band.mean(np.hypot(across - along, 2 * mixed) / (across + along + FLAT), -1, 1)
 
 
 def halo(band: Band) -> float:
     """The log of the grey level 1–3 mm outside over that 4–5.5 mm outside. Above 0 is an echogenic rim."""
-    return _log_ratio(band, (1, 3), (4, 5.5))
-
-
-def _log_ratio(band: Band, first: tuple[float, float], second: tuple[float, float]) -> float:
-    return float(np.log((band.mean(band.grey, *first) + DARK) / (band.mean(band.grey, *second) + DARK)))
+    return float(np.log((band.mean(band.grey, 1, 3) + DARK) / (band.mean(band.grey, 4, 5.5) + DARK)))

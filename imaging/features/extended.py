@@ -17,8 +17,7 @@ class Added(NamedTuple):
     lobulation: float
     spiculation: float
     margin_sharpness: float
-    margin_fading: float
-    capsule: float
+    circumscription: float
     halo: float
     echo_level: float
     heterogeneity: float
@@ -41,8 +40,7 @@ def measure_added(scan: Scan, outline: Mask) -> Added:
         lobulation=contour.lobulation(turns),
         spiculation=band.spiculation(margin),
         margin_sharpness=band.margin_sharpness(margin),
-        margin_fading=band.margin_fading(margin),
-        capsule=band.capsule(margin),
+        circumscription=band.circumscription(margin),
         halo=band.halo(margin),
         echo_level=interior.echo_level(patch, core),
         heterogeneity=interior.heterogeneity(patch, core),

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from sonocadx.imaging.features.patch import DARK, Patch
+from sonocadx.imaging.features.patch import DARK, FLAT, Patch
 from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.segmentation.sampling import Floats
 
@@ -50,4 +50,4 @@ def echo_direction(patch: Patch) -> float:
     0 for echoes in layers along the skin or for none, ½ for no direction, 1 for streaks along the beam.
     """
     down, across = (slope[patch.lesion] ** 2 for slope in patch.gradient(SPECKLE_MM))
-    return float(np.mean(across / (down + across + 0.01)))
+    return float(np.mean(across / (down + across + FLAT)))

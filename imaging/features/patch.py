@@ -17,6 +17,8 @@ MOST_SAMPLES = 600
 """Along each side. Only a lesion over 48 mm is sampled more coarsely."""
 DARK = 10.0
 """Grey levels added to each side of a ratio, so that noise in a black region is not magnified."""
+FLAT = 0.01
+"""Added to a squared slope, in (grey levels / mm)², so that a flat region has no direction."""
 
 
 class Patch(NamedTuple):

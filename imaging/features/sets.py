@@ -43,8 +43,7 @@ FEATURES = {
     "margin_sharpness": Feature(
         "Margin sharpness", "The steepest slope of grey across the margin. Low is indistinct.", "/mm"
     ),
-    "margin_fading": Feature("Margin fading", "Above 0, the lesion brightens gradually towards its edge."),
-    "capsule": Feature("Capsule", "How far a thin bright line along the margin stands out."),
+    "circumscription": Feature("Circumscription", "Near 1, the margin is one clean line all round."),
     "halo": Feature("Halo", "Above 0, a thick rim around the lesion is brighter than the tissue beyond."),
     "echo_level": Feature("Echo level", "Against the tissue around. Below 0 is hypoechoic, 0 isoechoic."),
     "heterogeneity": Feature("Heterogeneity", "How much the echoes inside vary, speckle aside."),

@@ -35,7 +35,7 @@ def test_a_dark_disc_has_a_size_and_an_echo_level_and_little_else():
     disc = added(DISC)
     assert disc.size == pytest.approx(12, abs=0.01)
     assert disc.echo_level == pytest.approx(np.log(50 / 150), abs=0.01)
-    for name in ("orientation", "lobulation", "halo", "margin_fading", "heterogeneity", "spiculation"):
+    for name in ("orientation", "lobulation", "halo", "heterogeneity", "spiculation"):
         assert getattr(disc, name) == pytest.approx(0, abs=0.01), name
     assert disc.angularity < 0.05
 
@@ -93,17 +93,22 @@ def test_sharpness_is_the_slope_of_a_blurred_edge(blur_mm, step):
     assert added(R <= 6.5, grey).margin_sharpness == pytest.approx(slope / 130, rel=0.2)
 
 
-def test_a_thick_rim_is_a_halo_and_a_thin_one_a_capsule():
+def test_a_thick_rim_is_a_halo_and_a_thin_one_is_not():
     thick = added(DISC, np.where((R > 6) & (R < 9.5), 190, 90))
     assert thick.halo == pytest.approx(np.log(200 / 100), abs=0.01)
     thin = added(DISC, 90 + 100 * np.exp(-((R - 6.2) ** 2) / (2 * 0.2**2)))
     assert thin.halo == pytest.approx(0, abs=0.01)
-    height = 100 * 0.2 * (1 / np.hypot(0.2, 0.12) - 1 / np.hypot(0.2, 0.5))
-    assert thin.capsule == pytest.approx(height / (100 + 100 * 0.2 * np.sqrt(2 * np.pi) / 4.1), rel=0.06)
 
 
-def test_a_lesion_that_brightens_outwards_has_a_fading_margin():
-    assert added(DISC, np.minimum(20 * R, 200)).margin_fading == pytest.approx(np.log(116 / 90), abs=0.01)
+def test_a_margin_is_less_circumscribed_the_more_speckle_hides_it():
+    speckle = np.random.default_rng(0).uniform(-40, 40, DISC.shape)
+    clean, faint, none = (
+        added(DISC, 120 - step * DISC + noise).circumscription
+        for step, noise in ((80, 0), (25, speckle), (0, speckle))
+    )
+    assert clean == pytest.approx(1, abs=0.03)
+    assert none < 0.3 < faint < 0.7
+    assert added(DISC, np.full(DISC.shape, 90)).circumscription == pytest.approx(0, abs=1e-6)
 
 
 def test_the_echoes_inside():
