@@ -1,0 +1,61 @@
+"""What a sweep says of its target: how many lesions it takes, or which training prevalence does best."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sonocadx.engine.arrays import Floats
+from sonocadx.engine.stats.power_law import PowerLaw, fit_power_law
+from sonocadx.engine.stats.repeatability import mean_and_sd
+from sonocadx.engine.study.plans import Sweep
+
+FURTHEST = 20
+"""How many times the cases at hand a law is extrapolated to, at most."""
+
+
+class Need(NamedTuple):
+    law: PowerLaw | None
+    lesions: int | None = None
+    low: int | None = None
+    high: int | None = None
+    """None where the interval runs past what may be extrapolated."""
+    extrapolated: bool = False
+    reason: str = ""
+    """Why there is no figure, or no interval."""
+
+
+class Choice(NamedTuple):
+    best: float | None
+    meeting: list[float]
+    """The prevalences that meet the target."""
+
+
+def means(sweep: Sweep, classifier: str, key: str) -> Floats:
+    """Over the studies of each step."""
+    return np.array([mean_and_sd(step.values(classifier, key))[0] for step in sweep.steps])
+
+
+def lesions_needed(sweep: Sweep, classifier: str) -> Need:
+    key, target, cases = sweep.settings.aim.key, sweep.settings.limit, len(sweep.table.cases)
+    values = [step.values(classifier, key) for step in sweep.steps]
+    sizes = np.repeat([step.at for step in sweep.steps], [len(one) for one in values])
+    law, least, most = fit_power_law(sizes, np.concatenate(values)), int(sizes[0]), FURTHEST * cases
+    if (means(sweep, classifier, key) <= target).all():
+        return Need(law, least, reason="every size studied meets the target, so fewer may do")
+    if law is None:
+        return Need(law, reason="a curve takes three sizes with a value above zero")
+    if not law.falls:
+        return Need(None, reason="the measure does not clearly fall as lesions are added")
+    needed, low, high = map(math.ceil, law.size_for(target))
+    if needed > most:
+        return Need(law, reason=f"it would take over {most:,} lesions, too far to extrapolate from {cases:,}")
+    return Need(law, needed, low, high if high <= most else None, not least <= needed <= cases)
+
+
+def best_prevalence(sweep: Sweep, classifier: str) -> Choice:
+    values = means(sweep, classifier, sweep.settings.aim.key)
+    meeting = [
+        step.at for step, value in zip(sweep.steps, values, strict=True) if value <= sweep.settings.limit
+    ]
+    return Choice(None if np.isnan(values).all() else sweep.steps[np.nanargmin(values)].at, meeting)

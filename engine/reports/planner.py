@@ -1,0 +1,197 @@
+"""A sweep in words, tables and JSON."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sonocadx.engine.reports.document import nan_to_null
+from sonocadx.engine.reports.outcome import Outcome
+from sonocadx.engine.reports.plan_answers import Choice, Need, best_prevalence, lesions_needed, means
+from sonocadx.engine.reports.plan_chart import plan_chart
+from sonocadx.engine.reports.text import UNDEFINED, TextTable, interval, number
+from sonocadx.engine.study.plans import Study, Sweep
+from sonocadx.engine.study.runs import classifier_title
+from sonocadx.engine.wording import count_of
+
+_KEYS = (*Study._fields, "auc_width")
+
+
+def plan_outcome(sweep: Sweep) -> Outcome:
+    settings, table, names = sweep.settings, sweep.table, sweep.settings.classifiers
+    goal = f"a {settings.aim.words} of {settings.limit:g} or less"
+    if settings.sweep == "n":
+        needs = {name: lesions_needed(sweep, name) for name in names}
+        title, answer_table = "Sample size", _need_table(needs, goal, len(table.cases))
+        lead = f"For {goal}, judged from the {count_of(len(table.cases), 'lesion')} here:"
+        said = {name: _need_words(need) for name, need in needs.items()}
+        answers = {name: _need_document(need) for name, need in needs.items()}
+    else:
+        needs, choices = {}, {name: best_prevalence(sweep, name) for name in names}
+        title, answer_table = "Training prevalence", _choice_table(choices, goal)
+        own = f"{100 * table.malignant.mean():.0f} %"
+        lead = f"For {goal}, from the {count_of(len(table.cases), 'lesion')} here ({own} malignant):"
+        said = {name: _choice_words(choice) for name, choice in choices.items()}
+        answers = {name: choice._asdict() for name, choice in choices.items()}
+    rows = {name: _rows(sweep, name) for name in names}
+    document = {
+        "sweep": settings.sweep,
+        "measure": settings.measure,
+        "target": settings.limit,
+        "cases": len(table.cases),
+        "iterations": settings.iterations,
+        "seed": settings.seed,
+        "features": list(table.names),
+        "left_out": [{"reason": reason, "cases": count} for reason, count in table.left_out.items()],
+        "classifiers": {
+            name: {"answer": answers[name], "steps": nan_to_null([_step_document(row) for row in rows[name]])}
+            for name in names
+        },
+    }
+    return Outcome(
+        title,
+        "\n".join([lead, *(f"{classifier_title(name)}: {words}." for name, words in said.items())]),
+        _methods(sweep),
+        [answer_table, _step_table(sweep, rows)],
+        [plan_chart(sweep, needs)],
+        document,
+        table.simulated,
+        [*filter(None, [table.left_out_sentence()]), *sweep.notes],
+    )
+
+
+def _range(need: Need) -> str:
+    return f"{need.low:,} to {need.high:,}" if need.high else f"{need.low:,} or more"
+
+
+def _need_words(need: Need) -> str:
+    if need.lesions is None:
+        return f"undefined, as {need.reason}"
+    if need.reason:
+        return f"{count_of(need.lesions, 'lesion')}; {need.reason}"
+    basis = "extrapolated beyond the sizes studied" if need.extrapolated else "within the sizes studied"
+    return f"about {count_of(need.lesions, 'lesion')} (95 % interval {_range(need)}), {basis}"
+
+
+def _need_table(needs: Mapping[str, Need], goal: str, cases: int) -> TextTable:
+    rows = [
+        [
+            classifier_title(name),
+            f"{need.lesions:,}" if need.lesions else UNDEFINED,
+            UNDEFINED if need.reason else _range(need),
+            ("extrapolated" if need.extrapolated else "within the sizes studied") if need.lesions else "",
+            number(need.law.exponent, 2) if need.law else UNDEFINED,
+        ]
+        for name, need in needs.items()
+    ]
+    note = (
+        f"A figure above {cases:,} is extrapolated: it holds if the new lesions are like these and the "
+        "power law goes on. With an exponent of 0.5, four times the lesions halve the measure."
+    )
+    header = ("Classifier", "Lesions needed", "95 % interval", "Basis", "Exponent")
+    return TextTable(f"Lesions needed for {goal}", header, rows, note)
+
+
+def _need_document(need: Need) -> dict[str, Any]:
+    return {
+        "lesions": {"value": need.lesions, "low": need.low, "high": need.high},
+        "extrapolated": need.extrapolated,
+        "reason": need.reason or None,
+        "law": need.law and {"coefficient": need.law.coefficient, "exponent": need.law.exponent},
+    }
+
+
+def _shares(*shares: float) -> str:
+    return ", ".join(f"{100 * share:g}" for share in shares) + " %"
+
+
+def _choice_words(choice: Choice) -> str:
+    if choice.best is None:
+        return "undefined, as no study gave the measure"
+    met = f"at {_shares(*choice.meeting)}" if choice.meeting else "at none of those studied"
+    return f"least at a training prevalence of {_shares(choice.best)}; the target is met {met}"
+
+
+def _choice_table(choices: Mapping[str, Choice], goal: str) -> TextTable:
+    rows = [
+        [
+            classifier_title(name),
+            _shares(best) if best else UNDEFINED,
+            _shares(*meeting) if meeting else "none",
+        ]
+        for name, (best, meeting) in choices.items()
+    ]
+    note = "Among the prevalences studied. Nothing is extrapolated."
+    return TextTable(f"Training prevalence for {goal}", ("Classifier", "Best", "Meet the target"), rows, note)
+
+
+def _rows(sweep: Sweep, name: str) -> list[dict[str, Any]]:
+    columns = {key: means(sweep, name, key).tolist() for key in _KEYS}
+    return [
+        {sweep.settings.sweep: step.at, "studies": len(step.studies[name])}
+        | {key: column[place] for key, column in columns.items()}
+        for place, step in enumerate(sweep.steps)
+    ]
+
+
+def _step_document(row: dict[str, Any]) -> dict[str, Any]:
+    rest = {key: value for key, value in row.items() if key not in ("auc_low", "auc_high")}
+    return rest | {"auc": {"value": row["auc"], "low": row["auc_low"], "high": row["auc_high"]}}
+
+
+def _step_table(sweep: Sweep, rows: Mapping[str, list[dict[str, Any]]]) -> TextTable:
+    by_size = sweep.settings.sweep == "n"
+    cells = [
+        [
+            classifier_title(name),
+            f"{row['n']:,}" if by_size else _shares(row["prevalence"]),
+            str(row["studies"]),
+            number(row["mean_sigma"]),
+            number(row["sigma"]),
+            interval([row["auc"], row["auc_low"], row["auc_high"]]),
+            number(row["auc_width"]),
+            number(row["sensitivity_width"]),
+        ]
+        for name, own in rows.items()
+        for row in own
+    ]
+    swept = "Lesions" if by_size else "Training prevalence"
+    header = ("Classifier", swept, "Studies", "Mean σ", "Mean σ / r", "AUC", "AUC width", "Sensitivity width")
+    whose = "all the cases" if by_size else "each study"
+    note = (
+        f"All measured, none extrapolated. r is the output range of {whose}. "
+        "A width is that of the 95 % interval; the sensitivity's is at the median threshold for "
+        f"{_shares(sweep.settings.sensitivity)}. A value is undefined where no test set gave one."
+    )
+    return TextTable("The sweep", header, cells, note)
+
+
+def _methods(sweep: Sweep) -> str:
+    settings, places = sweep.settings, [step.at for step in sweep.steps]
+    details = [
+        ", ".join(map(classifier_title, settings.classifiers)),
+        count_of(len(sweep.table.names), "input"),
+        f"{settings.select} selected in each training set" * bool(settings.select),
+        "whole patients drawn" * settings.by_patient,
+        f"{settings.iterations:,} iterations",
+        f"seed {settings.seed}",
+    ]
+    study = (
+        f"the bootstrap repeatability study ({'; '.join(filter(None, details))}) was run on all "
+        f"{len(sweep.table.cases):,} lesions"
+    )
+    measures = (
+        "Each study gave the mean σ, the .632+ AUC with its 95 % interval, and the width of the 95 % "
+        f"interval of the sensitivity at the median threshold for {_shares(settings.sensitivity)}."
+    )
+    if settings.sweep != "n":
+        return (
+            f"To see the effect of the training prevalence, {study}, with training sets that were "
+            f"{_shares(*places)} malignant. {measures}"
+        )
+    sizes = ", ".join(map(str, places[:-1]))
+    subsets = f", and on {settings.subsets} random subsets with their prevalence at each size of {sizes}"
+    return (
+        f"To plan the sample size, {study}{subsets * bool(sizes)}. {measures} A power law in the number of "
+        f"lesions was fitted to the {settings.aim.words} by least squares on logarithms, weighted by size, "
+        f"and solved for {settings.limit:g}, with Fieller's 95 % interval. A size outside those studied is "
+        "an extrapolation."
+    )
