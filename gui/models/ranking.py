@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor
 from sonocadx.engine.reports.results import ProtocolResults
 from sonocadx.engine.reports.text import number, percent
 from sonocadx.engine.study.features import FeatureTable
-from sonocadx.engine.study.runs import CLASSIFIERS
+from sonocadx.engine.study.runs import classifier_title
 from sonocadx.gui import theme
 from sonocadx.gui.models.grid import Grid
 
@@ -40,9 +40,9 @@ class RankingModel(Grid):
         ]
         for name, classifier in one.classifiers.items():
             self._columns += [
-                _Column(f"{CLASSIFIERS[name]} mean", classifier.mean, number),
-                _Column(f"{CLASSIFIERS[name]} σ", classifier.sigma, number),
-                _Column(f"{CLASSIFIERS[name]} crosses", classifier.crossing, percent),
+                _Column(f"{classifier_title(name)} mean", classifier.mean, number),
+                _Column(f"{classifier_title(name)} σ", classifier.sigma, number),
+                _Column(f"{classifier_title(name)} crosses", classifier.crossing, percent),
             ]
         self._rank()
 

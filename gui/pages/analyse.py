@@ -4,26 +4,29 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QSplitter, QStackedWidget, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QWidget
 
 from sonocadx.engine.errors import EXPECTED, InputError, explain
 from sonocadx.engine.jobs import Job
-from sonocadx.engine.reports.repeatability import headline, run_title
+from sonocadx.engine.reports.repeatability import headline
 from sonocadx.engine.reports.results import Results, summarise, with_thresholds
-from sonocadx.engine.study.runs import Settings
+from sonocadx.engine.study.runs import Run, Settings
+from sonocadx.engine.workflows.staleness import run_staleness
 from sonocadx.gui.plots.base import Shown
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.case_panel import CasePanel
 from sonocadx.gui.widgets.parts import action, button, column, label, panel, row, show_text
 from sonocadx.gui.widgets.result_tabs import ResultTabs
 from sonocadx.gui.widgets.run_form import RunForm
+from sonocadx.gui.widgets.sharing import mark
+from sonocadx.gui.widgets.stored_runs import StoredRuns
 from sonocadx.gui.workers import CancelledError
 
 _INVITATION = (
     "Press Run.\n\nEach classifier is trained again and again on bootstrap samples of the lesions, "
     "and tested on those left out.\nThe tables and figures then show how far each lesion's output moves."
 )
-_ID = Qt.ItemDataRole.UserRole
 
 
 class AnalysePage(QWidget):
@@ -32,11 +35,8 @@ class AnalysePage(QWidget):
         self._session = session
         self.results: Results | None = None
         self._case, self._case_chosen = 0, False
-        self.form, self.start, self.runs = (
-            RunForm(),
-            button("Run", self._run, "primary"),
-            QListWidget(),
-        )
+        self.form, self.start, self.runs = RunForm(), button("Run", self._run, "primary"), StoredRuns(session)
+        self.stale = label(role="warning")
         self.problem, self.headline, self.protocol = label(role="warning"), label(), QComboBox()
         self.tabs, self.case_panel = ResultTabs(), CasePanel(session)
         self._lay_out()
@@ -45,16 +45,18 @@ class AnalysePage(QWidget):
         self.tabs.case_clicked.connect(self._choose_case)
         self.tabs.ranking.thresholds_changed.connect(self._recount)
         self.case_panel.edit_wanted.connect(session.lesion_wanted)
-        self.runs.itemSelectionChanged.connect(self._reopen)
+        self.runs.chosen.connect(self._reopen)
         session.jobs.changed.connect(self._enable)
-        self._list_runs()
+        self.runs.refresh()
         self._enable()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._check_stale()
 
     def _lay_out(self) -> None:
         self.protocol.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.protocol.setToolTip("The protocol that the figures, the cases and Table 5 show.")
-        self.runs.setSpacing(2)
-        self.runs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.protocol.setAccessibleName("Protocol shown")
         splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
         splitter.addWidget(panel(column(row(self.headline, self.protocol, grow=self.headline), self.tabs)))
         splitter.addWidget(self.case_panel)
@@ -67,39 +69,45 @@ class AnalysePage(QWidget):
         for page in (invitation, splitter):
             self._stack.addWidget(page)
         side = panel(column(self.form, self.start, label("Stored runs", "heading"), self.runs), 205)
-        self.setLayout(layout := row(side, column(self.problem, self._stack, grow=self._stack), margin=8))
+        self.setLayout(
+            layout := row(side, column(self.problem, self.stale, self._stack, grow=self._stack), margin=8)
+        )
         layout.setSpacing(12)
         self.problem.hide()
+        self.stale.hide()
 
     def _enable(self) -> None:
         for widget in (self.start, self.runs):
             widget.setEnabled(not self._session.jobs.busy)
 
     def _run(self) -> None:
+        form = self.form
         try:
-            job = self._study(self.form.settings(self.tabs.ranking.thresholds()), self.form.features())
+            job = self._study(
+                form.settings(self.tabs.ranking.thresholds()), form.features(), form.scheduler()
+            )
         except InputError as error:
             self._explain(error)
             return
         self.problem.hide()
         self.runs.clearSelection()
         self.results = None
-        self._session.kernels.start()
-        self._session.jobs.start(job, self._finished, self._stopped, self._show)
+        self.stale.hide()
+        self._session.jobs.start(self._session.when_ready(job), self._finished, self._stopped, self._show)
 
-    def _study(self, settings: Settings, features: Path | None) -> Job[Results]:
-        yield from self._session.kernels.wait()
+    def _study(self, settings: Settings, features: Path | None, scheduler: str | None) -> Job[Results]:
         # Imported here, in the worker: numba would hold up the launch.
         from sonocadx.engine.workflows.repeatability import study_repeatability
 
-        project, author = self._session.project, self._session.annotator.author
-        return (yield from study_repeatability(settings, project, features, live=True, author=author))
+        project, author = self._session.project, self._session.author
+        job = study_repeatability(settings, project, features, live=True, author=author, scheduler=scheduler)
+        return (yield from job)
 
     def _finished(self, results: Results) -> None:
         self._show(results)
         if results.run.settings.thresholds != self.tabs.ranking.thresholds():
             self._recount()
-        self._list_runs()
+        self.runs.refresh(results.run.info.id)
         self._session.marks_changed.emit()
 
     def _stopped(self, error: Exception) -> None:
@@ -122,6 +130,7 @@ class AnalysePage(QWidget):
         fresh = self.results is None or self.results.run.info.id != results.run.info.id
         self.results = results
         if fresh:
+            self._stale_found(results.run, "")
             self._case_chosen = False
             self.protocol.clear()
             self.protocol.addItems([str(one.protocol) for one in results.protocols])
@@ -152,27 +161,9 @@ class AnalysePage(QWidget):
         if self.results and self.results.run.info.id == results.run.info.id:
             self._show(results)
 
-    def _list_runs(self) -> None:
+    def _reopen(self, id_: str) -> None:
         project = self._session.project
-        self._session.lane.call(
-            lambda: {id_: run_title(project.run_heading(id_)) for id_ in project.run_ids()},
-            self._listed,
-            self._explain,
-        )
-
-    def _listed(self, titles: dict[str, str]) -> None:
-        self.runs.blockSignals(True)
-        self.runs.clear()
-        for id_, title in titles.items():
-            item = QListWidgetItem(title, self.runs)
-            item.setData(_ID, id_)
-            item.setSelected(bool(self.results and self.results.run.info.id == id_))
-        self.runs.blockSignals(False)
-
-    def _reopen(self) -> None:
-        if selected := self.runs.selectedItems():
-            project, id_ = self._session.project, selected[0].data(_ID)
-            self._session.lane.call(lambda: summarise(project.load_run(id_)), self._reopened, self._explain)
+        self._session.lane.call(lambda: summarise(project.load_run(id_)), self._reopened, self._explain)
 
     def _reopened(self, results: Results) -> None:
         if not self._session.jobs.busy:
@@ -180,3 +171,16 @@ class AnalysePage(QWidget):
             self.form.restore(results.run)
             self.tabs.ranking.adopt(results.run.settings.thresholds)
             self._show(results)
+            self._check_stale()
+
+    def _check_stale(self) -> None:
+        session = self._session
+        if self.results and not session.jobs.busy:
+            run = self.results.run
+            job = run_staleness(session.project, run)
+            session.jobs.start(job, partial(self._stale_found, run), session.fail, gives_way=True)
+
+    def _stale_found(self, run: Run, why: str) -> None:
+        if self.results and self.results.run.info.id == run.info.id:
+            show_text(self.stale, why)
+            mark(self, stale=bool(why))

@@ -4,14 +4,16 @@ from collections.abc import Mapping
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QWidget
 
 from sonocadx.engine.reports.repeatability import targets
-from sonocadx.engine.study.runs import CLASSIFIERS
+from sonocadx.engine.study.runs import CLASSIFIERS, PROBABILITIES
 from sonocadx.gui.models.ranking import FIRST_SIGMA, RankingModel
 from sonocadx.gui.plots.base import Shown
 from sonocadx.gui.widgets.parts import column, label, row, table_view, ticked
+from sonocadx.gui.widgets.sharing import share_table
 
+_ACROSS = 3
 _NOTE = (
     "σ is the SD of a case's test outputs. Crosses is the share of its tests that fell on the rarer "
     "side of the decision threshold: 50 % is a coin toss. Click a heading to sort, and a row to see the case."
@@ -28,6 +30,8 @@ class Ranking(QWidget):
         self._typed: Mapping[str, float] = {}
         self.model, self.view = RankingModel(), table_view()
         self.view.setModel(self.model)
+        self.view.setAccessibleName("Repeatability of each case")
+        share_table(self.view)
         self.view.horizontalHeader().setSortIndicator(FIRST_SIGMA, Qt.SortOrder.DescendingOrder)
         self.view.setSortingEnabled(True)
         self.automatic = ticked()
@@ -35,13 +39,15 @@ class Ranking(QWidget):
             name: QDoubleSpinBox(prefix=f"{title} ", decimals=3, minimum=-1e4, maximum=1e4, singleStep=0.05)
             for name, title in CLASSIFIERS.items()
         }
-        self.spins["bnn"].setRange(0, 1)
-        for spin in self.spins.values():
+        spins = QGridLayout()
+        for place, (name, spin) in enumerate(self.spins.items()):
+            if name in PROBABILITIES:
+                spin.setRange(0, 1)
+            spins.addWidget(spin, *divmod(place, _ACROSS))
+            spin.setAccessibleName(f"Decision threshold, {CLASSIFIERS[name]}")
             spin.setKeyboardTracking(False)
             spin.valueChanged.connect(self._edited)
-        top = row(
-            label("Decision threshold", "heading", wrap=False), self.automatic, *self.spins.values(), None
-        )
+        top = row(label("Decision threshold", "heading", wrap=False), self.automatic, spins, None)
         self.setLayout(column(top, self.view, label(_NOTE, "muted")))
         self.automatic.toggled.connect(self._edited)
         self.view.selectionModel().currentRowChanged.connect(self._row_changed)

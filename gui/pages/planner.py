@@ -1,0 +1,113 @@
+"""The page that says how many lesions a repeatability takes."""
+
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox
+
+from sonocadx.engine.study import plans
+from sonocadx.engine.study.plans import AIMS, SWEEPS, Settings
+from sonocadx.gui.pages.further import FurtherPage
+from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.parts import column, label, row
+from sonocadx.gui.widgets.study_form import StudyForm, choice
+
+_INTRO = (
+    "How many lesions do you need?\n\nSet a target and press Run. The repeatability study is run on "
+    "fewer and fewer of your lesions,\nand the trend tells how many would meet the target."
+)
+_TARGET_TIP = (
+    "σ is how far a lesion's output moves when the classifier is retrained, and r is the range of the "
+    "outputs. An interval's width is its upper end minus its lower: 0.1 is 10 points."
+)
+
+
+class PlanForm(StudyForm):
+    def __init__(self) -> None:
+        super().__init__()
+        usual = Settings()
+        self.sweep = choice("What to vary", "the number of lesions", "the training prevalence")
+        self.measure = choice("Measure", *(aim.words for aim in AIMS.values()))
+        self.target = QDoubleSpinBox(
+            decimals=3, minimum=0.001, maximum=0.999, singleStep=0.005, value=usual.limit
+        )
+        self.target.setAccessibleName("Target")
+        for field in (self.measure, self.target):
+            field.setToolTip(_TARGET_TIP)
+        self.sizes = QLineEdit(placeholderText="automatic, or such as 50, 100, 200")
+        self.prevalences = QLineEdit(placeholderText="10 % to 70 %, or such as 0.2, 0.5")
+        self.iterations = QSpinBox(minimum=plans.LEAST_ITERATIONS, maximum=100_000, value=usual.iterations)
+        self.subsets = QSpinBox(minimum=2, maximum=plans.MAX_SUBSETS, value=usual.subsets)
+        self._fill_more()
+        words = [label(text, wrap=False) for text in ("Vary", "to bring the", "down to", "for")]
+        fields = (self.sweep, self.measure, self.target)
+        sentence = [part for pair in zip(words, fields, strict=False) for part in pair]
+        top = row(*sentence, words[-1], *self.classifiers.values(), None, self.more.opener)
+        self.setLayout(column(self.more.changes, top))
+        self.measure.activated.connect(self._measure_chosen)
+        self.sweep.currentIndexChanged.connect(self._sweep_chosen)
+        self._sweep_chosen(0)
+
+    def _fill_more(self) -> None:
+        more = self.more
+        more.add_heading("The sweep")
+        more.add("Sizes", self.sizes, "By default six, from an eighth of the lesions to all.")
+        more.add("Prevalences", self.prevalences, "The malignant share of the training sets.")
+        more.add("Subsets", self.subsets, "How many random subsets are studied at each size.")
+        more.add("Iterations", self.iterations, "Of the bootstrap, in each study.")
+        more.add("Target sensitivity", self.sensitivity, "Sets the threshold of the sensitivity interval.")
+        more.add_heading("Data and training sets")
+        more.form.addRow("Data", self.data)
+        more.watch("Data", self.source)
+        more.watch("Image features", self.feature_set)
+        for box in self.inputs.values():
+            more.watch("", box)
+        self.add_sampling()
+        self.add_cluster()
+
+    def _measure_chosen(self, place: int) -> None:
+        self.target.setValue(list(AIMS.values())[place].usual_target)
+
+    def _sweep_chosen(self, of_prevalence: int) -> None:
+        for field in (self.sizes, self.subsets, self.prevalences):
+            field.setEnabled((field is self.prevalences) == bool(of_prevalence))
+        self.more.summarise()
+
+    def settings(self) -> Settings:
+        return Settings(
+            sweep=SWEEPS[self.sweep.currentIndex()],
+            sizes=plans.parse_sizes(self.sizes.text() * self.sizes.isEnabled()),
+            prevalences=plans.parse_prevalences(self.prevalences.text() * self.prevalences.isEnabled()),
+            measure=list(AIMS)[self.measure.currentIndex()],
+            target=self.target.value(),
+            iterations=self.iterations.value(),
+            subsets=self.subsets.value(),
+            **self.shared_fields(),
+        )
+
+    def restore(self, settings: Settings) -> None:
+        self.sweep.setCurrentIndex(SWEEPS.index(settings.sweep))
+        self.measure.setCurrentIndex(list(AIMS).index(settings.measure))
+        self.target.setValue(settings.limit)
+        for field, steps in ((self.sizes, settings.sizes), (self.prevalences, settings.prevalences)):
+            field.setText(", ".join(map(str, steps)))
+        self.iterations.setValue(settings.iterations)
+        self.subsets.setValue(settings.subsets)
+        self.restore_shared(settings)
+
+
+class PlannerPage(FurtherPage):
+    def __init__(self, session: Session) -> None:
+        form = PlanForm()
+        super().__init__(
+            session,
+            "plan",
+            _INTRO,
+            form,
+            form.settings,
+            form.features,
+            lambda: {"scheduler": form.scheduler()},
+        )
+        self.form = form
+        self.shown.connect(self._restore)
+
+    def _restore(self) -> None:
+        if self.stored:
+            self.form.restore(Settings(**self.stored.settings))

@@ -1,0 +1,58 @@
+"""Settings that few change, behind one button. Those that are changed stay in sight."""
+
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QWidget,
+)
+
+from sonocadx.gui.widgets.parts import button, column, label, show_text
+
+Field = QAbstractSpinBox | QCheckBox | QComboBox | QLineEdit
+
+
+class MoreSettings(QDialog):
+    """Its owner lays out `opener` and `changes`. A setting holds as soon as it is made."""
+
+    def __init__(self, owner: QWidget) -> None:
+        super().__init__(owner)
+        self.setWindowTitle("More settings")
+        self.setMinimumWidth(470)
+        self.opener, self.changes = button("More settings…", self.open), label(role="muted")
+        self.form = QFormLayout()
+        self._usual: list[tuple[str, Field, str]] = []
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close.rejected.connect(self.reject)
+        self.setLayout(column(self.form, None, close, margin=12))
+        self.finished.connect(self.summarise)
+
+    def add_heading(self, text: str) -> None:
+        self.form.addRow(label(text, "heading"))
+
+    def add(self, title: str, field: Field, tip: str) -> None:
+        """What the field holds now is its usual value. A tick box is titled by its own text."""
+        field.setToolTip(tip)
+        self.form.addRow(title, field)
+        self.watch(title, field)
+
+    def watch(self, title: str, field: Field) -> None:
+        self._usual.append((title, field, _text(field)))
+
+    def summarise(self) -> None:
+        changed = (
+            f"{title}: {_text(field)}" if title else _text(field)
+            for title, field, usual in self._usual
+            if _text(field) != usual and field.isEnabled()
+        )
+        show_text(self.changes, " · ".join(changed))
+
+
+def _text(field: Field) -> str:
+    if isinstance(field, QCheckBox):
+        return field.text() if field.isChecked() else f"No {field.text().lower()}"
+    return field.currentText() if isinstance(field, QComboBox) else field.text().strip()

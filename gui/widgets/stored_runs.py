@@ -1,0 +1,42 @@
+"""The list of a project's repeatability runs."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from sonocadx.engine.reports.repeatability import run_title
+from sonocadx.gui.session import Session
+
+_ID = Qt.ItemDataRole.UserRole
+
+
+class StoredRuns(QListWidget):
+    chosen = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setAccessibleName("Stored runs")
+        self.setSpacing(2)
+        self.setMinimumHeight(60)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.itemSelectionChanged.connect(self._selected)
+
+    def refresh(self, selected: str = "") -> None:
+        project = self._session.project
+        self._session.lane.call(
+            lambda: {id_: run_title(project.run_heading(id_)) for id_ in project.run_ids()},
+            lambda titles: self._fill(titles, selected),
+            self._session.fail,
+        )
+
+    def _fill(self, titles: dict[str, str], selected: str) -> None:
+        with QSignalBlocker(self):
+            self.clear()
+            for id_, title in titles.items():
+                item = QListWidgetItem(title, self)
+                item.setData(_ID, id_)
+                item.setSelected(id_ == selected)
+
+    def _selected(self) -> None:
+        for item in self.selectedItems():
+            self.chosen.emit(item.data(_ID))
