@@ -46,7 +46,7 @@ def mark_outline(
     )
 
 
-def mark_centre(view: View, scan: Scan, centre: Point, stamp: Stamp, method: Method = Method.HORSCH) -> Mark:
+def mark_centre(view: View, scan: Scan, centre: Point, stamp: Stamp, method: Method) -> Mark:
     outline, doubts = outline_by(method, scan, centre)
     return mark_outline(view, scan, centre, outline, method, stamp, doubts)
 

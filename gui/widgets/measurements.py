@@ -58,7 +58,7 @@ class Values(QFormLayout):
 
 
 class Measurements(QWidget):
-    def __init__(self, session: Session | None = None) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._display: Display | None = None
@@ -104,7 +104,7 @@ class Measurements(QWidget):
 
     def _measure(self) -> None:
         """Only while their tab is open, so that a click never waits for the extended features."""
-        if self._session and (display := self._display) and self.tabs.currentIndex():
+        if (display := self._display) and self.tabs.currentIndex():
             self._session.lane.call(
                 lambda: added_features(display) if display is self._display else None,
                 partial(self._measured, display),
