@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, with_progress
+from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.wording import count_of
 from sonocadx.engine.workflows.segment import segment_clicks
 
@@ -12,11 +13,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("clicks", type=Path, metavar="CLICKS.csv", help="columns image, x, y and optionally spacing_mm")
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for the masks")
-    add("--method", choices=["horsch"], default="horsch", help="how to outline")
+    add(
+        "--method",
+        choices=list(map(str, AUTOMATIC)),
+        default="horsch",
+        help="how to outline (default: horsch)",
+    )
 
 
 def run(options: Namespace) -> Output:
-    written = with_progress(segment_clicks(options.clicks, options.out))
+    written = with_progress(segment_clicks(options.clicks, options.out, Method(options.method)))
     lines = [f"Wrote {count_of(len(written), 'mask')} to {options.out}."]
     lines += [f"  Review {one.mask}: {', '.join(one.doubts)}" for one in written if one.doubts]
-    return Output({"masks": [one._asdict() for one in written]}, "\n".join(lines))
+    return Output({"method": options.method, "masks": [one._asdict() for one in written]}, "\n".join(lines))

@@ -1,12 +1,24 @@
 """A lesion's outline from one click, by either automatic method."""
 
 from sonocadx.engine.study.marks import Method
-from sonocadx.imaging.geometry import Point
+from sonocadx.imaging.geometry import Point, dice
 from sonocadx.imaging.scan import Scan
-from sonocadx.imaging.segmentation import horsch
+from sonocadx.imaging.segmentation import horsch, learned
 from sonocadx.imaging.segmentation.horsch import Segmentation
+
+DISAGREEMENT = "the learned and classical outlines disagree"
+LEAST_AGREEMENT = 0.75
+"""As Dice between the two outlines."""
 
 
 def outline_by(method: Method, scan: Scan, centre: Point, compare: bool = True) -> Segmentation:
-    """Raises ImageError for a click outside the tissue."""
-    return horsch.outline_lesion(scan, centre)
+    """Raises ImageError for a click outside the tissue.
+
+    The learned outline is checked against Horsch's, unless `compare` is off. Horsch's stands alone.
+    """
+    if method is not Method.LEARNED:
+        return horsch.outline_lesion(scan, centre)
+    mask, doubts = learned.outline_lesion(scan, centre)
+    if compare and dice(mask, horsch.outline_lesion(scan, centre).mask) < LEAST_AGREEMENT:
+        doubts += (DISAGREEMENT,)
+    return Segmentation(mask, doubts)

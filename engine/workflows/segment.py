@@ -6,10 +6,11 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.study.marks import Method
 from sonocadx.engine.tables.clicks import Click, read_clicks
+from sonocadx.engine.workflows.one_click import outline_by
 from sonocadx.imaging.reading import read_image, write_mask
 from sonocadx.imaging.scan import ImageError
-from sonocadx.imaging.segmentation.horsch import outline_lesion
 
 
 class Written(NamedTuple):
@@ -18,7 +19,7 @@ class Written(NamedTuple):
     doubts: tuple[str, ...]
 
 
-def segment_clicks(path: Path, out: Path) -> Job[list[Written]]:
+def segment_clicks(path: Path, out: Path, method: Method = Method.HORSCH) -> Job[list[Written]]:
     """No mask is written unless every row can be outlined."""
     table, clicks = read_clicks(path)
     images = {click.image.resolve() for click in clicks}
@@ -38,9 +39,8 @@ def segment_clicks(path: Path, out: Path) -> Job[list[Written]]:
 
         def outline(click: Click) -> Written:
             try:
-                mask, doubts = outline_lesion(
-                    read_image(click.image).scan.scaled(click.spacing), click.centre
-                )
+                scan = read_image(click.image).scan.scaled(click.spacing)
+                mask, doubts = outline_by(method, scan, click.centre)
                 write_mask(Path(staging, _mask_name(click)), mask)
             except ImageError as error:
                 raise table.error(click.row, f"{click.image}: {error}") from None

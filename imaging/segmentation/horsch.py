@@ -4,7 +4,6 @@
 a vote, and `margin` settles the result on the nearest edge.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +12,10 @@ from sonocadx.imaging.geometry import Mask, Point
 from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation.margin import trace_margin
 from sonocadx.imaging.segmentation.raster import fill_polygon, one_piece
-from sonocadx.imaging.segmentation.sampling import Floats, Sampler, block_means
+from sonocadx.imaging.segmentation.sampling import Floats, Sampler, reduced_pane
 from sonocadx.imaging.segmentation.search import Consensus, search_sizes
 from sonocadx.imaging.segmentation.tone import standard_tone
 
-LONGEST_SIDE = 1200
-"""A larger pane is reduced by a whole factor first, which bounds the time."""
 SKIN_MM = 1.0
 """Left out of the outline, unless the click is so shallow that the lesion may lie in the skin."""
 
@@ -40,18 +37,15 @@ class Segmentation(NamedTuple):
 def outline_lesion(scan: Scan, click: Point) -> Segmentation:
     """One filled region at the click, inside its pane. Raises ImageError for a click outside the tissue."""
     box, spacing = scan.pane_at(click)
-    grey = scan.grey[box.slices]
-    factor = min(math.ceil(max(grey.shape) / LONGEST_SIDE), *grey.shape)
-    picture = Sampler(standard_tone(block_means(grey, factor)))
-    in_pane = np.array([click.row - box.top, click.column - box.left])
-    row, column = np.clip((in_pane + 0.5) / factor - 0.5, 0, np.subtract(picture.shape, 1))
+    grey, factor, (row, column) = reduced_pane(scan, box, click)
+    picture = Sampler(standard_tone(grey))
 
     consensus = search_sizes(picture, Point(row, column), spacing.width_mm / spacing.depth_mm)
     margin = trace_margin(picture, consensus)
 
-    lesion = fill_polygon((margin + 0.5) * factor - 0.5, (grey.shape[0], grey.shape[1]))
+    lesion = fill_polygon((margin + 0.5) * factor - 0.5, (box.bottom - box.top, box.right - box.left))
     skin = round(SKIN_MM / spacing.depth_mm)
-    if scan.calibrated and in_pane[0] > 2 * skin:
+    if scan.calibrated and click.row - box.top > 2 * skin:
         lesion[:skin] = False
     if not lesion.any():
         lesion[int(row * factor), int(column * factor)] = True

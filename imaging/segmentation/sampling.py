@@ -1,12 +1,20 @@
 """Reading a picture on another grid, without aliasing."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
-from sonocadx.imaging.geometry import Mask
+from sonocadx.imaging.geometry import Box, Mask, Point
+from sonocadx.imaging.scan import Scan
 
 Floats = NDArray[np.float64]
 Greys = NDArray[np.float32]
+Length = float | Floats
+"""One for all rows or columns, or one for each."""
+
+LONGEST_SIDE = 1200
+"""A larger pane is reduced by a whole factor first, which bounds the time."""
 
 
 class Sampler:
@@ -28,7 +36,7 @@ class Sampler:
             & (columns < self.shape[1] - 0.5)
         )
 
-    def grid(self, rows: Floats, columns: Floats, cell: tuple[float, float]) -> Floats:
+    def grid(self, rows: Floats, columns: Floats, cell: tuple[Length, Length]) -> Floats:
         """The mean of a cell (depth, width, in pixels) around each crossing of `rows` and `columns`.
 
         Cells under one pixel give linear interpolation. Beyond the picture its edge is repeated.
@@ -36,10 +44,10 @@ class Sampler:
         return _interval_means(_interval_means(self._sums, rows, cell[0], axis=0), columns, cell[1], axis=1)
 
 
-def _interval_means(sums: Floats, centres: Floats, length: float, axis: int) -> Floats:
+def _interval_means(sums: Floats, centres: Floats, length: Length, axis: int) -> Floats:
     """Means along one axis, from running sums that start at 0."""
     count = sums.shape[axis] - 1
-    half = max(length, 1.0) / 2
+    half = np.maximum(length, 1.0) / 2
     middles = np.clip(centres, 0, count - 1) + 0.5
     starts, ends = np.maximum(middles - half, 0), np.minimum(middles + half, count)
     means = _interpolate(sums, ends, axis)
@@ -67,3 +75,12 @@ def block_means(picture: Greys, factor: int) -> Greys:
     strips = picture[: rows * factor, : columns * factor].reshape(rows, factor, -1).sum(axis=1)
     means: Greys = strips.reshape(rows, columns, factor) @ np.full(factor, 1 / factor**2, np.float32)
     return means
+
+
+def reduced_pane(scan: Scan, box: Box, click: Point) -> tuple[Greys, int, Point]:
+    """A pane's grey levels, the factor by which they were reduced, and where the click lies among them."""
+    grey = scan.grey[box.slices]
+    factor = min(math.ceil(max(grey.shape) / LONGEST_SIDE), *grey.shape)
+    reduced = block_means(grey, factor)
+    in_pane = np.array([click.row - box.top, click.column - box.left])
+    return reduced, factor, Point(*np.clip((in_pane + 0.5) / factor - 0.5, 0, np.subtract(reduced.shape, 1)))
