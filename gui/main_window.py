@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMainWind
 
 from sonocadx.engine.jobs import Job
 from sonocadx.engine.storage.project import SUFFIX, Project
-from sonocadx.engine.wording import NOTICE
+from sonocadx.engine.wording import NOTICE, count_of
 from sonocadx.engine.workflows.opening import create_project, open_demo, open_project
 from sonocadx.gui import messages, preferences, theme
 from sonocadx.gui.kernels import Kernels
@@ -86,7 +86,7 @@ class MainWindow(QMainWindow):
     def _open(self, job: Job[Project], path: Path | None) -> None:
         is_open = path and self.workspace and self.workspace.session.project.path.resolve() == path.resolve()
         if not is_open and not self.jobs.busy:
-            self.jobs.start(job, self._opened, self.show_error)
+            self._unless_unsaved(partial(self.jobs.start, job, self._opened, self.show_error))
 
     def _opened(self, project: Project, page: str = "") -> None:
         from sonocadx.gui.session import Session
@@ -139,7 +139,18 @@ class MainWindow(QMainWindow):
 
     def _when_idle(self, then: Callable[[], None]) -> None:
         """After the job that may still be writing to the project has stopped."""
-        self.jobs.start(_nothing(), lambda _: then(), self.show_error)
+        self._unless_unsaved(partial(self.jobs.start, _nothing(), lambda _: then(), self.show_error))
+
+    def _unless_unsaved(self, then: Callable[[], object]) -> None:
+        """Marks that the disk refused would be lost on leaving the project."""
+        if not (self.workspace and (annotator := self.workspace.session.annotator).unsaved):
+            then()
+            return
+        question = (
+            f"{count_of(len(annotator.unsaved), 'mark')} could not be saved. "
+            "Cancel, and try again on the Annotate page, or go on and lose them."
+        )
+        messages.confirm(self, question, "Discard", lambda: (annotator.discard(), then()))
 
     def _dress(self) -> None:
         """The pages are built again, since plots keep the colours that they were made with."""
@@ -164,6 +175,10 @@ class MainWindow(QMainWindow):
         self._enable()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workspace and self.workspace.session.annotator.unsaved:
+            event.ignore()
+            self._unless_unsaved(self.close)
+            return
         if self.reader_mode:
             self.reader_mode.save_draft()
         preferences.set_geometry(self.saveGeometry())
@@ -188,11 +203,13 @@ class MainWindow(QMainWindow):
         dialog.setFileMode(QFileDialog.FileMode.Directory)
         dialog.open()
 
+    def ask_to_restore(self) -> None:
+        from sonocadx.gui.widgets.safekeeping import ask_to_restore
+
+        ask_to_restore(self, self.jobs, preferences.last_folder(), self.open_project, self.show_error)
+
     def _file_dialog(self, title: str, chosen: Callable[[Path], None]) -> QFileDialog:
-        own = (
-            path.parent for path in preferences.recent_projects() if path != preferences.demo_path().resolve()
-        )
-        dialog = QFileDialog(self, title, str(next(own, Path.home())))
+        dialog = QFileDialog(self, title, str(preferences.last_folder()))
         dialog.fileSelected.connect(lambda path: chosen(Path(path)))
         dialog.finished.connect(dialog.deleteLater)
         return dialog

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
@@ -55,10 +55,20 @@ class Menus:
             add("Open the &demo study", "", window.open_demo),
         ]
         file.addSeparator()
-        self._with_project = [add("&Close project", "Ctrl+W", window.close_project)]
+        self._with_project = [
+            add("Chec&k the project", "", lambda: self._safekeeping().check()),
+            add("&Back up…", "", lambda: self._safekeeping().ask_to_back_up()),
+        ]
+        self._when_idle.append(add("Re&store a backup…", "", window.ask_to_restore))
+        file.addSeparator()
+        self._with_project.append(add("&Close project", "Ctrl+W", window.close_project))
         file.addSeparator()
         add("&Your name…", "", window.ask_name)
         add("&Quit", "Ctrl+Q", window.close).setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _safekeeping(self) -> Any:
+        assert self._window.workspace is not None
+        return self._window.workspace.show_page("history").safekeeping
 
     def _add_view(self) -> None:
         window, themes = self._window, QActionGroup(self._window)

@@ -1,6 +1,7 @@
 """Message boxes, none of which blocks the event loop."""
 
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtCore import Qt
@@ -19,6 +20,16 @@ def tell(window: QWidget, text: str, icon: Icon = Icon.Information, details: str
     box = QMessageBox(icon, "sonocadx", text, parent=window)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDetailedText(details)
+    box.finished.connect(box.deleteLater)
+    box.open()
+
+
+def confirm(window: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
+    """Cancel is the default."""
+    box = QMessageBox(Icon.Warning, "sonocadx", question, QMessageBox.StandardButton.Cancel, window)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     box.finished.connect(box.deleteLater)
     box.open()
 

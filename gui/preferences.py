@@ -23,6 +23,12 @@ def recent_projects() -> list[Path]:
     return [Path(line) for line in str(_settings().value("recent", "")).splitlines()]
 
 
+def last_folder() -> Path:
+    """Where the user keeps their own projects."""
+    own = (path.parent for path in recent_projects() if path != demo_path().resolve())
+    return next((folder for folder in own if folder.is_dir()), Path.home())
+
+
 def remember_project(path: Path) -> None:
     paths = list(dict.fromkeys([path.resolve(), *recent_projects()]))[:_MOST_RECENT]
     _settings().setValue("recent", "\n".join(map(str, paths)))

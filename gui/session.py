@@ -4,8 +4,9 @@ from PySide6.QtCore import QObject, Signal
 
 from sonocadx.engine.jobs import Job, Result
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.marks import Status
 from sonocadx.engine.workflows.annotate import Annotator
-from sonocadx.engine.workflows.outline import outline_pending, pending_views
+from sonocadx.engine.workflows.outline import outline_pending
 from sonocadx.gui.kernels import Kernels
 from sonocadx.gui.workers import CancelledError, Jobs, Lane
 
@@ -51,7 +52,7 @@ class Session(QObject):
             self.failed.emit(error)
 
     def outline_all(self) -> None:
-        if not self.project.read_only and pending_views(self.project):
+        if not self.project.read_only and self.project.views_with(Status.PENDING):
             self.jobs.start(outline_pending(self.project), self._outlined, self._outlined, gives_way=True)
 
     def _outlined(self, outcome: object) -> None:

@@ -20,7 +20,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="default: as the table has them",
     )
     add("--threshold", type=float, metavar="T", help="count a score of T or more as a positive decision")
-    add("--session", default="", metavar="NAME", help="a project's aided session (default: the first)")
+    add(
+        "--session",
+        default="",
+        metavar="NUMBER",
+        help="a project's aided session (default: that with most answers)",
+    )
 
 
 def run(options: Namespace) -> Output:

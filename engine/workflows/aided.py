@@ -1,6 +1,7 @@
 """Aided against unaided reading in a project, or any two modalities in a table."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +11,16 @@ from sonocadx.engine.reports.mrmc import Decisions, mrmc_outcome
 from sonocadx.engine.reports.outcome import Input, Outcome
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.crossed import cross
+from sonocadx.engine.study.lexicon import CATEGORIES
+from sonocadx.engine.study.sessions import AIDED
 from sonocadx.engine.tables.features import SIMULATED_PREFIX
 from sonocadx.engine.tables.mrmc import read_mrmc
-from sonocadx.engine.wording import some
+from sonocadx.engine.wording import count_of, some
+from sonocadx.engine.workflows.aided_readings import AidedReading, aided_readings
+
+_MODALITIES = ("aided", "unaided")
+# Per cent. BI-RADS category 4 begins here.
+_BIOPSY_ABOVE = 2
 
 
 @dataclass(frozen=True)
@@ -22,7 +30,7 @@ class Settings:
     threshold: float | None = None
     """The least score that counts as a positive decision."""
     session: str = ""
-    """Of a project. Empty means the first aided one."""
+    """Of a project. Empty means the aided one with most answers."""
 
 
 def inputs(settings: Settings) -> tuple[Input, ...]:
@@ -33,7 +41,73 @@ def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = Non
     if settings.threshold is not None and not math.isfinite(settings.threshold):
         raise InputError("The threshold must be a number.")
     yield Progress("Comparing the readings", 0, 0)
-    return _of_table(source, settings)
+    return _of_table(source, settings) if isinstance(source, Path) else _of_project(source, settings)
+
+
+def _of_project(project: Project, settings: Settings) -> Outcome:
+    readings, notes = _one_session(project, settings)
+    likelihoods, categories = {}, {}
+    for one in readings:
+        aided, unaided = ((modality, one.reader, one.lesion) for modality in _MODALITIES)
+        likelihoods |= {aided: one.aided_likelihood, unaided: one.unaided_likelihood}
+        categories |= {aided: one.aided_category, unaided: one.unaided_category}
+    pathology = {one.lesion: project.truth_of(one.lesion).pathology for one in readings}
+    try:
+        crossed = cross(likelihoods, _MODALITIES, pathology)
+    except InputError as error:
+        raise InputError(f"{project.path}: {error}") from None
+    scores = crossed.grid(likelihoods)
+    if settings.threshold is not None:
+        positive, rule = scores >= settings.threshold, f"a likelihood of {settings.threshold:g} % or more"
+    else:
+        calls = {
+            key: CATEGORIES.index(given) >= CATEGORIES.index("4a")
+            if given
+            else likelihoods[key] > _BIOPSY_ABOVE
+            for key, given in categories.items()
+        }
+        rules = {True: "BI-RADS 4a or above", False: f"a likelihood above {_BIOPSY_ABOVE} %"}
+        used = [words for given, words in rules.items() if given in map(bool, categories.values())]
+        positive, rule = crossed.grid(calls) > 0, " or, where no category was given, ".join(used)
+    shown = "without" if readings[0].computer.low is None else "with"
+    method = (
+        "Each reader gave a likelihood of malignancy, which was then locked, saw the computer's output "
+        f"{shown} its repeatability interval, and answered again. "
+    )
+    return mrmc_outcome(
+        "Aided against unaided reading",
+        crossed._replace(notes=[*notes, *crossed.notes]),
+        scores,
+        Decisions(positive[::-1], rule, _MODALITIES[::-1]),
+        project.study.simulated,
+        method,
+    )
+
+
+def _one_session(project: Project, settings: Settings) -> tuple[list[AidedReading], list[str]]:
+    """Without the readers who are behind, since a case counts only if every reader has answered it."""
+    readings, notes = aided_readings(project)
+    sessions = Counter(one.session for one in readings)
+    if settings.modalities:
+        raise InputError(f"{project.path}: a project compares aided with unaided. Leave out --modalities.")
+    if not sessions:
+        advice = "Add an aided session to the observer study, or give a table."
+        raise InputError(" ".join([f"{project.path}: there are no aided readings yet.", advice, *notes]))
+    chosen = (
+        AIDED + settings.session.removeprefix(AIDED) if settings.session else sessions.most_common()[0][0]
+    )
+    if chosen not in sessions:
+        raise InputError(
+            f"{project.path}: '{chosen}' is not among the aided sessions: {some(list(sessions))}."
+        )
+    if others := [name for name in sessions if name != chosen]:
+        notes.append(f"Other aided sessions, not used: {some(others)}.")
+    answered = Counter(one.reader for one in readings if one.session == chosen)
+    if behind := [reader for reader, count in answered.items() if count < max(answered.values())]:
+        notes.append(
+            f"Left out {count_of(len(behind), 'reader')} with lesions still to read: {some(behind)}."
+        )
+    return [one for one in readings if one.session == chosen and one.reader not in behind], notes
 
 
 def _of_table(path: Path, settings: Settings) -> Outcome:

@@ -81,11 +81,11 @@ def latest_staleness(project: Project, kind: str) -> str:
     return why_stale(project, latest) if latest else ""
 
 
-def repeat_analysis(project: Project, analysis: Analysis, n_jobs: int | None = None) -> Job[bool]:
+def repeat_analysis(project: Project, analysis: Analysis, n_jobs: int | None = None, **how: Any) -> Job[bool]:
     """Whether its recorded settings give the same numbers from the project as it now is."""
     module = _module(analysis.kind)
     settings = module.Settings(**{name: _frozen(value) for name, value in analysis.settings.items()})
-    again: Outcome = yield from module.analyse(project, settings, n_jobs)
+    again: Outcome = yield from module.analyse(project, settings, n_jobs, **how)
     return bool(json.loads(json.dumps(again.document)) == analysis.outcome.document)
 
 

@@ -110,7 +110,8 @@ def _readings(project: Project) -> Mapping[str, object]:
         for answer in session.answers:
             if lesion := names.get(session.cases[answer.place][0]):
                 choices = sorted((name, sorted(terms)) for name, terms in answer.response.choices.items())
-                given[lesion].append((session.reader, session.name, choices))
+                clicks = sorted((int(at), *map(float, xy)) for at, xy in answer.response.clicks.items())
+                given[lesion].append((session.reader, session.name, choices, clicks))
     return given
 
 

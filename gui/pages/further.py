@@ -106,8 +106,9 @@ class FurtherPage(QWidget):
 
     def _run(self) -> None:
         self.problem.hide()
-        project, table = self.session.project, self._table()
+        project = self.session.project
         try:
+            table = self._table()
             job = run_analysis(
                 self._kind, table or project, self._settings(), None, self.session.author, **self._options()
             )
@@ -119,7 +120,7 @@ class FurtherPage(QWidget):
 
     def _repeat(self) -> None:
         assert self.stored is not None
-        job = self.session.when_ready(repeat_analysis(self.session.project, self.stored))
+        job = self.session.when_ready(repeat_analysis(self.session.project, self.stored, **self._options()))
         self.session.jobs.start(job, partial(self._repeated, self.stored), self._stopped)
 
     def _repeated(self, stored: Analysis, same: bool) -> None:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from sonocadx.engine.reports.chart import Chart
@@ -16,6 +16,9 @@ from sonocadx.gui.widgets.text_table import TextTableView
 
 
 class OutcomeView(QWidget):
+    picked = Signal(int)
+    """The key of the point that was clicked."""
+
     def __init__(self) -> None:
         super().__init__()
         self.outcome: Outcome | None = None
@@ -54,6 +57,7 @@ class OutcomeView(QWidget):
     def _chart(self, place: int, chart: Chart) -> None:
         if place == len(self.charts):
             self.charts.append(ChartView())
+            self.charts[-1].picked.connect(self.picked)
             self._chart_area.addWidget(self.charts[-1])
         self.charts[place].draw(chart)
         self.charts[place].show()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -101,6 +102,20 @@ def panel(layout: QLayout, width: int | None = None) -> QWidget:
     if width:
         widget.setFixedWidth(width)
     return widget
+
+
+def titled_fields(*fields: tuple[str, QWidget, str], grow: QWidget | None = None) -> QWidget:
+    """Side by side, each under its title and with its tip."""
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setVerticalSpacing(1)
+    for place, (title, field, tip) in enumerate(fields):
+        field.setToolTip(tip)
+        field.setAccessibleName(title)
+        grid.addWidget(label(title, "muted", wrap=False), 0, place)
+        grid.addWidget(field, 1, place)
+        grid.setColumnStretch(place, field is grow)
+    return panel(grid)
 
 
 def scrolling(widget: QWidget) -> QScrollArea:

@@ -1,0 +1,38 @@
+"""The page on which aided reading is compared with unaided."""
+
+from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit
+
+from sonocadx.engine.workflows.aided import Settings
+from sonocadx.gui.pages.further import FurtherPage
+from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.parts import titled_fields
+from sonocadx.gui.widgets.path_field import PathField
+
+_INTRO = (
+    "Press Run to compare the readers' answers before and after they saw the computer's output.\n\n"
+    "It takes an aided session, which is set up on the Readers page,\n"
+    "or a table with the columns reader, modality, case, label and score."
+)
+
+
+class AidedPage(FurtherPage):
+    def __init__(self, session: Session) -> None:
+        self.table = PathField("Table", "The project's aided readings", QFileDialog.FileMode.ExistingFile)
+        self.sitting, self.threshold = QLineEdit(placeholderText="The fullest"), QDoubleSpinBox()
+        self.sitting.setMaximumWidth(110)
+        self.threshold.setRange(0, 100)
+        self.threshold.setSpecialValueText("BI-RADS 4a")
+        form = titled_fields(
+            ("Readings", self.table, "Leave empty for the project's, or choose a table with two modalities."),
+            ("Session", self.sitting, "The number of an aided session, if the project has several."),
+            (
+                "Positive from",
+                self.threshold,
+                "The least likelihood, or score, that counts as a positive call.",
+            ),
+            grow=self.table,
+        )
+        super().__init__(session, "aided", _INTRO, form, self._read_form, lambda: self.table.path)
+
+    def _read_form(self) -> Settings:
+        return Settings(threshold=self.threshold.value() or None, session=self.sitting.text().strip())
