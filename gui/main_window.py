@@ -150,7 +150,7 @@ class MainWindow(QMainWindow):
             f"{count_of(len(annotator.unsaved), 'mark')} could not be saved. "
             "Cancel, and try again on the Annotate page, or go on and lose them."
         )
-        messages.confirm(self, question, "Discard", lambda: (annotator.discard(), then()))
+        messages.confirm(self, question, "Discard", annotator.discard, then)
 
     def _dress(self) -> None:
         """The pages are built again, since plots keep the colours that they were made with."""

@@ -24,11 +24,13 @@ def tell(window: QWidget, text: str, icon: Icon = Icon.Information, details: str
     box.open()
 
 
-def confirm(window: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
+def confirm(window: QWidget, question: str, verb: str, *steps: Callable[[], object]) -> None:
     """Cancel is the default."""
     box = QMessageBox(Icon.Warning, "sonocadx", question, QMessageBox.StandardButton.Cancel, window)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
+    agree = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    for step in steps:
+        agree.clicked.connect(lambda _=False, step=step: step())
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     box.finished.connect(box.deleteLater)
     box.open()

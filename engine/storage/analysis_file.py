@@ -50,9 +50,9 @@ def read_analysis(project: Project, id_: str) -> Analysis:
     outcome = fields["outcome"]
     outcome["tables"] = [TextTable(**table) for table in outcome["tables"]]
     outcome["charts"] = [
-        Chart(**chart | {"panels": list(map(_panel, chart["panels"]))}) for chart in outcome["charts"]
+        Chart(**chart)._replace(panels=list(map(_panel, chart["panels"]))) for chart in outcome["charts"]
     ]
-    return Analysis(id_, **fields | {"stamp": Stamp(*fields["stamp"]), "outcome": Outcome(**outcome)})
+    return Analysis(id_, **fields)._replace(stamp=Stamp(*fields["stamp"]), outcome=Outcome(**outcome))
 
 
 def _plain(value: Any) -> Any:
@@ -69,9 +69,9 @@ def _plain(value: Any) -> Any:
 
 
 def _panel(fields: dict[str, Any]) -> Panel:
-    return Panel(**fields | {"series": list(map(_series, fields["series"]))})
+    return Panel(**fields)._replace(series=list(map(_series, fields["series"])))
 
 
 def _series(fields: dict[str, Any]) -> Series:
-    numbers = {name: np.array(fields[name], float) for name in ("x", "y", "low", "high")}
-    return Series(**fields | numbers | {"kind": Kind(fields["kind"]), "tone": Tone(fields["tone"])})
+    fields |= {name: np.array(fields[name], float) for name in ("x", "y", "low", "high")}
+    return Series(**fields)._replace(kind=Kind(fields["kind"]), tone=Tone(fields["tone"]))

@@ -46,7 +46,8 @@ def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = Non
 
 def _of_project(project: Project, settings: Settings) -> Outcome:
     readings, notes = _one_session(project, settings)
-    likelihoods, categories = {}, {}
+    likelihoods: dict[tuple[str, str, str], float] = {}
+    categories: dict[tuple[str, str, str], str] = {}
     for one in readings:
         aided, unaided = ((modality, one.reader, one.lesion) for modality in _MODALITIES)
         likelihoods |= {aided: one.aided_likelihood, unaided: one.unaided_likelihood}
