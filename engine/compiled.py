@@ -19,3 +19,9 @@ def kernel(function: Function) -> Function:
     return cast(
         Function, numba.njit(nogil=True, cache=True, fastmath=_REORDER, error_model="numpy")(function)
     )
+
+
+def inner(function: Function) -> Function:
+    """A part of a kernel that makes no array. Only kernels call it, so it skips counting references."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(Function, numba.njit(fastmath=_REORDER, error_model="numpy", **options)(function))

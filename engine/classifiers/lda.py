@@ -4,10 +4,12 @@ import numpy as np
 
 from sonocadx.engine.arrays import Counts, Flags, Floats, Keys
 from sonocadx.engine.classifiers.model import Views, WeightedModel
-from sonocadx.engine.compiled import kernel
+from sonocadx.engine.compiled import inner, kernel
+from sonocadx.engine.lanes import DOUBLES, load, spread, store, total, whole_lanes, zeros
 
 # A standardised feature with less variance than this, once the others are known, adds nothing.
 _SINGULAR = 1e-10
+_CASES_IN_CACHE = 24 * DOUBLES
 
 
 class Lda(WeightedModel):
@@ -16,96 +18,104 @@ class Lda(WeightedModel):
     def __init__(self, table: Views) -> None:
         # LDA does not depend on scale or origin, so this leaks nothing. It keeps the sums well conditioned.
         self._centre, self._sd = table.values.mean(axis=0), table.values.std(axis=0)
-        views = (table.values - self._centre) / self._sd
-        first = table.starts[:-1]
+        views, first = (table.values - self._centre) / self._sd, table.starts[:-1]
         sums = np.add.reduceat(np.column_stack([np.ones(len(views)), views]), first).T
-        self._pairs = np.triu_indices(views.shape[1])
-        squares = [
-            np.add.reduceat(views[:, i] * views[:, j], first) for i, j in zip(*self._pairs, strict=True)
-        ]
-        self._statistics = np.ascontiguousarray(
-            np.vstack([sums * ~table.malignant, sums * table.malignant, squares])
-        )
-        self._case_means = np.ascontiguousarray(sums / sums[0] * np.r_[1, self._sd][:, None])
+        pairs = zip(*np.triu_indices(views.shape[1]), strict=True)
+        squares = [np.add.reduceat(views[:, i] * views[:, j], first) for i, j in pairs]
+        statistics = np.vstack([sums * ~table.malignant, sums * table.malignant, squares])
+        self._statistics = whole_lanes(statistics, DOUBLES)
+        self._case_means = whole_lanes(sums[1:] / sums[0] * self._sd[:, None], DOUBLES)
 
     def iterations_per_batch(self, n: int) -> int:
-        return 200_000 // n
+        return max(8, 10_000_000 // self._statistics.size)
 
     def fit(self, counts: Counts, keys: Keys, masks: Flags | None = None) -> Floats:
         """Rows of each feature's centre, the intercept, and the slopes. NaN for a singular covariance."""
-        width = len(self._case_means)
-        benign, malignant, squares = np.split(
-            _weighted_sums(counts, self._statistics), [width, 2 * width], axis=1
-        )
-        scatter = np.empty((len(counts), width - 1, width - 1))
-        scatter[:, self._pairs[0], self._pairs[1]] = scatter[:, self._pairs[1], self._pairs[0]] = squares
-        means = [sums[:, 1:] / sums[:, :1] for sums in (benign, malignant)]
-        for mean, sums in zip(means, (benign, malignant), strict=True):
-            scatter -= mean[:, :, None] * sums[:, None, 1:]
-        freedom = np.maximum(benign[:, 0] + malignant[:, 0] - 2, 1)
-        difference = means[1] - means[0]
-        if masks is not None:
-            scatter = np.where(masks[:, None] & masks[:, :, None], scatter, np.eye(width - 1))
-            difference *= masks
-        weights = _solve(scatter / freedom[:, None, None], difference)
-        intercept = -np.sum(weights * (means[0] + means[1]), axis=1) / 2
-        return np.column_stack([np.tile(self._centre, (len(counts), 1)), intercept, weights / self._sd])
+        if masks is None:
+            masks = np.ones((len(counts), len(self._centre)), bool)
+        return _solve(_weighted_sums(counts, self._statistics), masks, self._centre, self._sd)
 
     def score(self, weights: Floats, counts: Counts) -> Floats:
-        return _scores(weights[:, len(self._centre) :].copy(), self._case_means)
+        return _scores(weights, self._case_means, counts.shape[1])
 
 
 def score_views(weights: Floats, values: Floats) -> Floats:
     """Fits × views, from the rows that `Lda.fit` gave and any views × features."""
     centres, intercepts, slopes = np.split(weights, [values.shape[1], values.shape[1] + 1], axis=1)
-    return np.asarray(
-        slopes @ (values - centres[0]).T
-        + intercepts
-        + np.sum(slopes * (centres[0] - centres), axis=1, keepdims=True)
-    )
+    intercepts = intercepts + np.sum(slopes * (centres[0] - centres), axis=1, keepdims=True)
+    return np.asarray(slopes @ (values - centres[0]).T + intercepts)
 
 
 @kernel
 def _weighted_sums(counts: Counts, statistics: Floats) -> Floats:
-    sums = np.empty((len(counts), len(statistics)))
-    weights = np.empty(counts.shape[1])
-    for row in range(len(counts)):
-        for case in range(len(weights)):
-            weights[case] = max(counts[row, case], 0)
-        for statistic in range(len(statistics)):
-            total = 0.0
-            for case in range(len(weights)):
-                total += weights[case] * statistics[statistic, case]
-            sums[row, statistic] = total
-    return sums
+    """Four rows at a time, so that each statistic that is fetched serves four."""
+    rows, cases = counts.shape
+    sums, weights = np.zeros((rows + 3, len(statistics))), zeros(4, _CASES_IN_CACHE, np.float64)
+    for first in range(0, cases, _CASES_IN_CACHE):
+        size = min(_CASES_IN_CACHE, cases - first)
+        for top in range(0, rows, 4):
+            for row in range(min(4, rows - top)):
+                for case in range(size):
+                    weights[row, case] = max(counts[top + row, np.uintp(first + case)], 0)
+            for statistic in range(len(statistics)):
+                a = b = c = d = spread(0.0)
+                for at in range(0, size, DOUBLES):
+                    values = load(statistics, (statistic, first + at))
+                    a += values * load(weights, (0, at))
+                    b += values * load(weights, (1, at))
+                    c += values * load(weights, (2, at))
+                    d += values * load(weights, (3, at))
+                for row, summed in enumerate((total(a), total(b), total(c), total(d))):
+                    sums[top + row, statistic] += summed
+    return sums[:rows]
 
 
 @kernel
-def _solve(covariances: Floats, differences: Floats) -> Floats:
-    """Gauss–Jordan in place. Unlike LAPACK, it gives NaN for one singular matrix and solves the rest."""
-    size = differences.shape[1]
-    for row in range(len(differences)):
-        matrix, vector = covariances[row], differences[row]
-        for pivot in range(size):
-            if not matrix[pivot, pivot] > _SINGULAR:
-                matrix[pivot, pivot] = np.nan
-            for other in range(size):
-                if other != pivot:
-                    factor = matrix[other, pivot] / matrix[pivot, pivot]
-                    vector[other] -= factor * vector[pivot]
-                    for column in range(pivot + 1, size):
-                        matrix[other, column] -= factor * matrix[pivot, column]
-        for pivot in range(size):
-            vector[pivot] /= matrix[pivot, pivot]
-    return differences
+def _solve(sums: Floats, masks: Flags, centre: Floats, sd: Floats) -> Floats:
+    """Each row of sums has the count and the features' sums of each class, then their products' sums."""
+    size = len(centre)
+    fits, means, system = np.empty((len(sums), 2 * size + 1)), np.empty((2, size)), np.empty((size, size + 1))
+    for row in range(len(sums)):
+        benign, malignant, place = sums[row, 0], sums[row, size + 1], 2 * size + 2
+        for i in range(size):
+            means[0, i], means[1, i] = sums[row, 1 + i] / benign, sums[row, size + 2 + i] / malignant
+        for i in range(size):
+            for j in range(i, size):
+                between = benign * means[0, i] * means[0, j] + malignant * means[1, i] * means[1, j]
+                covariance = (sums[row, place] - between) / max(benign + malignant - 2, 1)
+                system[i, j] = system[j, i] = covariance if masks[row, i] and masks[row, j] else i == j
+                place += 1
+            system[i, size] = (means[1, i] - means[0, i]) * masks[row, i]
+        _eliminate(system)
+        fits[row, size] = 0
+        for i in range(size):
+            slope = system[i, size] / system[i, i]
+            fits[row, i], fits[row, size + 1 + i] = centre[i], slope / sd[i]
+            fits[row, size] -= slope * (means[0, i] + means[1, i]) / 2
+    return fits
+
+
+@inner
+def _eliminate(system: Floats) -> None:
+    """Gauss–Jordan in place. Unlike LAPACK, it answers a singular matrix with NaN."""
+    for pivot in range(len(system)):
+        if not system[pivot, pivot] > _SINGULAR:
+            system[pivot, pivot] = np.nan
+        for other in range(len(system)):
+            if other != pivot:
+                factor = system[other, pivot] / system[pivot, pivot]
+                for column in range(pivot + 1, len(system) + 1):
+                    system[other, column] -= factor * system[pivot, column]
 
 
 @kernel
-def _scores(weights: Floats, case_means: Floats) -> Floats:
-    scores = np.zeros((len(weights), case_means.shape[1]))
-    for row in range(len(weights)):
-        for feature in range(len(case_means)):
-            weight = weights[row, feature]
-            for case in range(case_means.shape[1]):
-                scores[row, case] += weight * case_means[feature, case]
-    return scores
+def _scores(fits: Floats, case_means: Floats, cases: int) -> Floats:
+    size, scores = len(case_means), np.empty(len(fits) * cases + DOUBLES)
+    for row in range(len(fits)):
+        for at in range(0, cases, DOUBLES):
+            summed = spread(fits[row, size])
+            for feature in range(size):
+                summed += fits[row, size + 1 + feature] * load(case_means, (feature, at))
+            # What spills past the row's end is overwritten by the next row.
+            store(scores, (row * cases + at,), summed)
+    return scores[: len(fits) * cases].reshape(len(fits), cases)

@@ -3,36 +3,42 @@
 import math
 from typing import Any
 
+import numpy as np
+
+from sonocadx.engine.arrays import Floats
 from sonocadx.engine.reports.repeatability import notes
-from sonocadx.engine.reports.results import ClassifierResults, Results, Target
+from sonocadx.engine.reports.results import ClassifierResults, ProtocolResults, Results, Target
+from sonocadx.engine.study.features import FeatureTable
 
 
 def repeatability_document(results: Results) -> dict[str, Any]:
     run = results.run
-    document = {
+    return {
         "seed": run.settings.seed,
         "simulated": run.table.simulated,
         "features": run.table.names,
+        "outline_methods": list(run.info.outline_methods),
         "left_out": [{"reason": reason, "cases": count} for reason, count in run.table.left_out.items()],
         "notes": notes(results),
-        "protocols": [
-            {
-                "n": one.protocol.n,
-                "iterations": one.protocol.iterations,
-                "difference": one.difference._asdict() if len(one.classifiers) > 1 else None,
-                "classifiers": {name: _classifier(run.table.cases, c) for name, c in one.classifiers.items()},
-            }
-            for one in results.protocols
-        ],
+        "protocols": [_protocol(run.table, one) for one in results.protocols],
     }
-    return {key: nan_to_null(value) for key, value in document.items()}
+
+
+def _protocol(table: FeatureTable, one: ProtocolResults) -> dict[str, Any]:
+    shares = (one.iterations.chosen / len(one.iterations)).tolist()
+    pairs = [{"first": a, "second": b, **found._asdict()} for (a, b), found in one.differences.items()]
+    return {
+        "n": one.protocol.n,
+        "iterations": one.protocol.iterations,
+        "difference": nan_to_null(one.difference._asdict()) if pairs else None,
+        "differences": nan_to_null(pairs),
+        "selected": dict(zip(table.names, shares, strict=True)) if shares else None,
+        "classifiers": {name: _classifier(table.cases, c) for name, c in one.classifiers.items()},
+    }
 
 
 def _classifier(names: tuple[str, ...], c: ClassifierResults) -> dict[str, Any]:
-    columns = {"case": names} | {
-        key: getattr(c, key).tolist() for key in ("mean", "sigma", "tests", "crossing")
-    }
-    return {
+    summary = {
         "auc": c.auc._asdict(),
         "test_auc": c.test_auc,
         "output_range": c.output_range,
@@ -43,8 +49,19 @@ def _classifier(names: tuple[str, ...], c: ClassifierResults) -> dict[str, Any]:
         "at_sensitivity": _target(c.at_sensitivity),
         "at_specificity": _target(c.at_specificity),
         "profile": [block._asdict() | {"cases": len(block.cases)} for block in c.profile],
-        "cases": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
     }
+    columns = names, _listed(c.mean), _listed(c.sigma), c.tests.tolist(), _listed(c.crossing)
+    cases = [
+        {"case": case, "mean": mean, "sigma": sigma, "tests": tests, "crossing": crossing}
+        for case, mean, sigma, tests, crossing in zip(*columns, strict=True)
+    ]
+    return {key: nan_to_null(value) for key, value in summary.items()} | {"cases": cases}
+
+
+def _listed(values: Floats) -> list[float | None]:
+    listed = values.astype(object)
+    listed[np.isnan(values)] = None
+    return list(listed)
 
 
 def _target(target: Target) -> dict[str, Any]:

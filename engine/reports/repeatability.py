@@ -21,6 +21,10 @@ def headline(results: Results) -> str:
         f"seed {run.settings.seed}",
         "whole patients drawn" * run.settings.by_patient,
         f"training prevalence {100 * share:g} %" if (share := run.settings.training_prevalence) else "",
+        f"{count_of(run.settings.select, 'feature')} chosen in each training set"
+        if run.settings.select
+        else "",
+        f"outlines: {', '.join(run.info.outline_methods)}" if run.info.outline_methods else "",
         table.left_out_sentence().rstrip(".") or "no case left out",
     ]
     return " · ".join(filter(None, parts))
@@ -75,12 +79,17 @@ def targets(results: Results) -> tuple[str, str]:
 
 def protocol_table(results: Results) -> TextTable:
     cases = len(results.run.table.cases)
-    rows = [[*_sample(one), number(len(one.iterations.tested) / cases, 1)] for one in results.protocols]
+    rows = [[*_sample(one), number(one.iterations.test_sizes.sum() / cases, 1)] for one in results.protocols]
     return TextTable("Table 1. Protocols", ("Sample size n", "Iterations I", "Mean tests of each case"), rows)
 
 
 def auc_table(results: Results) -> TextTable:
     names = [classifier_title(name) for name in results.run.settings.classifiers]
+    title = "Table 3. Area under the ROC curve, .632+"
+    if len(names) > 2:
+        rows = [[name, *_sample(one), interval(c.auc), number(c.test_auc)] for one, name, c in _each(results)]
+        note = "Mean and 95 % interval. Test AUC: the plain mean of the test sets."
+        return TextTable(title, ("Classifier", *_SAMPLE, ".632+ AUC", "Test AUC"), rows, note)
     paired = len(names) > 1
     header = [*_SAMPLE, *names, *[" − ".join(names)] * paired, "Test AUC"]
     rows = [
@@ -93,7 +102,31 @@ def auc_table(results: Results) -> TextTable:
         for one in results.protocols
     ]
     note = f"Mean and 95 % interval. Test AUC: the plain mean of the test sets ({', '.join(names)})."
-    return TextTable("Table 3. Area under the ROC curve, .632+", header, rows, note)
+    return TextTable(title, header, rows, note)
+
+
+def difference_tables(one: ProtocolResults) -> list[TextTable]:
+    """For three or more classifiers. The difference of two is in Table 3."""
+    rows = [
+        [" − ".join(map(classifier_title, pair)), interval(found)] for pair, found in one.differences.items()
+    ]
+    title, note = f"Paired differences in .632+ AUC, {one.protocol}", "Mean and 95 % interval."
+    return [TextTable(title, ("Classifiers", "Difference"), rows, note)] if len(rows) > 1 else []
+
+
+def selection_tables(results: Results) -> list[TextTable]:
+    """If each training set chose its own features."""
+    if not (reference := results.protocols[results.reference].iterations.chosen).size:
+        return []
+    rows = [
+        [
+            results.run.table.names[feature],
+            *(percent(one.iterations.chosen[feature] / len(one.iterations)) for one in results.protocols),
+        ]
+        for feature in np.argsort(-reference, kind="stable")
+    ]
+    header = ("Feature", *(str(one.protocol) for one in results.protocols))
+    return [TextTable("Features chosen", header, rows, "The share of training sets that chose each feature.")]
 
 
 def sigma_table(results: Results) -> TextTable:
@@ -162,7 +195,12 @@ def unstable_table(results: Results, name: str, most: int = 5) -> TextTable:
 
 def all_tables(results: Results) -> list[TextTable]:
     return [
-        *(table(results) for table in (protocol_table, auc_table, sigma_table, threshold_table)),
+        protocol_table(results),
+        auc_table(results),
+        *difference_tables(results.protocols[results.reference]),
+        *selection_tables(results),
+        sigma_table(results),
+        threshold_table(results),
         best_table(results.protocols[results.reference]),
         *(operating_table(results, one) for one in results.protocols),
         *(unstable_table(results, name) for name in results.run.settings.classifiers),

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats, Indices
+from sonocadx.engine.arrays import Counts, Floats, Indices
 from sonocadx.engine.stats import repeatability as stats
 from sonocadx.engine.stats.repeatability import Block, Estimate
-from sonocadx.engine.study.runs import Iterations, Protocol, Run
+from sonocadx.engine.study.runs import PROBABILITIES, Iterations, Protocol, Run
+from sonocadx.engine.study.tally import BINS, Counted, Tally
 
 
 class Operating(NamedTuple):
@@ -52,7 +54,17 @@ class ClassifierResults:
     at_best: Operating
     output_limits: tuple[float, float]
     """The central 95 % of the per-case means, in the run's reference protocol."""
+    histograms: Counts | None
+    """Of each case's outputs, where they are not kept."""
+    counted: bool
+    """Whether the results at thresholds cover every iteration so far. A large run needs a second pass."""
     sigma_ratio: float = np.nan
+
+    @property
+    def thresholds(self) -> Floats:
+        """In the order of `Counted.thresholds`."""
+        targets = self.at_sensitivity.threshold.value, self.at_specificity.threshold.value
+        return np.array([*targets, self.best_output, self.decision_threshold])
 
     @property
     def output_range(self) -> float:
@@ -67,11 +79,24 @@ class ProtocolResults:
     protocol: Protocol
     iterations: Iterations
     classifiers: Mapping[str, ClassifierResults]
-    difference: Estimate
-    """In .632+ AUC: the first classifier minus the second."""
+    differences: Mapping[tuple[str, str], Estimate]
+    """In .632+ AUC, for each pair of classifiers: the earlier minus the later."""
+
+    @property
+    def difference(self) -> Estimate:
+        """The first classifier minus the second."""
+        return next(iter(self.differences.values()), stats.UNDEFINED)
 
     def outputs_of(self, classifier: str, case: int) -> Floats:
-        return stats.defined(self.iterations.trials[classifier].outputs[self.iterations.tested == case])
+        """Where they were not kept, values with the same histogram."""
+        if self.iterations.tested.size:
+            return stats.defined(self.iterations.trials[classifier].outputs[self.iterations.tested == case])
+        one = self.classifiers[classifier]
+        if one.histograms is None:
+            return np.empty(0)
+        low, width = stats.case_bins(one.mean[case], one.sigma[case], BINS)
+        values = stats.values_in_bins(one.histograms[case], float(low), float(width))
+        return values.clip(0, 1) if classifier in PROBABILITIES else values
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,14 +114,19 @@ class Results:
 
     @property
     def complete(self) -> bool:
-        return all(len(one.iterations) == one.protocol.iterations for one in self.protocols)
+        return all(
+            len(one.iterations) == one.protocol.iterations
+            and all(c.counted for c in one.classifiers.values())
+            for one in self.protocols
+        )
 
 
 def summarise(run: Run) -> Results:
     protocols = run.settings.protocols
     reference = protocols.index(max(protocols))
     own = [
-        {name: _classifier(run, part, name) for name in run.settings.classifiers} for part in run.iterations
+        {name: _classifier(run, place, name) for name in run.settings.classifiers}
+        for place in range(len(protocols))
     ]
     results = []
     for protocol, part, classifiers in zip(protocols, run.iterations, own, strict=True):
@@ -108,9 +138,11 @@ def summarise(run: Run) -> Results:
             )
             for name, one in classifiers.items()
         }
-        aucs = [one.aucs for one in related.values()]
-        difference = stats.mean_estimate(aucs[0] - aucs[1]) if len(aucs) > 1 else stats.UNDEFINED
-        results.append(ProtocolResults(protocol, part, related, difference))
+        differences = {
+            (first, second): stats.mean_estimate(related[first].aucs - related[second].aucs)
+            for first, second in combinations(related, 2)
+        }
+        results.append(ProtocolResults(protocol, part, related, differences))
     return Results(run, tuple(results), reference)
 
 
@@ -119,31 +151,52 @@ def with_thresholds(run: Run, thresholds: Mapping[str, float]) -> Results:
     return summarise(replace(run, settings=replace(run.settings, thresholds=thresholds)))
 
 
-def _classifier(run: Run, part: Iterations, name: str) -> ClassifierResults:
-    settings, table, trials = run.settings, run.table, part.trials[name]
-    tested, outputs, sizes = part.tested.astype(np.intp), trials.outputs, part.test_sizes
-    if (unfitted := np.isnan(outputs)).any():
-        sizes = sizes - stats.count_in_sets(unfitted, sizes)
-        tested, outputs = tested[~unfitted], outputs[~unfitted]
-    is_cancer = table.malignant[tested]
-    cancers = stats.count_in_sets(is_cancer, sizes)
-    cancer_outputs, benign_outputs = outputs[is_cancer], outputs[~is_cancer]
+def _tally(run: Run, place: int, name: str) -> Tally:
+    if run.tallies:
+        return run.tallies[place][name]
+    from sonocadx.engine.stats.tally import add_moments  # Not at the top: numba would hold up the launch.
 
-    def hold(threshold: float) -> Operating:
-        found = stats.share_positive(cancer_outputs, cancers, threshold)
-        cleared = 1 - stats.share_positive(benign_outputs, sizes - cancers, threshold)
-        return Operating(found, cleared, stats.median_estimate(found), stats.median_estimate(cleared))
+    part, tally = run.iterations[place], Tally.nothing(len(run.table.cases))
+    add_moments(tally.moments, part.tested, part.trials[name].outputs)
+    return tally
 
+
+def _counted(run: Run, place: int, name: str, thresholds: Floats) -> Counted:
+    part = run.iterations[place]
+    counted = Counted.nothing(thresholds, len(part), len(run.table.cases))
+    if run.tallies:
+        return run.tallies[place][name].counted or counted
+    from sonocadx.engine.stats.tally import count_positives
+
+    tests = part.test_sizes, part.tested, part.trials[name].outputs
+    count_positives(counted.held, counted.above, *tests, run.table.malignant, thresholds)
+    return replace(counted, done=len(part))
+
+
+def _hold(counted: Counted, which: int) -> Operating:
+    shares = stats.ratio(counted.held[:, :, which + 1], counted.held[:, :, 0])
+    if np.isnan(counted.thresholds[which]):
+        shares[:] = np.nan
+    found, cleared = shares[:, 1], 1 - shares[:, 0]
+    return Operating(found, cleared, stats.median_estimate(found), stats.median_estimate(cleared))
+
+
+def _classifier(run: Run, place: int, name: str) -> ClassifierResults:
+    settings, table, trials = run.settings, run.table, run.iterations[place].trials[name]
     for_sensitivity = stats.median_estimate(trials.sensitivity_threshold)
     for_specificity = stats.median_estimate(trials.specificity_threshold)
-    sensitive, specific = hold(for_sensitivity.value), hold(for_specificity.value)
     threshold = settings.thresholds.get(name, for_sensitivity.value)
-    tests, mean, sigma = stats.case_moments(tested, outputs, len(table.cases))
+    tests, mean, sigma = stats.case_moments(_tally(run, place, name).moments)
     blocks = stats.profile(
         mean, sigma, table.malignant, settings.block_size or stats.default_block_size(len(mean))
     )
     best = min(blocks, key=lambda block: block.mean_sigma, default=None)
     best_output = (best.low + best.high) / 2 if best else np.nan
+    thresholds = np.array([for_sensitivity.value, for_specificity.value, best_output, threshold])
+    counted = _counted(run, place, name, thresholds)
+    whole = counted.done == len(trials.test_auc) and np.array_equal(counted.thresholds, thresholds, True)
+    known = whole and not np.isnan(threshold)
+    sensitive, specific = _hold(counted, 0), _hold(counted, 1)
     aucs = stats.auc_632plus(trials.apparent_auc, trials.test_auc)
     mean_sigma, sd_sigma = stats.mean_and_sd(sigma)
     return ClassifierResults(
@@ -154,7 +207,7 @@ def _classifier(run: Run, part: Iterations, name: str) -> ClassifierResults:
         tests=tests,
         mean=mean,
         sigma=sigma,
-        crossing=stats.crossing_share(tested, outputs, tests, threshold),
+        crossing=stats.crossing_share(counted.above, tests) if known else np.full(len(tests), np.nan),
         mean_sigma=mean_sigma,
         sd_sigma=sd_sigma,
         decision_threshold=threshold,
@@ -170,6 +223,8 @@ def _classifier(run: Run, part: Iterations, name: str) -> ClassifierResults:
         ),
         profile=blocks,
         best_output=best_output,
-        at_best=hold(best_output),
+        at_best=_hold(counted, 2),
         output_limits=stats.median_estimate(mean)[1:],
+        histograms=counted.histograms if counted.histograms.size else None,
+        counted=whole,
     )

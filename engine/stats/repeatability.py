@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 
-from sonocadx.engine.arrays import Flags, Floats, Indices
+from sonocadx.engine.arrays import Counts, Flags, Floats, Indices
+
+Numbers = Floats | Indices | Counts | float
 
 PAPER_CASES = 1251
 PAPER_BLOCK = 60
@@ -42,7 +43,7 @@ def mean_and_sd(values: Floats) -> tuple[float, float]:
     return mean, float(values.std(ddof=1)) if values.size > 1 else np.nan
 
 
-def ratio(numerator: Floats | Indices | float, denominator: Floats | Indices | float) -> Floats:
+def ratio(numerator: Numbers, denominator: Numbers) -> Floats:
     """Undefined, not infinite, where the denominator is not positive."""
     return np.asarray(numerator / np.where(np.greater(denominator, 0), denominator, np.nan))
 
@@ -59,31 +60,30 @@ def auc_632plus(apparent: Floats, test: Floats) -> Floats:
     return (1 - weight) * apparent + weight * test
 
 
-def case_moments(tested: NDArray[np.intp], outputs: Floats, cases: int) -> tuple[Indices, Floats, Floats]:
-    """For each case: how often it was tested, and the mean and SD (divisor n − 1) of its outputs."""
-    tests = np.bincount(tested, minlength=cases)
-    mean = ratio(np.bincount(tested, outputs, cases), tests)
-    squares = np.bincount(tested, (outputs - mean[tested]) ** 2, cases)
-    return tests, mean, np.sqrt(ratio(squares, tests - 1))
+def case_moments(moments: Floats) -> tuple[Indices, Floats, Floats]:
+    """From a tally: how often each case was tested, and the mean and SD (divisor n − 1) of its outputs."""
+    tests, first, total, squares = moments.T
+    offset = ratio(total, tests)
+    sigma = np.sqrt(ratio(np.maximum(squares - total * offset, 0), tests - 1))
+    return tests.astype(np.int64), first + offset, sigma
 
 
-def crossing_share(tested: NDArray[np.intp], outputs: Floats, tests: Indices, threshold: float) -> Floats:
+def crossing_share(above: Counts, tests: Indices) -> Floats:
     """For each case, the share of its outputs on the side of the threshold that it visits less: 0 to 0.5."""
-    if np.isnan(threshold):
-        return np.full(len(tests), np.nan)
-    positive = ratio(np.bincount(tested, outputs >= threshold, len(tests)), tests)
+    positive = ratio(above, tests)
     return np.minimum(positive, 1 - positive)
 
 
-def count_in_sets(flags: Flags, sizes: Indices) -> Indices:
-    """How many flags are set in each of the consecutive sets of these sizes."""
-    return np.diff(np.searchsorted(np.flatnonzero(flags), np.cumsum(sizes)), prepend=0)
+def case_bins(mean: Floats, sigma: Floats, bins: int) -> tuple[Floats, Floats]:
+    """Where each case's histogram starts, and the width of its bins."""
+    width = np.nan_to_num(sigma) / 2
+    return mean - width * bins / 2, width
 
 
-def share_positive(outputs: Floats, sizes: Indices, threshold: float) -> Floats:
-    if np.isnan(threshold):
-        return np.full(len(sizes), np.nan)
-    return ratio(count_in_sets(outputs >= threshold, sizes), sizes)
+def values_in_bins(counts: Counts, low: float, width: float) -> Floats:
+    """Values that would give this histogram, spread evenly in each bin."""
+    places = [place + (np.arange(count) + 0.5) / count for place, count in enumerate(counts)]
+    return low + width * np.concatenate(places)
 
 
 class Block(NamedTuple):
@@ -105,13 +105,22 @@ def profile(mean: Floats, sigma: Floats, malignant: Flags, block_size: int) -> l
     known = np.flatnonzero(~np.isnan(sigma))
     dropped = len(known) // 40
     order = known[np.argsort(mean[known], kind="stable")][dropped : len(known) - dropped]
-    blocks = [order[start : start + block_size] for start in range(0, len(order), block_size)]
-    return [
-        Block(
-            cases, mean[cases[0]], mean[cases[-1]], *mean_and_sd(sigma[cases]), float(malignant[cases].mean())
-        )
-        for cases in blocks
-    ]
+    if not order.size:
+        return []
+    starts = np.arange(0, len(order), block_size)
+    stops = np.append(starts[1:], len(order))
+    sizes = stops - starts
+    mean_sigma = np.add.reduceat(sigma[order], starts) / sizes
+    squares = np.add.reduceat((sigma[order] - np.repeat(mean_sigma, sizes)) ** 2, starts)
+    columns = (
+        mean[order[starts]],
+        mean[order[stops - 1]],
+        mean_sigma,
+        np.sqrt(ratio(squares, sizes - 1)),
+        np.add.reduceat(malignant[order], starts, dtype=np.int64) / sizes,
+    )
+    rows = zip(starts, *(column.tolist() for column in columns), strict=True)
+    return [Block(order[start : start + block_size], *row) for start, *row in rows]
 
 
 def envelope(aimed: Floats, other: Floats, target: float) -> Indices:

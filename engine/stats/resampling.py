@@ -8,11 +8,11 @@ import hashlib
 
 import numpy as np
 
-from sonocadx.engine.arrays import NOT_DRAWN, Counts, Floats, Indices, Keys
-from sonocadx.engine.compiled import kernel
+from sonocadx.engine.arrays import Counts, Floats, Indices, Keys
+from sonocadx.engine.compiled import inner, kernel
 
 
-@kernel
+@inner
 def _word(key: np.uint64, position: int) -> np.uint64:
     """Output number `position` of SplitMix64 (Steele, Lea and Flood 2014) started at `key`."""
     word = key + np.uint64(position + 1) * np.uint64(0x9E3779B97F4A7C15)
@@ -21,7 +21,7 @@ def _word(key: np.uint64, position: int) -> np.uint64:
     return word ^ (word >> np.uint64(31))
 
 
-@kernel
+@inner
 def _uniform(key: np.uint64, position: int) -> float:
     return float(np.int64(_word(key, position) >> np.uint64(11))) * 2.0**-53
 
@@ -51,16 +51,25 @@ def uniforms(keys: Keys, count: int) -> Floats:
 
 @kernel
 def draw_stratum(counts: Counts, keys: Keys, members: Indices, subset: int, training: int) -> None:
-    """Pick `subset` of the members without replacement, then draw `training` of those with replacement."""
-    pool = np.empty(len(members), np.int64)
+    """Pick `subset` of the members without replacement, then draw `training` of those with replacement.
+
+    Their counts must start as NOT_DRAWN.
+    """
+    pool, picks = np.empty(len(members), np.uint32), np.empty(max(subset, training), np.uint32)
     for row in range(len(keys)):
+        key, drawn = keys[row], counts[row]
         for place in range(len(members)):
             pool[place] = members[place]
-            counts[row, members[place]] = NOT_DRAWN
-        for place in range(subset):
-            if subset < len(members):
-                other = place + int(_uniform(keys[row], place) * (len(members) - place))
+        if subset < len(members):
+            # The random numbers have loops of their own, which vectorise.
+            for place in range(subset):
+                picks[place] = place + int(_uniform(key, place) * (len(members) - place))
+            for place in range(subset):
+                other = picks[place]
                 pool[place], pool[other] = pool[other], pool[place]
-            counts[row, pool[place]] = 0
+        for place in range(subset):
+            drawn[pool[place]] = 0
         for draw in range(training):
-            counts[row, pool[int(_uniform(keys[row], subset + draw) * subset)]] += 1
+            picks[draw] = int(_uniform(key, subset + draw) * subset)
+        for draw in range(training):
+            drawn[pool[picks[draw]]] += 1

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats, Indices
-from sonocadx.engine.compiled import kernel
+from sonocadx.engine.arrays import Counts, Flags, Floats, Indices
+from sonocadx.engine.compiled import inner, kernel
 
 
 class Sorted(NamedTuple):
@@ -15,40 +15,81 @@ class Sorted(NamedTuple):
     sizes: Indices
 
 
+class Members(NamedTuple):
+    """The cases of one class in each set. Each row has `sizes` of them, then padding."""
+
+    cases: Counts
+    sizes: Indices
+
+
 @kernel
-def _pack(scores: Floats, chosen: Flags, members: Indices) -> tuple[Floats, Indices]:
-    packed = np.empty((len(scores), len(members) + 1))
-    sizes = np.empty(len(scores), np.int64)
+def _list(chosen: Flags, in_class: Indices) -> tuple[Counts, Indices]:
+    cases, sizes = np.empty((len(chosen), len(in_class) + 1), np.int32), np.empty(len(chosen), np.int64)
+    for row in range(len(chosen)):
+        size, flags, listed = np.uintp(0), chosen[row], cases[row]
+        for case in in_class:  # No branch here: it would be mispredicted half the time.
+            listed[size] = case
+            size += np.uintp(flags[np.uintp(case)])
+        sizes[row] = size
+    return cases, sizes
+
+
+def members(chosen: Flags, in_class: Flags) -> Members:
+    """From sets × cases, the chosen cases of one class."""
+    return Members(*_list(chosen, np.flatnonzero(in_class)))
+
+
+@kernel
+def _pack(scores: Floats, cases: Counts, listed: Indices, width: int) -> tuple[Floats, Indices]:
+    packed, sizes = np.empty((len(scores), width)), np.empty(len(scores), np.int64)
     for row in range(len(scores)):
         size = 0
-        for case in members:  # No branch here: it would be mispredicted half the time.
-            packed[row, size] = scores[row, case]
-            size += chosen[row, case] & (scores[row, case] == scores[row, case])
+        for place in range(listed[row]):
+            score = scores[row, np.uint32(cases[row, place])]
+            packed[row, place] = score if score == score else np.inf
+            size += score == score
         sizes[row] = size
-        for place in range(size, len(members) + 1):
-            packed[row, place] = np.inf
+        for place in range(listed[row], width):
+            packed[row, np.uintp(place)] = np.inf
     return packed, sizes
 
 
+def sort_members(scores: Floats, group: Members) -> Sorted:
+    """Their scores, from sets × cases. NaN is no score."""
+    packed, sizes = _pack(scores, *group, int(group.sizes.max()) + 1)
+    packed.sort(axis=1)
+    return Sorted(packed, sizes)
+
+
 def sort_class(scores: Floats, chosen: Flags, in_class: Flags) -> Sorted:
-    """From sets × cases, the chosen scores of one class. NaN is no score."""
-    packed, sizes = _pack(scores, chosen, np.flatnonzero(in_class))
-    return Sorted(np.sort(packed[:, : sizes.max() + 1], axis=1), sizes)
+    return sort_members(scores, members(chosen, in_class))
+
+
+@inner
+def _bisect(places: Indices, rising: Floats, size: int, scores: Floats, count: int, equal_too: bool) -> None:
+    """How many of `rising` are below each score. The searches go in step, so none waits or branches."""
+    for place in range(count):
+        places[place] = 0
+    size += 1
+    while size > 1:
+        half = size // 2
+        for place in range(count):
+            middle = rising[np.uintp(places[place] + half - 1)]
+            places[place] += half * ((middle < scores[place]) | (equal_too & (middle == scores[place])))
+        size -= half
 
 
 @kernel
 def _wins(malignant: Floats, malignant_sizes: Indices, benign: Floats, benign_sizes: Indices) -> Floats:
-    wins = np.empty(len(malignant))
+    wins, places = np.empty(len(malignant)), np.empty(malignant.shape[1], np.int64)
     for row in range(len(malignant)):
-        below = up_to = twice = 0
-        for place in range(malignant_sizes[row]):
-            score = malignant[row, place]
-            while below < benign_sizes[row] and benign[row, below] < score:
-                below += 1
-            up_to = max(up_to, below)
-            while up_to < benign_sizes[row] and benign[row, up_to] == score:
-                up_to += 1
-            twice += below + up_to
+        count, twice, tied = malignant_sizes[row], 0, False
+        for equal_too in (False, True):
+            if tied or not equal_too:
+                _bisect(places, benign[row], benign_sizes[row], malignant[row], count, equal_too)
+            for place in range(count):
+                twice += places[place]
+                tied |= benign[row, np.uintp(places[place])] == malignant[row, place]
         wins[row] = twice / 2
     return wins
 

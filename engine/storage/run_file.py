@@ -1,6 +1,7 @@
 """`runs/<id>.h5`."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 
 import numpy as np
@@ -9,6 +10,7 @@ from sonocadx.engine.storage.hdf5 import Tree
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.runs import Iterations, Protocol, Run, RunInfo, Settings, Trials
+from sonocadx.engine.study.tally import Counted, Tally
 
 
 def pack_run(run: Run) -> Tree:
@@ -29,11 +31,18 @@ def pack_run(run: Run) -> Tree:
             **({} if run.resamples is None else {"resamples": run.resamples}),
         },
         "protocols": {
-            str(place): {"test_sizes": part.test_sizes, "tested": part.tested}
-            | {name: trials._asdict() for name, trials in part.trials.items()}
+            str(place): _pack_protocol(part, run.tallies[place] if run.tallies else {})
             for place, part in enumerate(run.iterations)
         },
     }
+
+
+def _pack_protocol(part: Iterations, tallies: Mapping[str, Tally]) -> Tree:
+    tree: Tree = {"test_sizes": part.test_sizes, "tested": part.tested, "chosen": part.chosen}
+    tree |= {name: trials._asdict() for name, trials in part.trials.items()}
+    for name, tally in tallies.items():
+        tree[name]["tally"] = {"moments": tally.moments, **(vars(tally.counted) if tally.counted else {})}
+    return tree
 
 
 def unpack_heading(tree: Tree) -> tuple[RunInfo, Settings]:
@@ -57,11 +66,18 @@ def unpack_run(tree: Tree) -> Run:
         json.loads(inputs["left_out"]),
         bool(inputs["simulated"]),
     )
-    parts = (tree["protocols"][str(place)] for place in range(len(settings.protocols)))
-    iterations = tuple(
-        Iterations(
-            part["test_sizes"], part["tested"], {name: Trials(**part[name]) for name in settings.classifiers}
+    iterations, tallies = [], []
+    for place in range(len(settings.protocols)):
+        part = tree["protocols"][str(place)]
+        groups = {name: part.pop(name) for name in settings.classifiers}
+        if all("tally" in group for group in groups.values()):
+            tallies.append({name: _unpack_tally(group.pop("tally")) for name, group in groups.items()})
+        iterations.append(
+            Iterations(trials={name: Trials(**group) for name, group in groups.items()}, **part)
         )
-        for part in parts
-    )
-    return Run(info, settings, table, iterations, inputs.get("resamples"))
+    return Run(info, settings, table, tuple(iterations), inputs.get("resamples"), tuple(tallies))
+
+
+def _unpack_tally(tree: Tree) -> Tally:
+    moments = tree.pop("moments")
+    return Tally(moments, Counted(**tree) if tree else None)

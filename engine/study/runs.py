@@ -11,6 +11,7 @@ from sonocadx.engine.arrays import Counts, Floats, Indices
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import Stamp
+from sonocadx.engine.study.tally import Tally
 
 CLASSIFIERS = {"lda": "LDA", "bnn": "BNN", "logistic": "Logistic", "svm": "SVM", "forest": "Forest"}
 DEFAULT_CLASSIFIERS = ("lda", "bnn")
@@ -71,6 +72,8 @@ class Trials(NamedTuple):
     specificity_threshold: Floats
     outputs: Floats
     """For each entry of `Iterations.tested`."""
+    weights: Floats = np.empty((0, 0))
+    """Of each iteration's fit, where a run keeps no outputs and the classifier has weights."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,17 +82,22 @@ class Iterations:
 
     test_sizes: Indices
     tested: NDArray[np.int32]
-    """The test cases of the first iteration, then of the second, and so on."""
+    """The test cases of the first iteration, then of the second, and so on. Empty if outputs are not kept."""
     trials: Mapping[str, Trials]
+    chosen: Indices = field(default_factory=lambda: np.empty(0, np.int64))
+    """How many of the training sets chose each feature. Empty if they had no choice."""
 
     @classmethod
     def join(cls, parts: Sequence["Iterations"]) -> "Iterations":
+        if len(parts) == 1:
+            return parts[0]
         trials = {
             name: Trials(*map(np.concatenate, zip(*(part.trials[name] for part in parts), strict=True)))
             for name in parts[0].trials
         }
         sizes = np.concatenate([part.test_sizes for part in parts])
-        return cls(sizes, np.concatenate([part.tested for part in parts]), trials)
+        chosen = np.sum([part.chosen for part in parts], axis=0)
+        return cls(sizes, np.concatenate([part.tested for part in parts]), trials, chosen)
 
     def __len__(self) -> int:
         return len(self.test_sizes)
@@ -116,3 +124,5 @@ class Run:
     """For each of the settings' protocols."""
     resamples: Counts | None = None
     """The training sets, if the user supplied them."""
+    tallies: tuple[Mapping[str, Tally], ...] = ()
+    """For each protocol and classifier, in place of the outputs of a run that is too large to keep them."""

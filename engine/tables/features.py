@@ -22,17 +22,21 @@ def read_features(path: Path, notes: list[str] | None = None) -> FeatureTable:
         columns = [column for column in columns if column not in remarks]
     if not 1 <= len(columns) <= MAX_FEATURES:
         raise InputError(f"{path}: there are {len(columns)} feature columns. Give from 1 to {MAX_FEATURES}.")
-    names, patients, number = Names(table, "case"), Names(table, "patient"), Numbers(table, columns)
+    names, patients = Names(table, "case"), Names(table, "patient")
     lesions: dict[str, tuple[int, Measured]] = {}
-    for row in table.rows:
-        this = Measured(names.required(row), patients(row), pathology(table, row, "label"), [])
-        first_row, first = lesions.setdefault(this.name, (row.number, this))
-        for here, there in ((this.pathology, first.pathology), (this.patient, first.patient)):
-            if here != there:
-                raise table.error(
-                    row, f"case '{this.name}' has '{here}' here but '{there}' in row {first_row}"
-                )
-        first.views.append([number(row, column) for column in columns])
+    known: dict[tuple[str, ...], Measured] = {}
+    described = zip(*map(table.texts, DESCRIBING), strict=True)
+    for row, texts, view in zip(table.rows, described, Numbers(table, columns).matrix().tolist(), strict=True):
+        if texts not in known:
+            this = Measured(names.required(row), patients(row), pathology(table, row, "label"), [])
+            first_row, first = lesions.setdefault(this.name, (row.number, this))
+            for here, there in ((this.pathology, first.pathology), (this.patient, first.patient)):
+                if here != there:
+                    raise table.error(
+                        row, f"case '{this.name}' has '{here}' here but '{there}' in row {first_row}"
+                    )
+            known[texts] = first
+        known[texts].views.append(view)
     if notes is not None:
         notes += sorted(table.notes)
     simulated = any(name.startswith(SIMULATED_PREFIX) for name in lesions)

@@ -20,6 +20,7 @@ MAX_ROWS = 3_000_000
 MAX_COLUMNS = 1000
 HEADER_WITHIN = 50
 FORMULA_STARTS = ("=", "+", "-", "@")
+_UNTIDY = re.compile(r"[^!-&(-~]")  # Anything but visible ASCII without the apostrophe.
 
 
 class NoHeaderError(InputError):
@@ -46,6 +47,11 @@ class Table:
         """Empty if the table has no such column."""
         place = self.columns.get(column)
         return row.cells[place] if place is not None and place < len(row.cells) else ""
+
+    def texts(self, column: str) -> list[str]:
+        """`text` of every row."""
+        place = self.columns.get(column, MAX_COLUMNS)
+        return [cells[place] if place < len(cells) else "" for _, cells in self.rows]
 
     def required(self, row: Row, column: str) -> str:
         if text := self.text(row, column):
@@ -186,6 +192,8 @@ def _is_header(cells: Sequence[str], headers: Sequence[Collection[str]]) -> bool
 
 
 def _tidy(path: Path, row: Row) -> Row:
+    if 0 < len(row.cells) <= MAX_COLUMNS and row.cells[-1] and not _UNTIDY.search("".join(row.cells)):
+        return row
     cells = [cell.replace("\0", "").strip().strip("\u200b\ufeff") for cell in row.cells]
     while cells and not cells[-1]:
         cells.pop()
@@ -209,7 +217,7 @@ def assemble(path: Path, raw: Iterator[Row], headers: Sequence[Collection[str]])
     # R and pandas write row numbers in a first column without a name.
     unnamed = [place for place, heading in enumerate(head.cells) if place and not heading]
     for row in rows:
-        if len(row.cells) > len(head.cells) or any(any(row.cells[place : place + 1]) for place in unnamed):
+        if len(row.cells) > len(head.cells) or (unnamed and any(any(row.cells[at : at + 1]) for at in unnamed)):
             raise table.error(
                 row, "a value has no heading above it. Look for a stray separator or decimal comma"
             )

@@ -4,7 +4,12 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
 
+import numpy as np
+
+from sonocadx.engine.arrays import Floats
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.reading import Row, Table
 
@@ -30,6 +35,7 @@ LABELS = {
 }
 BINARY = {"0": Pathology.BENIGN, "1": Pathology.MALIGNANT}
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+_PLAIN_SIGNS = re.compile(r"[0-9.eE+-]*")
 _GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?P<mark>[., '’\u00a0\u202f])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[.,]\d+)?"
 )
@@ -79,10 +85,22 @@ class Numbers:
     """Reads numbers with a decimal point or comma. The other values in `columns` settle what 1,234 means."""
 
     def __init__(self, table: Table, columns: Iterable[str]) -> None:
-        self._table = table
-        texts = (table.text(row, column).replace("−", "-") for column in columns for row in table.rows)
+        self._table, self._columns = table, list(columns)
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        texts = (text.replace("−", "-") for column in self._columns for text in self._table.texts(column))
         telling = (text for text in texts if _PLAIN.fullmatch(text) and not _GROUPED.fullmatch(text))
-        self._decimal_marks = {mark for text in telling for mark in ".," if mark in text} or {"."}
+        return {mark for text in telling for mark in ".," if mark in text} or {"."}
+
+    def matrix(self) -> Floats:
+        """Rows × columns. A table of nothing but plain numbers with decimal points is read in one go."""
+        columns = [self._table.texts(column) for column in self._columns]
+        if all(_PLAIN_SIGNS.fullmatch("".join(texts)) for texts in columns):
+            with suppress(ValueError):
+                if np.isfinite(values := np.array(columns, np.float64)).all():
+                    return values.T
+        return np.array([[self(row, column) for column in self._columns] for row in self._table.rows])
 
     def optional(self, row: Row, column: str) -> float | None:
         return None if self._table.text(row, column).casefold() in MISSING else self(row, column)

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import NOT_DRAWN, Counts, Flags, Floats, Keys
+from sonocadx.engine.arrays import NOT_DRAWN, Counts, Flags, Floats, Indices, Keys
 from sonocadx.engine.classifiers.bnn import Bnn
 from sonocadx.engine.classifiers.lda import Lda
-from sonocadx.engine.classifiers.model import Model
+from sonocadx.engine.classifiers.model import Model, WeightedModel
+from sonocadx.engine.classifiers.refits import Refits
 from sonocadx.engine.classifiers.selection import Selector
+from sonocadx.engine.classifiers.stock import stock_estimator
 from sonocadx.engine.stats import roc
 from sonocadx.engine.stats.resampling import draw_stratum, iteration_keys
+from sonocadx.engine.stats.tally import Cases, end_to_end
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.runs import Iterations, Protocol, Settings, Trials
 from sonocadx.engine.workflows.planning import Units, features_kept
@@ -23,13 +27,24 @@ Estimators = Mapping[str, object]
 _CELLS_PER_BATCH = 1_000_000
 
 
+class Task(NamedTuple):
+    protocol: Protocol
+    batch: slice
+    counts: Counts | None = None
+    """Its training sets, if the user supplied them."""
+
+
+class Tested(NamedTuple):
+    """The test sets of a task end to end, and each classifier's outputs for them."""
+
+    sizes: Indices
+    cases: Cases
+    outputs: Mapping[str, Floats]
+
+
 def _model(name: str, table: FeatureTable, estimators: Estimators) -> Model:
     if name in MODELS and name not in estimators:
         return MODELS[name](table)
-    # Imported here: scikit-learn takes longer to load than LDA takes to run.
-    from sonocadx.engine.classifiers.refits import Refits
-    from sonocadx.engine.classifiers.stock import stock_estimator
-
     return Refits(estimators[name] if name in estimators else stock_estimator(name), table)
 
 
@@ -41,33 +56,25 @@ def _nameless(table: FeatureTable) -> FeatureTable:
 class Bootstrap:
     """It travels to other processes and machines, so it holds no name of a case, patient or feature."""
 
-    def __init__(
-        self,
-        table: FeatureTable,
-        settings: Settings,
-        resamples: Counts | None = None,
-        estimators: Estimators | None = None,
-    ) -> None:
-        self._units = Units.of(table, settings.by_patient)
-        self._table = table = _nameless(table)
-        self._settings, self._resamples = settings, resamples
+    def __init__(self, table: FeatureTable, settings: Settings, estimators: Estimators | None = None) -> None:
+        self._units, table = Units.of(table, settings.by_patient), _nameless(table)
+        self._settings, self._malignant = settings, table.malignant
         self._models = {name: _model(name, table, estimators or {}) for name in settings.classifiers}
         keep = features_kept(table, settings)
         self._selector = Selector(table, keep) if keep else None
-        everyone, key = (
-            np.ones((1, len(table.cases)), np.int32),
-            iteration_keys(f"{settings.seed} apparent", 1),
-        )
-        self._full_apparent = {
-            name: self._apparent(model, everyone, key)[0] for name, model in self._models.items()
-        }
 
-    def batches(self, protocol: Protocol) -> Iterator[slice]:
-        cases = len(self._table.cases)
+    @property
+    def has_weights(self) -> bool:
+        """Whether every model has, so that none needs scikit-learn, nor a refit to be replayed."""
+        return all(isinstance(model, WeightedModel) for model in self._models.values())
+
+    def batches(self, protocol: Protocol, done: int = 0) -> Iterator[slice]:
+        """The iterations after those done."""
+        cases = len(self._malignant)
         fits = 1 if protocol.n == cases else 2  # A subset is fitted whole as well.
         most = min(model.iterations_per_batch(protocol.n) for model in self._models.values()) // fits
         size = max(1, min(most, _CELLS_PER_BATCH // cases))
-        for start in range(0, protocol.iterations, size):
+        for start in range(done, protocol.iterations, size):
             yield slice(start, min(start + size, protocol.iterations))
 
     def keys(self, protocol: Protocol, purpose: str, batch: slice) -> Keys:
@@ -79,41 +86,71 @@ class Bootstrap:
         return self._selector.masks(counts) if self._selector else None
 
     def draw(self, protocol: Protocol, batch: slice) -> Counts:
-        if self._resamples is not None:
-            return self._resamples[batch]
-        counts = np.empty((batch.stop - batch.start, len(self._units.malignant)), np.int32)
+        counts = np.full((batch.stop - batch.start, len(self._units.malignant)), NOT_DRAWN, np.int32)
         strata = self._units.strata(protocol.n, self._settings.training_prevalence)
         for purpose, stratum in zip(("malignant", "benign"), strata, strict=True):
             draw_stratum(counts, self.keys(protocol, purpose, batch), *stratum)
         return counts.take(self._units.of_case, axis=1) if self._settings.by_patient else counts
 
-    def run(self, protocol: Protocol, batch: slice) -> Iterations:
-        counts = self.draw(protocol, batch)
-        is_test = counts == 0
-        tested = np.flatnonzero(is_test)
-        trials = {}
+    def run(self, task: Task) -> Iterations:
+        """The apparent AUC of the full sample is the same throughout, and only the first batch gives it."""
+        protocol, batch, _ = task
+        counts, keys = self._draws(task)
+        masks, sets = self.masks(counts), self._by_class(counts == 0)
+        apparent, trials = self._apparent(protocol, batch, counts), {}
         for name, model in self._models.items():
-            outputs = model.outputs(counts, self.keys(protocol, "start", batch), self.masks(counts))
-            malignant, benign = self._by_class(outputs, is_test)
-            if protocol.n == len(self._table.cases):
-                apparent = np.full(len(counts), self._full_apparent[name])
+            if isinstance(model, WeightedModel):
+                weights = model.fit(counts, keys, masks)
+                outputs = model.score(weights, counts)
             else:
-                subset = np.where(counts == NOT_DRAWN, counts, 1)
-                apparent = self._apparent(model, subset, self.keys(protocol, "apparent", batch))
+                weights, outputs = np.empty((len(counts), 0)), model.outputs(counts, keys, masks)
+            malignant, benign = (roc.sort_members(outputs, group) for group in sets)
+            tested, kept = end_to_end(outputs, *sets[0], *sets[1])
             trials[name] = Trials(
-                apparent,
+                apparent[name],
                 roc.auc(malignant, benign),
                 roc.sensitivity_threshold(malignant, self._settings.sensitivity),
                 roc.specificity_threshold(benign, self._settings.specificity),
-                outputs.take(tested),
+                kept,
+                weights,
             )
-        return Iterations(
-            np.count_nonzero(is_test, axis=1), (tested % counts.shape[1]).astype(np.int32), trials
-        )
+        part = Iterations(sets[0].sizes + sets[1].sizes, tested, trials)
+        return part if masks is None else replace(part, chosen=masks.sum(axis=0))
 
-    def _apparent(self, model: Model, counts: Counts, keys: Keys) -> Floats:
-        return roc.auc(*self._by_class(model.outputs(counts, keys, self.masks(counts)), counts > 0))
+    def replay(self, task: Task, weights: Mapping[str, Floats]) -> Tested:
+        """The outputs of these classifiers once more. One without weights is refitted from its seeds."""
+        counts, keys = self._draws(task)
+        sets, kept = self._by_class(counts == 0), {}
+        for name, rows in weights.items():
+            if isinstance(model := self._models[name], WeightedModel):
+                outputs = model.score(rows, counts)
+            else:
+                outputs = model.outputs(counts, keys, self.masks(counts))
+            tested, kept[name] = end_to_end(outputs, *sets[0], *sets[1])
+        return Tested(sets[0].sizes + sets[1].sizes, tested, kept)
 
-    def _by_class(self, outputs: Floats, chosen: Flags) -> tuple[roc.Sorted, roc.Sorted]:
-        malignant = self._table.malignant
-        return roc.sort_class(outputs, chosen, malignant), roc.sort_class(outputs, chosen, ~malignant)
+    def _draws(self, task: Task) -> tuple[Counts, Keys]:
+        protocol, batch, counts = task
+        return self.draw(protocol, batch) if counts is None else counts, self.keys(protocol, "start", batch)
+
+    def _apparent(self, protocol: Protocol, batch: slice, counts: Counts) -> dict[str, Floats]:
+        if protocol.n < len(self._malignant):
+            sample, keys = counts != NOT_DRAWN, self.keys(protocol, "apparent", batch)
+        elif batch.start == 0:
+            sample, keys = (
+                np.ones((1, protocol.n), bool),
+                iteration_keys(f"{self._settings.seed} apparent", 1),
+            )
+        else:
+            return dict.fromkeys(self._models, np.full(len(counts), np.nan))
+        once = (2 * sample.view(np.int8) + NOT_DRAWN).astype(np.int32)
+        masks, sets, aucs = self.masks(once), self._by_class(sample), {}
+        for name, model in self._models.items():
+            outputs = model.outputs(once, keys, masks)
+            aucs[name] = np.resize(
+                roc.auc(*(roc.sort_members(outputs, group) for group in sets)), len(counts)
+            )
+        return aucs
+
+    def _by_class(self, chosen: Flags) -> tuple[roc.Members, roc.Members]:
+        return roc.members(chosen, self._malignant), roc.members(chosen, ~self._malignant)

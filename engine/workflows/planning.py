@@ -21,9 +21,9 @@ from sonocadx.engine.wording import count_of
 
 MIN_PER_CLASS = 5
 MAX_ITERATIONS = 1_000_000
-MAX_OUTPUTS = 150_000_000
+MAX_RESULTS = 5_000_000
+MAX_FITS = 2_000_000
 MAX_PROTOCOLS = 32
-_TEST_SHARE = 0.368
 
 
 class Stratum(NamedTuple):
@@ -88,18 +88,13 @@ def plan(
             raise InputError(
                 f"The protocol {protocol} needs more cases than the {len(table.cases)} there are."
             )
-        if not (cause := _too_small(units, protocol.n, settings.training_prevalence)):
+        if not (cause := too_small(units, protocol.n, settings.training_prevalence)):
             protocols.append(protocol)
         elif settings.protocols or not protocols:
             raise InputError(f"The protocol {protocol} cannot be run: {cause}.")
         else:
             notes.append(f"The protocol {protocol} was left out: {cause}.")
-    outputs = _TEST_SHARE * len(settings.classifiers) * sum(n * iterations for n, iterations in protocols)
-    if outputs > MAX_OUTPUTS:
-        raise InputError(
-            f"This run would keep about {outputs:,.0f} test outputs, past the limit of {MAX_OUTPUTS:,}. "
-            "Ask for fewer iterations."
-        )
+    _check_size(table, protocols, len(settings.classifiers))
     return replace(settings, protocols=tuple(protocols)), notes
 
 
@@ -138,6 +133,21 @@ def check_settings(settings: Settings, brought: Collection[str] = ()) -> None:
         raise InputError(f"The seed must be a whole number from 0 to {MAX_SEED}.")
     if settings.block_size is not None and settings.block_size < 2:
         raise InputError("A block of the profile needs at least 2 cases.")
+
+
+def _check_size(table: FeatureTable, protocols: list[Protocol], classifiers: int) -> None:
+    """What a run keeps in memory however large it is: a tally for each case, and the weights of each fit."""
+    if (results := len(table.cases) * len(protocols) * classifiers) > MAX_RESULTS:
+        raise InputError(
+            f"Cases × protocols × classifiers is {results:,}, past the limit of {MAX_RESULTS:,}. "
+            "Run fewer protocols or classifiers at a time."
+        )
+    fits = classifiers * sum(protocol.iterations for protocol in protocols)
+    if fits > (limit := MAX_FITS * 4 // max(4, len(table.names))):
+        raise InputError(
+            f"Iterations × classifiers is {fits:,}, past the limit of {limit:,} for "
+            f"{count_of(len(table.names), 'feature')}. Ask for fewer iterations."
+        )
 
 
 def _check_cases(table: FeatureTable) -> None:
@@ -183,7 +193,7 @@ def _check_features(table: FeatureTable, settings: Settings) -> None:
             )
 
 
-def _too_small(units: Units, n: int, prevalence: float | None) -> str:
+def too_small(units: Units, n: int, prevalence: float | None) -> str:
     for stratum, label in zip(units.strata(n, prevalence), ("malignant", "benign"), strict=True):
         if (size := min(stratum.subset, stratum.training)) < MIN_PER_CLASS:
             return (

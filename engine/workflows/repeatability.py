@@ -2,27 +2,36 @@
 
 import time
 import uuid
-from contextlib import closing
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache, partial
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from sonocadx.engine.arrays import Counts
 from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.jobs import Job
 from sonocadx.engine.reports.results import Results, summarise
+from sonocadx.engine.storage.checkpoint_file import (
+    checkpoint_key,
+    discard_checkpoint,
+    read_checkpoint,
+    write_checkpoint,
+)
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import Stamp
-from sonocadx.engine.study.runs import Iterations, Protocol, Run, RunInfo, Settings
+from sonocadx.engine.study.runs import Protocol, Run, RunInfo, Settings
 from sonocadx.engine.tables.features import read_features
 from sonocadx.engine.tables.resamples import read_resamples
-from sonocadx.engine.workflows.bootstrap import MODELS, Bootstrap, Estimators
+from sonocadx.engine.workflows.bootstrap import Estimators
+from sonocadx.engine.workflows.passes import Passes
 from sonocadx.engine.workflows.planning import check_settings, plan
 
+CHECKPOINT_INTERVAL_S = 2.0
 _LIVE_INTERVAL_S = 0.2
+_RESUMED = "An interrupted run was resumed"
 
 
 def study_repeatability(
@@ -37,7 +46,8 @@ def study_repeatability(
 ) -> Job[Results]:
     """Analyse a features table or, without one, the project's lesions. The run is stored in the project.
 
-    With `live`, progress carries the `Results` so far, a few times a second.
+    With `live`, progress carries the `Results` so far, a few times a second. If the same run was interrupted
+    before, it goes on from there.
     """
     check_settings(settings)
     source = features or project
@@ -53,14 +63,47 @@ def study_repeatability(
     notes += left_out
     if resamples:
         notes.append("The training sets were supplied in a table.")
-    if project and project.read_only:
-        notes.append(f"This run was not stored, because {project.read_only}.")
     info = _info(table, notes, author, "table" if features else "project")
     if isinstance(source, Project) and "image" in settings.inputs:
         info = info._replace(outline_methods=_outline_methods(source, table))
-    run = yield from bootstrap(info, settings, table, counts, n_jobs, live, scheduler)
-    if project and not project.read_only:
-        project.save_run(run)
+    return (yield from _carry_out(Run(info, settings, table, (), counts), project, n_jobs, live, scheduler))
+
+
+def resume_run(
+    project: Project,
+    key: str,
+    n_jobs: int | None = None,
+    live: bool = False,
+    author: str = "",
+    scheduler: str | None = None,
+) -> Job[Results]:
+    """Finish one of `unfinished_runs`, with the inputs that it began with."""
+    if not (run := read_checkpoint(project, key)):
+        raise InputError(f"{project.path}: that interrupted run is no longer there.")
+    notes = [note for note in run.info.notes if not note.startswith(_RESUMED)]
+    info = _info(run.table, notes, author, run.info.source)._replace(outline_methods=run.info.outline_methods)
+    run = replace(run, info=info, iterations=(), tallies=())
+    results = yield from _carry_out(run, project, n_jobs, live, scheduler)
+    if not project.read_only:
+        discard_checkpoint(project, key)  # Other versions of the libraries made it, if it is still there.
+    return results
+
+
+def recount(
+    run: Run, thresholds: Mapping[str, float], n_jobs: int | None = None, scheduler: str | None = None
+) -> Job[Results]:
+    """The same run, with its crossings counted at other decision thresholds."""
+    run = replace(run, settings=replace(run.settings, thresholds=thresholds))
+    if run.tallies:
+        own = tuple({name: replace(tally) for name, tally in one.items()} for one in run.tallies)
+        run = replace(run, tallies=own)
+        # The partial results of a cancelled run have no counts to redo.
+        if all(
+            tally.counted and tally.counted.done == len(tally.counted.held)
+            for one in own
+            for tally in one.values()
+        ):
+            yield from Passes(run, n_jobs, scheduler).advance()
     return summarise(run)
 
 
@@ -86,61 +129,77 @@ def analyse_table(
 ) -> Job[Results]:
     """A run that is not stored."""
     settings, notes = plan(table, settings, estimators or ())
-    info = _info(table, notes, "", "table")
-    return summarise(
-        (yield from bootstrap(info, settings, table, None, n_jobs, False, scheduler, estimators))
-    )
+    passes = Passes(Run(_info(table, notes, "", "table"), settings, table, ()), n_jobs, scheduler, estimators)
+    yield from passes.advance()
+    return summarise(passes.so_far())
+
+
+def _carry_out(
+    run: Run, project: Project | None, n_jobs: int | None, live: bool, scheduler: str | None
+) -> Job[Results]:
+    if project:
+        run = _from_checkpoint(project, run)
+    if project and project.read_only:
+        run, project = _noted(run, f"This run was not stored, because {project.read_only}."), None
+    passes = Passes(run, n_jobs, scheduler)
+
+    def checkpoint() -> None:
+        # A disk that refuses this is no reason to stop. Saving the run will report it.
+        with suppress(OSError, InputError):
+            if project and passes.has_results:
+                write_checkpoint(project, passes.so_far())
+
+    show, keep = _Paced(_LIVE_INTERVAL_S, 10, 0), _Paced(CHECKPOINT_INTERVAL_S, 50, CHECKPOINT_INTERVAL_S)
+    try:
+        with closing(passes.advance()) as job:
+            for progress in job:
+                keep(checkpoint)
+                shown = show(lambda: summarise(passes.so_far())) if live and passes.has_results else None
+                stage = f"{progress.stage}, resumed" if run.iterations else progress.stage
+                yield progress._replace(stage=stage, partial=shown)
+        if project:
+            project.save_run(passes.so_far())
+    except BaseException:
+        checkpoint()
+        raise
+    if project:
+        discard_checkpoint(project, checkpoint_key(run))
+    return summarise(passes.so_far())
+
+
+class _Paced:
+    """Does a chore now and then. One that slows as the run grows gets at most 1 / `share` of the time."""
+
+    def __init__(self, interval_s: float, share: int, first_s: float) -> None:
+        self._interval_s, self._share, self._due = interval_s, share, time.monotonic() + first_s
+
+    def __call__(self, chore: Callable[[], object]) -> object:
+        if time.monotonic() < self._due:
+            return None
+        start, result = time.thread_time(), chore()
+        self._due = time.monotonic() + max(self._interval_s, self._share * (time.thread_time() - start))
+        return result
+
+
+def _from_checkpoint(project: Project, run: Run) -> Run:
+    try:
+        before = read_checkpoint(project, checkpoint_key(run))
+    except InputError:
+        return _noted(run, "The checkpoint of an interrupted run was damaged, so the run began afresh.")
+    if not before:
+        return run
+    done, total = sum(map(len, before.iterations)), sum(one.iterations for one in run.settings.protocols)
+    run = replace(run, iterations=before.iterations, tallies=before.tallies)
+    return _noted(run, f"{_RESUMED} after {done:,} of {total:,} iterations. That changes no result.")
+
+
+def _noted(run: Run, note: str) -> Run:
+    return replace(run, info=run.info._replace(notes=[*run.info.notes, note]))
 
 
 def _info(table: FeatureTable, notes: list[str], author: str, source: str) -> RunInfo:
     id_ = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{uuid.uuid4().hex[:4]}"
-    return RunInfo(id_, Stamp.now(author), source, _versions(), table.digest(), notes)
-
-
-def bootstrap(
-    info: RunInfo,
-    settings: Settings,
-    table: FeatureTable,
-    resamples: Counts | None,
-    n_jobs: int | None,
-    live: bool,
-    scheduler: str | None = None,
-    estimators: Estimators | None = None,
-) -> Job[Run]:
-    engine = Bootstrap(table, settings, resamples, estimators)
-    # All protocols advance together, so that every table fills in from the start.
-    batches = sorted(
-        ((protocol, batch) for protocol in settings.protocols for batch in engine.batches(protocol)),
-        key=lambda item: item[1].start / item[0].iterations,
-    )
-    parts: dict[Protocol, list[Iterations]] = {protocol: [] for protocol in settings.protocols}
-
-    def so_far() -> Run:
-        for finished in parts.values():
-            finished[:] = [Iterations.join(finished)]
-        return Run(info, settings, table, tuple(joined for (joined,) in parts.values()), resamples)
-
-    done, total, due = 0, sum(protocol.iterations for protocol in settings.protocols), 0.0
-    spread = partial(in_parallel, n_jobs=n_jobs)
-    if scheduler or estimators or set(settings.classifiers) - set(MODELS):
-        from sonocadx.engine.workflows.spreading import in_processes
-
-        spread = partial(in_processes, n_jobs=n_jobs, scheduler=scheduler)
-    order = iter(batches)
-    with closing(spread(lambda item: engine.run(*item), batches)) as results:
-        for part in results:
-            if part is None:
-                yield Progress("Bootstrap", done, total)
-                continue
-            parts[next(order)[0]].append(part)
-            done += len(part)
-            shown = None
-            if live and time.monotonic() >= due and all(parts.values()):
-                start, shown = time.thread_time(), summarise(so_far())
-                # Summaries get slower as a run grows; they may take a tenth of its time.
-                due = time.monotonic() + max(_LIVE_INTERVAL_S, 10 * (time.thread_time() - start))
-            yield Progress("Bootstrap", done, total, shown)
-    return so_far()
+    return RunInfo(id_, Stamp.now(author), source, library_versions(), table.digest(), notes)
 
 
 def _outline_methods(project: Project, table: FeatureTable) -> list[str]:
@@ -150,5 +209,6 @@ def _outline_methods(project: Project, table: FeatureTable) -> list[str]:
 
 
 @cache
-def _versions() -> dict[str, str]:
-    return {name: version(name) for name in ("sonocadx", "numpy", "numba", "scipy", "scikit-image")}
+def library_versions() -> dict[str, str]:
+    names = "sonocadx", "numpy", "numba", "scipy", "scikit-image", "scikit-learn"
+    return {name: version(name) for name in names}

@@ -10,10 +10,12 @@ from contextlib import contextmanager
 import numpy as np
 from numba.core import event
 
+from sonocadx.engine.jobs import finish
+from sonocadx.engine.stats.tally import add_to_histograms
 from sonocadx.engine.study.features import FeatureTable, Measured
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.study.runs import Protocol, Settings
-from sonocadx.engine.workflows.bootstrap import Bootstrap
+from sonocadx.engine.workflows.repeatability import analyse_table
 
 COMPILING = "Compiling the analysis. This happens once."
 
@@ -40,8 +42,9 @@ def when_compiling(tell: Callable[[str], object]) -> Iterator[None]:
 def warm_up() -> None:
     labels = [Pathology.BENIGN, Pathology.MALIGNANT] * 6
     lesions = [Measured(str(n), "", label, [[np.sin(n), np.cos(n)]]) for n, label in enumerate(labels)]
-    protocol = Protocol(10, 2)
-    Bootstrap(FeatureTable.of("ab", lesions), Settings(protocols=(protocol,))).run(protocol, slice(0, 2))
+    finish(analyse_table(FeatureTable.of("ab", lesions), Settings(protocols=(Protocol(10, 2),)), 1))
+    nothing = np.empty(0)
+    add_to_histograms(np.empty((0, 1), np.int32), nothing, nothing, np.empty(0, np.int32), nothing)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import json
 
+import numba
 import numpy as np
 import plain_bnn
 import pytest
@@ -8,8 +9,10 @@ from hypothesis import strategies as st
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import roc_auc_score
 
-from sonocadx.engine.classifiers import bnn
+from sonocadx.engine.classifiers import bnn, lda, network
 from sonocadx.engine.classifiers.lda import Lda
+from sonocadx.engine.classifiers.model import Sample
+from sonocadx.engine.lanes import SINGLES, load, store
 from sonocadx.engine.stats.resampling import iteration_keys
 from sonocadx.engine.study.features import FeatureTable, Measured
 from sonocadx.engine.study.records import Pathology
@@ -59,34 +62,71 @@ def test_a_singular_training_set_gives_no_output_and_spoils_no_other():
     assert np.isfinite(outputs[1]).all()
 
 
+@numba.njit
+def series(values):
+    found = np.empty((2, SINGLES), np.float32)
+    store(found, (0, 0), network._tanh(load(values, (0,))))
+    store(found, (1, 0), network._minus_log(load(values, (0,))))
+    return found
+
+
 def test_the_networks_series_match_the_library_functions():
-    for x in np.linspace(-12, 12, 481, dtype=np.float32):
-        assert bnn._tanh(x) == pytest.approx(np.tanh(x), abs=1e-6)
-    for q in np.linspace(0.5, 1, 51, dtype=np.float32):
-        assert bnn._minus_log(q) == pytest.approx(-np.log(q), abs=2e-7)
+    for x in np.linspace(-12, 12, 8 * SINGLES, dtype=np.float32).reshape(8, -1):
+        np.testing.assert_allclose(series(x)[0], np.tanh(x), atol=1e-6)
+    q = np.linspace(0.5, 1, SINGLES, dtype=np.float32)
+    np.testing.assert_allclose(series(q)[1], -np.log(q), atol=2e-7)
 
 
-def test_the_networks_objective_and_curvature_match_their_definitions():
-    table, random = random_table(1, cases=150), np.random.default_rng(0)
-    counts, weights = random.integers(-1, 4, 150).astype(np.int32), random.normal(0, 1, 26)
-    scaling = bnn._scaling(table.values, table.starts, counts)
-    data = bnn._training_blocks(table.values, table.starts, table.malignant, counts, *scaling)
-    _, inputs, labels = plain_bnn.training_rows(table, counts)
-    cost, slopes = plain_bnn.objective(weights, inputs, labels, 0.7)
-    gradient = np.empty(26)
-    assert bnn._objective(data, weights, 0.7, gradient) == pytest.approx(cost, rel=1e-6)
-    np.testing.assert_allclose(gradient, slopes, atol=1e-3)
-    inverse = np.linalg.inv(plain_bnn.gauss_newton(weights, inputs) + 0.7 * np.eye(26))
-    np.testing.assert_allclose(bnn._posterior_covariance(data, weights, 0.7), inverse, atol=1e-4)
+@pytest.mark.parametrize("features", [1, 4, 11])
+def test_the_network_ends_at_the_optimum_of_its_definition_and_the_evidence(features):
+    table, random = random_table(1, features, cases=400), np.random.default_rng(0)
+    counts = random.integers(-1, 4, (1, 400)).astype(np.int32)
+    (fit,) = fits = bnn.Bnn(table).fit(counts, KEY)
+    weights = fit[2 * features :]
+    everything, inputs, labels = plain_bnn.training_rows(table, counts[0])
+    slopes = plain_bnn.objective(weights, inputs, labels, 0)[1]
+    alpha = -slopes @ weights / (weights @ weights)
+    assert np.abs(slopes + alpha * weights).max() < 0.05
+    curvature = np.linalg.eigvalsh(plain_bnn.gauss_newton(weights, inputs))
+    assert np.sum(curvature / (curvature + alpha)) / (weights @ weights) == pytest.approx(alpha, rel=0.06)
+    expected = plain_bnn.expit(plain_bnn.forward(weights, everything)[1])
+    np.testing.assert_allclose(bnn.score_views(fits, table.values)[0], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(("module", "model"), [(lda, Lda), (bnn, bnn.Bnn)])
+def test_a_feature_that_is_not_chosen_has_no_say(module, model):
+    table, changed, counts = random_table(3), random_table(3), np.ones((1, 24), np.int32)
+    changed.values[:, 1] = np.arange(len(changed.values))
+    mask = np.array([[True, False, True]])
+    outputs = model(table).outputs(counts, KEY, mask)
+    np.testing.assert_allclose(model(changed).outputs(counts, KEY, mask), outputs, atol=1e-12)
+    assert np.ptp(outputs) > 0.1
+    views = module.score_views(model(table).fit(counts, KEY, mask), changed.values)[0]
+    np.testing.assert_allclose(np.add.reduceat(views, table.starts[:-1]) / np.diff(table.starts), outputs[0])
+
+
+def test_lda_on_chosen_features_is_lda_on_a_table_of_those():
+    table, counts = random_table(4), np.ones((1, 24), np.int32)
+    narrow = Sample(table.values[:, [0, 2]], table.starts, table.malignant)
+    masked = Lda(table).outputs(counts, KEY, np.array([[True, False, True]]))
+    np.testing.assert_allclose(masked, Lda(narrow).outputs(counts, KEY), atol=1e-10)
+
+
+@pytest.mark.parametrize("model", [Lda, bnn.Bnn])
+def test_a_fit_does_not_depend_on_its_place_in_a_batch(model):
+    fitted, keys = model(random_table(5, cases=900)), iteration_keys("batch", 7)
+    counts = np.random.default_rng(0).integers(0, 3, (7, 900)).astype(np.int32)
+    alone = [fitted.outputs(counts[[row]], keys[[row]])[0] for row in range(7)]
+    np.testing.assert_array_equal(fitted.outputs(counts, keys), alone)
 
 
 def test_the_network_gives_the_auc_and_sigma_of_a_plain_converged_one(reference):
     table, protocol = read_features(reference / "features_small.csv"), Protocol(120, 80)
     counts = Bootstrap(table, Settings(protocols=(protocol,))).draw(protocol, slice(0, 80))
-    network, keys = bnn.Bnn(table), iteration_keys("starts", 80)
+    net, keys = bnn.Bnn(table), iteration_keys("starts", 80)
     plain = [
         plain_bnn.case_outputs(table, *pair)
-        for pair in zip(counts, network.initial_weights(keys), strict=True)
+        for pair in zip(counts, net.initial_weights(keys), strict=True)
     ]
 
     def auc_and_sigma(outputs):
@@ -96,7 +136,7 @@ def test_the_network_gives_the_auc_and_sigma_of_a_plain_converged_one(reference)
         return np.mean(aucs), np.nanstd(np.where(counts == 0, outputs, np.nan), axis=0, ddof=1).mean()
 
     (auc, sigma), (plain_auc, plain_sigma) = (
-        auc_and_sigma(network.outputs(counts, keys)),
+        auc_and_sigma(net.outputs(counts, keys)),
         auc_and_sigma(plain),
     )
     assert auc == pytest.approx(plain_auc, abs=0.005)

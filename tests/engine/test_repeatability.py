@@ -159,7 +159,7 @@ def test_a_patients_lesions_stay_on_one_side(tmp_path):
         (cases(9, 9), ["--protocol=6:10"], "3 malignant cases, too few"),
         (cases(9, 9), ["--protocol=18"], "not cases:iterations"),
         (cases(9, 9), ["--protocol=18:1"], "from 2 to"),
-        (cases(300, 300), ["--protocol=600:1000000"], "past the limit"),
+        (cases(20, 20), ["--protocol=40:1000000", "--protocol=30:10"], "past the limit"),
         (cases(9, 9), ["--classifiers=knn"], "no classifier 'knn'"),
         (cases(9, 9), ["--sensitivity=90"], "fraction from 0.01 to 1"),
         (cases(9, 9), ["--jobs=0"], "--jobs"),

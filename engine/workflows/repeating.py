@@ -1,0 +1,56 @@
+"""Makes a stored run again, from its recorded settings and inputs, and compares the two."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sonocadx.engine.arrays import Floats
+from sonocadx.engine.jobs import Job
+from sonocadx.engine.reports.results import Results, summarise
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.wording import repeat_verdict
+from sonocadx.engine.workflows.passes import Passes
+from sonocadx.engine.workflows.repeatability import library_versions
+
+ROUNDING = 1e-9
+"""Sums that are added in another order differ by less than this."""
+
+
+class Repeated(NamedTuple):
+    same: bool
+    difference: float
+    """The greatest, in any iteration's AUC, any threshold, or any case's mean or σ."""
+    sentence: str
+
+
+def repeat_run(
+    project: Project, id_: str, n_jobs: int | None = None, scheduler: str | None = None
+) -> Job[Repeated]:
+    """Nothing is stored."""
+    stored = project.load_run(id_)
+    passes = Passes(replace(stored, iterations=(), tallies=()), n_jobs, scheduler)
+    yield from passes.advance()
+    pairs = zip(_numbers(summarise(stored)), _numbers(summarise(passes.so_far())), strict=True)
+    difference, same = 0.0, True
+    for before, after in pairs:
+        difference = max(difference, float(np.nan_to_num(np.abs(after - before)).max()))
+        same &= np.allclose(after, before, ROUNDING, ROUNDING, equal_nan=True)
+    parts = [repeat_verdict(same)]
+    if difference:
+        parts.append(f"The greatest difference in an AUC, threshold, mean or σ is {difference:.2g}.")
+    if not same:
+        then, now = stored.info.versions, library_versions()
+        changed = [f"{name} {old} → {now[name]}" for name, old in then.items() if now.get(name, old) != old]
+        parts.append(
+            "Rounding differs between processors and versions, and can lead a fit to another optimum."
+        )
+        parts += [f"Changed since: {', '.join(changed)}."] * bool(changed)
+    return Repeated(same, difference, " ".join(parts))
+
+
+def _numbers(results: Results) -> Iterator[Floats]:
+    for one in results.protocols:
+        for c in one.classifiers.values():
+            yield from (c.aucs, c.thresholds, c.mean, c.sigma)
