@@ -1,7 +1,7 @@
 """The one way to declare a compiled kernel."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 
@@ -23,5 +23,5 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """A part of a kernel that makes no array. Only kernels call it, so it skips counting references."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return cast(Function, numba.njit(fastmath=_REORDER, error_model="numpy", **options)(function))

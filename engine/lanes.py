@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
@@ -30,10 +30,10 @@ Lanes = Any
 class _Type(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
-        super().__init__(f"lanes({dtype})")
+        super().__init__(f"lanes({dtype})")  # type: ignore[no-untyped-call]
 
 
-@register_model(_Type)  # type: ignore[untyped-decorator]
+@register_model(_Type)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: _Type) -> None:
         number = manager.lookup(lanes.dtype).get_value_type()
@@ -130,7 +130,7 @@ def spread(_: Any, number: Any) -> Any:
 def _teach(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
     """Let `function` take two lanes, or lanes and a number."""
 
-    @type_callable(function)  # type: ignore[untyped-decorator]
+    @type_callable(function)
     def _(context: Any) -> Any:
         return lambda first, second: next((one for one in (first, second) if isinstance(one, _Type)), None)
 
@@ -159,7 +159,7 @@ _teach(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a,
 _teach(smaller, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def zeros(rows: int, columns: int, dtype: Any) -> Any:
     """An array that starts on a cache line, so that no load straddles two."""
     raw = np.zeros(rows * columns + 16, dtype)

@@ -120,7 +120,8 @@ def _posterior_covariance(data: Singles, width: int, weights: Floats, precision:
     size = len(singles)
     for k in range(size):
         singles[k] = weights[k]
-    slopes, hessian = zeros(size, _GROUPS_IN_CACHE * SINGLES, f32), zeros(size, len(weights), f64)
+    slopes = zeros(size, _GROUPS_IN_CACHE * SINGLES, f32)
+    hessian: Floats = zeros(size, len(weights), f64)
     filled = 0
     for top in range(0, len(data), width + 1):
         squashed = _tanh(0.5 * _forward(data, top, width, singles, hidden))
@@ -172,7 +173,7 @@ def _dot(first: Floats, second: Floats) -> float:
     products = spread(0.0)
     for at in range(0, len(first), DOUBLES):
         products += load(first, (at,)) * load(second, (at,))
-    return total(products)
+    return float(total(products))
 
 
 @inner
@@ -272,5 +273,5 @@ def logits(columns: Floats, fits: Floats) -> Singles:
                 for lane in range(SINGLES):
                     standard = (columns[feature, np.uintp(at + lane)] - mean) * scale
                     group[feature + 2, lane] = min(max(standard, -1e15), 1e15)
-            store(found, (row, at), _forward(group, np.intp(0), features + 1, weights, hidden))
+            store(found, (row, at), _forward(group, 0, features + 1, weights, hidden))
     return found

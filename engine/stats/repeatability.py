@@ -83,7 +83,7 @@ def case_bins(mean: Floats, sigma: Floats, bins: int) -> tuple[Floats, Floats]:
 def values_in_bins(counts: Counts, low: float, width: float) -> Floats:
     """Values that would give this histogram, spread evenly in each bin."""
     places = [place + (np.arange(count) + 0.5) / count for place, count in enumerate(counts)]
-    return low + width * np.concatenate(places)
+    return np.asarray(low + width * np.concatenate(places))
 
 
 class Block(NamedTuple):

@@ -26,9 +26,13 @@ def read_features(path: Path, notes: list[str] | None = None) -> FeatureTable:
     lesions: dict[str, tuple[int, Measured]] = {}
     known: dict[tuple[str, ...], Measured] = {}
     described = zip(*map(table.texts, DESCRIBING), strict=True)
-    for row, texts, view in zip(table.rows, described, Numbers(table, columns).matrix().tolist(), strict=True):
+    for row, texts, view in zip(
+        table.rows, described, Numbers(table, columns).matrix().tolist(), strict=True
+    ):
         if texts not in known:
-            this = Measured(names.required(row), patients(row), pathology(table, row, "label"), [])
+            this = Measured(
+                names.required(row), texts[2] and patients(row), pathology(table, row, "label"), []
+            )
             first_row, first = lesions.setdefault(this.name, (row.number, this))
             for here, there in ((this.pathology, first.pathology), (this.patient, first.patient)):
                 if here != there:

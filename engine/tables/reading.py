@@ -217,7 +217,9 @@ def assemble(path: Path, raw: Iterator[Row], headers: Sequence[Collection[str]])
     # R and pandas write row numbers in a first column without a name.
     unnamed = [place for place, heading in enumerate(head.cells) if place and not heading]
     for row in rows:
-        if len(row.cells) > len(head.cells) or (unnamed and any(any(row.cells[at : at + 1]) for at in unnamed)):
+        if len(row.cells) > len(head.cells) or (
+            unnamed and any(any(row.cells[at : at + 1]) for at in unnamed)
+        ):
             raise table.error(
                 row, "a value has no heading above it. Look for a stray separator or decimal comma"
             )

@@ -51,9 +51,9 @@ def pathology(table: Table, row: Row, column: str) -> Pathology:
     if text in BINARY:
         table.notes.add(f"Under '{table.heading(column)}', 1 was read as malignant and 0 as benign.")
         return BINARY[text]
-    if folded(text) not in LABELS:
+    if not (label := LABELS.get(text) or LABELS.get(folded(text))):
         raise table.error(row, f"the label '{text}' is not benign, malignant, normal or unknown")
-    return LABELS[folded(text)]
+    return label
 
 
 def check_age(table: Table, row: Row, age: float | None) -> None:

@@ -142,7 +142,7 @@ class Bootstrap:
                 iteration_keys(f"{self._settings.seed} apparent", 1),
             )
         else:
-            return dict.fromkeys(self._models, np.full(len(counts), np.nan))
+            return {name: np.full(len(counts), np.nan) for name in self._models}
         once = (2 * sample.view(np.int8) + NOT_DRAWN).astype(np.int32)
         masks, sets, aucs = self.masks(once), self._by_class(sample), {}
         for name, model in self._models.items():

@@ -24,6 +24,7 @@ MAX_ITERATIONS = 1_000_000
 MAX_RESULTS = 5_000_000
 MAX_FITS = 2_000_000
 MAX_PROTOCOLS = 32
+_CASES_PER_INPUT = 5
 
 
 class Stratum(NamedTuple):
@@ -83,6 +84,11 @@ def plan(
     units, protocols, notes = Units.of(table, settings.by_patient), [], []
     if settings.by_patient and not any(table.patients):
         notes.append("No case has a patient, so each case was drawn as a patient of its own.")
+    if not settings.select and len(table.names) > max(4, len(table.cases) / _CASES_PER_INPUT):
+        notes.append(
+            f"{len(table.names)} inputs for {len(table.cases)} cases will overfit. "
+            "Consider letting each training set choose a few (--select)."
+        )
     for protocol in dict.fromkeys(settings.protocols or paper_protocols(len(table.cases))):
         if protocol.n > len(table.cases):
             raise InputError(

@@ -163,7 +163,8 @@ def _carry_out(
         checkpoint()
         raise
     if project:
-        discard_checkpoint(project, checkpoint_key(run))
+        with suppress(OSError):  # The run is safe, so this must not hide it.
+            discard_checkpoint(project, checkpoint_key(run))
     return summarise(passes.so_far())
 
 

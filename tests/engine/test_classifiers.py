@@ -125,8 +125,7 @@ def test_the_network_gives_the_auc_and_sigma_of_a_plain_converged_one(reference)
     counts = Bootstrap(table, Settings(protocols=(protocol,))).draw(protocol, slice(0, 80))
     net, keys = bnn.Bnn(table), iteration_keys("starts", 80)
     plain = [
-        plain_bnn.case_outputs(table, *pair)
-        for pair in zip(counts, net.initial_weights(keys), strict=True)
+        plain_bnn.case_outputs(table, *pair) for pair in zip(counts, net.initial_weights(keys), strict=True)
     ]
 
     def auc_and_sigma(outputs):

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 from sklearn.metrics import roc_auc_score
 
+from sonocadx.engine.arrays import NOT_DRAWN
 from sonocadx.engine.stats import repeatability as stats
-from sonocadx.engine.stats import roc
+from sonocadx.engine.stats import roc, tally
 from sonocadx.engine.stats.resampling import _words, draw_stratum, iteration_keys
 
 scores = st.lists(st.integers(-5, 5).map(float), min_size=1, max_size=40)
@@ -56,15 +57,20 @@ def test_632plus(apparent, test, expected):
 @given(st.lists(st.lists(st.floats(-1e3, 1e3), max_size=6), min_size=1, max_size=6))
 def test_case_moments(cases):
     tested = np.repeat(np.arange(len(cases)), [len(case) for case in cases])
-    tests, mean, sigma = stats.case_moments(tested, np.concatenate(cases), len(cases))
+    moments = np.zeros((len(cases), 4))
+    tally.add_moments(moments, tested.astype(np.int32), np.concatenate(cases))
+    tests, mean, sigma = stats.case_moments(moments)
     assert tests.tolist() == [len(case) for case in cases]
     np.testing.assert_allclose(mean, [np.mean(case) if case else np.nan for case in cases], atol=1e-9)
     np.testing.assert_allclose(sigma, [np.std(c, ddof=1) if len(c) > 1 else np.nan for c in cases], atol=1e-9)
 
 
 def test_crossing_is_the_rarer_side():
-    tested, outputs = np.array([0, 0, 0, 0, 1, 1]), np.array([1.0, 2, 3, 0, -1, -2])
-    shares = stats.crossing_share(tested, outputs, np.array([4, 2, 0]), 1.0)
+    tested, outputs = np.array([0, 0, 0, 0, 1, 1, 2], np.int32), np.array([1.0, 2, 3, 0, -1, -2, np.nan])
+    held, above, malignant = np.empty((1, 2, 4), np.int32), np.zeros(3, np.int32), np.array([1, 0, 0], bool)
+    tally.count_positives(held, above, np.array([7]), tested, outputs, malignant, np.array([-1.0, 2, 9, 1]))
+    assert held[0].tolist() == [[2, 1, 0, 0], [4, 4, 2, 0]]
+    shares = stats.crossing_share(above, np.array([4, 2, 0]))
     np.testing.assert_array_equal(shares, [0.25, 0, np.nan])
 
 
@@ -87,12 +93,13 @@ def test_envelope_of_points_on_a_line_is_its_ends():
 
 
 def test_random_words_are_splitmix64():
-    assert _words(np.uint64(0), 2).tolist() == [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4]
+    assert _words(np.uint64(0), 2, 0).tolist() == [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4]
 
 
 @given(st.integers(1, 30), st.integers(0, 30), st.integers(1, 40))
 def test_a_draw_has_the_sizes_asked_for(subset, spare, training):
-    counts = np.full((5, subset + spare + 1), 77, np.int32)
+    counts = np.full((5, subset + spare + 1), NOT_DRAWN, np.int32)
+    counts[:, -1] = 77
     draw_stratum(counts, iteration_keys("sizes", 5), np.arange(subset + spare), subset, training)
     assert (counts[:, -1] == 77).all()
     assert (np.sum(counts[:, :-1] >= 0, axis=1) == subset).all()
@@ -100,7 +107,7 @@ def test_a_draw_has_the_sizes_asked_for(subset, spare, training):
 
 
 def test_draws_favour_no_case():
-    counts = np.empty((20_000, 50), np.int32)
+    counts = np.full((20_000, 50), NOT_DRAWN, np.int32)
     draw_stratum(counts, iteration_keys("fair", len(counts)), np.arange(50), 20, 20)
     assert chisquare(np.sum(counts == 0, axis=0)).pvalue > 0.01
     assert np.mean(counts == 0) == pytest.approx(0.4 * 0.95**20, abs=0.002)
