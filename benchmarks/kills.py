@@ -1,0 +1,286 @@
+"""Kills the process, or fails its writes, at random moments, and looks at what is left. Needs fork().
+
+Each scenario is a few steps. After a fault, with k steps acknowledged, the project must open, pass its check,
+hold exactly what k or k + 1 undisturbed steps leave (history included), and take the next step.
+"""
+
+import argparse
+import errno
+import itertools
+import multiprocessing
+import os
+import random
+import resource
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing, contextmanager, nullcontext
+from functools import cached_property, partial
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+
+from sonocadx.engine.jobs import finish
+from sonocadx.engine.storage.observer_files import read_sessions
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.marks import Method
+from sonocadx.engine.study.runs import Protocol, Settings
+from sonocadx.engine.workflows.annotate import Annotator, Stroke
+from sonocadx.engine.workflows.blinded import Sitting
+from sonocadx.engine.workflows.check import check_project
+from sonocadx.engine.workflows.history import read_history
+from sonocadx.engine.workflows.intake import import_files
+from sonocadx.engine.workflows.merge import merge
+from sonocadx.engine.workflows.package import Package
+from sonocadx.engine.workflows.packaging import write_package
+from sonocadx.engine.workflows.repeatability import study_repeatability
+from sonocadx.imaging.geometry import Point
+
+TESTS = Path(__file__).parents[1] / "tests"
+sys.path.append(str(TESTS))
+from shapes import CENTRE, save_scan, write  # noqa: E402
+from small_study import make_study, response  # noqa: E402
+
+FORK = multiprocessing.get_context("fork")
+LOOP = np.array([(30, 40), (30, 90), (70, 90), (70, 40)], float)
+
+
+class Desk:
+    """A copy of the study, opened, with the files that the steps need in `given`."""
+
+    def __init__(self, folder, given):
+        self.folder, self.given = folder, given
+        self.project = Project(folder / "S.sonocadx")
+        self.annotator, self.view = Annotator(self.project), self.project.study.views[0]
+
+    @cached_property
+    def package(self):
+        return Package(next(self.folder.glob("Dee*")))
+
+    @cached_property
+    def here(self):
+        return Sitting(self.project, "Ann")
+
+    @cached_property
+    def elsewhere(self):
+        return Sitting(self.package, "Dee")
+
+    def close(self):
+        self.project.close()
+        if "package" in vars(self):
+            self.package.close()
+
+
+def answer(number, where, desk):
+    sitting = getattr(desk, where)
+    sitting.answer(response(sitting.questions, number))
+
+
+def add_images(number, desk):
+    given = desk.given
+    finish(import_files(desk.project, [given / f"more{number}"], given / f"more{number}.csv"))
+
+
+def merge_files(number, desk):
+    finish(merge(desk.project, sorted(desk.given.glob(f"answers{number}*"))))
+
+
+def save_run(seed, desk):
+    settings = Settings(classifiers=("lda",), protocols=(Protocol(60, 5),), seed=seed)
+    finish(study_repeatability(settings, desk.project, TESTS / "reference" / "features_small.csv", n_jobs=1))
+
+
+SCENARIOS = {
+    "reading": [partial(answer, number, "here") for number in range(3)],
+    "reading a package": [partial(answer, number, "elsewhere") for number in range(2)],
+    "marking": [
+        lambda desk: desk.annotator.click(desk.view, Point(*CENTRE)),
+        lambda desk: desk.annotator.accept(desk.view),
+        lambda desk: desk.annotator.flag(desk.view, True, False),
+        lambda desk: desk.annotator.draw(desk.view, LOOP, Stroke.REPLACE),
+    ],
+    "importing": [partial(add_images, number) for number in range(2)],
+    "merging": [partial(merge_files, number) for number in range(2)],
+    "saving a run": [partial(save_run, seed) for seed in range(2)],
+}
+
+
+def prepare(template, given):
+    with closing(make_study(template / "S.sonocadx", given, ("Ann", "Bo", "Cy", "Dee"))) as project:
+        project.set_method(Method.HORSCH)
+        finish(write_package(project, "Dee", template / "Dee"))
+        for reader in ("Bo", "Cy"):
+            with closing(Package(finish(write_package(project, reader, given / reader)).path)) as package:
+                sitting = Sitting(package, reader)
+                for number in range(2):
+                    sitting.answer(response(sitting.questions, number))
+                    package.write_answers(given / f"answers{number}{reader}")
+    for number in range(2):
+        save_scan(given / f"more{number}" / f"new{number}.png", 50 + number)
+        label = ("malignant", "benign")[number]
+        write(given / f"more{number}.csv", f"case,label\nnew{number},benign\ncase0,{label}")
+
+
+def contents(desk, scenario):
+    """All that is stored, without its times."""
+    project = desk.project
+    views, sessions = project.study.views, read_sessions(project)
+    if scenario == "reading a package":
+        sessions = [desk.package.schedule("Dee").current]
+    marks = [
+        (mark.centre, mark.checked, mark.runs.tobytes()) for mark in filter(None, map(project.mark, views))
+    ]
+    runs = [project.load_run(id_).iterations[0].trials["lda"].outputs.tobytes() for id_ in project.run_ids()]
+    history = finish(read_history(project)).lines
+    return {
+        "views": [view._replace(imported=None) for view in views],
+        "truth": dict(project.truth),
+        "marks": marks,
+        "answers": {one.reader: [answer.response for answer in one.answers] for one in sessions},
+        "runs": runs,
+        "history": [
+            (one.what, one.what != "analysis" and one.detail) for one in history if one.what != "file"
+        ],
+        "damaged": project.damaged,
+    }
+
+
+@contextmanager
+def failing(chance):
+    """From one of the next syncs or renames on, all fail; or the system cuts each long write short."""
+    if chance.random() < 0.3:
+        before = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (chance.randrange(12_000), before[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
+        return
+    calls, first, once = itertools.count(), int(chance.expovariate(1 / 6)), chance.random() < 0.5
+
+    def faulty(function, *arguments):
+        if (call := next(calls)) == first or (call > first and not once):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return function(*arguments)
+
+    with patch("os.fsync", partial(faulty, os.fsync)), patch("os.replace", partial(faulty, os.replace)):
+        yield
+
+
+class Harness:
+    def __init__(self, root, seed):
+        self.template, self.given, self.work = root / "template", root / "given", root / "work"
+        self.chance, self.counts = random.Random(seed), Counter()
+        prepare(self.template, self.given)
+        self.expected, self.seconds = {}, {}
+        for name, steps in SCENARIOS.items():
+            with closing(self.fresh()) as desk:
+                self.expected[name] = [contents(desk, name)]
+                for number, step in enumerate(steps):
+                    step(desk)
+                    self.seconds[name, number] = 0.02
+                    self.expected[name].append(contents(desk, name))
+                    assert self.expected[name][-1] != self.expected[name][-2]
+                questions = desk.here.questions
+        assert self.expected["reading"][-1]["answers"] == {"Ann": [response(questions, n) for n in range(3)]}
+
+    def fresh(self):
+        shutil.rmtree(self.work, ignore_errors=True)
+        return Desk(shutil.copytree(self.template, self.work), self.given)
+
+    def kill(self, name):
+        """Returns whether the process was still at work when it died."""
+        steps, (ours, theirs) = SCENARIOS[name], FORK.Pipe(duplex=False)
+
+        def work():
+            desk = self.fresh()
+            for number, step in enumerate(steps):
+                theirs.send(number)
+                start = time.perf_counter()
+                step(desk)
+                theirs.send((number, time.perf_counter() - start))
+            signal.pause()
+
+        (child := FORK.Process(target=work)).start()
+        theirs.close()
+        target = self.chance.randrange(len(steps))
+        heard = list(iter(ours.recv, target))
+        time.sleep(self.chance.uniform(0, 1.1 * self.seconds[name, target]))
+        child.kill()
+        child.join()
+        assert child.exitcode == -signal.SIGKILL
+        try:
+            while True:
+                heard.append(ours.recv())
+        except EOFError:
+            acknowledged = [one for one in heard if isinstance(one, tuple)]
+        for number, seconds in acknowledged:
+            self.seconds[name, number] = 0.7 * self.seconds[name, number] + 0.3 * seconds
+        if len(acknowledged) <= target:  # It may take longer than we think.
+            self.seconds[name, target] *= 1.1
+        if len(acknowledged) < len(steps):
+            leftovers = (file.suffix in (".partial", ".pending") for file in self.work.rglob("*"))
+            self.counts["kills in the middle of a write"] += any(leftovers)
+        self.verify(name, len(acknowledged))
+        return len(acknowledged) < len(steps)
+
+    def fail(self, name):
+        """Returns whether a step failed. Half of the time it is tried again without reopening."""
+        steps = SCENARIOS[name]
+        target, failed = self.chance.randrange(len(steps)), False
+        with closing(self.fresh()) as desk:
+            for number, step in enumerate(steps[: target + 1]):
+                try:
+                    with failing(self.chance) if number == target else nullcontext():
+                        step(desk)
+                except OSError:
+                    failed = True
+            done = target + (not failed)
+            assert contents(desk, name) == self.expected[name][done], f"{name}: memory differs"
+            if failed and self.chance.random() < 0.5:
+                desk.annotator.retry() if desk.annotator.unsaved else steps[target](desk)
+                done += 1
+        assert self.verify(name, done) == done
+        return failed
+
+    def verify(self, name, acknowledged):
+        expected, steps = self.expected[name], SCENARIOS[name]
+        assert finish(check_project(self.work / "S.sonocadx")).problems == {}
+        with closing(Desk(self.work, self.given)) as desk:
+            assert not desk.project.read_only
+            found = contents(desk, name)
+            assert found in expected[acknowledged : acknowledged + 2], (
+                f"{name}: {acknowledged} steps, {found}"
+            )
+            if (done := expected.index(found)) < len(steps):
+                steps[done](desk)
+                assert contents(desk, name) == expected[done + 1], f"{name}: cannot go on from step {done}"
+        return done
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    for flag, default in (("--kills", 1000), ("--failures", 300), ("--seed", 0)):
+        parser.add_argument(flag, type=int, default=default)
+    options, start = parser.parse_args(), time.perf_counter()
+    with tempfile.TemporaryDirectory() as root:
+        harness = Harness(Path(root), options.seed)
+        for title, fault, count in (
+            ("kills", harness.kill, options.kills),
+            ("failed writes", harness.fail, options.failures),
+        ):
+            for name in itertools.islice(itertools.cycle(SCENARIOS), count):
+                while not fault(name):
+                    harness.counts[f"{title} that missed, and were made again"] += 1
+                harness.counts[title] += 1
+    for title, count in sorted(harness.counts.items()):
+        print(f"{title}: {count}")
+    print(f"Nothing acknowledged was lost. {time.perf_counter() - start:.0f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+"""A project of a few plain pictures with an observer study, and answers to give in it."""
+
+from dataclasses import replace
+
+from shapes import save_scan, write
+
+from sonocadx.engine.jobs import finish
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.form import LIKELIHOOD, Response
+from sonocadx.engine.workflows.design import current_plan, save_plan
+from sonocadx.engine.workflows.intake import import_files
+from sonocadx.engine.workflows.pixels import sign_off
+
+CASES = 4
+
+
+def make_study(path, scratch, readers):
+    """Lesions `case0` and so on, the even ones benign, with one session for each reader."""
+    for number in range(CASES):
+        save_scan(scratch / "images" / f"case{number}.png", number)
+    rows = (f"case{number},{('benign', 'malignant')[number % 2]}" for number in range(CASES))
+    table = write(scratch / "cases.csv", "\n".join(["case,label", *rows]))
+    project = Project.create(path)
+    finish(import_files(project, [scratch / "images"], table))
+    sign_off(project, project.study.views)
+    plan = current_plan(project)
+    save_plan(project, replace(plan, design=replace(plan.design, readers=readers, sessions=1)))
+    return project
+
+
+def response(questions, number):
+    """A different one for each number."""
+    given = Response(comment=f"answer {number}")
+    for question in questions:
+        if question == LIKELIHOOD:
+            given = given.with_likelihood(number % 100)
+        else:
+            given = given.choose(question, question.terms[number % len(question.terms)])
+    return given
