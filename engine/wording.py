@@ -5,6 +5,7 @@ from datetime import datetime
 
 NOTICE = "For research, not diagnosis."
 SIMULATED = "Simulated data"
+STALE = "Stale"
 
 
 def local(time: datetime) -> str:
@@ -17,6 +18,11 @@ def repeat_verdict(same: bool) -> str:
 
 def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """As in a sentence: a, b and c."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def some(items: Sequence[object], most: int = 5) -> str:

@@ -8,11 +8,30 @@ from sonocadx.engine.reports.agreement import Agreement, Pair
 from sonocadx.engine.reports.agreement_bayes import Scored
 from sonocadx.engine.reports.agreement_tables import kappas
 from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone, tone
-from sonocadx.engine.reports.diagnosis_tables import AGES, scores
+from sonocadx.engine.reports.diagnosis_tables import AGES, SCORES, scores
 from sonocadx.engine.reports.figures import case_dots, roc_panel
 from sonocadx.engine.stats.delong import roc_curve
 
 MOST_CURVES = 6
+
+
+def all_charts(results: Agreement) -> list[Chart]:
+    """Those that these readings allow."""
+    charts = [time_chart(results)] if is_dated(results) else []
+    charts += [*roc_charts(results, own=False), *roc_charts(results, own=True)]
+    compared = [pair for pair in results.pairs if pair.changes]
+    return charts + [difference_chart(results, pair) for pair in compared[:1]]
+
+
+def is_dated(results: Agreement) -> bool:
+    return not np.isnan([pair.kappa.days for pair in results.pairs]).all()
+
+
+def roc_charts(results: Agreement, own: bool) -> list[Chart]:
+    """Of the classifier, or of the readers' own judgement: as many as it takes to show every reading."""
+    readings = range(len(results.diagnoses))
+    charts = (roc_chart(results, readings[at : at + MOST_CURVES], own) for at in readings[::MOST_CURVES])
+    return [one for one in charts if one.panels]
 
 
 def time_chart(results: Agreement, question: int = 0) -> Chart:
@@ -36,8 +55,9 @@ def time_chart(results: Agreement, question: int = 0) -> Chart:
     return Chart("κ against the time between readings", caption, [panel])
 
 
-def roc_chart(results: Agreement, readings: Sequence[int], kinds: Sequence[str]) -> Chart:
-    """A panel for each of these kinds of score that there is. `roc_corner` reads a point's key."""
+def roc_chart(results: Agreement, readings: Sequence[int], own: bool) -> Chart:
+    """A panel for each kind of score that there is. `roc_corner` reads a point's key."""
+    kinds, whose = (SCORES[2:], "readers' own judgement") if own else (SCORES[:2], "naive Bayes classifier")
     answers, curves = results.answers, {kind: list[Series]() for kind in kinds}
     tones = len(readings) if len(readings) < MOST_CURVES else -(-len(readings) // 2)
     for row, (reading, kind, scored) in enumerate(scores(results)):
@@ -51,7 +71,9 @@ def roc_chart(results: Agreement, readings: Sequence[int], kinds: Sequence[str])
             )
     caption = "A curve for each reading, on the lesions whose pathology is known."
     return Chart(
-        "ROC curves", caption, [roc_panel(kind, series) for kind, series in curves.items() if series]
+        f"ROC curves of the {whose}",
+        caption,
+        [roc_panel(kind, series) for kind, series in curves.items() if series],
     )
 
 

@@ -33,6 +33,13 @@ def roc_panel(title: str, series: list[Series]) -> Panel:
     return Panel(title, "1 − specificity", "Sensitivity", [chance, *series], (0, 1), (0, 1), square=True)
 
 
+def all_charts(results: Results) -> list[Chart]:
+    """The paper's four, of the reference protocol and its least repeatable case, then the convergence."""
+    one = results.protocols[results.reference]
+    rest = (chart(results, one) for chart in (sigma_chart, profile_chart, operating_chart))
+    return [output_chart(results, one, results.least_repeatable), *rest, convergence_chart(results)]
+
+
 def output_chart(results: Results, one: ProtocolResults, case: int) -> Chart:
     table, panels = results.run.table, []
     look = Tone.MALIGNANT if table.malignant[case] else Tone.BENIGN

@@ -32,7 +32,7 @@ def xlsx_bytes(sheets: Mapping[str, tuple[TextTable, Sequence[str]]]) -> bytes:
     book.remove(book.active)
     for name, (table, marks) in sheets.items():
         sheet, grid = book.create_sheet(name), _cells(table)
-        above = [[printable(table.title)], [" · ".join(marks)]]
+        above: list[Sequence[str | Decimal]] = [[printable(table.title)], [" · ".join(marks)]]
         for row, cells in enumerate([*above, *grid, [], [printable(table.note)]], 1):
             for column, value in enumerate(cells, 1):
                 cell = sheet.cell(row, column, None if value == "" else value)

@@ -10,6 +10,7 @@ LINE_CHARACTERS = 118
 """How many characters of a table fit across the page."""
 _PADDING = 3
 _LONGEST_UNBROKEN = 26
+_WIDEST = 75
 _NAMES = {"case", "lesion", "patient", "reader", "session"}
 _FIGURES = re.compile(r"([-+−0-9.,%±<=()\s]|to)+")
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
@@ -42,21 +43,40 @@ def typeset(table: TextTable) -> TextTable:
     return TextTable(printable(table.title), header, rows, printable(table.note))
 
 
-def least_widths(table: TextTable) -> list[int]:
-    """Of each column, in characters, if headings and long cells wrap."""
+def without_repeats(table: TextTable) -> list[list[str]]:
+    """The rows, with a group's name in the first column only once."""
+    above = ["", *(row[0] for row in table.rows)]
     return [
-        _PADDING
-        + min(
-            _LONGEST_UNBROKEN,
-            max(2, *map(len, textwrap.wrap(title, 9, break_long_words=False)), *map(len, cells), 0),
-        )
-        for title, *cells in zip(table.header, *table.rows, strict=True)
+        ["" if first == before and not is_figures(first) else first, *rest]
+        for (first, *rest), before in zip(table.rows, above, strict=False)
     ]
+
+
+def column_shares(table: TextTable) -> list[float]:
+    """Of the page's width. What the least widths leave over goes to the columns that would wrap."""
+    least = _least_widths(table)
+    columns = zip(table.header, *table.rows, strict=True)
+    wanted = [
+        max(0, min(max(map(len, cells)), _WIDEST) + _PADDING - at)
+        for cells, at in zip(columns, least, strict=True)
+    ]
+    granted = min(1, max(0, LINE_CHARACTERS - sum(least)) / max(sum(wanted), 1))
+    widths = [at + granted * more for at, more in zip(least, wanted, strict=True)]
+    return [one / sum(widths) for one in widths]
+
+
+def _least_widths(table: TextTable) -> list[int]:
+    """Of each column, in characters, if headings and long cells wrap."""
+    widths = []
+    for title, *cells in zip(table.header, *table.rows, strict=True):
+        lines = [*textwrap.wrap(title, 9, break_long_words=False), *cells]
+        widths.append(_PADDING + min(max(map(len, lines), default=0), _LONGEST_UNBROKEN))
+    return widths
 
 
 def page_wide_parts(table: TextTable) -> Iterator[TextTable]:
     """The table, cut into parts that fit across the page. Each repeats the columns that name the rows."""
-    widths = least_widths(table)
+    widths = _least_widths(table)
     for kept in range(1, min(3, len(widths)) + 1):
         if len({tuple(row[:kept]) for row in table.rows}) == len(table.rows):
             break

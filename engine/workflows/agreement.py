@@ -36,6 +36,13 @@ def study_agreement(
         path, ratings = source, read_ratings(source, load_lexicon(lexicon) if lexicon else None)
     else:
         path, ratings = source.path, _from_project(source, lexicon)
+    return (yield from study_ratings(path, ratings, truth, seed, threshold))
+
+
+def study_ratings(
+    path: Path, ratings: RatingSet, truth: Path | None, seed: int, threshold: float | None
+) -> Job[Agreement]:
+    """`path` is where they came from."""
     readings = {(one.reader, one.session) for one in ratings.ratings}
     for found, most, noun in (
         (readings, MAX_READINGS, "reading"),

@@ -16,9 +16,10 @@ from sonocadx.engine.study.records import View
 from sonocadx.engine.tables.features import feature_rows, write_features
 from sonocadx.engine.tables.writing import write_csv
 from sonocadx.engine.wording import NOTICE, SIMULATED, count_of
-from sonocadx.engine.workflows.outline import flagged_notes, measured_lesions, outline_pending
+from sonocadx.engine.workflows.measuring import lesion_features
+from sonocadx.engine.workflows.outline import current_marks, flagged_notes, outline_pending
 from sonocadx.engine.workflows.readings import export_readings
-from sonocadx.imaging.features.classic import FEATURE_NAMES
+from sonocadx.imaging.features.sets import FEATURE_SETS
 from sonocadx.imaging.outlines import from_runs
 from sonocadx.imaging.reading import write_mask
 from sonocadx.imaging.scan import ImageError
@@ -63,9 +64,7 @@ def export_study(
     """Into a new or empty folder: all of it, or nothing."""
     with new_folder(out, project.path) as folder:
         unsaved = yield from outline_pending(project)
-        marks = {
-            view: mark for view in project.study.views if (mark := unsaved.get(view) or project.mark(view))
-        }
+        marks = current_marks(project, unsaved)
         pictured = [part for part in PARTS[:2] if part in parts]
         cleared = {view: mark for view, mark in marks.items() if not view.pixels_unchecked}
         held_back = len(marks) - len(cleared) if pictured else 0
@@ -80,11 +79,12 @@ def export_study(
         if pictured and cleared:
             yield from _write_views(project, folder, pictured, cleared)
         if "features" in parts:
-            lesions = measured_lesions(project, unsaved, keep_flagged)
-            counts["features"] = len(feature_rows(lesions))
             notes += [f"In the features: {note}" for note in flagged_notes(project, keep_flagged)]
-            if counts["features"]:
-                write_features(folder / "features.csv", FEATURE_NAMES, lesions, project.study.simulated)
+            for name, file in (("classic", "features.csv"), ("extended", "features-extended.csv")):
+                lesions = yield from lesion_features(project, marks, name, keep_flagged)
+                counts["features"] = len(feature_rows(lesions))
+                if counts["features"]:
+                    write_features(folder / file, FEATURE_SETS[name], lesions, project.study.simulated)
         if "readings" in parts:
             counts["readings"] = export_readings(project, folder / "readings.csv")
         if not any(counts.values()):
@@ -98,6 +98,8 @@ def export_study(
             *project.study.credits,
         ]
         (folder / "README.txt").write_text("\n".join(lines) + "\n", "utf-8")
+    if not project.read_only:
+        project.record("Exported", "", str(exported))
     return exported
 
 

@@ -14,7 +14,10 @@ from sonocadx.gui.workers import CancelledError
 _PARTS = {
     "masks": ("Outlines as PNG masks", "255 inside the outline and 0 outside, at the size of the image."),
     "dicom": ("Outlines as DICOM SEG", "Each with the de-identified image that it refers to."),
-    "features": ("Features as CSV", "A row for each outlined view, with its pathology."),
+    "features": (
+        "Features as CSV",
+        "A row for each outlined view, with its pathology, in both feature sets.",
+    ),
     "readings": ("Readings as CSV", "A row for each reader, session and case."),
 }
 

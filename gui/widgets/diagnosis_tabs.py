@@ -54,8 +54,7 @@ class RocTab(AgreementTab):
         self._crowded.setVisible(count > MOST_CURVES)
         judged = any(one.own for one in results.diagnoses)
         self.whose.setVisible(judged)
-        kinds = tables.SCORES[2:] if judged and self.whose.currentIndex() else tables.SCORES[:2]
-        self.plot.draw(roc_chart(results, readings, kinds))
+        self.plot.draw(roc_chart(results, readings, own=judged and bool(self.whose.currentIndex())))
         self.table.draw(tables.auc_table(results))
 
     def _on_curve(self, key: int) -> None:

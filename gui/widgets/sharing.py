@@ -6,19 +6,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QTableView, QWidget
+from PySide6.QtWidgets import QFileDialog, QTableView, QWidget
 
-from sonocadx.engine.errors import explain
 from sonocadx.engine.reports.chart import Chart
 from sonocadx.engine.reports.sheets import tab_separated
 from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.reports.typesetting import file_stem
-from sonocadx.engine.wording import SIMULATED
+from sonocadx.engine.wording import SIMULATED, STALE
 from sonocadx.engine.workflows.saving import FIGURE_FORMATS, TABLE_FORMATS, save
+from sonocadx.gui.messages import show_error
 from sonocadx.gui.models.grid import Grid
 from sonocadx.gui.workers import Lane
-
-STALE = "Stale"
 
 
 def mark(holder: QWidget, **marks: bool) -> None:
@@ -88,7 +86,4 @@ class Sharing(QObject):
         self.lane.call(partial(save, Path(name), content, marks), lambda _: None, self._failed)
 
     def _failed(self, error: Exception) -> None:
-        box = QMessageBox(QMessageBox.Icon.Warning, "Not saved", explain(error), parent=self._owner)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
+        show_error(self._owner.window(), error)

@@ -137,6 +137,6 @@ def test_cohort():
         check(record, ["n", "mean", "sd"], [len(ages), *mean_and_sd(ages)])
     for record in records("cohort", "tests"):
         if record["test"] == "welch":
-            test = age_test(study(record["file"]).answers)
+            test = age_test(study(record["file"]).answers.truth)
             check(record, ["difference", *INTERVAL, "t", "df"], [*test.difference[:3], test.t, test.df])
             assert test.p == pytest.approx(record["p"], rel=1e-6, abs=0)

@@ -1,0 +1,28 @@
+"""`sonocadx report`."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from pathlib import Path
+
+from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.commands.flags import add_jobs, jobs_of
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.workflows.report import FORMATS, write_report
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT")
+    add("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
+    add("--formats", metavar=",".join(FORMATS), help="default: all")
+    add("--run", metavar="ID", help="the stored repeatability run to report (default: the latest)")
+    add_jobs(parser)
+
+
+def run(options: Namespace) -> Output:
+    formats = FORMATS if options.formats is None else options.formats.lower().replace(",", " ").split()
+    with closing(Project(options.project)) as project:
+        written = with_progress(write_report(project, options.out, formats, options.run, jobs_of(options)))
+    for note in (*written.stale, *written.missing):
+        warn(note)
+    return Output(written._asdict() | {"folder": str(written.folder)}, str(written))

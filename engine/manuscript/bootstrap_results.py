@@ -1,0 +1,100 @@
+"""The repeatability study's results, in the order of its paper."""
+
+from sonocadx.engine.manuscript.blocks import Draft, Heading, Paragraph
+from sonocadx.engine.reports import figures
+from sonocadx.engine.reports import repeatability as tables
+from sonocadx.engine.reports.results import ProtocolResults, Results
+from sonocadx.engine.reports.text import TextTable, interval, number, percent
+from sonocadx.engine.study.runs import classifier_title
+from sonocadx.engine.wording import listed
+
+_CASES_PRINTED = 12
+
+
+def summary(results: Results) -> str:
+    return f"{_accuracy(one := results.protocols[results.reference])} {_repeatability(one)}"
+
+
+def write_results(draft: Draft, results: Results, why_stale: str) -> None:
+    one, run = results.protocols[results.reference], results.run
+    chosen = [
+        tables.auc_table(results),
+        tables.sigma_table(results),
+        tables.best_table(one),
+        tables.threshold_table(results),
+        tables.operating_table(results, one),
+    ]
+    auc, sigma, best, thresholds, held = map(draft.table, chosen)
+    *papers, running = figures.all_charts(results)
+    outputs, sigmas, profile, points = map(draft.figure, papers)
+    convergence = draft.figure(running, supplement=True)
+    placed = [tables.protocol_table(results), *chosen]
+    rest = [
+        draft.table(table, supplement=True) for table in tables.all_tables(results) if table not in placed
+    ]
+    every = draft.table(_case_table(results, one), True, _CASES_PRINTED)
+    draft.facts |= {"auc": auc, "operating": held, "thresholds": thresholds, "sigma": sigma, "cases": every}
+
+    draft.add(Heading("Repeatability"))
+    if why_stale:
+        draft.add(Paragraph(why_stale, "warning"))
+    draft.add(f"{_accuracy(one)} {auc} gives every protocol, and {convergence} the convergence.", auc)
+    first = classifier_title(run.settings.classifiers[0])
+    draft.add(
+        f"{outputs} shows the case that was least repeatable under {first}, and {sigmas} all the cases. "
+        + f"{_repeatability(one)}{_smaller(results)}".removesuffix(".")
+        + f" ({sigma}).",
+        *(outputs, sigmas, sigma),
+    )
+    draft.add(
+        f"{profile} shows how σ depended on the output, and {best} where it was least.",
+        *(profile, best),
+    )
+    sensitivities = [
+        f"{interval(c.at_sensitivity.held.sensitivity, 0, 100)} % for {classifier_title(name)}"
+        for name, c in one.classifiers.items()
+    ]
+    draft.add(
+        f"{thresholds} gives the thresholds that each target needed. Held at its median, the threshold for "
+        f"{tables.targets(results)[0]} gave a sensitivity of {listed(sensitivities)} ({held}, {points}). "
+        f"The supplement, from {[*rest, every][0]} to {every}, has the rest, down to each case.",
+        *(thresholds, held, points),
+    )
+    draft.add(*(Paragraph(note, "note") for note in [" ".join(tables.notes(results))] if note))
+
+
+def _accuracy(one: ProtocolResults) -> str:
+    aucs = [f"{interval(c.auc)} for {classifier_title(name)}" for name, c in one.classifiers.items()]
+    pair = " minus ".join(map(classifier_title, list(one.classifiers)[:2]))
+    difference = f" The paired difference, {pair}, was {interval(one.difference)}." * (len(aucs) > 1)
+    return f"With {one.protocol}, the .632+ AUC (95 % interval) was {listed(aucs)}.{difference}"
+
+
+def _repeatability(one: ProtocolResults) -> str:
+    sigmas = [
+        f"{number(float(c.in_range_units(c.mean_sigma)))} r for {classifier_title(name)}"
+        for name, c in one.classifiers.items()
+    ]
+    return f"The mean σ of a case's output was {listed(sigmas)}."
+
+
+def _smaller(results: Results) -> str:
+    least = min(results.protocols, key=lambda one: one.protocol.n)
+    if least.protocol.n == results.protocols[results.reference].protocol.n:
+        return ""
+    ratios = listed([number(c.sigma_ratio, 2) for c in least.classifiers.values()])
+    return f" At n = {least.protocol.n} it was {ratios} times as great."
+
+
+def _case_table(results: Results, one: ProtocolResults) -> TextTable:
+    table, first = results.run.table, next(iter(one.classifiers.values()))
+    measures = {"mean": ("mean", number), "σ": ("sigma", number), "crosses": ("crossing", percent)}
+    columns = {"Case": table.cases, "Pathology": [table.label(case) for case in range(len(table.cases))]}
+    columns["Tests"] = list(map(str, first.tests))
+    for name, c in one.classifiers.items():
+        for title, (field, words) in measures.items():
+            columns[f"{classifier_title(name)} {title}"] = list(map(words, getattr(c, field)))
+    note = "Crosses: the share of tests on the rarer side of the decision threshold."
+    return TextTable(
+        f"Every case, {one.protocol}", list(columns), list(zip(*columns.values(), strict=True)), note
+    )

@@ -1,0 +1,87 @@
+"""Sets a manuscript as one HTML page that needs no other file."""
+
+import base64
+import io
+from collections.abc import Iterator, Mapping
+from html import escape
+from importlib.resources import files
+
+from PIL import Image
+
+from sonocadx.engine.manuscript.blocks import Figure, Heading, Manuscript, Paragraph, Table, legend, stem
+from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.reports.typesetting import (
+    file_stem,
+    is_figures,
+    page_wide_parts,
+    printable,
+    without_repeats,
+)
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_SHORT_TABLE = 30
+
+
+def html_page(manuscript: Manuscript, pictures: Mapping[str, bytes]) -> bytes:
+    """`pictures` has each figure's PNG, by its name."""
+    style = (files("sonocadx.resources") / "report" / "page.css").read_text("utf-8")
+    head = " · ".join(manuscript.marks).upper()
+    chapters = (one.text for one in manuscript.blocks if isinstance(one, Heading) and one.level == 1)
+    lines = [
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{escape(manuscript.title)}</title>",
+        f'<style>\n{style}@page {{ @top-right {{ content: "{head}"; }} }}\n</style>\n</head>\n<body>',
+        f'<h1>{escape(manuscript.title)}</h1>\n<p class="subtitle">{escape(manuscript.subtitle)}</p>',
+        f"""<nav>{"".join(f'<a href="#{file_stem(one)}">{one}</a>' for one in chapters)}</nav>""",
+    ]
+    for block in manuscript.blocks:
+        match block:
+            case Heading(text, 1, new_page):
+                lines.append(
+                    f"""<h2 id="{file_stem(text)}"{' class="page"' * new_page}>{escape(text)}</h2>"""
+                )
+            case Heading(text):
+                lines.append(f"<h3>{escape(text)}</h3>")
+            case Paragraph(text, style):
+                lines.append(f'<p class="{style}">{escape(text)}</p>')
+            case Figure():
+                lines.append(_figure(block, pictures[block.name]))
+            case Table():
+                lines += _table(block)
+    return printable("\n".join([*lines, "</body>\n</html>\n"])).encode()
+
+
+def _caption(exhibit: Figure | Table) -> str:
+    return f"<figcaption><b>{exhibit.name}.</b> {escape(legend(exhibit))}</figcaption>"
+
+
+def _figure(figure: Figure, png: bytes) -> str:
+    with Image.open(io.BytesIO(png)) as image:
+        inches = image.width / image.info["dpi"][0]
+    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    picture = f'<img style="width: {inches / 6.85:.1%}" alt="{escape(figure.content.title)}" src="{source}">'
+    return f'<figure id="{stem(figure)}" class="whole">{picture}{_caption(figure)}</figure>'
+
+
+def _table(table: Table) -> Iterator[str]:
+    printed = table.printed
+    whole = ' class="whole"' * (sum(1 + len("".join(row)) // 100 for row in printed.rows) <= _SHORT_TABLE)
+    yield f'<figure id="{stem(table)}"{whole}>{_caption(table)}'
+    for part in page_wide_parts(printed):
+        yield from _grid(part)
+    yield f'<p class="note">{escape(printed.note)}</p>' * bool(printed.note) + "</figure>"
+
+
+def _grid(table: TextTable) -> Iterator[str]:
+    header = "".join(f'<th scope="col">{escape(title)}</th>' for title in table.header)
+    yield f"<table>\n<thead><tr>{header}</tr></thead>\n<tbody>"
+    for row in without_repeats(table):
+        yield f"<tr>{''.join(map(_cell, row))}</tr>"
+    yield "</tbody>\n</table>"
+
+
+def _cell(text: str) -> str:
+    kind = "figures" if is_figures(text) else "inset" if text.startswith(" ") else ""
+    return f"""<td{f' class="{kind}"' * bool(kind)}>{escape(text.strip())}</td>"""

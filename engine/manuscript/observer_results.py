@@ -1,0 +1,166 @@
+"""The observer study's results, in the order of its paper."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from sonocadx.engine.manuscript.blocks import Draft, Figure, Heading, Paragraph, Plate, Table
+from sonocadx.engine.manuscript.findings import Observed
+from sonocadx.engine.reports import agreement_figures as figures
+from sonocadx.engine.reports import agreement_tables as tables
+from sonocadx.engine.reports import diagnosis_tables as diagnosis
+from sonocadx.engine.reports.agreement import Agreement
+from sonocadx.engine.reports.agreement_bayes import WITH_AGE, WITHOUT_AGE
+from sonocadx.engine.reports.agreement_lesions import answers_table, extremes_table
+from sonocadx.engine.reports.cohort import cohort
+from sonocadx.engine.reports.text import TextTable, number, percent
+from sonocadx.engine.stats.icc import HEADLINE
+from sonocadx.engine.wording import listed
+
+_LESIONS_PRINTED = 12
+
+
+def summary(results: Agreement) -> str:
+    return " ".join(filter(None, [_kappas(results), _aucs(results), _correlations(results)]))
+
+
+def write_results(draft: Draft, one: Observed, title: str) -> None:
+    results, first = one.results, len(draft.supplement)
+    draft.add(Heading(title))
+    draft.table(cohort(results.answers).table._replace(title="The lesions that were read"), True)
+    facts = {"unanswered": draft.table(tables.unanswered_map(results)[0], True)}
+    if results.pairs:
+        facts["kappa"] = _write_agreement(draft, one)
+    if results.diagnosed:
+        facts["reader_auc"] = _write_diagnosis(draft, results)
+    details = [block for block in draft.supplement[first:] if isinstance(block, Table)]
+    draft.add(f"The supplement, from {details[0]} to {details[-1]}, has the details.")
+    draft.add(*(Paragraph(note, "note") for note in [" ".join(tables.notes(results))] if note))
+    draft.facts = {**facts, **draft.facts}
+
+
+def _write_agreement(draft: Draft, one: Observed) -> Table:
+    results, sentences = one.results, [_kappas(one.results)]
+    every = tables.kappa_map(results)[0]._replace(title="Cohen's κ of each descriptor")
+    each, overall = draft.table(every), draft.table(tables.overall_table(results.pairs))
+    sentences.append(f"{each} gives each descriptor's κ, and {overall} the overall κ with its interval.")
+    shown: list[Figure] = []
+    if one.examples:
+        readings = list(range(len(results.answers.readings)))
+        said = [
+            # Without the note, since a comment is free text and could name anyone.
+            draft.table(answers_table(results, case, readings)._replace(title=picture.title, note=""), True)
+            for case, picture in one.examples
+        ]
+        shares = listed([percent(results.lesions[case]) for case, _ in one.examples])
+        caption = (
+            f"Of their pairs of answers, {shares} matched. {listed(list(map(str, said)))} give the answers."
+        )
+        pictures = [picture for _, picture in one.examples]
+        shown.append(draft.figure(Plate("Lesions of high and of low agreement", caption, pictures)))
+        sentences.append(
+            f"{shown[-1]} shows a lesion on which the readings agreed, and one on which they did not."
+        )
+    if figures.is_dated(results):
+        shown.append(draft.figure(figures.time_chart(results)))
+        sentences.append(f"{shown[-1]} sets κ against the time between the readings.")
+    draft.add(" ".join(filter(None, sentences)), each, overall, *shown)
+    rest = [_all_kappas(results), tables.consensus_table(results)]
+    _append(draft, [*rest, *(extremes_table(results, highest) for highest in (True, False))])
+    return overall
+
+
+def _write_diagnosis(draft: Draft, results: Agreement) -> Table:
+    aucs = draft.table(diagnosis.auc_table(results))
+    curves, own = (
+        [draft.figure(one, own) for one in figures.roc_charts(results, own)] for own in (False, True)
+    )
+    draft.add(f"{_aucs(results)} See {listed(list(map(str, [aucs, *curves, *own])))}.", aucs, *curves)
+    if len(results.diagnosed) > 1:
+        plain, aged = (draft.table(diagnosis.contrast_table(results, age)) for age in diagnosis.AGES)
+        forms = diagnosis.icc_table(results)
+        rows = [row for row in forms.rows if row[1] == HEADLINE]
+        icc = [draft.table(forms._replace(rows=rows))] if rows else []
+        pair = next(pair for pair in results.pairs if pair.changes)
+        plot = draft.figure(figures.difference_chart(results, pair))
+        words = (
+            f"{plain} and {aged} compare the readings in pairs, and {plot} shows one pair lesion by lesion."
+        )
+        correlation = f" {_correlations(results) or 'The ICC was undefined.'}".removesuffix(".")
+        draft.add(words + "".join(f"{correlation} ({one})." for one in icc), plain, aged, *icc, plot)
+        transfers = [diagnosis.transfer_table(results, age) for age in diagnosis.AGES]
+        six = forms._replace(title=f"{forms.title}, in all six forms")
+        _append(draft, [six, *transfers, diagnosis.flips_table(results, results.pairs)])
+        if pair.changes and len(pair.changes.cases):
+            draft.table(diagnosis.changes_table(results, pair), True, _LESIONS_PRINTED)
+    draft.table(_probabilities(results), True, _LESIONS_PRINTED)
+    return aucs
+
+
+def _append(draft: Draft, supplementary: Iterable[TextTable]) -> None:
+    for table in supplementary:
+        if table.rows:
+            draft.table(table, supplement=True)
+
+
+def _all_kappas(results: Agreement) -> TextTable:
+    each = [tables.kappa_table(results, pair) for pair in results.pairs]
+    rows = [[pair.title, *row] for pair, table in zip(results.pairs, each, strict=True) for row in table.rows]
+    note = "n counts the lesions that both readings answered. κ is undefined if both always gave one answer."
+    return TextTable(
+        "Agreement of each pair in full", ["Readings", "Descriptor", *each[0].header[1:]], rows, note
+    )
+
+
+def _probabilities(results: Agreement) -> TextTable:
+    answers = results.answers
+    values = np.column_stack([results.diagnoses[at].bayes[WITHOUT_AGE].values for at in results.diagnosed])
+    rows = [
+        [case, truth.pathology.value, *("" if np.isnan(value) else number(value) for value in row)]
+        for case, truth, row in zip(answers.cases, answers.truth, values, strict=True)
+    ]
+    header = ["Lesion", "Pathology", *(str(answers.readings[at]) for at in results.diagnosed)]
+    note = "Blank where the lesion was not read, or is not known to be benign or malignant."
+    return TextTable("Each lesion's probability of malignancy, without age", header, rows, note)
+
+
+def _spread(values: Iterable[float], digits: int) -> str:
+    """Empty if none is defined."""
+    known = sorted(value for value in values if not np.isnan(value))
+    return " to ".join(dict.fromkeys(number(value, digits) for value in (*known[:1], *known[-1:])))
+
+
+def _sentence(subject: str, spreads: dict[str, str]) -> str:
+    parts = [f"{spread} {words}" for words, spread in spreads.items() if spread]
+    return f"{subject} was {', and '.join(parts)}." if parts else ""
+
+
+def _kappas(results: Agreement) -> str:
+    spreads = {
+        words: _spread((pair.kappa.overall.value for pair in results.pairs if pair.same_reader == same), 2)
+        for words, same in (("between one reader's sessions", True), ("between readers", False))
+    }
+    return _sentence("Overall κ", spreads)
+
+
+def _aucs(results: Agreement) -> str:
+    spreads = {
+        words: _spread((one.bayes[age].auc.value for one in results.diagnoses), 3)
+        for words, age in (("from the descriptors alone", WITHOUT_AGE), ("with age", WITH_AGE))
+    }
+    return _sentence("The naive Bayes classifier's AUC", spreads)
+
+
+def _correlations(results: Agreement) -> str:
+    spreads = {
+        words: _spread(
+            (
+                one.icc[WITHOUT_AGE].forms[HEADLINE].value
+                for one in results.groups
+                if bool(one.reader) == same
+            ),
+            3,
+        )
+        for words, same in (("across one reader's sessions", True), ("across readers", False))
+    }
+    return _sentence(f"Without age, the {HEADLINE} of its probabilities", spreads)

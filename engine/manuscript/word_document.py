@@ -1,0 +1,149 @@
+"""Sets a manuscript as a Word document, in named styles that a journal's template can restyle."""
+
+import io
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import docx
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Mm, Pt, RGBColor
+
+from sonocadx.engine.manuscript.blocks import Figure, Heading, Manuscript, Paragraph, Table, legend
+from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.reports.typesetting import column_shares, page_wide_parts, printable, without_repeats
+
+_PAGE_MM, _MARGIN_MM, _TALLEST_MM = (210, 297), 18, 215
+_TEXT_MM = _PAGE_MM[0] - 2 * _MARGIN_MM
+_SHORT_TABLE = 30
+_SERIF, _SANS = "Times New Roman", "Arial"
+# Font, size, bold, and the space before and after, in points.
+_STYLES = {
+    "Normal": (_SERIF, 11, False, 0, 7),
+    "Title": (_SANS, 17, True, 0, 6),
+    "Subtitle": (_SANS, 9, False, 0, 14),
+    "Heading 1": (_SANS, 13, True, 16, 5),
+    "Heading 2": (_SANS, 10.5, True, 11, 3),
+    "Caption": (_SANS, 8.5, False, 8, 5),
+    "Header": (_SANS, 8, True, 0, 0),
+    "Footer": (_SANS, 8, False, 0, 0),
+    "List Bullet": (_SERIF, 11, False, 0, 4),
+    "Warning": (_SANS, 9.5, True, 3, 7),
+    "Note": (_SANS, 8, False, 3, 11),
+    "Reference": (_SERIF, 9.5, False, 0, 3),
+    "Table Text": (_SANS, 8, False, 1.5, 1.5),
+    "Table Heading": (_SANS, 8, True, 2, 2),
+}
+_PARAGRAPHS = {"body": "Normal", "bullet": "List Bullet"}
+
+
+def word_document(manuscript: Manuscript, pictures: Mapping[str, bytes]) -> bytes:
+    """`pictures` has each figure's PNG, by its name."""
+    document, content = _blank(manuscript), io.BytesIO()
+    document.add_paragraph(manuscript.title, "Title")
+    document.add_paragraph(printable(manuscript.subtitle), "Subtitle")
+    for block in manuscript.blocks:
+        match block:
+            case Heading(text, level, new_page):
+                document.add_heading(printable(text), level).paragraph_format.page_break_before = new_page
+            case Paragraph(text, style):
+                document.add_paragraph(printable(text), _PARAGRAPHS.get(style, style.capitalize()))
+            case Figure():
+                _figure(document, block, pictures[block.name])
+            case Table():
+                _table(document, block)
+    document.save(content)
+    return content.getvalue()
+
+
+def _xml(tag: str, rest: str = "/>") -> Any:
+    return parse_xml(f"<w:{tag} {nsdecls('w')} {rest}")
+
+
+def _blank(manuscript: Manuscript) -> Any:
+    document: Any = docx.Document()
+    about, section = document.core_properties, document.sections[0]
+    about.title, about.author, about.comments = manuscript.title, "", ""
+    about.created = about.modified = datetime.now(UTC)
+    section.page_width, section.page_height = map(Mm, _PAGE_MM)
+    section.left_margin = section.right_margin = Mm(_MARGIN_MM)
+    section.top_margin = section.bottom_margin = Mm(22)
+    for name, (font, size, bold, before, after) in _STYLES.items():
+        styles = document.styles
+        style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        # The template's theme fonts would win over a font's name.
+        for setting in style.element.xpath("w:rPr | w:pPr/w:pBdr | w:pPr/w:contextualSpacing"):
+            setting.getparent().remove(setting)
+        style.font.name, style.font.size, style.font.bold = font, Pt(size), bold
+        style.font.color.rgb = RGBColor.from_string("8A3200" if name == "Warning" else "000000")
+        layout = style.paragraph_format
+        layout.space_before, layout.space_after = Pt(before), Pt(after)
+        layout.line_spacing = 1.12 if name == "Normal" else 1
+    hanging = document.styles["Reference"].paragraph_format
+    hanging.left_indent, hanging.first_line_indent = Mm(6), Mm(-6)
+    head, foot = section.header.paragraphs[0], section.footer.paragraphs[0]
+    head.text, head.alignment = " · ".join(manuscript.marks).upper(), WD_ALIGN_PARAGRAPH.RIGHT
+    foot.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    foot._p.append(_xml("fldSimple", 'w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
+    return document
+
+
+def _caption(document: Any, exhibit: Figure | Table) -> Any:
+    caption = document.add_paragraph(style="Caption")
+    caption.add_run(f"{exhibit.name}. ").bold = True
+    caption.add_run(printable(legend(exhibit)))
+    caption.paragraph_format.keep_together = True
+    return caption.paragraph_format
+
+
+def _figure(document: Any, figure: Figure, png: bytes) -> None:
+    holder = document.add_paragraph()
+    holder.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    layout = holder.paragraph_format
+    layout.keep_with_next, layout.line_spacing, layout.space_before, layout.space_after = True, 1, Pt(6), 0
+    picture = holder.add_run().add_picture(io.BytesIO(png))
+    scale = min(1, Mm(_TALLEST_MM) / picture.height)
+    picture.width, picture.height = int(scale * picture.width), int(scale * picture.height)
+    picture._inline.docPr.set("descr", printable(figure.content.title))
+    caption = _caption(document, figure)
+    caption.space_before, caption.space_after = Pt(2), Pt(12)
+
+
+def _table(document: Any, table: Table) -> None:
+    printed = table.printed
+    _caption(document, table).keep_with_next = True
+    parts = list(page_wide_parts(printed))
+    for part in parts:
+        _grid(document, part)
+        document.add_paragraph(printed.note if part is parts[-1] else "", "Note")
+
+
+def _grid(document: Any, table: TextTable) -> None:
+    rows = [table.header, *without_repeats(table)]
+    grid = document.add_table(len(rows), len(table.header))
+    grid.autofit = False
+    rules = "".join(f'<w:{side} w:val="single" w:sz="8"/>' for side in ("top", "bottom"))
+    margins = "".join(f'<w:{side} w:w="60" w:type="dxa"/>' for side in ("left", "right"))
+    # The schema fixes the order: borders, layout, margins.
+    layout = grid._tbl.tblPr.xpath("w:tblLayout")[0]
+    layout.addprevious(_xml("tblBorders", f">{rules}</w:tblBorders>"))
+    layout.addnext(_xml("tblCellMar", f">{margins}</w:tblCellMar>"))
+    widths = [Mm(share * _TEXT_MM) for share in column_shares(table)]
+    for column, width in zip(grid.columns, widths, strict=True):
+        column.width = width
+    whole = sum(1 + len("".join(row)) // 100 for row in rows) <= _SHORT_TABLE
+    for place, (row, texts) in enumerate(zip(grid.rows, rows, strict=True)):
+        row._tr.get_or_add_trPr().extend([_xml("cantSplit"), *[_xml("tblHeader")] * (not place)])
+        for cell, text, width in zip(row.cells, texts, widths, strict=True):
+            cell.width = width
+            (paragraph,) = cell.paragraphs
+            paragraph.add_run(text)
+            # By its id, since looking a style up by name takes most of the time.
+            paragraph._p.style = "TableText" if place else "TableHeading"
+            paragraph.paragraph_format.keep_with_next = whole or place < 2 or place == len(rows) - 1
+            if not place:
+                rule = '><w:bottom w:val="single" w:sz="4"/></w:tcBorders>'
+                cell._tc.tcPr.extend([_xml("tcBorders", rule), _xml("vAlign", 'w:val="bottom"/>')])
