@@ -29,7 +29,7 @@ from sonocadx.imaging.scan import Scan
 
 SUFFIX = ".sonocadx"
 OTHER_DATE = "the file is not of the same date as study.h5"
-NEW_PROJECTS_METHOD = Method.HORSCH
+NEW_PROJECTS_METHOD = Method.LEARNED
 
 
 class Project(ProjectFolder):
