@@ -7,6 +7,7 @@ from pathlib import Path
 from sonocadx.engine.commands.console import Output
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.reports.board import read_board
+from sonocadx.engine.storage.observer_files import damaged_sessions
 from sonocadx.engine.storage.project import Project
 
 
@@ -29,8 +30,10 @@ def report(project: Project) -> Output:
             "reader": one.reader,
             "session": one.session or None,
             "resume": one.resume and one.resume.isoformat(),
+            "package": one.has_package,
         }
         for one in board.standings
     ]
     document = {"frozen": board.frozen, "simulated": project.study.simulated, "readers": readers}
+    document["damaged"] = [str(error.path) for error in damaged_sessions(project)]
     return Output(document, "\n\n".join(map(str, (board.summary, board.table, board.record))))

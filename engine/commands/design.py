@@ -1,18 +1,19 @@
 """`sonocadx design`. What no flag names stays as it is."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sonocadx.engine.commands.board import report
-from sonocadx.engine.commands.console import Output, warn
+from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.flags import whole_number
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Extra
 from sonocadx.engine.tables.lexicons import load_lexicon
+from sonocadx.engine.workflows.aid import compute_aid
 from sonocadx.engine.workflows.design import Plan, current_plan, save_plan
 
 
@@ -27,12 +28,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--teaching", metavar="A,B", help="lesions to teach with, which stay out of the analysis")
     add("--ask", metavar="category,likelihood,difficulty,click", help="the optional questions")
     add("--seed", type=whole_number, metavar="S", help="of the reading orders (default: 0)")
+    add("--aided", type=whole_number, metavar="N", help="aided sessions, after the others (default: 0)")
+    add("--model", type=Path, metavar="FILE", help="the frozen model whose outputs they show")
+    add("--prevalence", type=float, metavar="P", help="at which its outputs hold (default: the model's)")
+    add("--interval", action=BooleanOptionalAction, help="show the output's interval too (default: yes)")
+    add("--aided-only", metavar="A,B", help="the readers who take no unaided session")
     add("--reason", default="", metavar="TEXT", help="for an amendment, once reading has begun")
 
 
 def run(options: Namespace) -> Output:
     with closing(Project(options.project)) as project:
-        for advice in save_plan(project, _changed(current_plan(project), options), reason=options.reason):
+        plan = _changed(current_plan(project), options)
+        if not plan.design.aided_sessions and (options.model or options.aided_only or options.interval is not None):
+            raise InputError("There is no aided session for these flags to apply to. Add --aided 1.")
+        if options.model:
+            aid = with_progress(compute_aid(project, options.model, options.prevalence))
+            plan = replace(plan, design=replace(plan.design, aid=aid))
+        elif options.prevalence is not None:
+            raise InputError("--prevalence changes the computer's outputs, so it needs --model.")
+        for advice in save_plan(project, plan, reason=options.reason):
             warn(advice)
         return report(project)
 
@@ -45,6 +59,9 @@ def _changed(plan: Plan, options: Namespace) -> Plan:
         "gap_days": options.gap,
         "extras": _extras(options.ask),
         "seed": options.seed,
+        "aided_sessions": options.aided,
+        "show_interval": options.interval,
+        "aided_only": _items(options.aided_only),
     }
     lesions, teaching = _items(options.lesions), _items(options.teaching)
     return Plan(

@@ -36,6 +36,7 @@ class Board(NamedTuple):
     standings: list[Standing]
     table: TextTable
     record: TextTable
+    has_aided: bool
 
 
 def read_board(project: Project) -> Board | None:
@@ -54,6 +55,7 @@ def read_board(project: Project) -> Board | None:
         standings,
         TextTable("Progress", header, rows, "\n".join(map(str, damage))),
         _record(project, protocol, sessions),
+        bool(design.aided_sessions),
     )
 
 
@@ -61,11 +63,13 @@ def standing(schedule: Schedule, sizes: Mapping[str, int]) -> Standing:
     """`sizes` gives the number of cases in each session that has not begun."""
 
     def progress_in(name: str) -> str:
+        if name not in schedule.names:
+            return "–"
         if (one := schedule.stored.get(name)) is None or not one.answers:
             return "damaged" if name in schedule.damaged else f"0 of {sizes[name]}"
         return f"locked {local(one.finished)[:10]}" if one.finished else f"{one.answered} of {len(one.cases)}"
 
-    progress = list(map(progress_in, schedule.names))
+    progress = list(map(progress_in, sizes))
     if (session := schedule.current) is None:
         if obstacle := schedule.obstacle:
             due = f"Reading cannot go on until the damaged file {obstacle.path.name} is restored"
@@ -107,4 +111,6 @@ def _record(project: Project, protocol: ObserverProtocol, sessions: list[Reading
         [local(datetime.fromisoformat(stamp.time)), stamp.author, what, why]
         for stamp, what, why in sorted(events, key=lambda event: event[0].time)
     ]
-    return TextTable("Record", ("When", "Who", "What", "Why"), rows)
+    aid = protocol.design.aid
+    note = f"Aided sessions show: {aid.model}." if aid else ""
+    return TextTable("Record", ("When", "Who", "What", "Why"), rows, note)

@@ -84,6 +84,7 @@ def _pack_version(version: Version) -> Tree:
         "markers": pack_markers(design.markers),
         "aided_sessions": design.aided_sessions,
         "show_interval": int(design.show_interval),
+        "aided_only": list(design.aided_only),
     }
     if aid := design.aid:
         tree["aid"] = {"model": aid.model, "prevalence": aid.prevalence, **pack_outputs(aid.outputs)}
@@ -106,5 +107,6 @@ def _unpack_version(tree: Tree) -> Version:
         tree.get("aided_sessions", 0),
         bool(tree.get("show_interval", True)),
         Aid(aid["model"], aid["prevalence"], unpack_outputs(aid)) if aid else None,
+        tuple(tree.get("aided_only", ())),
     )
     return Version(design, Stamp(tree["author"], tree["time"]), tree["reason"], tuple(tree["changes"]))

@@ -36,7 +36,7 @@ class Aid(NamedTuple):
     """What a frozen model said of each case. Kept in the protocol, so that every reader sees the same."""
 
     model: str
-    """Its digest."""
+    """Its digest and what it was trained on, in words."""
     prevalence: float
     """At which the probabilities hold."""
     outputs: Mapping[Case, ComputerOutput]
@@ -59,6 +59,8 @@ class Design:
     """They follow the others, whose readers must not have seen the computer's outputs."""
     show_interval: bool = True
     aid: Aid | None = None
+    aided_only: tuple[str, ...] = ()
+    """The readers who go from the teaching cases straight to the aided sessions."""
 
     @property
     def shown_outputs(self) -> Mapping[Case, ComputerOutput]:

@@ -56,10 +56,11 @@ def changes_between(project: Project, old: Design, new: Design) -> Iterator[str]
     if old.show_interval != new.show_interval:
         yield f"the computer's interval is {'now' if new.show_interval else 'no longer'} shown"
     if old.aid != new.aid:
-        yield f"the computer's outputs {f'are from model {new.aid.model[:8]}' if new.aid else 'are removed'}"
+        yield f"the computer's outputs: {new.aid.model if new.aid else 'none'}"
     for verb, first, second in (("added", new, old), ("removed", old, new)):
         differences: dict[str, Sequence[str]] = {
             "reader": [name for name in first.readers if name not in second.readers],
+            "aided-only reader": [name for name in first.aided_only if name not in second.aided_only],
             "question": [extra for extra in first.extras if extra not in second.extras],
             "lesion": named(project, set(first.cases) - set(second.cases)),
             "teaching case": named(project, first.teaching.keys() - second.teaching.keys()),

@@ -1,81 +1,139 @@
 """Simulated readers for the demo study: they see each lesion's traits through noise that drifts with time."""
 
-from collections.abc import Mapping
+import uuid
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
+from scipy.special import expit, logit
 
 from sonocadx.engine.arrays import Floats
 from sonocadx.engine.storage.observer_files import write_protocol, write_session
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.form import CATEGORY, DIFFICULTY, Response
+from sonocadx.engine.study.form import CATEGORY, DIFFICULTY, LIKELIHOOD, Response
+from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.lexicon import CATEGORIES
-from sonocadx.engine.study.observer import Case, Design, Extra, ObserverProtocol, Version
+from sonocadx.engine.study.observer import Aid, Case, ComputerOutput, Design, Extra, ObserverProtocol, Version
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.study.records import Stamp
-from sonocadx.engine.study.sessions import TEACHING, Answer
+from sonocadx.engine.study.sessions import AIDED, TEACHING, Answer
 from sonocadx.engine.tables.lexicons import load_lexicon
 from sonocadx.engine.workflows import schedule
-from sonocadx.engine.workflows.design import with_markers
+from sonocadx.engine.workflows.design import summary, with_markers
 from sonocadx.engine.workflows.readings import case_of
+from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.phantom import Phantom
+from sonocadx.imaging.phantom_beam import SPACING
 
-USER = "You"
+USER, AIDED_USER = "You", "You, aided"
+_AIDED = f"{AIDED}1"
 # Days before today of the teaching cases and the three sessions: the paper's gaps of one and two months.
 _DAYS_AGO = {
-    "Simulated A": {TEACHING: 101, "1": 100, "2": 70, "3": 10},
-    "Simulated B": {TEACHING: 96, "1": 95, "2": 55, "3": 5},
+    "Simulated A": {TEACHING: 131, "1": 130, "2": 100, "3": 40},
+    "Simulated B": {TEACHING: 126, "1": 125, "2": 85, "3": 35},
 }
+_AIDED_ONLY = "Simulated C", "Simulated D", "Simulated E"
 _MEMORY_DAYS = 170
 _TRAITS = 8
 _CANNOT_ASSESS = 0.01
+
+Phantoms = Mapping[Case, Phantom]
 
 
 def add_observer_study(project: Project, phantoms: Mapping[str, Phantom], seed: int) -> None:
     cases = {case_of(project, name): phantom for name, phantom in phantoms.items()}
     by_shape = sorted(cases, key=lambda case: cases[case].lobulation + cases[case].spiculation)
     typical = [by_shape[place] for place in (0, -1, 1, -2)[: len(cases) // 5]]
+    random, aided_random, hand = (np.random.default_rng([seed, stream]) for stream in (1, 2, 3))
+    aid = _simulated_aid(cases, aided_random)
     design = Design(
         load_lexicon("birads4"),
-        (*_DAYS_AGO, USER),
+        (*_DAYS_AGO, *_AIDED_ONLY, USER, AIDED_USER),
         tuple(case for case in cases if case not in typical),
         {case: _describe(cases[case], np.zeros(_TRAITS)) for case in typical},
-        extras=(Extra.CATEGORY, Extra.LIKELIHOOD, Extra.DIFFICULTY),
+        extras=tuple(Extra),
         seed=seed,
+        aided_sessions=1,
+        aid=aid,
+        aided_only=(*_AIDED_ONLY, AIDED_USER),
     )
-    today, random = schedule.now(), np.random.default_rng([seed, 1])
-    stamp = Stamp("Simulation", (today - timedelta(days=110)).isoformat())
-    protocol = ObserverProtocol(f"simulated-{seed}", (Version(with_markers(project, design), stamp),))
-    write_protocol(project, protocol)
+    today = schedule.now()
+    stamp = Stamp("Simulation", (today - timedelta(days=140)).isoformat())
+    protocol = ObserverProtocol(uuid.uuid4().hex, (Version(with_markers(project, design), stamp),))
+    write_protocol(project, protocol, Event("protocol", "Observer study", summary(design), stamp.author))
+
+    def write(reader: str, name: str, ago: int, responses: Mapping[Case, Response], trust: float = 0) -> None:
+        session, start = schedule.new_session(protocol, reader, name), today - timedelta(days=ago)
+        answers = []
+        for place, case in enumerate(session.cases):
+            first = _with_click(responses[case], project, case, cases[case], hand)
+            answers.append(Answer(place, first, time := start + timedelta(seconds=30 * place), 20))
+            if session.aided:
+                second = _reconsidered(first, aid.outputs[case], trust)
+                answers.append(Answer(place, second, time + timedelta(seconds=5), 5, aided=True))
+        if done := len(session.cases):
+            end = start + timedelta(seconds=30 * done)
+            write_session(project, replace(session, answers=tuple(answers), place=done, finished=end))
+
     for reader, days in _DAYS_AGO.items():
-        habit, before = random.normal(0, 0.4, _TRAITS), days[TEACHING]
-        errors = {case: random.normal(0, 1, _TRAITS) for case in cases}
-        for name, ago in days.items():
-            kept, before = np.exp((ago - before) / _MEMORY_DAYS), ago
-            habit += random.normal(0, 0.6 * np.sqrt(1 - kept), _TRAITS)
-            errors = {
-                c: kept * e + np.sqrt(1 - kept**2) * random.normal(0, 1, _TRAITS) for c, e in errors.items()
-            }
-            responses = {case: _respond(cases[case], habit + errors[case], random) for case in cases}
-            _write(project, protocol, reader, name, responses, today - timedelta(days=ago))
+        for name, responses in _drifting(cases, days, random):
+            write(reader, name, days[name], responses)
+    for reader in (*_DAYS_AGO, *_AIDED_ONLY, AIDED_USER):
+        ((_, responses),) = _drifting(cases, {TEACHING: 0}, aided_random)
+        if reader in design.aided_only:
+            write(reader, TEACHING, 4, responses)
+        if reader != AIDED_USER:
+            write(reader, _AIDED, 3, responses, trust=aided_random.uniform(0.25, 0.6))
 
 
-def _write(
-    project: Project,
-    protocol: ObserverProtocol,
-    reader: str,
-    name: str,
-    responses: Mapping[Case, Response],
-    start: datetime,
-) -> None:
-    session = schedule.new_session(protocol, reader, name)
-    times = [start + timedelta(seconds=30 * place) for place in range(len(session.cases) + 1)]
-    answers = tuple(
-        Answer(place, responses[case], times[place], 30) for place, case in enumerate(session.cases)
-    )
-    if answers:
-        write_session(project, replace(session, answers=answers, place=len(answers), finished=times[-1]))
+def _drifting(
+    cases: Phantoms, days: Mapping[str, int], random: np.random.Generator
+) -> Iterator[tuple[str, dict[Case, Response]]]:
+    """One reader's answers in each session."""
+    habit, before = random.normal(0, 0.4, _TRAITS), days[TEACHING]
+    errors = {case: random.normal(0, 1, _TRAITS) for case in cases}
+    for name, ago in days.items():
+        kept, before = np.exp((ago - before) / _MEMORY_DAYS), ago
+        habit += random.normal(0, 0.6 * np.sqrt(1 - kept), _TRAITS)
+        errors = {c: kept * e + np.sqrt(1 - kept**2) * random.normal(0, 1, _TRAITS) for c, e in errors.items()}
+        yield name, {case: _respond(cases[case], habit + errors[case], random) for case in cases}
+
+
+def _simulated_aid(cases: Phantoms, random: np.random.Generator) -> Aid:
+    """From each lesion's traits. A frozen model would need every view outlined before the demo could open."""
+    outputs = {}
+    for case, phantom in cases.items():
+        score = _suspicion(phantom) - 0.12 * phantom.posterior_db + random.normal(0, 0.7)
+        spread = random.uniform(0.4, 1.1)
+        outputs[case] = ComputerOutput(*expit([score, score - spread, score + spread]).tolist())
+    prevalence = sum(phantom.malignant for phantom in cases.values()) / len(cases)
+    return Aid("Simulated outputs, not a frozen model's", prevalence, outputs)
+
+
+def _with_click(
+    response: Response, project: Project, case: Case, phantom: Phantom, hand: np.random.Generator
+) -> Response:
+    """In the first view, and further from the centre where the margin is indistinct."""
+    view = project.study.view_by_id[case[0]]
+    assert view.centre is not None
+    error = hand.normal(0, 0.4 + 0.5 * phantom.margin_mm, 2) / SPACING
+    return response.with_click(0, Point(*np.round(view.centre + error, 1).tolist()))
+
+
+def _reconsidered(first: Response, output: ComputerOutput, trust: float) -> Response:
+    """A weighted mean of the reader's and the computer's log-odds."""
+    own = logit(np.clip(float(first.value(LIKELIHOOD)) / 100, 0.005, 0.995))
+    return _assessed({}, round(100 * expit((1 - trust) * own + trust * logit(output.probability))))
+
+
+def _assessed(choices: Terms, percent: int) -> Response:
+    category = frozenset([CATEGORIES[np.searchsorted([0, 2, 10, 50, 94], percent)]])
+    return Response({**choices, CATEGORY.name: category}).with_likelihood(percent)
+
+
+def _suspicion(phantom: Phantom) -> float:
+    return 4 * phantom.lobulation + 3 * phantom.depth_to_width + 2 * phantom.spiculation - 5.8
 
 
 def _describe(phantom: Phantom, error: Floats) -> Terms:
@@ -117,8 +175,6 @@ def _respond(phantom: Phantom, error: Floats, random: np.random.Generator) -> Re
     choices = {
         name: frozenset() if random.random() < _CANNOT_ASSESS else terms for name, terms in seen.items()
     }
-    suspicion = 4 * phantom.lobulation + 3 * phantom.depth_to_width + 2 * phantom.spiculation - 5.8 + error[7]
-    percent = round(100 / (1 + np.exp(-1.3 * suspicion)))
-    choices[CATEGORY.name] = frozenset([CATEGORIES[np.searchsorted([0, 2, 10, 50, 94], percent)]])
+    suspicion = _suspicion(phantom) + error[7]
     choices[DIFFICULTY.name] = frozenset([str(max(1, 5 - int(abs(suspicion) * 1.5)))])
-    return Response(choices).with_likelihood(percent)
+    return _assessed(choices, round(100 / (1 + np.exp(-1.3 * suspicion))))

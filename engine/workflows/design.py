@@ -113,8 +113,8 @@ def _fixed_aid(design: Design, shown: Aid | None) -> Aid | None:
         return aid if design.aided_sessions else None
     if aid and (aid.model, aid.prevalence) != (shown.model, shown.prevalence):
         raise InputError(
-            f"Aided reading has begun with model {shown.model[:8]}, and every reader must see the same. "
-            "Keep that model."
+            "Aided reading has begun, and every reader must see the same outputs. "
+            f"Keep to {shown.model}, at a prevalence of {shown.prevalence:g}."
         )
     return shown._replace(outputs={**(aid.outputs if aid else {}), **shown.outputs})
 
@@ -166,7 +166,8 @@ def _resolve(project: Project, plan: Plan, frozen: ObserverProtocol | None) -> D
     design = replace(
         plan.design,
         aid=aid,
-        readers=tuple(" ".join(name.split()) for name in plan.design.readers if name.strip()),
+        readers=_tidied(plan.design.readers),
+        aided_only=_tidied(plan.design.aided_only) if plan.design.aided_sessions else (),
         cases=tuple(sorted({case(name) for name in plan.lesions if name not in plan.teaching})),
         teaching={
             case(name): translate(known, lexicon) or imported.get(name, {})
@@ -175,6 +176,10 @@ def _resolve(project: Project, plan: Plan, frozen: ObserverProtocol | None) -> D
         extras=tuple(extra for extra in Extra if extra in plan.design.extras),
     )
     return with_markers(project, design)
+
+
+def _tidied(names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(" ".join(name.split()) for name in names if name.strip())
 
 
 def with_markers(project: Project, design: Design) -> Design:
@@ -186,6 +191,7 @@ def with_markers(project: Project, design: Design) -> Design:
 
 def _check(design: Design) -> None:
     counts = design.sessions, design.aided_sessions
+    strangers = [name for name in design.aided_only if name not in design.readers]
     rules = {
         f"Name from 1 to {MAX_READERS} readers.": 1 <= len(design.readers) <= MAX_READERS,
         "Two readers have the same name.": len({name.casefold() for name in design.readers})
@@ -193,6 +199,7 @@ def _check(design: Design) -> None:
         f"A reader's name may have at most {MAX_NAME} characters.": all(
             len(n) <= MAX_NAME for n in design.readers
         ),
+        f"{some(strangers)} is to read only with the computer, but is not among the readers.": not strangers,
         "Choose at least one lesion that is not a teaching case.": design.cases,
         f"There must be from 1 to {MAX_SESSIONS} sessions, aided ones included.": min(counts) >= 0
         and 1 <= sum(counts) <= MAX_SESSIONS,

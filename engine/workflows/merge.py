@@ -119,7 +119,8 @@ class _Merging:
     def _recognised(self, path: Path, session: ReadingSession) -> ReadingSession:
         """With the project's own cases in place of the aliases."""
         then, alias = as_of(self._protocol, session.version), aliases(self._protocol, session.reader)
-        if session.reader not in then.design.readers or session.name not in session_names(then.design):
+        names = session_names(then.design, session.reader)
+        if session.reader not in then.design.readers or session.name not in names:
             raise _another_protocol(path)
         expected = new_session(then, session.reader, session.name)
         cases = tuple(tuple(map(alias, case)) for case in expected.cases)

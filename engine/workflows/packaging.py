@@ -151,7 +151,7 @@ def _begun_elsewhere(protocol: ObserverProtocol, to_read: Sequence[ReadingSessio
         new_session(then, reader, session.name)
         for then in earlier
         for session in to_read
-        if session.name in session_names(then.design)
+        if session.name in session_names(then.design, reader)
     ]
 
 

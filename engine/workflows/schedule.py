@@ -17,10 +17,11 @@ def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
 
 
-def session_names(design: Design) -> list[str]:
+def session_names(design: Design, reader: str = "") -> list[str]:
+    """This reader's or, with none named, all that the study has."""
     return [
         *[TEACHING] * bool(design.teaching),
-        *(str(number + 1) for number in range(design.sessions)),
+        *(str(number + 1) for number in range(design.sessions) if reader not in design.aided_only),
         *(f"{AIDED}{number + 1}" for number in range(design.aided_sessions)),
     ]
 
@@ -87,7 +88,7 @@ class Schedule:
         damage: Iterable[DamagedError] = (),
     ) -> "Schedule":
         design, fresh = protocol.design, partial(new_session, protocol, reader)
-        return cls(reader, session_names(design), fresh, stored, design.gap_days, damage)
+        return cls(reader, session_names(design, reader), fresh, stored, design.gap_days, damage)
 
     def _is_past(self, place: int) -> bool:
         """A damaged session is taken as done only if the reader has begun a later one."""

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from sonocadx.engine.errors import EXPECTED, InputError, explain
 from sonocadx.engine.study.blind import BlindView
 from sonocadx.engine.study.lexicon import Lexicon
-from sonocadx.engine.study.observer import Design, Extra
+from sonocadx.engine.study.observer import Aid, Design, Extra
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.tables.lexicons import BUILT_IN, load_lexicon
 from sonocadx.engine.workflows.caseload import blind_view
@@ -31,6 +31,7 @@ from sonocadx.engine.workflows.design import (
     translate,
 )
 from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.aided_fields import AidedFields
 from sonocadx.gui.widgets.known_dialog import KnownDialog
 from sonocadx.gui.widgets.lesion_roles import STUDY, TEACHING, LesionRoles
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, seed_field, show_text
@@ -61,7 +62,7 @@ class DesignForm(QWidget):
             "Lexicon file", "A TOML file", QFileDialog.FileMode.ExistingFile, "Lexicons (*.toml)"
         )
         self.readers = QPlainTextEdit(placeholderText="One name on each line", tabChangesFocus=True)
-        self.sessions, self.seed = QSpinBox(minimum=1, maximum=MAX_SESSIONS), seed_field()
+        self.sessions, self.seed = QSpinBox(maximum=MAX_SESSIONS), seed_field()
         self.gap = QSpinBox(suffix=" days", maximum=MAX_GAP_DAYS)
         self.extras = {extra: QCheckBox(text) for extra, text in _EXTRAS.items()}
         self.roles, self.reason = (
@@ -71,6 +72,9 @@ class DesignForm(QWidget):
         self.problem, self._note = label(role="warning"), label(role="muted")
         self.save = button("Save the design", self._save, "primary")
         self.readers.setMaximumHeight(110)
+        self.aided = AidedFields()
+        for field, name in ((self.lexicon, "Lexicon"), (self.readers, "Readers"), (self.reason, "Reason")):
+            field.setAccessibleName(name)
         numbers = QFormLayout()
         for title, field in (
             ("Sessions", self.sessions),
@@ -78,20 +82,16 @@ class DesignForm(QWidget):
             ("Seed of the order", self.seed),
         ):
             numbers.addRow(title, field)
-        side = column(
-            *(
-                label("Lexicon", "heading"),
-                self.lexicon,
-                self.lexicon_file,
-                label("Readers", "heading"),
-                self.readers,
-            ),
-            *(numbers, label("Also ask for", "heading"), *self.extras.values(), None),
-            *(self.problem, self._note, self.reason),
-            row(self.save, button("Cancel", partial(self.closed.emit, [])), grow=self.save),
+        fields = column(
+            *(label("Lexicon", "heading"), self.lexicon, self.lexicon_file),
+            *(label("Readers", "heading"), self.readers, numbers),
+            *(label("Also ask for", "heading"), *self.extras.values(), None),
         )
-        self.setLayout(layout := row(panel(side, 340), self.roles))
-        layout.setSpacing(16)
+        actions = row(self.reason, self.save, button("Cancel", partial(self.closed.emit, [])), grow=self.reason)
+        actions.insertStretch(0)
+        choices = row(panel(fields, 310), panel(column(self.aided, None), 290), self.roles, grow=self.roles)
+        self.setLayout(column(choices, self.problem, self._note, actions, grow=choices))
+        choices.setSpacing(16)
         self.lexicon.currentIndexChanged.connect(
             lambda at: self.lexicon_file.setVisible(at == len(self._lexicons))
         )
@@ -110,7 +110,8 @@ class DesignForm(QWidget):
         for extra, box in self.extras.items():
             box.setChecked(extra in design.extras)
         self.roles.fill(plan)
-        self._note.setText(_FROZEN if frozen else "The protocol freezes at the first answer.")
+        self.aided.fill(design)
+        self._note.setText(_FROZEN if frozen else "The protocol freezes at the first answer or package.")
         self.save.setText("Record the amendment" if frozen else "Save the design")
         self.reason.clear()
         self.reason.setVisible(frozen)
@@ -128,11 +129,7 @@ class DesignForm(QWidget):
         return load
 
     def _save(self) -> None:
-        lexicon, project, author = (
-            self._chosen_lexicon(),
-            self._session.project,
-            self._session.annotator.author,
-        )
+        session, lexicon, scoring = self._session, self._chosen_lexicon(), self.aided.scoring(self._session.project)
         design = partial(
             Design,
             readers=tuple(self.readers.toPlainText().splitlines()),
@@ -140,14 +137,26 @@ class DesignForm(QWidget):
             gap_days=self.gap.value(),
             extras=tuple(extra for extra, box in self.extras.items() if box.isChecked()),
             seed=int(self.seed.text() or 0),
+            aided_sessions=self.aided.sessions.value(),
+            show_interval=self.aided.interval.isChecked(),
+            aided_only=tuple(self.aided.readers.toPlainText().splitlines()),
         )
         teaching = {name: self.roles.model.known.get(name, {}) for name in self.roles.having(TEACHING)}
         lesions, reason = self.roles.having(STUDY), self.reason.text()
-        self._session.lane.call(
-            lambda: save_plan(project, Plan(design(lexicon()), lesions, teaching), author, reason),
-            self.closed.emit,
-            self._refused,
-        )
+
+        def store(aid: Aid | None) -> None:
+            def work() -> list[str]:
+                plan = Plan(design(lexicon(), aid=aid), lesions, teaching)
+                return save_plan(session.project, plan, session.author, reason)
+
+            session.lane.call(work, self.closed.emit, self._refused)
+
+        if scoring is None:
+            store(self.aided.aid)
+        elif not session.jobs.busy:
+            session.jobs.start(session.when_ready(scoring), store, self._refused)
+        else:
+            show_text(self.problem, "The model can score the lesions once the running job has ended.")
 
     def _refused(self, error: Exception) -> None:
         if isinstance(error, EXPECTED):

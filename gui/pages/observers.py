@@ -1,14 +1,19 @@
 """The researcher's side of the observer study: its design, and a board of the readers' progress."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QFileDialog, QStackedWidget
 
 from sonocadx.engine.reports.board import Board, read_board
 from sonocadx.engine.workflows.design import Plan, current_plan
 from sonocadx.gui.models.grid import Rows
 from sonocadx.gui.pages.design import DesignForm
+from sonocadx.engine.errors import EXPECTED, explain
+from sonocadx.engine.storage.parcel import ANSWERS, SUFFIXES
+from sonocadx.gui.pages.elsewhere import MergeForm, PackageForm
+from sonocadx.gui.widgets.sharing import share_table
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text, table_view
 from sonocadx.gui.widgets.text_table import TextTableView
@@ -22,54 +27,76 @@ _NO_STUDY = (
 class ObserversPage(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._frozen = session, False
+        self._session = session
+        self._board: Board | None = None
         self.summary, self.advice, self.progress = label(), label(role="warning"), TextTableView()
-        self.read, self.edit = (
-            button("Start reading", session.reading_wanted.emit, "primary"),
-            button("", self._edit),
-        )
+        self.result, self._aid = label(role="heading"), label(role="muted")
+        self.read, self.edit = button("Start reading", session.reading_wanted.emit, "primary"), button("", self._edit)
         self.read.setToolTip("Hides every other page until you leave reader mode.")
-        self.form, self.record, self._record_view = DesignForm(session), Rows(), table_view()
+        self.package, self.merge = button("Write a package…", self._package), button("Merge answers…", self._ask_files)
+        self.package.setToolTip("One file with which a reader reads elsewhere.")
+        self.merge.setToolTip("Add the answers files that readers elsewhere sent back.")
+        self.form, self.package_form, self.merge_form = DesignForm(session), PackageForm(session), MergeForm(session)
+        self.record, self._record_view = Rows(), table_view()
         self._record_view.setModel(self.record)
         self._record_view.setWordWrap(True)
-        self._tables = panel(
-            column(self.progress, label("Record", "heading"), self._record_view, grow=self._record_view)
-        )
-        board = column(self.summary, row(self.read, self.edit, None), self.advice, self._tables, margin=12)
+        self._record_view.setAccessibleName("Record of the observer study")
+        share_table(self._record_view)
+        record = label("Record", "heading"), self._record_view, self._aid
+        self._tables = panel(column(self.progress, *record, grow=self._record_view))
+        buttons = row(self.read, self.edit, self.package, self.merge, None)
+        board = column(self.summary, buttons, self.result, self.advice, self._tables, margin=12)
         board.addStretch()
         board.setStretchFactor(self._tables, 1)
         board.setSpacing(12)
         self.addWidget(scrolling(panel(board)))
-        self.addWidget(panel(column(self.form, margin=12)))
-        self.advice.hide()
-        self.form.closed.connect(self._designed)
-        session.study_changed.connect(partial(self._designed, []))
+        for form in (self.form, self.package_form, self.merge_form):
+            self.addWidget(panel(column(form, margin=12)))
+        for widget in (self.advice, self.result):
+            widget.hide()
+        self.form.closed.connect(partial(self._done, ""))
+        self.package_form.closed.connect(self._done)
+        self.merge_form.closed.connect(self._done)
+        self.merge_form.wanted.connect(partial(self.setCurrentIndex, 3))
+        session.study_changed.connect(partial(self._show_board, "", []))
         session.jobs.changed.connect(self._enable)
         self._enable()
 
     def _enable(self) -> None:
-        self.read.setEnabled(not self._session.project.read_only and not self._session.jobs.busy)
+        free = not self._session.project.read_only and not self._session.jobs.busy
+        self.read.setEnabled(free)
+        self.merge.setEnabled(free)
+        self.package.setEnabled(free and bool(self._board and any(one.session for one in self._board.standings)))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
     def _refresh(self) -> None:
-        self._session.lane.call(partial(read_board, self._session.project), self._draw, self._session.fail)
+        self._session.lane.call(partial(read_board, self._session.project), self._draw, self._unreadable)
+
+    def _unreadable(self, error: Exception) -> None:
+        if not isinstance(error, EXPECTED):
+            self._session.fail(error)
+            return
+        self._draw(None)
+        self.summary.setText(f"The observer study cannot be shown. {explain(error)}")
+        self.edit.setEnabled(False)
 
     def _draw(self, board: Board | None) -> None:
-        project, self._frozen = self._session.project, bool(board and board.frozen)
+        project, self._board = self._session.project, board
         self.summary.setText(
             board.summary if board else _NO_STUDY if project.study.views else "Import images first."
         )
-        self.edit.setText(
-            "Amend the protocol…" if self._frozen else "Change the design…" if board else "Design the study…"
-        )
+        change = "Amend the protocol…" if board and board.frozen else "Change the design…"
+        self.edit.setText(change if board else "Design the study…")
         self.edit.setEnabled(bool(project.study.views) and not project.read_only)
-        for widget in (self.read, self._tables):
+        for widget in (self.read, self.package, self.merge, self._tables):
             widget.setVisible(board is not None)
+        self._enable()
         if board:
             self.progress.draw(board.table)
             self.record.show(board.record.header, board.record.rows)
+            show_text(self._aid, board.record.note)
             for place, width in enumerate((140, 140, 620)):
                 self._record_view.setColumnWidth(place, width)
             self._record_view.resizeRowsToContents()
@@ -80,10 +107,28 @@ class ObserversPage(QStackedWidget):
         )
 
     def _open_form(self, plan: Plan) -> None:
-        self.form.fill(plan, self._frozen)
+        self.form.fill(plan, bool(self._board and self._board.frozen))
         self.setCurrentIndex(1)
 
-    def _designed(self, advice: list[str]) -> None:
+    def _package(self) -> None:
+        if self._board:
+            self.package_form.fill(self._board)
+            self.setCurrentIndex(2)
+
+    def _ask_files(self) -> None:
+        start, kinds = self._session.project.path.resolve().parent, f"Answers (*{SUFFIXES[ANSWERS]});;All files (*)"
+        dialog = QFileDialog(self, "Merge answers files", str(start), kinds)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+        dialog.filesSelected.connect(lambda paths: self.merge_form.begin(list(map(Path, paths))))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _done(self, result: str, advice: list[str]) -> None:
+        self._show_board(result, advice)
+        self._session.readings_changed.emit()
+
+    def _show_board(self, result: str, advice: list[str]) -> None:
+        show_text(self.result, result)
         show_text(self.advice, "\n".join(advice))
         self.setCurrentIndex(0)
         self._refresh()

@@ -14,6 +14,7 @@ from sonocadx.engine.study.blind import AllAnswered, BlindCase, Lesson, Step
 from sonocadx.engine.study.form import CLICK, MAX_COMMENT
 from sonocadx.engine.wording import SIMULATED
 from sonocadx.engine.workflows.blinded import Sitting
+from sonocadx.gui.widgets.aid_panel import AidPanel
 from sonocadx.gui.widgets.answer_form import AnswerForm
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text
 from sonocadx.gui.widgets.question_rows import ROW_WIDTH
@@ -61,7 +62,11 @@ class ReadingPage(QWidget):
         self.case: BlindCase | None = None
         self._lesson: Lesson | None = None
         self._busy = False
-        self.views, self.form = ViewGrid(lane), AnswerForm(sitting.questions)
+        self.views, self.aid = ViewGrid(lane), AidPanel()
+        self._unaided = self.form = AnswerForm(sitting.questions, bool(sitting.aided_questions))
+        self._aided = AnswerForm(sitting.aided_questions, needs_likelihood=True)
+        self._images_of = 0
+        """The number of the case whose images are on screen."""
         self.comment = QLineEdit(placeholderText="Comment (C)", maxLength=MAX_COMMENT)
         self.number = label(role="large", wrap=False)
         self.controls = ViewControls(self.views, self._toggle_notes, self.help_wanted.emit)
@@ -72,7 +77,8 @@ class ReadingPage(QWidget):
             button("", self._enter, "primary"),
         )
         self._lay_out(simulated)
-        self.form.changed.connect(self._form_changed)
+        for form in (self._unaided, self._aided):
+            form.changed.connect(self._form_changed)
         self.comment.textEdited.connect(lambda text: self.form.edit(partial(replace, comment=text)))
         self.views.point_chosen.connect(self._point_chosen)
         self.views.changed.connect(self._form_changed)
@@ -88,7 +94,7 @@ class ReadingPage(QWidget):
         self._notes = scrolling(panel(column(self.lesson, self.definitions)))
         self._notes.setFixedHeight(max(lines, 6) * self.fontMetrics().lineSpacing() + 4)
         self._notes.setVisible(self._sitting.teaching)
-        self._scroll = scrolling(self.form)
+        self._scroll = scrolling(panel(column(self._unaided, self.aid, self._aided)))
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         who = label(f"{self._sitting.reader} · {self._sitting.title}", "muted", wrap=False)
         badge = [label(SIMULATED, "badge", wrap=False)] if simulated else []
@@ -110,7 +116,7 @@ class ReadingPage(QWidget):
         self._screens.addWidget(panel(row(images, panel(side, ROW_WIDTH + 16), grow=images)))
         self._screens.addWidget(panel(column(None, row(None, panel(ending, 460), None), None)))
         self.setLayout(column(top, self._screens, self.message, grow=self._screens, margin=6))
-        for widget in (self.message, self.lesson):
+        for widget in (self.message, self.lesson, self.aid, self._aided):
             widget.hide()
         # The page takes every key itself, wherever the reader last clicked.
         for child in self.findChildren(QWidget):
@@ -175,7 +181,7 @@ class ReadingPage(QWidget):
     def _refused(self, error: Exception) -> None:
         self._busy = False
         if isinstance(error, OSError):
-            show_text(self.message, f"{explain(error)}. Nothing on this screen is lost: try again.")
+            show_text(self.message, f"{explain(error).rstrip('.')}. Nothing on this screen is lost.")
         elif isinstance(error, EXPECTED):
             show_text(self.message, explain(error))
         else:
@@ -233,14 +239,21 @@ class ReadingPage(QWidget):
             self._progress.setRange(0, step.total)
             self._progress.setValue(step.answered)
             self.back.setEnabled(step.number > 1)
-            self.views.show_views(step.views, partial(self._sitting.frame, step.number))
+            if step.number != self._images_of:  # The zoom stays when the computer's output appears.
+                self.views.show_views(step.views, partial(self._sitting.frame, step.number))
+            self._images_of = step.number
             self.comment.setReadOnly(False)
+            self.aid.draw(step.reveal)
+            self.form.hide()
+            self.form = self._aided if step.reveal else self._unaided
+            self.form.show()
             self.form.fill(step.response, earlier=step.saved)
             self._screens.setCurrentIndex(0)
         elif isinstance(step, AllAnswered):
             self.number.setText(f"{step.total} of {step.total}")
             self._progress.setValue(self._progress.maximum())
             self.views.show_views([], partial(self._sitting.frame, 0))
+            self._images_of = 0
             self._screens.setCurrentIndex(1)
         else:
             self.left.emit()
@@ -250,11 +263,13 @@ class ReadingPage(QWidget):
         show_text(self.definitions, active.help() if active and not self._lesson else "")
         if active:
             self._scroll.ensureWidgetVisible(active, 0, 40)
-        ready = "Save" if self.views.all_seen else "See the other views"
+        reveal = self.case.reveal if self.case else None
+        locks = self._sitting.aided_questions and self.form is self._unaided
+        ready = ("Lock, and see the computer" if locks else "Save") if self.views.all_seen else "See the other views"
         self.next.setText(
             f"{'Next case' if self._lesson else ready if self.form.complete else 'Next question'} (Enter)"
         )
-        self.views.show_clicks(self.form.response.clicks)
+        self.views.show_clicks((reveal.locked if reveal else self.form.response).clicks)
         if self.comment.text() != self.form.response.comment:
             self.comment.setText(self.form.response.comment)
 
@@ -262,5 +277,5 @@ class ReadingPage(QWidget):
         self._notes.setVisible(self._notes.isHidden())
 
     def _point_chosen(self, view: int, point: Point) -> None:
-        if CLICK in self._sitting.questions:
+        if CLICK in self._sitting.questions and self.form is self._unaided:
             self.form.edit(lambda response: response.with_click(view, point))

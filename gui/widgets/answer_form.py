@@ -28,7 +28,7 @@ _TAKEN_LETTERS = "CFHXZ"
 class AnswerForm(QWidget):
     changed = Signal()
 
-    def __init__(self, questions: Sequence[Descriptor]) -> None:
+    def __init__(self, questions: Sequence[Descriptor], needs_likelihood: bool = False) -> None:
         super().__init__()
         self.response = Response()
         self._known: Terms | None = None
@@ -37,6 +37,8 @@ class AnswerForm(QWidget):
         self.active: QuestionRow | None = None
         for question, key in _letters(questions).items():
             self.rows.append(one := _row(question, key))
+            if needs_likelihood and question == LIKELIHOOD:
+                one.insist()
             one.edited.connect(partial(self._edited, one))
         self.setLayout(layout := column(*self.rows, None))
         layout.setSpacing(1)

@@ -13,9 +13,9 @@ from sonocadx.engine.workflows.design import Plan
 from sonocadx.gui import theme
 from sonocadx.gui.models.grid import Grid
 from sonocadx.gui.widgets.parts import button, column, label, row, table_view
+from sonocadx.gui.widgets.sharing import share_table
 
 STUDY, TEACHING, LEFT_OUT = "In the study", "Teaching case", "Left out"
-_COLOURS = {STUDY: theme.TEXT, TEACHING: theme.GREEN, LEFT_OUT: theme.MUTED}
 
 
 class _Model(Grid):
@@ -29,16 +29,18 @@ class _Model(Grid):
     def text(self, row: int, column: int) -> str:
         name = self.names[row]
         known = self.known.get(name, {}) if self.roles[name] == TEACHING else {}
+        if self.header[column] == "Pathology":
+            return self._project.truth_of(name).pathology.value
         return {
             "Lesion": name,
             "Views": str(len(self._project.study.views_of.get(name, ()))),
-            "Pathology": self._project.truth_of(name).pathology.value,
             "Role": self.roles[name],
             "Known descriptors": ", ".join(term for terms in known.values() for term in sorted(terms)),
         }[self.header[column]]
 
     def colour(self, row: int, column: int) -> QColor:
-        return QColor(_COLOURS[self.roles[self.names[row]]])
+        colours = {STUDY: theme.TEXT, TEACHING: theme.GREEN, LEFT_OUT: theme.MUTED}
+        return QColor(colours[self.roles[self.names[row]]])
 
 
 class LesionRoles(QWidget):
@@ -49,10 +51,14 @@ class LesionRoles(QWidget):
         self._project = project
         self.model, self.view = _Model(project), table_view()
         self.view.setModel(self.model)
+        self.view.setAccessibleName("Lesions of the observer study")
+        share_table(self.view)
         self.view.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self._search, self._pathology = QLineEdit(placeholderText="Search"), QCheckBox("Show pathology")
+        self._search.setAccessibleName("Search the lesions")
+        self._pathology.setEnabled("truth.h5" not in project.damaged)
         self.count = label(role="muted", wrap=False)
-        self.buttons = {role: button(role, partial(self._assign, role)) for role in _COLOURS}
+        self.buttons = {role: button(role, partial(self._assign, role)) for role in (STUDY, TEACHING, LEFT_OUT)}
         self.describe = button("Known descriptors…", self._describe)
         top = row(label("Lesions", "heading", wrap=False), self._search, self._pathology, None, self.count)
         bottom = row(

@@ -48,6 +48,11 @@ class QuestionRow(QFrame):
             self._cannot()
         return key in self.cannot_keys
 
+    def insist(self) -> None:
+        """Offer no "cannot assess"."""
+        self.cannot_keys = ""
+        self.cannot.hide()
+
     def retype(self, typed: str) -> None:
         """Until the keys make a whole answer, there is none."""
         self.typed = typed

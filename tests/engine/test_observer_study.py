@@ -274,6 +274,7 @@ def test_design_and_board_on_the_command_line(cli, project):
         "reader": "Bo",
         "session": "teaching",
         "resume": None,
+        "package": False,
     }
 
 

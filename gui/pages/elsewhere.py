@@ -1,0 +1,168 @@
+"""The researcher's forms for readers elsewhere: writing a package, and settling a merge's conflicts."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QFileDialog, QFormLayout, QLineEdit, QWidget
+
+from sonocadx.engine.errors import EXPECTED, explain
+from sonocadx.engine.reports.board import Board
+from sonocadx.engine.reports.merge import conflicts_table, merge_summary
+from sonocadx.engine.study.reconcile import KEEP_FILE, KEEP_PROJECT
+from sonocadx.engine.workflows.merge import Conflict, Merged, merge
+from sonocadx.engine.workflows.packaging import Packaged, write_package
+from sonocadx.gui.models.grid import Rows
+from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, table_view, ticked
+from sonocadx.gui.widgets.path_field import PathField
+
+_ABOUT_PACKAGES = (
+    "A package is one file for one reader, who opens it in sonocadx and sends back a small answers file. "
+    "It holds the de-identified images, the questions and that reader's order of cases, and no name, age, "
+    "outline or other reader's answer. Only the teaching cases come with their pathology.\n\n"
+    "Writing a package freezes the protocol, as the first answer does."
+)
+_ABOUT_CONFLICTS = (
+    "These cases were answered twice in one session, as when it is read in two places. Choose which answer "
+    "counts; the earlier one was given without the memory of the case. The other is set aside, not deleted."
+)
+
+
+class _Form(QWidget):
+    closed = Signal(str, object)
+    """What was done, and what the researcher should know of it."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.problem = label(role="warning")
+        self.cancel = button("Cancel", partial(self.closed.emit, "", []))
+
+    def _refused(self, error: Exception) -> None:
+        if isinstance(error, EXPECTED):
+            show_text(self.problem, explain(error))
+        else:
+            self._session.fail(error)
+
+
+class PackageForm(_Form):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._default = session.project.path.resolve().parent
+        self.reader = QComboBox()
+        self.aided = ticked("Include the aided sessions, and with them the computer's outputs")
+        self.out = PathField("Folder for the package", str(self._default), QFileDialog.FileMode.Directory)
+        self.write = button("Write the package", self._write, "primary")
+        fields = QFormLayout()
+        fields.addRow("Reader", self.reader)
+        fields.addRow("Folder", self.out)
+        content = column(
+            *(label("A package for a reader elsewhere", "heading"), label(_ABOUT_PACKAGES)),
+            *(fields, self.aided, row(self.write, self.cancel, None), self.problem, None),
+        )
+        content.setSpacing(12)
+        self.setLayout(row(panel(content, 760), None))
+        session.jobs.changed.connect(self._enable)
+
+    def _enable(self) -> None:
+        for one in (self.write, self.cancel):
+            one.setEnabled(not self._session.jobs.busy)
+
+    def fill(self, board: Board) -> None:
+        self.reader.clear()
+        self.reader.addItems([one.reader for one in board.standings if one.session])
+        self.aided.setVisible(board.has_aided)
+        self.problem.hide()
+
+    def _write(self) -> None:
+        session, folder = self._session, self.out.path or self._default
+        job = write_package(
+            session.project, self.reader.currentText(), folder, self.aided.isChecked(), session.author
+        )
+        self.problem.hide()
+        session.jobs.start(job, self._written, self._refused)
+
+    def _written(self, packaged: Packaged) -> None:
+        self.closed.emit(str(packaged), packaged.notes)
+
+
+class MergeForm(_Form):
+    wanted = Signal()
+    """There are conflicts to settle."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._paths: Sequence[Path] = ()
+        self._merged = Merged([], [], 0, [])
+        self._keep: dict[Conflict, str] = {}
+        self.summary, self.detail = label(role="heading"), label()
+        self.rows, self.view = Rows(), table_view()
+        self.view.setModel(self.rows)
+        self.view.setAccessibleName("Conflicts")
+        self.view.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.view.setWordWrap(True)
+        self.view.verticalHeader().setDefaultSectionSize(3 * self.fontMetrics().lineSpacing() + 6)
+        self.keep = {
+            side: button(f"Keep the {side}'s", partial(self._choose, side)) for side in (KEEP_PROJECT, KEEP_FILE)
+        }
+        self.reason = QLineEdit(placeholderText="The reason, which is recorded")
+        self.reason.setAccessibleName("Reason")
+        self.settle = button("Merge", self._run, "primary")
+        self.setLayout(
+            column(
+                *(self.summary, label(_ABOUT_CONFLICTS), self.view, self.detail),
+                row(label("For the selected rows:", wrap=False), *self.keep.values(), None),
+                *(row(self.reason, self.settle, self.cancel, grow=self.reason), self.problem),
+                grow=self.view,
+            )
+        )
+        self.view.selectionModel().currentRowChanged.connect(lambda at: self._describe(at.row()))
+
+    def begin(self, paths: Sequence[Path]) -> None:
+        self._paths, self._keep = paths, {}
+        self.reason.clear()
+        self._run()
+
+    def _run(self) -> None:
+        session = self._session
+        self.problem.hide()
+        self.settle.setEnabled(False)
+        job = merge(session.project, self._paths, dict(self._keep), self.reason.text(), session.author)
+        session.jobs.start(job, self._ran, self._failed)
+
+    def _failed(self, error: Exception) -> None:
+        if self._keep:
+            self._refused(error)
+            self._draw()
+        else:
+            self._session.fail(error)
+
+    def _ran(self, merged: Merged) -> None:
+        if not merged.conflicts:
+            self.closed.emit(merge_summary(merged), merged.notes)
+            return
+        self._merged = merged
+        self.summary.setText(merge_summary(merged))
+        self._draw()
+        for place, width in enumerate((80, 120, 120, 120, 340, 340)):
+            self.view.setColumnWidth(place, width)
+        self.view.selectRow(0)
+        self._describe(0)
+        self.wanted.emit()
+
+    def _draw(self) -> None:
+        table, kept = conflicts_table(self._merged), [self._keep.get(one) for one in self._merged.conflicts]
+        rows = [[side or "?", *cells] for side, cells in zip(kept, table.rows, strict=True)]
+        self.rows.show(["Keep", *table.header], rows)
+        self.settle.setEnabled(all(kept))
+
+    def _describe(self, place: int) -> None:
+        for one in self._merged.conflicts[max(place, 0) :][:1]:
+            self.detail.setText(f"In the project: {one.in_project[:600]}\nIn the file: {one.in_file[:600]}")
+
+    def _choose(self, side: str) -> None:
+        chosen = self.view.selectionModel().selectedRows()
+        self._keep |= {self._merged.conflicts[at.row()]: side for at in chosen}
+        self._draw()
