@@ -34,14 +34,19 @@ def is_package(path: Path) -> bool:
 def target(out: Path, kind: str, stem: str) -> Path:
     """Where to write: in `out` if that is a folder. Only a file of the same kind is ever replaced."""
     if out.is_dir():
-        return out / (file_stem(stem) + SUFFIXES[kind])
+        return out / file_name(stem, kind)
     if out.exists() and out.suffix != SUFFIXES[kind]:
         raise InputError(f"{out}: this file exists. Choose a new name, or one that ends in {SUFFIXES[kind]}.")
     return out
 
 
-def file_stem(text: str) -> str:
-    return "".join(one if one.isalnum() or one in " -" else "_" for one in text)[:60].strip()
+def file_name(stem: str, kind: str) -> str:
+    return plain_name(stem) + SUFFIXES[kind]
+
+
+def plain_name(text: str) -> str:
+    """Fit for any file system, with its letters kept in whatever script they are."""
+    return "".join(one if one.isalnum() or one in " -" else "_" for one in text)[:50].strip()
 
 
 def add_member(archive: ZipFile, name: str, content: bytes) -> None:

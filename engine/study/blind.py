@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from sonocadx.engine.study.form import CATEGORY, LIKELIHOOD, Response
+from sonocadx.engine.study.form import Response
 from sonocadx.engine.study.lexicon import Descriptor
 from sonocadx.engine.study.observer import Case, ComputerOutput
 from sonocadx.engine.study.ratings import Terms
@@ -27,21 +27,6 @@ class Reveal(NamedTuple):
     locked: Response
     output: ComputerOutput
     prevalence: float
-
-    def wording(self) -> tuple[str, str, str, str]:
-        """Of the locked answer, the output, its interval and what they mean."""
-        (probability, low, high), category = self.output, self.locked.value(CATEGORY)
-        meaning = f"It assumes that {chance(self.prevalence)} of all the lesions are cancer."
-        interval = ""
-        if low is not None and high is not None:
-            interval = f"Repeatability interval: {chance(low)} to {chance(high)}"
-            meaning += " Trained on other lesions, it would stay within the interval 95 times in 100."
-        return (
-            f"Likelihood {self.locked.value(LIKELIHOOD)} %" + f", category {category}" * bool(category),
-            f"Probability of malignancy: {chance(probability)}",
-            interval,
-            meaning,
-        )
 
 
 class BlindCase(NamedTuple):

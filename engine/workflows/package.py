@@ -23,7 +23,7 @@ from sonocadx.engine.storage.package_file import (
     read_package_contents,
     write_answers,
 )
-from sonocadx.engine.storage.parcel import ANSWERS, PACKAGE, distrusting, file_stem, read_member, target
+from sonocadx.engine.storage.parcel import ANSWERS, PACKAGE, distrusting, plain_name, read_member, target
 from sonocadx.engine.storage.session_tree import unpack_session
 from sonocadx.engine.study.blind import Material
 from sonocadx.engine.study.history import Event
@@ -61,7 +61,7 @@ class Package:
         self.reader, self._packed = envelope.reader, {one.name: one for one in envelope.sessions}
         # Not from the file's name, so that a renamed or a later package finds the same answers.
         key = hashlib.sha256(json.dumps([envelope.study, envelope.protocols[0], self.reader]).encode())
-        name = f"sonocadx answers {file_stem(self.reader)} {key.hexdigest()[:8]}"
+        name = f"sonocadx answers {plain_name(self.reader)} {key.hexdigest()[:8]}"
         folders = [parent / name for parent in (path.resolve().parent, *nearby)]
         self.folder = next((folder for folder in folders if any(folder.glob("sessions/*.h5"))), folders[0])
 
@@ -135,7 +135,7 @@ class Package:
 
     @property
     def suggested_stem(self) -> str:
-        return f"{file_stem(self.reader)[:40]} {datetime.now().astimezone():%Y-%m-%d %H-%M}"
+        return f"{plain_name(self.reader)[:30]} {datetime.now().astimezone():%Y-%m-%d %H-%M}"
 
     def write_answers(self, out: Path) -> Returned:
         """All that were given so far, so the latest file is always enough."""

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QComboBox, QFileDialog, QFormLa
 from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.reports.board import Board
 from sonocadx.engine.reports.merge import conflicts_table, merge_summary
+from sonocadx.engine.storage.parcel import PACKAGE, file_name
 from sonocadx.engine.study.reconcile import KEEP_FILE, KEEP_PROJECT
 from sonocadx.engine.workflows.merge import Conflict, Merged, merge
 from sonocadx.engine.workflows.packaging import Packaged, write_package
@@ -77,10 +78,9 @@ class PackageForm(_Form):
         self.problem.hide()
 
     def _write(self) -> None:
-        session, folder = self._session, self.out.path or self._default
-        job = write_package(
-            session.project, self.reader.currentText(), folder, self.aided.isChecked(), session.author
-        )
+        session, reader = self._session, self.reader.currentText()
+        out = (self.out.path or self._default) / file_name(reader, PACKAGE)
+        job = write_package(session.project, reader, out, self.aided.isChecked(), session.author)
         self.problem.hide()
         session.jobs.start(job, self._written, self._refused)
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from sonocadx.engine.reports.reveal import reveal_wording
 from sonocadx.engine.study.blind import Reveal
 from sonocadx.engine.study.observer import ComputerOutput
 from sonocadx.gui import theme
@@ -56,7 +57,7 @@ class AidPanel(QFrame):
     def draw(self, reveal: Reveal | None) -> None:
         """With None, nothing of the last case stays in it."""
         self.setVisible(reveal is not None)
-        texts = reveal.wording() if reveal else ("",) * 4
+        texts = reveal_wording(reveal) if reveal else ("",) * 4
         for widget, text in zip((self.locked, self.output, self.interval, self._meaning), texts, strict=True):
             show_text(widget, text)
         self._scale.output = reveal.output if reveal else ComputerOutput(0)
