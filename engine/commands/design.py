@@ -39,7 +39,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Output:
     with closing(Project(options.project)) as project:
         plan = _changed(current_plan(project), options)
-        if not plan.design.aided_sessions and (options.model or options.aided_only or options.interval is not None):
+        if not plan.design.aided_sessions and (
+            options.model or options.aided_only or options.interval is not None
+        ):
             raise InputError("There is no aided session for these flags to apply to. Add --aided 1.")
         if options.model:
             aid = with_progress(compute_aid(project, options.model, options.prevalence))

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import numpy as np
 from scipy.special import expit, logit
@@ -96,7 +96,9 @@ def _drifting(
     for name, ago in days.items():
         kept, before = np.exp((ago - before) / _MEMORY_DAYS), ago
         habit += random.normal(0, 0.6 * np.sqrt(1 - kept), _TRAITS)
-        errors = {c: kept * e + np.sqrt(1 - kept**2) * random.normal(0, 1, _TRAITS) for c, e in errors.items()}
+        errors = {
+            c: kept * e + np.sqrt(1 - kept**2) * random.normal(0, 1, _TRAITS) for c, e in errors.items()
+        }
         yield name, {case: _respond(cases[case], habit + errors[case], random) for case in cases}
 
 

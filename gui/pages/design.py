@@ -87,7 +87,9 @@ class DesignForm(QWidget):
             *(label("Readers", "heading"), self.readers, numbers),
             *(label("Also ask for", "heading"), *self.extras.values(), None),
         )
-        actions = row(self.reason, self.save, button("Cancel", partial(self.closed.emit, [])), grow=self.reason)
+        actions = row(
+            self.reason, self.save, button("Cancel", partial(self.closed.emit, [])), grow=self.reason
+        )
         actions.insertStretch(0)
         choices = row(panel(fields, 310), panel(column(self.aided, None), 290), self.roles, grow=self.roles)
         self.setLayout(column(choices, self.problem, self._note, actions, grow=choices))
@@ -129,7 +131,11 @@ class DesignForm(QWidget):
         return load
 
     def _save(self) -> None:
-        session, lexicon, scoring = self._session, self._chosen_lexicon(), self.aided.scoring(self._session.project)
+        session, lexicon, scoring = (
+            self._session,
+            self._chosen_lexicon(),
+            self.aided.scoring(self._session.project),
+        )
         design = partial(
             Design,
             readers=tuple(self.readers.toPlainText().splitlines()),

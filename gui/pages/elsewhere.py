@@ -105,7 +105,8 @@ class MergeForm(_Form):
         self.view.setWordWrap(True)
         self.view.verticalHeader().setDefaultSectionSize(3 * self.fontMetrics().lineSpacing() + 6)
         self.keep = {
-            side: button(f"Keep the {side}'s", partial(self._choose, side)) for side in (KEEP_PROJECT, KEEP_FILE)
+            side: button(f"Keep the {side}'s", partial(self._choose, side))
+            for side in (KEEP_PROJECT, KEEP_FILE)
         }
         self.reason = QLineEdit(placeholderText="The reason, which is recorded")
         self.reason.setAccessibleName("Reason")

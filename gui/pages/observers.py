@@ -6,16 +6,16 @@ from pathlib import Path
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QStackedWidget
 
+from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.reports.board import Board, read_board
+from sonocadx.engine.storage.parcel import ANSWERS, SUFFIXES
 from sonocadx.engine.workflows.design import Plan, current_plan
 from sonocadx.gui.models.grid import Rows
 from sonocadx.gui.pages.design import DesignForm
-from sonocadx.engine.errors import EXPECTED, explain
-from sonocadx.engine.storage.parcel import ANSWERS, SUFFIXES
 from sonocadx.gui.pages.elsewhere import MergeForm, PackageForm
-from sonocadx.gui.widgets.sharing import share_table
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text, table_view
+from sonocadx.gui.widgets.sharing import share_table
 from sonocadx.gui.widgets.text_table import TextTableView
 
 _NO_STUDY = (
@@ -31,12 +31,22 @@ class ObserversPage(QStackedWidget):
         self._board: Board | None = None
         self.summary, self.advice, self.progress = label(), label(role="warning"), TextTableView()
         self.result, self._aid = label(role="heading"), label(role="muted")
-        self.read, self.edit = button("Start reading", session.reading_wanted.emit, "primary"), button("", self._edit)
+        self.read, self.edit = (
+            button("Start reading", session.reading_wanted.emit, "primary"),
+            button("", self._edit),
+        )
         self.read.setToolTip("Hides every other page until you leave reader mode.")
-        self.package, self.merge = button("Write a package…", self._package), button("Merge answers…", self._ask_files)
+        self.package, self.merge = (
+            button("Write a package…", self._package),
+            button("Merge answers…", self._ask_files),
+        )
         self.package.setToolTip("One file with which a reader reads elsewhere.")
         self.merge.setToolTip("Add the answers files that readers elsewhere sent back.")
-        self.form, self.package_form, self.merge_form = DesignForm(session), PackageForm(session), MergeForm(session)
+        self.form, self.package_form, self.merge_form = (
+            DesignForm(session),
+            PackageForm(session),
+            MergeForm(session),
+        )
         self.record, self._record_view = Rows(), table_view()
         self._record_view.setModel(self.record)
         self._record_view.setWordWrap(True)
@@ -66,7 +76,9 @@ class ObserversPage(QStackedWidget):
         free = not self._session.project.read_only and not self._session.jobs.busy
         self.read.setEnabled(free)
         self.merge.setEnabled(free)
-        self.package.setEnabled(free and bool(self._board and any(one.session for one in self._board.standings)))
+        self.package.setEnabled(
+            free and bool(self._board and any(one.session for one in self._board.standings))
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -116,7 +128,10 @@ class ObserversPage(QStackedWidget):
             self.setCurrentIndex(2)
 
     def _ask_files(self) -> None:
-        start, kinds = self._session.project.path.resolve().parent, f"Answers (*{SUFFIXES[ANSWERS]});;All files (*)"
+        start, kinds = (
+            self._session.project.path.resolve().parent,
+            f"Answers (*{SUFFIXES[ANSWERS]});;All files (*)",
+        )
         dialog = QFileDialog(self, "Merge answers files", str(start), kinds)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
         dialog.filesSelected.connect(lambda paths: self.merge_form.begin(list(map(Path, paths))))

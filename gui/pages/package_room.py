@@ -26,7 +26,11 @@ class PackageRoom(ReadingRoom):
         contents = package.contents
         super().__init__(package, None, contents.simulated, package.reader)
         self.package, self._saved_in = package, package.folder.parent
-        self.progress, self.reminder, self.saved = TextTableView(), label(role="warning"), label(role="lesson")
+        self.progress, self.reminder, self.saved = (
+            TextTableView(),
+            label(role="warning"),
+            label(role="lesson"),
+        )
         self.save = button("&Save the answers file…", self._ask_where)
         self._show_file = button("Show its &folder", self._open_folder)
         kept = f"Each answer is kept at once in {package.folder}. Keep that folder with the package."
@@ -34,7 +38,9 @@ class PackageRoom(ReadingRoom):
             label(package.reader, "title"),
             *[label(SIMULATED, "muted")] * contents.simulated,
             *(self.progress, self.due, self._why, self.reminder, self.saved),
-            row(self.start, self.override, self.save, self._show_file, None, button("&Close", self.left.emit)),
+            row(
+                self.start, self.override, self.save, self._show_file, None, button("&Close", self.left.emit)
+            ),
             label("\n".join([kept, *contents.credits]), "muted"),
         )
         self._furnish(content, 720)

@@ -52,7 +52,9 @@ class ReaderMode(ReadingRoom):
         self.readers.setCurrentRow(unfinished[0] if before < 0 and len(unfinished) == 1 else before)
 
     def _describe(self) -> None:
-        self._choose(chosen := next((self._standings[at.row()] for at in self.readers.selectedIndexes()), None))
+        self._choose(
+            chosen := next((self._standings[at.row()] for at in self.readers.selectedIndexes()), None)
+        )
         if chosen is None:
             self.due.setText("Choose your name.")
         elif chosen.has_package and self.start.isEnabled():

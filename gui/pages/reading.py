@@ -265,7 +265,11 @@ class ReadingPage(QWidget):
             self._scroll.ensureWidgetVisible(active, 0, 40)
         reveal = self.case.reveal if self.case else None
         locks = self._sitting.aided_questions and self.form is self._unaided
-        ready = ("Lock, and see the computer" if locks else "Save") if self.views.all_seen else "See the other views"
+        ready = (
+            ("Lock, and see the computer" if locks else "Save")
+            if self.views.all_seen
+            else "See the other views"
+        )
         self.next.setText(
             f"{'Next case' if self._lesson else ready if self.form.complete else 'Next question'} (Enter)"
         )

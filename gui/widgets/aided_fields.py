@@ -26,7 +26,9 @@ class AidedFields(QWidget):
         self.model = PathField(
             "Frozen model", "A frozen model", QFileDialog.FileMode.ExistingFile, f"Frozen models (*{SUFFIX})"
         )
-        self.prevalence = QDoubleSpinBox(suffix=" %", decimals=1, maximum=99.9, specialValueText="the model's")
+        self.prevalence = QDoubleSpinBox(
+            suffix=" %", decimals=1, maximum=99.9, specialValueText="the model's"
+        )
         self.readers = QPlainTextEdit(placeholderText="One name on each line", tabChangesFocus=True)
         self.readers.setAccessibleName("Readers who take no unaided session")
         self.readers.setMaximumHeight(90)
@@ -40,7 +42,9 @@ class AidedFields(QWidget):
                 *(label("Readers who take no unaided session"), self.readers),
             )
         )
-        self.setLayout(column(label("Aided reading", "heading"), label(_ABOUT, "muted"), count, self._details))
+        self.setLayout(
+            column(label("Aided reading", "heading"), label(_ABOUT, "muted"), count, self._details)
+        )
         self.sessions.valueChanged.connect(self._enable)
         self.model.edit.textChanged.connect(self._enable)
         self._enable()

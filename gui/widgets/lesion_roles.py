@@ -58,7 +58,9 @@ class LesionRoles(QWidget):
         self._search.setAccessibleName("Search the lesions")
         self._pathology.setEnabled("truth.h5" not in project.damaged)
         self.count = label(role="muted", wrap=False)
-        self.buttons = {role: button(role, partial(self._assign, role)) for role in (STUDY, TEACHING, LEFT_OUT)}
+        self.buttons = {
+            role: button(role, partial(self._assign, role)) for role in (STUDY, TEACHING, LEFT_OUT)
+        }
         self.describe = button("Known descriptors…", self._describe)
         top = row(label("Lesions", "heading", wrap=False), self._search, self._pathology, None, self.count)
         bottom = row(

@@ -76,7 +76,18 @@ def test_aided_sessions_come_last_and_stay_out_of_the_agreement(project, tmp_pat
     assert {(one.reader, one.session) for one in ratings.ratings} == {("Bartholomew", "1")}
     assert export_aided_readings(project, tmp_path / "a.csv") == 4
     first = next(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
-    assert list(first.values()) == ["zebra0", "Bartholomew", "aided-1", "30.0", "", "60.0", "", "0.1234", "", ""]
+    assert list(first.values()) == [
+        "zebra0",
+        "Bartholomew",
+        "aided-1",
+        "30.0",
+        "",
+        "60.0",
+        "",
+        "0.1234",
+        "",
+        "",
+    ]
 
 
 def test_outputs_that_a_reader_has_seen_are_fixed(project):
@@ -101,7 +112,9 @@ def test_an_answer_whose_save_failed_is_not_stored_with_the_next(project):
     for answers in ((a, d), (a,), (a, b), (a, b, d), (a, b, c), (a, b, c, d)):
         packed = pack(replace(session, answers=answers))["answers"]
         assert packed["place"].tolist() == [one.place for one in answers]
-        assert packed["clicks"]["row"].tolist() == packed["comments"]["row"].tolist() == [*range(len(answers))]
+        assert (
+            packed["clicks"]["row"].tolist() == packed["comments"]["row"].tolist() == [*range(len(answers))]
+        )
 
 
 def test_the_design_command_fixes_a_frozen_models_outputs(cli, small_demo, tmp_path):

@@ -38,15 +38,15 @@ START = datetime(2030, 1, 1, 9, tzinfo=UTC)
 
 
 @pytest.fixture(scope="module")
-def _study(tmp_path_factory):
+def study(tmp_path_factory):
     return make_study(tmp_path_factory.mktemp("study"))
 
 
 @pytest.fixture
-def project(_study, tmp_path, monkeypatch):
+def project(study, tmp_path, monkeypatch):
     ticks = itertools.count()
     monkeypatch.setattr(schedule, "now", lambda: START + timedelta(seconds=next(ticks)))
-    with closing(Project(shutil.copytree(_study, tmp_path / _study.name))) as opened:
+    with closing(Project(shutil.copytree(study, tmp_path / study.name))) as opened:
         yield opened
 
 
@@ -178,7 +178,11 @@ def test_reading_elsewhere_gives_what_reading_here_would(project, send):
     sitting.finish()
     read(package)
     merged = finish(merge(project, [path := returned(package)]))
-    assert [(gain.session, gain.added) for gain in merged.gains] == [("teaching", 1), ("1", 4), ("aided-1", 4)]
+    assert [(gain.session, gain.added) for gain in merged.gains] == [
+        ("teaching", 1),
+        ("1", 4),
+        ("aided-1", 4),
+    ]
     assert shapes_said(project) == said
     assert all(one.comment == one.case[::-1] for one in project_ratings(project)[0].ratings)
     assert [one[3:] for one in aided_readings(project).readings] == [
@@ -295,11 +299,14 @@ def test_two_forms_of_one_session_conflict_as_wholes(project, send, keep, answer
     assert finish(merge(project, files))[:2] == ([], [])
 
 
-def test_another_studys_or_protocols_file_is_refused(project, send, _study, tmp_path):
+def test_another_studys_or_protocols_file_is_refused(project, send, study, tmp_path):
     design(project)
     forked = shutil.copytree(project.path, tmp_path / "Fork.sonocadx")
     read(package := send(), 2)
-    for path, cause in ((forked, "protocol"), (shutil.copytree(_study, tmp_path / "Other.sonocadx"), "study")):
+    for path, cause in (
+        (forked, "protocol"),
+        (shutil.copytree(study, tmp_path / "Other.sonocadx"), "study"),
+    ):
         with closing(Project(path)) as other:
             design(other, gap_days=int(cause == "protocol"))
             with pytest.raises(InputError, match=f"back.sonoanswers: these answers .* another {cause}"):
@@ -312,7 +319,7 @@ def test_a_merge_is_whole_or_absent_whichever_write_fails(project, send, tmp_pat
     read(package := send())
     read(package, 2)
     files, rename, outcomes = [returned(package)], os.replace, set()
-    for failing in range(0, 8):
+    for failing in range(8):
         calls = itertools.count()
 
         def replace(*paths, calls=calls, failing=failing):
@@ -395,7 +402,9 @@ def test_the_commands(cli, project, tmp_path, monkeypatch):
     assert "not a whole sonocadx answers file" in cli.refusal("merge", project.path, "t.csv")
     assert "No such file" in cli.refusal("merge", project.path, "absent")
     assert cli.json("merge", project.path, back["path"])["sessions"][0]["added"] == 3
-    assert re.search(r"Ann +sessions 1, 2.*session 1: 3 answers added", cli.text("history", project.path), re.S)
+    assert re.search(
+        r"Ann +sessions 1, 2.*session 1: 3 answers added", cli.text("history", project.path), re.S
+    )
 
 
 @pytest.fixture
@@ -414,7 +423,7 @@ def test_a_damaged_or_cut_file_is_refused_or_read_right(answers_file, tmp_path):
         with suppress(InputError):
             assert read_answers(path) == sound
     flip_a_bit(package := answers_file.with_name("Ann.sonopack"), 500)
-    with pytest.raises(InputError, match="Ann.sonopack: this is not a whole sonocadx package"):
+    with pytest.raises(InputError, match=r"Ann\.sonopack: this is not a whole sonocadx package"):
         finish(open_package(package))
 
 
@@ -429,7 +438,8 @@ def test_a_file_past_the_limits_or_from_the_future_is_refused(answers_file, monk
 
 
 @pytest.mark.parametrize(
-    ("question", "cell"), [("shape", "square"), ("shape", "oval&round"), ("likelihood", "101"), ("margin", "")]
+    ("question", "cell"),
+    [("shape", "square"), ("shape", "oval&round"), ("likelihood", "101"), ("margin", "")],
 )
 def test_an_answer_that_the_form_does_not_offer_is_refused(answers_file, question, cell):
     document = contents(answers_file)
@@ -445,7 +455,9 @@ def leaves(node):
             yield from leaves(child)
 
 
-@given(st.integers(0, 10**6), st.sampled_from([None, -1, 2.5, 10**30, "", "\0", "\ud800", [], {}, [[]], True]))
+@given(
+    st.integers(0, 10**6), st.sampled_from([None, -1, 2.5, 10**30, "", "\0", "\ud800", [], {}, [[]], True])
+)
 def test_no_edit_of_an_answers_file_breaks_the_merge(project, answers_file, where, value):
     spots = list(leaves(document := contents(answers_file)))
     holder, key = spots[where % len(spots)]
