@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sonocadx.engine.arrays import Floats
-from sonocadx.engine.stats.power_law import PowerLaw, fit_power_law
 from sonocadx.engine.stats.repeatability import mean_and_sd
+from sonocadx.engine.stats.size_law import SizeLaw, fit_size_law
 from sonocadx.engine.study.plans import Sweep
 
 FURTHEST = 20
@@ -15,7 +15,7 @@ FURTHEST = 20
 
 
 class Need(NamedTuple):
-    law: PowerLaw | None
+    law: SizeLaw | None
     lesions: int | None = None
     low: int | None = None
     high: int | None = None
@@ -40,17 +40,24 @@ def lesions_needed(sweep: Sweep, classifier: str) -> Need:
     key, target, cases = sweep.settings.aim.key, sweep.settings.limit, len(sweep.table.cases)
     values = [step.values(classifier, key) for step in sweep.steps]
     sizes = np.repeat([step.at for step in sweep.steps], [len(one) for one in values])
-    law, least, most = fit_power_law(sizes, np.concatenate(values)), int(sizes[0]), FURTHEST * cases
-    if (means(sweep, classifier, key) <= target).all():
-        return Need(law, least, reason="every size studied meets the target, so fewer may do")
+    law, least, most = fit_size_law(sizes, np.concatenate(values)), int(sizes[0]), FURTHEST * cases
+    measured, falling = means(sweep, classifier, key), law if law and law.falls else None
+    if (measured <= target).all() or (falling and falling.size_for(target).value < least):
+        return Need(falling, least, reason="that is the least size studied, so fewer may do")
     if law is None:
-        return Need(law, reason="a curve takes three sizes with a value above zero")
+        return Need(None, reason="a curve takes three sizes with a value above zero")
     if not law.falls:
-        return Need(None, reason="the measure does not clearly fall as lesions are added")
+        reason = "it does not clearly fall over these sizes"
+        if target < measured[-1] < target * math.sqrt(FURTHEST):
+            guess = float(f"{cases * (measured[-1] / target) ** 2:.2g}")
+            reason += (
+                f" (if it fell as 1 / √n from here on, it would extrapolate to about {guess:,.0f} lesions)"
+            )
+        return Need(None, reason=reason)
     needed, low, high = map(math.ceil, law.size_for(target))
     if needed > most:
         return Need(law, reason=f"it would take over {most:,} lesions, too far to extrapolate from {cases:,}")
-    return Need(law, needed, low, high if high <= most else None, not least <= needed <= cases)
+    return Need(law, needed, max(low, 1), high if high <= most else None, needed > cases)
 
 
 def best_prevalence(sweep: Sweep, classifier: str) -> Choice:

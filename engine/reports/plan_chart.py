@@ -39,7 +39,7 @@ def plan_chart(sweep: Sweep, needs: Mapping[str, Need]) -> Chart:
         return Chart("Repeatability against the training prevalence", caption, panels)
     caption = (
         f"Points: the mean of {settings.subsets} random subsets, and at the largest size all the cases. "
-        "The curve is a power law fitted to them. Where dashed and shaded, it is extrapolated, not measured."
+        "The curve is fitted to them. Where dashed and shaded, it is extrapolated, not measured."
     )
     return Chart("Repeatability against the number of lesions", caption, panels)
 
@@ -51,13 +51,11 @@ def _places(sweep: Sweep) -> Floats:
 def _scatter(sweep: Sweep, key: str, needs: Mapping[str, Need]) -> Iterator[Series]:
     x, aimed = _places(sweep), key == sweep.settings.aim.key
     wanted = [need.lesions for need in needs.values() if need.lesions and need.extrapolated]
-    ends = min([x[0], *(n / _BEYOND for n in wanted)]), max([x[-1], *(n * _BEYOND for n in wanted)])
-    outside = [span for span in ((ends[0], x[0]), (x[-1], ends[1])) if aimed and span[0] < span[1]]
-    for place, span in enumerate(outside):
-        yield Series(Kind.SPAN, span, label="" if place else "Extrapolated", tone=Tone.MUTED)
+    outside = [(x[-1], _BEYOND * max(wanted))] if aimed and wanted else []
+    for span in outside:
+        yield Series(Kind.SPAN, span, label="Extrapolated", tone=Tone.MUTED)
     for place, name in enumerate(sweep.settings.classifiers):
         y, own = means(sweep, name, key), tone(place)
-        # One legend is enough, and the curves leave room for it where the target is.
         yield Series(Kind.POINTS, x, y, classifier_title(name) if aimed else "", own)
         if not (aimed and needs and (law := needs[name].law)):
             yield Series(Kind.LINE, x, y, tone=own)

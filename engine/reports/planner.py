@@ -8,6 +8,7 @@ from sonocadx.engine.reports.outcome import Outcome
 from sonocadx.engine.reports.plan_answers import Choice, Need, best_prevalence, lesions_needed, means
 from sonocadx.engine.reports.plan_chart import plan_chart
 from sonocadx.engine.reports.text import UNDEFINED, TextTable, interval, number
+from sonocadx.engine.stats.size_law import SizeLaw
 from sonocadx.engine.study.plans import Study, Sweep
 from sonocadx.engine.study.runs import classifier_title
 from sonocadx.engine.wording import count_of
@@ -71,6 +72,10 @@ def _need_words(need: Need) -> str:
     return f"about {count_of(need.lesions, 'lesion')} (95 % interval {_range(need)}), {basis}"
 
 
+def _law_words(law: SizeLaw) -> str:
+    return f"{law.coefficient:.3g} / √(n {'−' if law.offset >= 0 else '+'} {abs(law.offset):.0f})"
+
+
 def _need_table(needs: Mapping[str, Need], goal: str, cases: int) -> TextTable:
     rows = [
         [
@@ -78,15 +83,15 @@ def _need_table(needs: Mapping[str, Need], goal: str, cases: int) -> TextTable:
             f"{need.lesions:,}" if need.lesions else UNDEFINED,
             UNDEFINED if need.reason else _range(need),
             ("extrapolated" if need.extrapolated else "within the sizes studied") if need.lesions else "",
-            number(need.law.exponent, 2) if need.law else UNDEFINED,
+            _law_words(need.law) if need.law else "none",
         ]
         for name, need in needs.items()
     ]
     note = (
         f"A figure above {cases:,} is extrapolated: it holds if the new lesions are like these and the "
-        "power law goes on. With an exponent of 0.5, four times the lesions halve the measure."
+        "curve goes on."
     )
-    header = ("Classifier", "Lesions needed", "95 % interval", "Basis", "Exponent")
+    header = ("Classifier", "Lesions needed", "95 % interval", "Basis", "Curve")
     return TextTable(f"Lesions needed for {goal}", header, rows, note)
 
 
@@ -95,7 +100,7 @@ def _need_document(need: Need) -> dict[str, Any]:
         "lesions": {"value": need.lesions, "low": need.low, "high": need.high},
         "extrapolated": need.extrapolated,
         "reason": need.reason or None,
-        "law": need.law and {"coefficient": need.law.coefficient, "exponent": need.law.exponent},
+        "law": need.law and {"coefficient": need.law.coefficient, "offset": need.law.offset},
     }
 
 
@@ -190,8 +195,8 @@ def _methods(sweep: Sweep) -> str:
     sizes = ", ".join(map(str, places[:-1]))
     subsets = f", and on {settings.subsets} random subsets with their prevalence at each size of {sizes}"
     return (
-        f"To plan the sample size, {study}{subsets * bool(sizes)}. {measures} A power law in the number of "
-        f"lesions was fitted to the {settings.aim.words} by least squares on logarithms, weighted by size, "
-        f"and solved for {settings.limit:g}, with Fieller's 95 % interval. A size outside those studied is "
-        "an extrapolation."
+        f"To plan the sample size, {study}{subsets * bool(sizes)}. {measures} The curve a / √(n − n₀) in the "
+        f"number of lesions n was fitted to the {settings.aim.words} by least squares on logarithms, "
+        f"weighted by n, and solved for {settings.limit:g}, with Fieller's 95 % interval. A size above those "
+        "studied is an extrapolation."
     )

@@ -34,7 +34,7 @@ from sonocadx.engine.workflows.planning import Units, check_settings, plan
 from sonocadx.engine.workflows.planning import _too_small as too_small
 from sonocadx.engine.workflows.repeatability import analyse_table, load_table
 
-_RUNGS = 6
+_RUNGS, _HANDFUL = 6, 10
 _PREVALENCES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 
 
@@ -160,9 +160,10 @@ def _size_tasks(units: Units, settings: Settings) -> list[_Task]:
 
 
 def _ladder(units: Units) -> list[int]:
-    """Down to an eighth of the cases, or as far as they allow."""
-    cases = len(units.of_case)
-    least = next(n for n in range(-(-cases // 8), cases + 1) if not too_small(units, n, None))
+    """Down to an eighth of the cases, but not so far that the rarer class is a handful."""
+    cases, rarer = len(units.of_case), min(units.malignant.sum(), (~units.malignant).sum())
+    lowest = int(cases * np.clip(_HANDFUL / rarer, 1 / 8, 1 / 2))
+    least = next(n for n in range(lowest, cases + 1) if not too_small(units, n, None))
     return [round(n) for n in np.geomspace(least, cases, _RUNGS)]
 
 

@@ -17,6 +17,7 @@ class StoredRuns(QListWidget):
         self._session = session
         self.setAccessibleName("Stored runs")
         self.setSpacing(2)
+        self.setWordWrap(True)
         self.setMinimumHeight(60)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.itemSelectionChanged.connect(self._selected)

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import curve_fit
 
 from sonocadx.engine.jobs import finish
 from sonocadx.engine.reports.chart import Kind
-from sonocadx.engine.stats.power_law import fit_power_law
+from sonocadx.engine.stats.size_law import fit_size_law
 from sonocadx.engine.study.plans import Settings, parse_prevalences
 from sonocadx.engine.workflows.planner import analyse
 
@@ -51,7 +52,7 @@ def test_a_known_law_is_recovered(cli, table, truth, extrapolated):
     for step in found["steps"]:
         assert step["mean_sigma"] == pytest.approx(known_sigma(step["n"]), rel=0.08)
     answer = found["answer"]
-    assert answer["law"]["exponent"] == pytest.approx(0.5, abs=0.04)
+    assert answer["law"]["coefficient"] == pytest.approx(known_sigma(1) / known_range(), rel=0.05)
     assert answer["lesions"]["value"] == pytest.approx(truth, rel=0.15)
     assert answer["lesions"]["low"] < truth < answer["lesions"]["high"]
     assert answer["extrapolated"] is extrapolated
@@ -133,18 +134,22 @@ def test_prevalences_as_people_type_them():
     assert parse_prevalences("0.2; 35 %,50%") == (0.2, 0.35, 0.5)
 
 
-@given(st.floats(0.1, 10), st.floats(0.2, 1.5), st.floats(10, 1e5))
-def test_an_exact_power_law_is_solved_exactly(coefficient, exponent, n):
+@given(st.floats(0.1, 10), st.floats(-100, 15), st.floats(20, 1e5))
+def test_an_exact_law_is_solved_exactly(coefficient, offset, n):
     sizes = np.array([20.0, 20, 50, 200])
-    law = fit_power_law(sizes, coefficient * sizes**-exponent)
-    assert law.size_for(coefficient * n**-exponent) == pytest.approx([n] * 3, rel=1e-6)
+    law = fit_size_law(sizes, coefficient / np.sqrt(sizes - offset))
+    assert law.size_for(coefficient / np.sqrt(n - offset)) == pytest.approx([n] * 3, rel=1e-5)
 
 
 def test_the_fit_is_weighted_least_squares_and_noise_does_not_fall():
     sizes = np.repeat([50.0, 100, 200, 400], 5)
-    values = np.exp(np.random.default_rng(5).normal(size=20) / np.sqrt(sizes))
-    (slope, _), covariance = np.polyfit(np.log(sizes), np.log(values), 1, w=np.sqrt(sizes), cov=True)
-    law = fit_power_law(sizes, values)
-    assert law.exponent == pytest.approx(-slope)
-    assert law.exponent_error == pytest.approx(2.100922 * np.sqrt(covariance[0, 0]))  # t with 18 degrees.
-    assert not law.falls
+    noise = np.exp(np.random.default_rng(5).normal(size=20) / np.sqrt(sizes))
+    values = noise / np.sqrt(sizes - 20)
+    (_, slope), covariance = curve_fit(
+        lambda n, a, b: -np.log(a + b * n) / 2, sizes, np.log(values), sigma=sizes**-0.5
+    )
+    law = fit_size_law(sizes, values)
+    assert law.slope == pytest.approx(slope, rel=1e-4)
+    assert law.slope_error == pytest.approx(2.1009 * np.sqrt(covariance[1, 1]), rel=1e-3)  # t, 18 degrees.
+    assert law.falls
+    assert not fit_size_law(sizes, noise).falls
