@@ -98,7 +98,7 @@ def print_features(project: Project) -> None:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--outlines", choices=["learned", "horsch", "reference"], default="learned")
-    parser.add_argument("--classifiers", default="lda,bnn")
+    parser.add_argument("--classifiers", default="lda", help="such as lda,bnn")
     parser.add_argument("--iterations", type=int, default=1000)
     options = parser.parse_args()
     data = Path(os.environ.get("SONOCADX_DATA", Path(__file__).parents[2] / "shared")) / "breast-usg"

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from sonocadx.engine.jobs import Job, Progress, in_parallel
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.features import Measured
 from sonocadx.engine.study.marks import AUTOMATIC, Mark, Method, Status, view_status
 from sonocadx.engine.study.records import Stamp, View
 from sonocadx.engine.workflows.one_click import outline_by
@@ -18,6 +17,7 @@ from sonocadx.imaging.outlines import from_runs, to_runs
 from sonocadx.imaging.scan import Scan
 
 _SAVE_EVERY = 16
+_IN_SAMPLE = "The learned outline was trained on the BrEaST scans, so its outlines of them are in-sample."
 
 
 def mark_outline(
@@ -142,19 +142,6 @@ def current_marks(project: Project, unsaved: Mapping[View, Mark]) -> dict[View, 
     return {view: mark for view in project.study.views if (mark := unsaved.get(view) or project.mark(view))}
 
 
-def measured_lesions(project: Project, unsaved: Mapping[View, Mark], keep_flagged: bool) -> list[Measured]:
-    """Every lesion, with the features of those of its views that are marked."""
-    lesions = []
-    for name, views in project.study.views_of.items():
-        marks = {view: mark for view in views if (mark := unsaved.get(view) or project.mark(view))}
-        kept = [mark for view, mark in marks.items() if keep_flagged or not view.flagged]
-        patient, pathology = project.study.lesions[name].patient, project.truth_of(name).pathology
-        lesions.append(
-            Measured(name, patient, pathology, [mark.features for mark in kept], len(marks) - len(kept))
-        )
-    return lesions
-
-
 def flagged_notes(project: Project, keep_flagged: bool) -> list[str]:
     count = sum(view.flagged for view in project.study.views)
     return [f"Views with colour flow or calipers, {'kept' if keep_flagged else 'left out'}: {count}."] * bool(
@@ -195,4 +182,5 @@ def marking_notes(project: Project, marks: Mapping[View, Mark], keep_flagged: bo
         },
     }
     credits = [f"{credit}." for credit in project.study.credits]
-    return flagged_notes(project, keep_flagged) + _counts(counted) + credits
+    seen = Method.LEARNED in methods and any("BrEaST" in credit for credit in credits)
+    return flagged_notes(project, keep_flagged) + _counts(counted) + [_IN_SAMPLE] * seen + credits

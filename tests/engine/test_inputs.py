@@ -197,3 +197,10 @@ def test_a_project_that_is_open_elsewhere_is_measured_but_not_changed(cli, proje
     assert document["outline_methods"] == {"learned": 4}
     assert "not stored" in cli.err
     assert snapshot(project.path) == before
+
+
+def test_learned_outlines_of_the_training_scans_are_called_in_sample(project):
+    project.save_study(replace(project.study, credits=("BrEaST data set",)))
+    assert "in-sample" not in " ".join(finish(project_table(project, Settings()))[1])
+    finish(switch_method(project, Method.LEARNED))
+    assert "in-sample" in " ".join(finish(project_table(project, Settings()))[1])
