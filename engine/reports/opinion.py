@@ -15,6 +15,10 @@ from sonocadx.engine.workflows.scoring import Scored
 from sonocadx.imaging.features.sets import FEATURES
 
 MISMATCH = "The model was trained on simulated lesions, so it says nothing about a real one."
+INTERVAL_MEANING = (
+    "The interval holds 95 % of the members: it shows how far retraining would move this probability. "
+    "Another click or view moves it further."
+)
 _BINS = 25
 
 

@@ -168,6 +168,17 @@ def lesions_table(document: Mapping[str, Any], most: int | None = None) -> TextT
     )
 
 
+def lesion_sentence(document: Mapping[str, Any], name: str) -> str:
+    one = next(one for one in document["lesions"] if one["case"] == name)
+    parts = (
+        f"{source.lower()} {_sd(part)}"
+        for source, part in zip(SOURCES, one["variance"].values(), strict=True)
+    )
+    return (
+        f"{one['label'].capitalize()}; mean output {number(one['mean'])}. SD by source: {', '.join(parts)}."
+    )
+
+
 def _sources_chart(settings: Settings, pooled: Sequence[Pooled], components: Floats) -> Chart:
     shares = []
     for place, one in enumerate(pooled):

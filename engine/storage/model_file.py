@@ -1,8 +1,10 @@
 """A frozen model as one sealed file. It comes from elsewhere, so nothing in it is taken on trust."""
 
 import json
+import re
 from dataclasses import asdict
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,19 @@ def check_target(path: Path) -> None:
         raise InputError(f"{path}: the name of a model file must end in {SUFFIX}.")
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path}: {'this is a folder' if path.is_dir() else 'there is no such folder'}.")
+
+
+def models_beside(project: Path) -> list[Path]:
+    """Those that are named after it, the newest first."""
+    named = re.compile(rf"{re.escape(project.stem)}( \d+)?{re.escape(SUFFIX)}")
+    found = (one for one in project.resolve().parent.glob(f"*{SUFFIX}") if named.fullmatch(one.name))
+    return sorted(filter(Path.is_file, found), key=lambda one: -one.stat().st_mtime_ns)
+
+
+def free_name(project: Path) -> Path:
+    """For the next model beside a project."""
+    names = (f"{project.stem}{f' {number}' * (number > 1)}{SUFFIX}" for number in count(1))
+    return next(path for path in map(project.resolve().with_name, names) if not path.exists())
 
 
 def write_model(path: Path, model: FrozenModel) -> None:
@@ -91,7 +106,7 @@ def _texts(items: Any) -> tuple[str, ...]:
 
 
 def _counts(items: Any) -> dict[str, int]:
-    _require(all(isinstance(count, int) for count in items.values()), "a count is not a whole number")
+    _require(all(isinstance(one, int) for one in items.values()), "a count is not a whole number")
     return dict(items)
 
 

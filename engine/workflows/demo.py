@@ -6,16 +6,20 @@ from tempfile import TemporaryDirectory
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.jobs import Job, Progress, in_parallel
-from sonocadx.engine.storage.project import opened_or_created
+from sonocadx.engine.storage.project import SUFFIX, is_project, opened_or_created
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.features import SIMULATED_PREFIX
 from sonocadx.engine.tables.writing import write_csv
 from sonocadx.engine.workflows.demo_readers import add_observer_study
 from sonocadx.engine.workflows.intake import Imported, import_files
+from sonocadx.engine.workflows.scoring import Picture
 from sonocadx.imaging.phantom import plan_lesions, render, write_dicom
 from sonocadx.imaging.reading import write_mask
 
 LESIONS = 120
+# Past the seeds that `sonocadx demo` accepts, so that no study has these lesions.
+_UNSEEN_SEED = 2**63
+SECOND_SEED = 20_001
 
 
 def write_demo(path: Path, seed: int = 0, lesions: int = LESIONS) -> Job[Imported]:
@@ -46,3 +50,18 @@ def write_demo(path: Path, seed: int = 0, lesions: int = LESIONS) -> Job[Importe
         imported = yield from import_files(project, [folder], sheet, folder / "key.csv")
         add_observer_study(project, dict(zip(names, phantoms, strict=True)), seed)
     return imported._replace(notes=[])
+
+
+def new_simulated_image(number: int) -> tuple[Picture, Pathology]:
+    """Of a lesion that is in no demo study."""
+    phantom = plan_lesions(_UNSEEN_SEED + number)[0]
+    truth = Pathology.MALIGNANT if phantom.malignant else Pathology.BENIGN
+    return Picture(render(phantom, 0)[0], (), simulated=True), truth
+
+
+def second_demo(first: Path, lesions: int) -> Job[Path]:
+    """Another simulated study beside the first, to validate a model on. It is made once."""
+    path = first.with_name(f"{first.stem}, second study{SUFFIX}")
+    if not is_project(path):
+        yield from write_demo(path, SECOND_SEED, min(lesions, LESIONS))
+    return path

@@ -38,13 +38,13 @@ def write_overlay(path: Path, overlays: Sequence[Overlay]) -> None:
             markers += axes.plot(click.point.column, click.point.row, "+", color=colour)
             for curve in curves:
                 axes.plot(curve[:, 1], curve[:, 0], color=colour, linewidth=0.8)
-        legend = axes.legend(markers, [click.by for click in clicks], loc="lower left", fontsize=7)
+        dark = {"facecolor": "black", "labelcolor": "white", "fontsize": 7}
+        legend = axes.legend(markers, [click.by for click in clicks], loc="lower left", **dark)
         for text in legend.get_texts():
             text.set_parse_math(False)
         axes.set_axis_off()
     simulated = any(one.view.simulated for one in overlays)
-    title = f"{overlays[0].view.lesion}: each click, its outline and its output"
-    figure.suptitle(title + f" · {SIMULATED}" * simulated, parse_math=False)
-    figure.supxlabel(NOTICE, fontsize=8)
+    figure.suptitle(overlays[0].view.lesion + f" · {SIMULATED}" * simulated, parse_math=False)
+    figure.supxlabel(f"Each click, with its outline and its output. {NOTICE}", fontsize=8)
     with new_file(path) as file:
         figure.savefig(file, format="png", dpi=150)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ from sonocadx.imaging.features.classic import UNCALIBRATED
 from sonocadx.imaging.features.sets import measure_set
 from sonocadx.imaging.geometry import Mask, Point, Spacing
 from sonocadx.imaging.outlines import Curve, from_runs, to_curves
-from sonocadx.imaging.scan import ImageError, Scan
+from sonocadx.imaging.scan import ASSUMED_SPACING, ImageError, Scan
 
 _FLAGGED = "colour flow or calipers, which spoil the features"
 _NO_SCALE = "no scale, so a pixel was taken as 0.1 mm"
@@ -41,6 +42,8 @@ class Picture(NamedTuple):
     fingerprints: Sequence[str]
     simulated: bool
     cautions: Sequence[str] = ()
+    scalable: bool = False
+    """Whether it is for the user to say how large a pixel is."""
 
 
 class Outlined(NamedTuple):
@@ -72,9 +75,8 @@ def open_picture(path: Path, spacing: Spacing | None = None) -> Picture:
         raise InputError(f"{path}: {error}.") from None
     signs = {_FLAGGED: doppler or calipers, "a loop, of which this is the first frame": first.frames > 1}
     cautions = [caution for caution, seen in signs.items() if seen] + [first.warning] * bool(first.warning)
-    return Picture(
-        first.scan.scaled(spacing), [name, fingerprint(first.scan.pixels)], first.simulated, cautions
-    )
+    scan, names = first.scan, [name, fingerprint(first.scan.pixels)]
+    return Picture(scan.scaled(spacing), names, first.simulated, cautions, not scan.calibrated)
 
 
 def click_on(model: FrozenModel, picture: Picture, centre: Point) -> Outlined:
@@ -93,6 +95,17 @@ def _measured(
     values, flags = measure_set(picture.scan, outline, model.recipe.feature_set)
     flagged = [_NO_SCALE if flag == UNCALIBRATED else flag for flag in flags]
     return Outlined(centre, to_curves(outline), values, [*picture.cautions, *doubts, *flagged])
+
+
+def clicked_again(model: FrozenModel, sights: Sequence[Sight], spacing: Spacing | None) -> list[Sight]:
+    """At the same centres, for another model or another size of pixel."""
+    again = []
+    for picture, outlined in sights:
+        if picture.scalable:
+            scan = replace(picture.scan.rescaled(spacing or ASSUMED_SPACING), calibrated=bool(spacing))
+            picture = picture._replace(scan=scan)
+        again.append(Sight(picture, outlined and click_on(model, picture, outlined.centre)))
+    return again
 
 
 def lesion_sights(model: FrozenModel, project: Project, lesion: str) -> list[Sight]:

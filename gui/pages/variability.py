@@ -1,0 +1,143 @@
+"""Where the variability comes from, with any lesion's outlines on its scans."""
+
+from functools import partial
+from itertools import cycle
+
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QListWidget, QListWidgetItem, QSpinBox, QWidget
+
+from sonocadx.engine.reports.outcome import Outcome
+from sonocadx.engine.reports.variability import lesion_sentence, most_variable_first
+from sonocadx.engine.study.variability import (
+    DEFAULT_JITTER_MM,
+    MAX_CLICKS,
+    MAX_JITTER_MM,
+    MAX_STARTS,
+    MIN_JITTER_MM,
+    Settings,
+)
+from sonocadx.engine.workflows.clicks import CLICK_COLOURS, Overlay
+from sonocadx.engine.workflows.variability import lesion_overlays
+from sonocadx.gui.pages.further import FurtherPage
+from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.outlines_viewer import OutlinesViewer
+from sonocadx.gui.widgets.parts import column, label, row
+from sonocadx.gui.widgets.training_fields import TrainingFields, titled
+
+_INTRO = (
+    "Why does the computer's output for a lesion vary? Run outlines, measures and scores each view again "
+    "from the readers' own clicks, or from clicks moved by a set distance.\nThe variance is then split "
+    "into training set, random start, click and view, and set against what the readers found hard."
+)
+
+
+class VariabilityForm(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.training, self.source = TrainingFields(Settings.training_sets), QComboBox()
+        self.source.addItems(["The readers' own", "Jittered"])
+        self.jitter = QDoubleSpinBox(
+            minimum=MIN_JITTER_MM,
+            maximum=MAX_JITTER_MM,
+            value=DEFAULT_JITTER_MM,
+            singleStep=0.25,
+            suffix=" mm",
+        )
+        self.clicks = QSpinBox(minimum=2, maximum=MAX_CLICKS, value=Settings.clicks)
+        self.starts = QSpinBox(minimum=2, maximum=MAX_STARTS, value=Settings.starts)
+        own = {"Clicks": self.source, "Distance": self.jitter, "In each view": self.clicks}
+        self.setLayout(titled({**own, **self.training.by_title, "Random starts": self.starts}))
+        for box in (self.source, self.training.classifier):
+            box.currentIndexChanged.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        for field in (self.jitter, self.clicks):
+            field.setEnabled(bool(self.source.currentIndex()))
+        self.starts.setEnabled(self.training.values()["classifier"] == "bnn")
+
+    def settings(self) -> Settings:
+        jitter = self.jitter.value() if self.source.currentIndex() else None
+        counts = self.clicks.value(), self.training.sets.value(), self.starts.value()
+        return Settings(jitter, *counts, **self.training.values())
+
+
+class OverlayPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._outcome: Outcome | None = None
+        self._overlays: list[Overlay] = []
+        self._wanted = ""
+        self.lesion, self.views, self.about = QComboBox(), QComboBox(), label(role="muted")
+        self.lesion.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.lesion.setAccessibleName("Lesion, the most variable first")
+        self.views.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.views.setAccessibleName("View")
+        self.viewer, self.legend = OutlinesViewer("The outline from each click"), QListWidget()
+        self.legend.setAccessibleName("Each click, with its output")
+        self.legend.setWrapping(True)
+        self.legend.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.legend.setFixedHeight(4 * self.fontMetrics().height() + 12)
+        choice = row(self.lesion, self.views, grow=self.lesion)
+        heading = label("Outline and output from each click", "heading")
+        self.setLayout(column(heading, choice, self.viewer, self.legend, self.about, grow=self.viewer))
+        self.lesion.currentIndexChanged.connect(self._load)
+        self.views.currentIndexChanged.connect(self._draw)
+
+    def show_outcome(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+        self.lesion.clear()
+        self.lesion.addItems([one["case"] for one in most_variable_first(outcome.document)])
+
+    def pick(self, place: int) -> None:
+        if self._outcome:
+            self.lesion.setCurrentText(self._outcome.document["lesions"][place]["case"])
+
+    def _load(self) -> None:
+        if self._outcome and (name := self.lesion.currentText()):
+            self.about.setText(lesion_sentence(self._outcome.document, name))
+            self._loaded(name, [])
+            work = partial(self._outline, self._outcome, name)
+            self._wanted = name
+            self._session.lane.call(work, partial(self._loaded, name), self._session.fail)
+
+    def _outline(self, outcome: Outcome, name: str) -> list[Overlay]:
+        """Off the window's thread. Lesions that were only scrolled past are skipped."""
+        return lesion_overlays(self._session.project, outcome, name) if name == self._wanted else []
+
+    def _loaded(self, name: str, overlays: list[Overlay]) -> None:
+        if name == self.lesion.currentText():
+            self._overlays = overlays
+            self.views.clear()
+            self.views.addItems(
+                [f"View {number} of {len(overlays)}" for number in range(1, len(overlays) + 1)]
+            )
+
+    def _draw(self, place: int) -> None:
+        self.legend.clear()
+        if place < 0:
+            self.viewer.blank()
+            return
+        _, scan, clicks, outlines = self._overlays[place]
+        drawn = list(zip((click.point for click in clicks), outlines, cycle(CLICK_COLOURS)))
+        self.viewer.show_scan(scan, scan.spacing_at(clicks[0].point))
+        self.viewer.show_outlines(drawn)
+        self.viewer.close_in()
+        for click, colour in zip(clicks, cycle(CLICK_COLOURS)):
+            swatch = QPixmap(10, 10)
+            swatch.fill(QColor(colour))
+            self.legend.addItem(QListWidgetItem(QIcon(swatch), f"{click.by}  "))
+
+
+class VariabilityPage(FurtherPage):
+    def __init__(self, session: Session) -> None:
+        form = VariabilityForm()
+        super().__init__(session, "variability", _INTRO, form, form.settings)
+        self.form, self.overlays = form, OverlayPanel(session)
+        self.body.setStretch(0, 7)
+        self.body.addWidget(self.overlays, 3)
+        self.overlays.hide()
+        self.shown.connect(self.overlays.show)
+        self.shown.connect(self.overlays.show_outcome)
+        self.view.picked.connect(self.overlays.pick)

@@ -1,0 +1,109 @@
+"""A frozen model's opinion of one lesion, and the known lesions that are most like it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
+
+from sonocadx.engine.reports.opinion import (
+    INTERVAL_MEANING,
+    chance,
+    members_chart,
+    seen_sentence,
+    sides_sentence,
+    span,
+    stated,
+    warnings,
+)
+from sonocadx.engine.study.frozen import FrozenModel
+from sonocadx.engine.wording import NOTICE, count_of
+from sonocadx.engine.workflows.scoring import Scored
+from sonocadx.engine.workflows.similar import Similar
+from sonocadx.gui import theme
+from sonocadx.gui.plots.chart import ChartView
+from sonocadx.gui.widgets.parts import column, label, show_text
+from sonocadx.gui.widgets.sharing import mark
+from sonocadx.gui.widgets.view_strip import icon_of, pixmap_of
+
+THUMBNAIL = 108, 144
+
+
+class OpinionPanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.scored: Scored | None = None
+        self.prompt, self.probability = label(role="answer"), label(role="title")
+        self.basis, self.interval = label(role="muted"), label(role="large")
+        self.sides, self.seen, self.warnings = label(), label(role="muted"), label(role="warning")
+        self.chart = ChartView(130)
+        self.chart.setMaximumHeight(260)
+        self._answer = (
+            self.probability,
+            self.basis,
+            self.interval,
+            self.warnings,
+            self.chart,
+            self.sides,
+            self.seen,
+        )
+        self._meaning = label(INTERVAL_MEANING, "muted")
+        self.setLayout(column(self.prompt, *self._answer, self._meaning, None, label(NOTICE, "heading")))
+        self.ask("")
+
+    def ask(self, prompt: str) -> None:
+        """In place of an opinion, so that an old one is never beside a new image."""
+        self.scored = None
+        show_text(self.prompt, prompt)
+        for part in (*self._answer, self._meaning):
+            part.hide()
+
+    def show_opinion(self, model: FrozenModel, scored: Scored) -> None:
+        self.scored, opinion = scored, scored.opinion
+        self.prompt.hide()
+        views = count_of(opinion.views, "simulated view" if scored.simulated else "view")
+        show_text(self.probability, chance(opinion.probability))
+        show_text(
+            self.basis,
+            f"Probability of malignancy at a prevalence of {stated(opinion.prevalence)}, from {views}.",
+        )
+        show_text(self.interval, f"Repeatability interval: {span(opinion)}")
+        show_text(self.warnings, "\n".join(warnings(model, scored)))
+        show_text(self.sides, sides_sentence(model, opinion))
+        show_text(self.seen, seen_sentence(opinion))
+        mark(self, simulated=scored.simulated or model.simulated)
+        self.chart.draw(members_chart(opinion))
+        self.chart.show()
+        self._meaning.show()
+
+
+class SimilarStrip(QListWidget):
+    opened = Signal(str)
+    """A lesion of the project."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        rows, columns = THUMBNAIL
+        self.setAccessibleName("Most similar known lesions")
+        self.setViewMode(QListView.ViewMode.IconMode)
+        self.setMovement(QListView.Movement.Static)
+        self.setWrapping(False)
+        self.setIconSize(QSize(columns, rows))
+        self.setGridSize(QSize(columns + 34, rows + 2 * self.fontMetrics().height() + 10))
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedHeight(self.gridSize().height() + 6)
+        self.itemActivated.connect(self._open)
+
+    def show_similar(self, similar: Sequence[Similar]) -> None:
+        self.clear()
+        for neighbour, lesion, pixels in similar:
+            lines = [lesion or neighbour.name, f"{neighbour.label}, distance {neighbour.distance:.2f}"]
+            item = QListWidgetItem("\n".join(lines + ["(not in this project)"] * (not lesion)), self)
+            item.setForeground(QColor(theme.MALIGNANT if neighbour.label == "malignant" else theme.BENIGN))
+            item.setData(Qt.ItemDataRole.UserRole, lesion)
+            if pixels is not None:
+                item.setIcon(icon_of(pixmap_of(pixels)))
+
+    def _open(self, item: QListWidgetItem) -> None:
+        if lesion := item.data(Qt.ItemDataRole.UserRole):
+            self.opened.emit(lesion)
