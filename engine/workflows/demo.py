@@ -12,9 +12,9 @@ from sonocadx.engine.tables.features import SIMULATED_PREFIX
 from sonocadx.engine.tables.writing import write_csv
 from sonocadx.engine.workflows.demo_readers import add_observer_study
 from sonocadx.engine.workflows.intake import Imported, import_files
-from sonocadx.engine.workflows.scoring import Picture
 from sonocadx.imaging.phantom import plan_lesions, render, write_dicom
 from sonocadx.imaging.reading import write_mask
+from sonocadx.imaging.scan import Scan
 
 LESIONS = 120
 # Past the seeds that `sonocadx demo` accepts, so that no study has these lesions.
@@ -52,11 +52,11 @@ def write_demo(path: Path, seed: int = 0, lesions: int = LESIONS) -> Job[Importe
     return imported._replace(notes=[])
 
 
-def new_simulated_image(number: int) -> tuple[Picture, Pathology]:
+def new_simulated_image(number: int) -> tuple[Scan, Pathology]:
     """Of a lesion that is in no demo study."""
     phantom = plan_lesions(_UNSEEN_SEED + number)[0]
     truth = Pathology.MALIGNANT if phantom.malignant else Pathology.BENIGN
-    return Picture(render(phantom, 0)[0], (), simulated=True), truth
+    return render(phantom, 0)[0], truth
 
 
 def second_demo(first: Path, lesions: int) -> Job[Path]:

@@ -31,6 +31,7 @@ from sonocadx.gui.widgets.opinion_panel import THUMBNAIL, OpinionPanel, SimilarS
 from sonocadx.gui.widgets.outlines_viewer import OutlinesViewer
 from sonocadx.gui.widgets.parts import button, column, label, row, scrolling, show_text
 from sonocadx.imaging.geometry import Point, Spacing
+from sonocadx.imaging.scan import Scan
 
 _MOST_VIEWS = 12
 _OPEN = "Open an image or drop one here, or choose a lesion of this project."
@@ -123,8 +124,9 @@ class ScoringTab(QWidget):
             partial(new_simulated_image, self._simulations), self._simulated, self._failed
         )
 
-    def _simulated(self, made: tuple[Picture, Pathology]) -> None:
-        self._open(lambda: [Sight(made[0])], "A simulated lesion that no model has seen.")
+    def _simulated(self, made: tuple[Scan, Pathology]) -> None:
+        sight = Sight(Picture(made[0], (), simulated=True))
+        self._open(lambda: [sight], "A simulated lesion that no model has seen.")
         self._truth = f"It was simulated as {made[1]}."
 
     def _list_lesions(self) -> None:
