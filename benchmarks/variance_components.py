@@ -2,8 +2,8 @@
 
     python benchmarks/variance_components.py [--studies 200] [--lesions 120]
 
-Each study has the default design: about 74 out-of-bag training sets a lesion, 3 starts, 1 to 4 views and 2 to 6
-clicks a view. Every interaction is present.
+Each study has the default design: about 74 out-of-bag training sets a lesion, 3 starts, 1 to 4 views and
+2 to 6 clicks a view. Every interaction is present.
 """
 
 import argparse
