@@ -48,9 +48,8 @@ def run(options: Namespace) -> Output:
     for note in notes(results):
         warn(note)
     heading = f"{headline(results)}\nFeatures: {', '.join(results.run.table.names)}"
-    return Output(
-        repeatability_document(results), "\n\n".join(map(str, [heading, *all_tables(results), NOTICE]))
-    )
+    document = repeatability_document(results) if options.json else {}  # It lists every case.
+    return Output(document, "\n\n".join(map(str, [heading, *all_tables(results), NOTICE])))
 
 
 def _settings(options: Namespace, source: Project | Path) -> Settings:

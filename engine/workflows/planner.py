@@ -30,8 +30,7 @@ from sonocadx.engine.study.plans import (
     Sweep,
 )
 from sonocadx.engine.study.plans import Settings as Settings
-from sonocadx.engine.workflows.planning import Units, check_settings, plan
-from sonocadx.engine.workflows.planning import _too_small as too_small
+from sonocadx.engine.workflows.planning import Units, check_settings, plan, too_small
 from sonocadx.engine.workflows.repeatability import analyse_table, load_table
 
 _RUNGS, _HANDFUL = 6, 10
