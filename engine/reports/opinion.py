@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from sonocadx.engine.reports.chance import chance, stated
 from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone
 from sonocadx.engine.reports.text import TextTable, percent
 from sonocadx.engine.study.frozen import FrozenModel
@@ -20,18 +21,6 @@ INTERVAL_MEANING = (
     "Another click or view moves it further."
 )
 _BINS = 25
-
-
-def chance(probability: float) -> str:
-    """Never 0 % or 100 %, which no model can know."""
-    if not 0.001 <= probability <= 0.99:
-        return "< 0.1 %" if probability < 0.5 else "> 99 %"
-    return f"{100 * probability:.{int(probability < 0.0995)}f} %"
-
-
-def stated(share: float) -> str:
-    """A share that the user may have typed, with the digits that they gave it."""
-    return f"{100 * share:.3g} %"
 
 
 def span(opinion: Opinion) -> str:

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.special import logit
 
 from sonocadx.engine.arrays import Flags, Floats
+from sonocadx.engine.reports.chance import chance, stated
 from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone
 from sonocadx.engine.reports.document import nan_to_null
-from sonocadx.engine.reports.opinion import MISMATCH, chance, model_document, model_table, stated
+from sonocadx.engine.reports.opinion import MISMATCH, model_document, model_table
 from sonocadx.engine.reports.outcome import Outcome
 from sonocadx.engine.reports.roc import estimate
 from sonocadx.engine.reports.text import TextTable, interval

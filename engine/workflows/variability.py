@@ -36,7 +36,7 @@ from sonocadx.engine.workflows.ensemble import SCORE_VIEWS, run_settings, train
 from sonocadx.engine.workflows.freeze import one_click_method
 from sonocadx.engine.workflows.inputs import project_table
 from sonocadx.engine.workflows.opinion import outline_counts
-from sonocadx.engine.workflows.readings import project_ratings
+from sonocadx.engine.workflows.readings import damage_notes, project_ratings
 from sonocadx.imaging.geometry import Point
 
 __all__ = ["Settings", "analyse", "inputs", "lesion_overlays"]
@@ -86,7 +86,7 @@ def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = Non
         lesions,
         readers_trouble(project_ratings(source), [one.name for one in lesions]),
         {one.name: _most_moved(source, one, method) for one in drawn},
-        [*filter(None, [table.left_out_sentence()]), *notes, *ensemble.notes],
+        [*filter(None, [table.left_out_sentence()]), *notes, *ensemble.notes, *damage_notes(source)],
     )
 
 

@@ -6,14 +6,13 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
+from sonocadx.engine.reports.chance import chance, stated
 from sonocadx.engine.reports.opinion import (
     INTERVAL_MEANING,
-    chance,
     members_chart,
     seen_sentence,
     sides_sentence,
     span,
-    stated,
     warnings,
 )
 from sonocadx.engine.study.frozen import FrozenModel

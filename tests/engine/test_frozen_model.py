@@ -15,7 +15,7 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports.opinion import chance
+from sonocadx.engine.reports.chance import chance
 from sonocadx.engine.stats.calibration import calibrate
 from sonocadx.engine.storage.hdf5 import read_tree, write_tree
 from sonocadx.engine.storage.model_file import read_model, write_model

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 
-from sonocadx.engine.reports.opinion import chance
+from sonocadx.engine.reports.chance import chance
 from sonocadx.engine.wording import repeat_verdict
 from sonocadx.engine.workflows.demo import new_simulated_image
 from sonocadx.imaging.geometry import Point
