@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -28,14 +29,25 @@ PROTOCOL = "protocol.h5"
 MERGE = "merge.h5"
 """Sessions that a merge changed together. Until it is emptied, they count instead of their own files."""
 
+Stored = TypeVar("Stored")
 Save = Callable[[ReadingSession, Sequence[Event]], None]
 
-# By file, with its seal: unpacking a long session takes ten times as long as reading it.
-_unpacked: WeakKeyDictionary[Project, dict[str, tuple[bytes, ReadingSession]]] = WeakKeyDictionary()
+_unpacked: WeakKeyDictionary[Project, dict[str, tuple[bytes, Any]]] = WeakKeyDictionary()
+
+
+def _read(project: Project, name: str, unpack: Callable[[Tree], Stored]) -> Stored:
+    """The file is checked each time, but unpacked, which takes far longer, only when its seal is new."""
+    known = _unpacked.setdefault(project, {})
+    with project.marking:
+        seal, tree = read_seal(project.path / name), project.read(name)
+    if name not in known or known[name][0] != seal:
+        known[name] = seal, unpack(tree)
+    stored: Stored = known[name][1]
+    return stored
 
 
 def read_protocol(project: Project) -> ObserverProtocol | None:
-    return unpack_protocol(project.read(PROTOCOL)) if project.holds(PROTOCOL) else None
+    return _read(project, PROTOCOL, unpack_protocol) if project.holds(PROTOCOL) else None
 
 
 def write_protocol(project: Project, protocol: ObserverProtocol, *events: Event) -> None:
@@ -48,17 +60,12 @@ def session_file(reader: str, name: str, imported: bool = False) -> str:
 
 def read_sessions(project: Project) -> list[ReadingSession]:
     """Those that are whole. `damaged_sessions` then names the others."""
-    sessions, known = {}, _unpacked.setdefault(project, {})
-    with project.marking:
-        seals = {name: read_seal(project.path / name) for name in project.files_in("sessions")}
-        merged = _merged(project)
-    for name, seal in seals.items():
-        with suppress(DamagedError):
-            tree = project.read(name)
-            if name not in known or known[name][0] != seal:
-                known[name] = seal, unpack_session(tree)
-            sessions[name] = known[name][1]
-    sessions |= {name: unpack_session(tree) for name, tree in merged.items()}
+    sessions = {}
+    with project.marking:  # So as never to see half a merge.
+        for name in project.files_in("sessions"):
+            with suppress(DamagedError):
+                sessions[name] = _read(project, name, unpack_session)
+        sessions |= {name: unpack_session(tree) for name, tree in _merged(project).items()}
     # A sync program's "conflicted copy" of a file is not a second session.
     return [one for name, one in sorted(sessions.items()) if name == _file_of(one)]
 
