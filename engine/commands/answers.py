@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn
+from sonocadx.engine.storage.answers_folder import spare_place
 from sonocadx.engine.workflows.package import Package
 
 
@@ -16,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Output:
-    with closing(Package(options.package)) as package:
+    with closing(Package(options.package, spare_place())) as package:
         returned = package.write_answers(options.out)
     for note in returned.notes:
         warn(note)

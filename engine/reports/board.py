@@ -48,7 +48,7 @@ def read_board(project: Project) -> Board | None:
     standings = [standing(Schedule.of(protocol, sessions, one, damage), sizes) for one in design.readers]
     standings = [one._replace(has_package=one.reader in away) for one in standings]
     header = ["Reader", *map(session_title, sizes), "Next"]
-    rows = [[one.reader + " (package)" * one.has_package, *one.progress, one.due] for one in standings]
+    rows = [[one.reader + " · package" * one.has_package, *one.progress, one.due] for one in standings]
     return Board(
         f"{SIMULATED} · " * project.study.simulated + summary(design),
         is_frozen(project, protocol, sessions),

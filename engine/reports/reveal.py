@@ -11,7 +11,7 @@ def reveal_wording(reveal: Reveal) -> tuple[str, str, str, str]:
     meaning, interval = f"It assumes that {chance(reveal.prevalence)} of all the lesions are cancer.", ""
     if low is not None and high is not None:
         interval = f"Repeatability interval: {chance(low)} to {chance(high)}"
-        meaning += " Trained on other lesions, the computer would stay within the interval 95 times in 100."
+        meaning += " Retrained on other lesions, it would answer within the interval 95 times in 100."
     return (
         f"Likelihood {reveal.locked.value(LIKELIHOOD)} %" + f", category {category}" * bool(category),
         f"Probability of malignancy: {chance(probability)}",

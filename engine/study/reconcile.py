@@ -21,6 +21,14 @@ def final(history: History) -> Mapping[bool, Response]:
     return {answer.aided: answer.response for answer in history}
 
 
+def goes_further(copy: ReadingSession, other: ReadingSession) -> bool:
+    """Whether it has every answer of the other, and more answers or a lock besides."""
+    histories = copy.histories()
+    return (len(copy.answers), bool(copy.finished)) > (len(other.answers), bool(other.finished)) and all(
+        histories.get(place, [])[: len(history)] == history for place, history in other.histories().items()
+    )
+
+
 def joined(ours: ReadingSession, theirs: ReadingSession, settle: Settle) -> ReadingSession:
     """The two have the same cases and questions. Where a conflict stays open, ours stands."""
     histories, aside = ours.histories(), replace(ours, answers=ours.set_aside).histories()

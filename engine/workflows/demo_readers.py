@@ -26,7 +26,7 @@ from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.phantom import Phantom
 from sonocadx.imaging.phantom_beam import SPACING
 
-USER, AIDED_USER = "You", "You, aided"
+USER, AIDED_USER = "You", "You (aided)"
 _AIDED = f"{AIDED}1"
 # Days before today of the teaching cases and the three sessions: the paper's gaps of one and two months.
 _DAYS_AGO = {

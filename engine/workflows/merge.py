@@ -40,7 +40,7 @@ class Conflict(NamedTuple):
     lesion: str
     """Empty if the whole session is in conflict."""
     in_project: str
-    """Or in an earlier file of the same merge. Only what differs, and when it was said."""
+    """Or in an earlier file of the same merge. When it was said, and only what differs."""
     in_file: str
 
 
@@ -223,4 +223,4 @@ def _differing(session: ReadingSession, history: History, other: History) -> str
 
     time, theirs = history[-1].time, words(other)
     differing = "; ".join(word for word in words(history) if word not in theirs) or "otherwise the same"
-    return f"{differing} ({local(time) if time else 'undated'})"
+    return f"{local(time) if time else 'Undated'} · {differing}"

@@ -1,9 +1,8 @@
 """A package in its reader's hands. The file never changes: the answers go into a folder beside it."""
 
-import errno
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -13,9 +12,8 @@ from zipfile import ZipFile
 
 from sonocadx.engine.errors import DamagedError, InputError
 from sonocadx.engine.jobs import Job, Progress
+from sonocadx.engine.storage.answers_folder import AnswersFolder
 from sonocadx.engine.storage.atomic import replace_file
-from sonocadx.engine.storage.hdf5 import read_tree, write_tree
-from sonocadx.engine.storage.lock import WriterLock
 from sonocadx.engine.storage.observer_files import Save, growing_packer, session_file
 from sonocadx.engine.storage.package_file import (
     decode_picture,
@@ -24,9 +22,8 @@ from sonocadx.engine.storage.package_file import (
     write_answers,
 )
 from sonocadx.engine.storage.parcel import ANSWERS, PACKAGE, distrusting, plain_name, read_member, target
-from sonocadx.engine.storage.session_tree import unpack_session
 from sonocadx.engine.study.blind import Material
-from sonocadx.engine.study.history import Event
+from sonocadx.engine.study.reconcile import goes_further
 from sonocadx.engine.study.sessions import TEACHING, ReadingSession
 from sonocadx.engine.wording import count_of
 from sonocadx.engine.workflows.schedule import Schedule
@@ -49,10 +46,9 @@ class Returned(NamedTuple):
 
 
 class Package:
-    def __init__(self, path: Path, nearby: Iterable[Path] = ()) -> None:
-        """`nearby` are other folders in which to look for the answers, should the file have been moved."""
+    def __init__(self, path: Path, spare: Path | None = None) -> None:
+        """`spare` is where a second copy of the answers is kept."""
         self.path = path
-        self._lock: WriterLock | None = None
         with distrusting(path, PACKAGE), ExitStack() as on_failure:
             self._archive = on_failure.enter_context(ZipFile(path))
             self.contents = read_package_contents(self._archive)
@@ -62,27 +58,13 @@ class Package:
         # Not from the file's name, so that a renamed or a later package finds the same answers.
         key = hashlib.sha256(json.dumps([envelope.study, envelope.protocols[0], self.reader]).encode())
         name = f"sonocadx answers {plain_name(self.reader)} {key.hexdigest()[:8]}"
-        folders = [parent / name for parent in (path.resolve().parent, *nearby)]
-        self.folder = next((folder for folder in folders if any(folder.glob("sessions/*.h5"))), folders[0])
-
-    def claim(self) -> None:
-        """Become the one writer of the answers."""
-        if self._lock is None:
-            try:
-                self.folder.mkdir(exist_ok=True)
-            except OSError as error:
-                raise InputError(
-                    f"{self.path}: your answers cannot be saved beside this file ({error.strerror}). "
-                    "Copy it to a folder of your own, and open it there."
-                ) from error
-            if (lock := WriterLock(self.folder)).refusal:
-                raise InputError(f"{self.folder}: your answers cannot be saved here, because {lock.refusal}.")
-            self._lock = lock
+        self.folder = path.resolve().with_name(name)
+        self._answers = AnswersFolder(self.folder, spare)
+        self.claim = self._answers.claim
 
     def close(self) -> None:
         self._archive.close()
-        if self._lock:
-            self._lock.release()
+        self._answers.release()
 
     def verify(self) -> Job[None]:
         """Now, so that a damaged picture does not stop a session half-way."""
@@ -94,7 +76,7 @@ class Package:
                     yield Progress("Checking the package", done, len(loops))
 
     def schedule(self, reader: str) -> Schedule:
-        own, damage = self._read_folder()
+        own, damage = self._answers.read()
         sessions = self._packed | {one.name: one for one in own if not self._is_superseded(one)}
         done = {session_file(self.reader, name) for name, one in self._packed.items() if one.finished}
         damage = [error for error in damage if f"sessions/{error.path.name}" not in done]
@@ -125,13 +107,8 @@ class Package:
 
     def saver(self, session: ReadingSession) -> Save:
         self.claim()
-        path, pack = self.folder / session_file(self.reader, session.name), growing_packer(session)
-
-        def save(changed: ReadingSession, _: Sequence[Event]) -> None:
-            self._require_folder()
-            write_tree(path, pack(changed), compress=True)
-
-        return save
+        name, pack = session_file(self.reader, session.name), growing_packer(session)
+        return lambda changed, _: self._answers.write(name, pack(changed))
 
     @property
     def suggested_stem(self) -> str:
@@ -161,47 +138,27 @@ class Package:
         return not (saved.exists() and saved.read_bytes() == _in_short(sessions)) if sessions else None
 
     def _to_return(self) -> tuple[list[ReadingSession], list[DamagedError]]:
-        own, damage = self._read_folder()
+        own, damage = self._answers.read()
         if any(one.version >= len(self.contents.envelope.protocols) for one in own):
             raise InputError(f"{self.path}: you have read from a newer package since. Open that one.")
         order = {name: place for place, name in enumerate(self.contents.names)}
         given = [replace(one, drafts={}) for one in own if one.answers]
         return sorted(given, key=lambda one: order.get(one.name, len(order))), damage
 
-    def _require_folder(self) -> None:
-        if self._lock and not self.folder.is_dir():
-            cause = "the folder of your answers is no longer there. Connect its drive or move it back"
-            raise FileNotFoundError(errno.ENOENT, cause, str(self.folder))
-
-    def _read_folder(self) -> tuple[list[ReadingSession], list[DamagedError]]:
-        self._require_folder()
-        sessions, damage = [], []
-        for path in sorted(self.folder.glob(f"sessions/{'[0-9a-f]' * 16}.h5")):
-            try:
-                sessions.append(unpack_session(read_tree(path)))
-            except DamagedError as error:
-                damage.append(error)
-        return sessions, damage
-
     def _is_superseded(self, own: ReadingSession) -> bool:
-        """Whether the package's copy of a session has gone further, with no answer of this one at risk."""
-        if (packed := self._packed.get(own.name)) is None or own.finished:
-            return False
-        histories = packed.histories()
-        return bool(packed.finished) or (
-            len(packed.answers) > len(own.answers)
-            and all(histories.get(at, [])[: len(mine)] == mine for at, mine in own.histories().items())
-        )
+        """By the package's copy. One that is locked there is never written again, so no answer is at risk."""
+        packed = self._packed.get(own.name)
+        return bool(packed and not own.finished and (packed.finished or goes_further(packed, own)))
 
 
 def _in_short(sessions: Iterable[ReadingSession]) -> bytes:
     return json.dumps(sorted((one.name, len(one.answers), bool(one.finished)) for one in sessions)).encode()
 
 
-def open_package(path: Path, nearby: Iterable[Path] = ()) -> Job[Package]:
+def open_package(path: Path, spare: Path | None = None) -> Job[Package]:
     """For reading."""
     yield Progress("Opening", 0, 0)
-    package = Package(path, nearby)
+    package = Package(path, spare)
     with ExitStack() as on_failure:
         on_failure.callback(package.close)
         yield from package.verify()

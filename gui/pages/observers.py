@@ -61,7 +61,7 @@ class ObserversPage(QStackedWidget):
         board.setSpacing(12)
         self.addWidget(scrolling(panel(board)))
         for form in (self.form, self.package_form, self.merge_form):
-            self.addWidget(panel(column(form, margin=12)))
+            self.addWidget(scrolling(panel(column(form, margin=12))))
         for widget in (self.advice, self.result):
             widget.hide()
         self.form.closed.connect(partial(self._done, ""))

@@ -47,9 +47,9 @@ class AidPanel(QFrame):
         self.setProperty("role", "card")
         self.setLayout(
             column(
-                *(label("Your own answer, now locked", "heading"), self.locked),
+                *(label("Your own answer, now locked", "heading"), self.locked, label()),
                 *(label("The computer's output", "heading"), self.output, self.interval, self._scale),
-                self._meaning,
+                *(self._meaning, label(), label("Now answer again, the same or otherwise.", "heading")),
                 margin=10,
             )
         )

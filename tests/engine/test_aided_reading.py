@@ -136,7 +136,7 @@ def test_the_demo_has_aided_readings_clicks_and_a_session_to_try(small_demo):
     with closing(Project(small_demo)) as project:
         readings, notes = aided_readings(project)
         assert (len(readings), len({one.reader for one in readings}), notes) == (5 * 26, 5, [])
-        sitting = Sitting(project, "You, aided")
+        sitting = Sitting(project, "You (aided)")
         assert (sitting.title, sitting.step().number) == ("Aided session 1", 1)
         errors_mm = [
             0.09 * math.dist(answer.response.clicks[0], project.study.view_by_id[one.cases[at][0]].centre)

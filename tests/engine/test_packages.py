@@ -245,11 +245,11 @@ def test_a_conflict_stops_the_whole_merge_until_it_is_settled(cli, project, send
     before = snapshot(project.path)
     assert cli.run("merge", project.path, *files, "--json") == 1
     (conflict,) = json.loads(cli.out)["conflicts"]
-    assert (conflict["case"], conflict["project"][:11], conflict["file"][:12]) == (
-        lesion,
+    assert conflict["case"] == lesion
+    assert [conflict[side].split(" · ")[1].split(";")[0] for side in ("project", "file")] == [
         "shape: oval",
         "shape: round",
-    )
+    ]
     assert "Give a reason" in cli.refusal("merge", project.path, *files, "--keep", keep)
     assert snapshot(project.path) == before
     assert "1 conflict settled" in cli.text("merge", project.path, *files, "--keep", keep, "--reason=Phoned")
@@ -366,20 +366,28 @@ def test_a_damaged_session_is_named_skipped_and_never_overwritten(project, send)
     assert (len(shapes_said(project)), path.read_bytes()) == (5, damaged)
 
 
-def test_the_reader_has_one_window_and_finds_their_answers_after_a_move(project, send, tmp_path):
+def test_the_reader_has_one_window_and_a_spare_copy_of_their_answers(project, tmp_path):
     design(project)
-    read(package := send(), 2)
-    with pytest.raises(InputError, match="in use by"):
-        finish(open_package(package.path))
-    package.close()
-    moved = package.path.rename(tmp_path / "Ann (1).sonopack")
-    with closing(finish(open_package(moved, [package.path.parent]))) as again:
-        assert (Sitting(again, "Ann").step().number, again.has_unsent()) == (3, True)
-        returned(again)
-        assert again.has_unsent() is False
-        flip_a_bit(again.folder / session_file("Ann", "1"))
-        with pytest.raises(DamagedError):
-            Sitting(again, "Ann")
+    path, spare = finish(write_package(project, "Ann", tmp_path)).path, tmp_path / "data" / "answers"
+    with closing(finish(open_package(path, spare))) as package:
+        read(package, 2)
+        with pytest.raises(InputError, match="in use by"):
+            finish(open_package(path))
+    (tmp_path / "desktop").mkdir()
+    moved = shutil.copy(path, tmp_path / "desktop" / "Ann (1).sonopack")
+    with closing(finish(open_package(moved, spare))) as package:
+        assert (read(package, 1).step().number, package.has_unsent()) == (4, True)
+        returned(package)
+        assert package.has_unsent() is False
+    with closing(finish(open_package(path, spare))) as package:
+        assert Sitting(package, "Ann").step().number == 4
+    flip_a_bit(file := package.folder / session_file("Ann", "1"))
+    damaged = file.read_bytes()
+    with closing(finish(open_package(path))) as package, pytest.raises(DamagedError, match=file.name):
+        Sitting(package, "Ann")
+    with closing(finish(open_package(path, spare))) as package:
+        assert Sitting(package, "Ann").step().number == 4
+    assert [one.read_bytes() for one in package.folder.glob("*.damaged")] == [damaged]
 
 
 def test_the_commands(cli, project, tmp_path, monkeypatch):

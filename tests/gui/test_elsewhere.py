@@ -117,7 +117,7 @@ def test_conflicts_are_settled_one_by_one(user, qtbot, study, tmp_path):
     (form := page.merge_form).begin([answers])
     user.settle()
     assert "2 conflicts" in form.summary.text()
-    assert re.search("project: shape: oval.*\nIn the file: shape: round", form.detail.text())
+    assert re.search("project: .* shape: oval.*\nIn the file: .* shape: round", form.detail.text())
     for row, side in enumerate(("project", "file")):
         assert not form.settle.isEnabled()
         form.view.selectRow(row)
