@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -23,13 +24,21 @@ class Operating(NamedTuple):
     specificity: Estimate
 
 
-class Target(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Target:
     """The threshold that a target sensitivity or specificity needs, and what holding its median gives."""
 
     threshold: Estimate
     held: Operating
-    envelope: Indices
-    """The iterations at its corners."""
+    aim: float
+    of_sensitivity: bool
+
+    @cached_property
+    def envelope(self) -> Indices:
+        """The iterations at its corners."""
+        shares = self.held.sensitivities, self.held.specificities
+        aimed, other = shares if self.of_sensitivity else reversed(shares)
+        return stats.envelope(aimed, other, self.aim)
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,7 +205,6 @@ def _classifier(run: Run, place: int, name: str) -> ClassifierResults:
     counted = _counted(run, place, name, thresholds)
     whole = counted.done == len(trials.test_auc) and np.array_equal(counted.thresholds, thresholds, True)
     known = whole and not np.isnan(threshold)
-    sensitive, specific = _hold(counted, 0), _hold(counted, 1)
     aucs = stats.auc_632plus(trials.apparent_auc, trials.test_auc)
     mean_sigma, sd_sigma = stats.mean_and_sd(sigma)
     return ClassifierResults(
@@ -211,16 +219,8 @@ def _classifier(run: Run, place: int, name: str) -> ClassifierResults:
         mean_sigma=mean_sigma,
         sd_sigma=sd_sigma,
         decision_threshold=threshold,
-        at_sensitivity=Target(
-            for_sensitivity,
-            sensitive,
-            stats.envelope(sensitive.sensitivities, sensitive.specificities, settings.sensitivity),
-        ),
-        at_specificity=Target(
-            for_specificity,
-            specific,
-            stats.envelope(specific.specificities, specific.sensitivities, settings.specificity),
-        ),
+        at_sensitivity=Target(for_sensitivity, _hold(counted, 0), settings.sensitivity, True),
+        at_specificity=Target(for_specificity, _hold(counted, 1), settings.specificity, False),
         profile=blocks,
         best_output=best_output,
         at_best=_hold(counted, 2),

@@ -51,7 +51,7 @@ class Table:
     def texts(self, column: str) -> list[str]:
         """`text` of every row."""
         place = self.columns.get(column, MAX_COLUMNS)
-        return [cells[place] if place < len(cells) else "" for _, cells in self.rows]
+        return [row.cells[place] if place < len(row.cells) else "" for row in self.rows]
 
     def required(self, row: Row, column: str) -> str:
         if text := self.text(row, column):

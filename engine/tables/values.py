@@ -98,7 +98,7 @@ class Numbers:
         columns = [self._table.texts(column) for column in self._columns]
         if all(_PLAIN_SIGNS.fullmatch("".join(texts)) for texts in columns):
             with suppress(ValueError):
-                if np.isfinite(values := np.array(columns, np.float64)).all():
+                if np.isfinite(values := np.array([list(map(float, texts)) for texts in columns])).all():
                     return values.T
         return np.array([[self(row, column) for column in self._columns] for row in self._table.rows])
 
