@@ -24,11 +24,12 @@ def write_results(draft: Draft, results: Results, why_stale: str) -> None:
         tables.threshold_table(results),
         tables.operating_table(results, one),
     ]
-    auc, sigma, best, thresholds, held = map(draft.table, chosen)
+    extra = [*tables.difference_tables(one), *tables.selection_tables(results)]
+    auc, *beside, sigma, best, thresholds, held = map(draft.table, [chosen[0], *extra, *chosen[1:]])
     *papers, running = figures.all_charts(results)
     outputs, sigmas, profile, points = map(draft.figure, papers)
     convergence = draft.figure(running, supplement=True)
-    placed = [tables.protocol_table(results), *chosen]
+    placed = [tables.protocol_table(results), *chosen, *extra]
     rest = [
         draft.table(table, supplement=True) for table in tables.all_tables(results) if table not in placed
     ]
@@ -38,7 +39,10 @@ def write_results(draft: Draft, results: Results, why_stale: str) -> None:
     draft.add(Heading("Repeatability"))
     if why_stale:
         draft.add(Paragraph(why_stale, "warning"))
-    draft.add(f"{_accuracy(one)} {auc} gives every protocol, and {convergence} the convergence.", auc)
+    also = f" See also {listed(list(map(str, beside)))}." * bool(beside)
+    draft.add(
+        f"{_accuracy(one)} {auc} gives every protocol, and {convergence} the convergence.{also}", auc, *beside
+    )
     first = classifier_title(run.settings.classifiers[0])
     draft.add(
         f"{outputs} shows the case that was least repeatable under {first}, and {sigmas} all the cases. "

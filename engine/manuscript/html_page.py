@@ -9,17 +9,11 @@ from importlib.resources import files
 from PIL import Image
 
 from sonocadx.engine.manuscript.blocks import Figure, Heading, Manuscript, Paragraph, Table, legend, stem
+from sonocadx.engine.manuscript.fitting import TEXT_MM, is_short, page_wide_parts, without_repeats
 from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.reports.typesetting import (
-    file_stem,
-    is_figures,
-    page_wide_parts,
-    printable,
-    without_repeats,
-)
+from sonocadx.engine.reports.typesetting import file_stem, is_figures, printable, prose
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-_SHORT_TABLE = 30
 
 
 def html_page(manuscript: Manuscript, pictures: Mapping[str, bytes]) -> bytes:
@@ -45,7 +39,7 @@ def html_page(manuscript: Manuscript, pictures: Mapping[str, bytes]) -> bytes:
             case Heading(text):
                 lines.append(f"<h3>{escape(text)}</h3>")
             case Paragraph(text, style):
-                lines.append(f'<p class="{style}">{escape(text)}</p>')
+                lines.append(f'<p class="{style}">{escape(prose(text))}</p>')
             case Figure():
                 lines.append(_figure(block, pictures[block.name]))
             case Table():
@@ -59,15 +53,15 @@ def _caption(exhibit: Figure | Table) -> str:
 
 def _figure(figure: Figure, png: bytes) -> str:
     with Image.open(io.BytesIO(png)) as image:
-        inches = image.width / image.info["dpi"][0]
+        share = 25.4 * image.width / image.info["dpi"][0] / TEXT_MM
     source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
-    picture = f'<img style="width: {inches / 6.85:.1%}" alt="{escape(figure.content.title)}" src="{source}">'
+    picture = f'<img style="width: {share:.1%}" alt="{escape(figure.content.title)}" src="{source}">'
     return f'<figure id="{stem(figure)}" class="whole">{picture}{_caption(figure)}</figure>'
 
 
 def _table(table: Table) -> Iterator[str]:
     printed = table.printed
-    whole = ' class="whole"' * (sum(1 + len("".join(row)) // 100 for row in printed.rows) <= _SHORT_TABLE)
+    whole = ' class="whole"' * is_short(printed)
     yield f'<figure id="{stem(table)}"{whole}>{_caption(table)}'
     for part in page_wide_parts(printed):
         yield from _grid(part)

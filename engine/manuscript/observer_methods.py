@@ -46,7 +46,7 @@ def write_methods(draft: Draft, one: Observed, title: str) -> None:
 def _conduct(protocol: ObserverProtocol) -> str:
     design, amendments = protocol.design, len(protocol.versions) - 1
     sentences = [
-        f"The protocol planned {count_of(len(design.readers), 'reader')}, "
+        f"The protocol planned {count_of(len({*design.readers} - {*design.aided_only}), 'reader')}, "
         f"{count_of(design.sessions, 'session')} each, and {count_of(len(design.cases), 'lesion')}.",
         f"Readers first saw {count_of(len(design.teaching), 'teaching case')}, which the analysis leaves out."
         * bool(design.teaching),
@@ -56,6 +56,8 @@ def _conduct(protocol: ObserverProtocol) -> str:
         * (design.sessions > 1 and design.gap_days > 0),
         f"Readers were also asked for {listed([_EXTRAS[extra] for extra in design.extras])}."
         * bool(design.extras),
+        "Sessions with the computer's aid came last, and are not part of this analysis."
+        * bool(design.aided_sessions),
         f"The protocol was amended {count_of(amendments, 'time')} after it was frozen." * bool(amendments),
     ]
     return " ".join(filter(None, sentences))

@@ -13,12 +13,17 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
 
 from sonocadx.engine.manuscript.blocks import Figure, Heading, Manuscript, Paragraph, Table, legend
+from sonocadx.engine.manuscript.fitting import (
+    TEXT_MM,
+    column_widths,
+    is_short,
+    page_wide_parts,
+    without_repeats,
+)
 from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.reports.typesetting import column_shares, page_wide_parts, printable, without_repeats
+from sonocadx.engine.reports.typesetting import printable, prose
 
-_PAGE_MM, _MARGIN_MM, _TALLEST_MM = (210, 297), 18, 215
-_TEXT_MM = _PAGE_MM[0] - 2 * _MARGIN_MM
-_SHORT_TABLE = 30
+_PAGE_MM, _TALLEST_MM = (210, 297), 215
 _SERIF, _SANS = "Times New Roman", "Arial"
 # Font, size, bold, and the space before and after, in points.
 _STYLES = {
@@ -50,7 +55,7 @@ def word_document(manuscript: Manuscript, pictures: Mapping[str, bytes]) -> byte
             case Heading(text, level, new_page):
                 document.add_heading(printable(text), level).paragraph_format.page_break_before = new_page
             case Paragraph(text, style):
-                document.add_paragraph(printable(text), _PARAGRAPHS.get(style, style.capitalize()))
+                document.add_paragraph(prose(text), _PARAGRAPHS.get(style, style.capitalize()))
             case Figure():
                 _figure(document, block, pictures[block.name])
             case Table():
@@ -69,7 +74,7 @@ def _blank(manuscript: Manuscript) -> Any:
     about.title, about.author, about.comments = manuscript.title, "", ""
     about.created = about.modified = datetime.now(UTC)
     section.page_width, section.page_height = map(Mm, _PAGE_MM)
-    section.left_margin = section.right_margin = Mm(_MARGIN_MM)
+    section.left_margin = section.right_margin = Mm((_PAGE_MM[0] - TEXT_MM) / 2)
     section.top_margin = section.bottom_margin = Mm(22)
     for name, (font, size, bold, before, after) in _STYLES.items():
         styles = document.styles
@@ -107,6 +112,7 @@ def _figure(document: Any, figure: Figure, png: bytes) -> None:
     picture = holder.add_run().add_picture(io.BytesIO(png))
     scale = min(1, Mm(_TALLEST_MM) / picture.height)
     picture.width, picture.height = int(scale * picture.width), int(scale * picture.height)
+    picture._inline.attrib.update({"distL": "0", "distR": "0"})
     picture._inline.docPr.set("descr", printable(figure.content.title))
     caption = _caption(document, figure)
     caption.space_before, caption.space_after = Pt(2), Pt(12)
@@ -118,7 +124,9 @@ def _table(document: Any, table: Table) -> None:
     parts = list(page_wide_parts(printed))
     for part in parts:
         _grid(document, part)
-        document.add_paragraph(printed.note if part is parts[-1] else "", "Note")
+        note = document.add_paragraph(printed.note if part is parts[-1] else "", "Note")
+        if not note.text:
+            note.paragraph_format.space_before = note.paragraph_format.space_after = 0
 
 
 def _grid(document: Any, table: TextTable) -> None:
@@ -131,10 +139,10 @@ def _grid(document: Any, table: TextTable) -> None:
     layout = grid._tbl.tblPr.xpath("w:tblLayout")[0]
     layout.addprevious(_xml("tblBorders", f">{rules}</w:tblBorders>"))
     layout.addnext(_xml("tblCellMar", f">{margins}</w:tblCellMar>"))
-    widths = [Mm(share * _TEXT_MM) for share in column_shares(table)]
+    widths = list(map(Mm, column_widths(table)))
     for column, width in zip(grid.columns, widths, strict=True):
         column.width = width
-    whole = sum(1 + len("".join(row)) // 100 for row in rows) <= _SHORT_TABLE
+    whole = is_short(table)
     for place, (row, texts) in enumerate(zip(grid.rows, rows, strict=True)):
         row._tr.get_or_add_trPr().extend([_xml("cantSplit"), *[_xml("tblHeader")] * (not place)])
         for cell, text, width in zip(row.cells, texts, widths, strict=True):
@@ -143,7 +151,8 @@ def _grid(document: Any, table: TextTable) -> None:
             paragraph.add_run(text)
             # By its id, since looking a style up by name takes most of the time.
             paragraph._p.style = "TableText" if place else "TableHeading"
-            paragraph.paragraph_format.keep_with_next = whole or place < 2 or place == len(rows) - 1
+            last = place == len(rows) - 1
+            paragraph.paragraph_format.keep_with_next = bool(table.note) if last else whole or place < 2
             if not place:
                 rule = '><w:bottom w:val="single" w:sz="4"/></w:tcBorders>'
                 cell._tc.tcPr.extend([_xml("tcBorders", rule), _xml("vAlign", 'w:val="bottom"/>')])

@@ -33,12 +33,12 @@ class _Look(NamedTuple):
     open: bool = False
 
 
-# Okabe and Ito's colours.
+# Okabe and Ito's colours, the pale ones darkened for white paper.
 _LOOKS = {
     Tone.FIRST: _Look("#0072b2", "o", "////"),
-    Tone.SECOND: _Look("#e69f00", "s", "\\\\\\\\", open=True),
+    Tone.SECOND: _Look("#d08a00", "s", "\\\\\\\\", open=True),
     Tone.THIRD: _Look("#009e73", "^", "...."),
-    Tone.FOURTH: _Look("#cc79a7", "D", "xxxx", open=True),
+    Tone.FOURTH: _Look("#a8457f", "D", "xxxx", open=True),
     Tone.FIFTH: _Look("#4d4d4d", "v", "----"),
     Tone.BENIGN: _Look("#2b8cc9", "o", "", open=True),
     Tone.MALIGNANT: _Look("#c44e00", "^", "//////"),

@@ -53,6 +53,8 @@ def output_chart(results: Results, one: ProtocolResults, case: int) -> Chart:
     caption = (
         f"The outputs of case {table.cases[case]} ({table.label(case)}) whenever it was in the test set, "
         f"{one.protocol}. σ is their SD, and r the width of the central 95 % of all cases' mean outputs."
+        + " This run was too large to keep each output, so the bars are approximate."
+        * bool(results.run.tallies)
     )
     return Chart("Figure 1. Test outputs", caption, panels)
 

@@ -1,16 +1,10 @@
-"""Makes text and tables fit for a page."""
+"""Makes text and tables fit for a document or a spreadsheet."""
 
 import re
 import textwrap
-from collections.abc import Iterator
 
 from sonocadx.engine.reports.text import TextTable
 
-LINE_CHARACTERS = 118
-"""How many characters of a table fit across the page."""
-_PADDING = 3
-_LONGEST_UNBROKEN = 26
-_WIDEST = 75
 _NAMES = {"case", "lesion", "patient", "reader", "session"}
 _FIGURES = re.compile(r"([-+−0-9.,%±<=()\s]|to)+")
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
@@ -19,6 +13,11 @@ _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 def printable(text: str) -> str:
     """Word and Excel refuse a file that holds a control character."""
     return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def prose(text: str) -> str:
+    """With true minus signs."""
+    return re.sub(r"(?<=[\s(])-(?=\d+\.\d)", "−", printable(text))
 
 
 def name_columns(table: TextTable) -> set[int]:
@@ -40,54 +39,7 @@ def typeset(table: TextTable) -> TextTable:
 
     header = [printable(title.replace("\n", " ")) for title in table.header]
     rows = [[cell(*one) for one in enumerate(row)] for row in table.rows]
-    return TextTable(printable(table.title), header, rows, printable(table.note))
-
-
-def without_repeats(table: TextTable) -> list[list[str]]:
-    """The rows, with a group's name in the first column only once."""
-    above = ["", *(row[0] for row in table.rows)]
-    return [
-        ["" if first == before and not is_figures(first) else first, *rest]
-        for (first, *rest), before in zip(table.rows, above, strict=False)
-    ]
-
-
-def column_shares(table: TextTable) -> list[float]:
-    """Of the page's width. What the least widths leave over goes to the columns that would wrap."""
-    least = _least_widths(table)
-    columns = zip(table.header, *table.rows, strict=True)
-    wanted = [
-        max(0, min(max(map(len, cells)), _WIDEST) + _PADDING - at)
-        for cells, at in zip(columns, least, strict=True)
-    ]
-    granted = min(1, max(0, LINE_CHARACTERS - sum(least)) / max(sum(wanted), 1))
-    widths = [at + granted * more for at, more in zip(least, wanted, strict=True)]
-    return [one / sum(widths) for one in widths]
-
-
-def _least_widths(table: TextTable) -> list[int]:
-    """Of each column, in characters, if headings and long cells wrap."""
-    widths = []
-    for title, *cells in zip(table.header, *table.rows, strict=True):
-        lines = [*textwrap.wrap(title, 9, break_long_words=False), *cells]
-        widths.append(_PADDING + min(max(map(len, lines), default=0), _LONGEST_UNBROKEN))
-    return widths
-
-
-def page_wide_parts(table: TextTable) -> Iterator[TextTable]:
-    """The table, cut into parts that fit across the page. Each repeats the columns that name the rows."""
-    widths = _least_widths(table)
-    for kept in range(1, min(3, len(widths)) + 1):
-        if len({tuple(row[:kept]) for row in table.rows}) == len(table.rows):
-            break
-    parts = [list(range(kept))]
-    for column in range(kept, len(widths)):
-        if sum(widths[at] for at in (*parts[-1], column)) > LINE_CHARACTERS:
-            parts.append(list(range(kept)))
-        parts[-1].append(column)
-    for part in parts:
-        header, *rows = ([row[at] for at in part] for row in (table.header, *table.rows))
-        yield table._replace(header=header, rows=rows)
+    return TextTable(printable(table.title), header, rows, prose(table.note))
 
 
 def file_stem(title: str) -> str:

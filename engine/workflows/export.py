@@ -16,6 +16,7 @@ from sonocadx.engine.study.records import View
 from sonocadx.engine.tables.features import feature_rows, write_features
 from sonocadx.engine.tables.writing import write_csv
 from sonocadx.engine.wording import NOTICE, SIMULATED, count_of
+from sonocadx.engine.workflows.aided_readings import export_aided_readings
 from sonocadx.engine.workflows.measuring import lesion_features
 from sonocadx.engine.workflows.outline import current_marks, flagged_notes, outline_pending
 from sonocadx.engine.workflows.readings import export_readings
@@ -87,6 +88,7 @@ def export_study(
                     write_features(folder / file, FEATURE_SETS[name], lesions, project.study.simulated)
         if "readings" in parts:
             counts["readings"] = export_readings(project, folder / "readings.csv")
+            counts["readings"] += export_aided_readings(project, folder / "aided_readings.csv")
         if not any(counts.values()):
             raise InputError(" ".join([f"{project.path}: there is nothing to export.", *notes]))
         exported = Exported(counts, held_back, notes)

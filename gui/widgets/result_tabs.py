@@ -23,10 +23,12 @@ class ResultTabs(QTabWidget):
         self._shown: Shown | None = None
         self._drawers: list[Callable[[Shown], None]] = []
         self.tables = {name: TextTableView() for name in ("1", "3", "4", "5", "sigma", "best")}
+        self.differences, self.selection = TextTableView(), TextTableView()
         self.convergence, self.sigma, self.profile = ChartView(170), ChartView(190), ChartView(170)
         self.operating, self.ranking, self.notes = ChartView(250), Ranking(), label(role="muted")
         t = self.tables
-        self._add("AUC", self._draw_auc, self.convergence, t["3"], self.convergence, t["1"], self.notes)
+        accuracy = t["3"], self.differences, self.selection, self.convergence, t["1"], self.notes
+        self._add("AUC", self._draw_auc, self.convergence, *accuracy)
         self._add("Cases", self.ranking.draw, self.ranking, self.ranking)
         self._add("Overall σ", self._draw_sigma, self.sigma, self.sigma, t["sigma"])
         self._add("Profile", self._draw_profile, self.profile, self.profile, t["best"])
@@ -57,6 +59,13 @@ class ResultTabs(QTabWidget):
     def _draw_auc(self, shown: Shown) -> None:
         self.tables["1"].draw(tables.protocol_table(shown.results))
         self.tables["3"].draw(tables.auc_table(shown.results))
+        for view, found in (
+            (self.differences, tables.difference_tables(shown.one)),
+            (self.selection, tables.selection_tables(shown.results)),
+        ):
+            view.setVisible(bool(found))
+            for table in found:
+                view.draw(table)
         self.convergence.draw(figures.convergence_chart(shown.results))
         show_text(self.notes, "\n".join(tables.notes(shown.results)))
 
