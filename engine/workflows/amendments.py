@@ -8,6 +8,7 @@ from sonocadx.engine.study.observer import Case, Design, ObserverProtocol
 from sonocadx.engine.study.sessions import TEACHING, ReadingSession
 from sonocadx.engine.wording import count_of, some
 from sonocadx.engine.workflows.readings import lesion_names
+from sonocadx.engine.workflows.schedule import session_names
 
 _NUMBERS = {
     "sessions": "sessions",
@@ -19,9 +20,12 @@ _NUMBERS = {
 
 def outputs_are_out(protocol: ObserverProtocol, sessions: Iterable[ReadingSession]) -> bool:
     """Whether a reader may have seen the computer's outputs."""
-    return any(one.with_outputs for one in protocol.packages) or any(
-        one.aided and one.answers for one in sessions
-    )
+    return bool(_have_outputs(protocol, sessions))
+
+
+def _have_outputs(protocol: ObserverProtocol, sessions: Iterable[ReadingSession]) -> set[str]:
+    sent = {one.reader for one in protocol.packages if one.with_outputs}
+    return sent | {one.reader for one in sessions if one.aided and one.answers}
 
 
 def check_amendment(
@@ -38,6 +42,12 @@ def check_amendment(
         raise InputError(
             f"Readers were taught with {some(seen)} and saw the pathology, so it cannot be a study case."
         )
+    for reader in sorted(_have_outputs(protocol, sessions)):
+        added = set(session_names(design, reader)) - set(session_names(protocol.design, reader))
+        if any(name.isdecimal() for name in added):
+            raise InputError(
+                f"{reader} may have seen the computer's outputs, so can take no new unaided session."
+            )
     if design.show_interval != protocol.design.show_interval and outputs_are_out(protocol, sessions):
         raise InputError("Aided reading has begun, so whether the interval shows can no longer change.")
 

@@ -95,7 +95,7 @@ class Package:
     def material(self, session: ReadingSession) -> Material:
         material = self.contents.material
         needed = material.outputs if session.aided else material.lessons
-        lacking = (session.aided or session.name == TEACHING) and needed.keys() < {*needed, *session.cases}
+        lacking = (session.aided or session.name == TEACHING) and set(session.cases) - needed.keys()
         if lacking or session.version >= len(self.contents.envelope.protocols):
             raise InputError(f"{self.path}: you began {session.title.lower()} in a newer package. Open that.")
         return material

@@ -73,8 +73,8 @@ class DesignForm(QWidget):
         self.save = button("Save the design", self._save, "primary")
         self.readers.setMaximumHeight(110)
         self.aided = AidedFields()
-        for field, name in ((self.lexicon, "Lexicon"), (self.readers, "Readers"), (self.reason, "Reason")):
-            field.setAccessibleName(name)
+        for widget, name in ((self.lexicon, "Lexicon"), (self.readers, "Readers"), (self.reason, "Reason")):
+            widget.setAccessibleName(name)
         numbers = QFormLayout()
         for title, field in (
             ("Sessions", self.sessions),

@@ -26,9 +26,8 @@ class AidedFields(QWidget):
         self.model = PathField(
             "Frozen model", "A frozen model", QFileDialog.FileMode.ExistingFile, f"Frozen models (*{SUFFIX})"
         )
-        self.prevalence = QDoubleSpinBox(
-            suffix=" %", decimals=1, maximum=99.9, specialValueText="the model's"
-        )
+        self.prevalence = QDoubleSpinBox(suffix=" %", decimals=1, maximum=99.9)
+        self.prevalence.setSpecialValueText("the model's")
         self.readers = QPlainTextEdit(placeholderText="One name on each line", tabChangesFocus=True)
         self.readers.setAccessibleName("Readers who take no unaided session")
         self.readers.setMaximumHeight(90)

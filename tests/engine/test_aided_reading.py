@@ -99,6 +99,8 @@ def test_outputs_that_a_reader_has_seen_are_fixed(project):
         amend(project, aid=AID._replace(model="Another"))
     with pytest.raises(InputError, match="interval"):
         amend(project, show_interval=False)
+    with pytest.raises(InputError, match="Ann may have seen"):
+        amend(project, sessions=1)
     amend(project, aid=AID)
     assert read_protocol(project).design.aid.outputs == OUTPUTS | {(0,): ComputerOutput(0.5)}
 

@@ -7,6 +7,7 @@ import re
 import shutil
 from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -189,6 +190,17 @@ def test_reading_elsewhere_gives_what_reading_here_would(project, send):
         (30, "2", 60, "2", AID.outputs[view,]) for view in range(1, 5)
     ]
     assert path.stat().st_size < 4000
+
+
+def test_a_study_of_format_1_with_a_loop_carries_on_elsewhere(tmp_path):
+    old = Path(__file__).parents[1] / "projects" / "format-1.sonocadx"
+    with closing(Project(shutil.copytree(old, tmp_path / old.name))) as project:
+        reader, loop = "Simulated A", project.study.views[2]
+        with closing(Package(finish(write_package(project, reader, tmp_path)).path)) as package:
+            (alias,) = (view for view, one in package.contents.material.loops.items() if one.frames == 2)
+            np.testing.assert_array_equal(package.frame(alias, 1).pixels, project.frame(loop, 1).pixels)
+            read(package, reader=reader)
+            assert finish(merge(project, [returned(package)])).gains == [(reader, "2", 1, 0, 2, 2, True)]
 
 
 def test_the_gap_holds_in_a_package_also_after_a_session_read_at_home(project, send):
