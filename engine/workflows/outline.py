@@ -65,7 +65,8 @@ def catch_up(project: Project, view: View, method: Method | None = None) -> tupl
 
 
 def pending_views(project: Project) -> list[View]:
-    return [view for view in project.study.views if project.status(view) is Status.PENDING]
+    pending = project.views_with(Status.PENDING)
+    return [view for view in project.study.views if view.id in pending] if pending else []
 
 
 def outline_pending(
