@@ -1,10 +1,11 @@
-"""With no argument or a project, opens the window. With a command, runs it."""
+"""With no argument, a project or a reader's package, opens the window. With a command, runs it."""
 
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from sonocadx.engine.commands.parser import COMMANDS, run_command
+from sonocadx.engine.storage.parcel import is_package
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -17,7 +18,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _names_a_project(argument: str) -> bool:
-    return argument not in COMMANDS and (Path(argument).suffix == ".sonocadx" or Path(argument).is_dir())
+    path = Path(argument)
+    return argument not in COMMANDS and (path.suffix == ".sonocadx" or path.is_dir() or is_package(path))
 
 
 if __name__ == "__main__":

@@ -11,9 +11,10 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMainWindow, QStackedWidget
 
 from sonocadx.engine.jobs import Job
+from sonocadx.engine.storage.parcel import PACKAGE, SUFFIXES, is_package
 from sonocadx.engine.storage.project import SUFFIX, Project
 from sonocadx.engine.wording import NOTICE, count_of
-from sonocadx.engine.workflows.opening import create_project, open_demo, open_project
+from sonocadx.engine.workflows.opening import create_project, open_demo, open_package, open_project
 from sonocadx.gui import messages, preferences, theme
 from sonocadx.gui.kernels import Kernels
 from sonocadx.gui.menus import Menus
@@ -24,7 +25,8 @@ from sonocadx.gui.widgets.parts import column, label, panel, show_text
 from sonocadx.gui.workers import Jobs
 
 if TYPE_CHECKING:
-    from sonocadx.gui.pages.reader_mode import ReaderMode
+    from sonocadx.engine.workflows.package import Package
+    from sonocadx.gui.pages.reading_room import ReadingRoom
 
 _ROOMY = QSize(1600, 950)
 
@@ -36,8 +38,8 @@ class MainWindow(QMainWindow):
         theme.apply_theme(application, preferences.theme())
         self.jobs, self.kernels = Jobs(self), Kernels(self)
         self.workspace: Workspace | None = None
-        self.reader_mode: ReaderMode | None = None
-        self.welcome = WelcomePage(self.ask_new, self.ask_open, self.open_demo)
+        self.reader_mode: ReadingRoom | None = None
+        self.welcome = WelcomePage(self.ask_new, self.ask_open, self.ask_open_package, self.open_demo)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self.banner = label(role="warning")
@@ -65,7 +67,7 @@ class MainWindow(QMainWindow):
         """Import the pages and compile the kernels while the user looks at the first screen."""
 
         def import_pages() -> None:
-            for name in (*PAGES, "reader_mode"):
+            for name in (*PAGES, "reader_mode", "package_room"):
                 import_module(f"{__package__}.pages.{name}")
 
         self.jobs.lane.call(import_pages, lambda _: self.kernels.start(), self.show_error)
@@ -75,7 +77,12 @@ class MainWindow(QMainWindow):
         self.menus.enable()
 
     def open_project(self, path: Path) -> None:
-        self._open(open_project(path), path)
+        """Or a reader's package."""
+        if not is_package(path):
+            self._open(open_project(path), path)
+        elif not self.jobs.busy:
+            job = open_package(path, [one.parent for one in preferences.recent_projects()])
+            self._unless_unsaved(partial(self.jobs.start, job, self._package_opened, self.show_error))
 
     def new_project(self, path: Path) -> None:
         self._open(create_project(path), None)
@@ -111,24 +118,46 @@ class MainWindow(QMainWindow):
         session = self.workspace.session
         if not session.project.read_only:  # A second window must not undo the first one's reader mode.
             preferences.set_reader_mode(session.project.path, on)
-        theme.apply_theme(self._application, "dark" if on else preferences.theme())
-        if self.reader_mode:
-            self.workspace.show_page("observers")
-            self._pages.removeWidget(self.reader_mode)
-            self.reader_mode.deleteLater()
-            session.readings_changed.emit()
-        self.reader_mode = ReaderMode(session) if on else None
-        if self.reader_mode:
-            self.reader_mode.left.connect(partial(self._set_reader_mode, False))
-            self.reader_mode.help_wanted.connect(self.menus.show_keys)
-            self._pages.addWidget(self.reader_mode)
-        self._pages.setCurrentWidget(self.reader_mode or self.workspace)
-        # Even a project's name can tell a reader what to expect.
-        self.setWindowTitle(f"{'Reading' if on else session.project.path.resolve().stem} — sonocadx")
-        self.menuBar().setVisible(not on)
+        if on:
+            self._enter(partial(ReaderMode, session)).left.connect(partial(self._set_reader_mode, False))
+        else:
+            if self.reader_mode:
+                self._leave_room()
+                self.workspace.show_page("observers")
+                session.readings_changed.emit()
+            self._pages.setCurrentWidget(self.workspace)
+            self.setWindowTitle(f"{session.project.path.resolve().stem} — sonocadx")
         for one in self.workspace.actions():
             one.setEnabled(not on)
         self._enable()
+
+    def _package_opened(self, package: "Package") -> None:
+        from sonocadx.gui.pages.package_room import PackageRoom
+
+        self._leave()
+        preferences.remember_project(package.path)
+        room = self._enter(partial(PackageRoom, package))
+        room.left.connect(self._leave)
+        room.failed.connect(self.show_error)
+        self._enable()
+
+    def _enter(self, make: Callable[[], "ReadingRoom"]) -> "ReadingRoom":
+        theme.apply_theme(self._application, "dark")
+        self.reader_mode = room = make()
+        room.help_wanted.connect(self.menus.show_keys)
+        self._pages.setCurrentIndex(self._pages.addWidget(room))
+        self.setWindowTitle("Reading — sonocadx")  # Even a project's name can tell a reader what to expect.
+        self.menuBar().hide()
+        return room
+
+    def _leave_room(self) -> None:
+        if room := self.reader_mode:
+            room.shut()
+            self._pages.removeWidget(room)
+            room.deleteLater()
+            self.reader_mode = None
+            theme.apply_theme(self._application, preferences.theme())
+            self.menuBar().show()
 
     def close_project(self) -> None:
         self._when_idle(self._leave)
@@ -162,6 +191,7 @@ class MainWindow(QMainWindow):
             self.jobs.start(open_project(was[0]), partial(self._opened, page=was[1]), self.show_error)
 
     def _leave(self) -> None:
+        self._leave_room()
         if self.workspace:
             self.workspace.session.close()
             self._pages.removeWidget(self.workspace)
@@ -180,7 +210,7 @@ class MainWindow(QMainWindow):
             self._unless_unsaved(self.close)
             return
         if self.reader_mode:
-            self.reader_mode.save_draft()
+            self.reader_mode.shut()
         preferences.set_geometry(self.saveGeometry())
         self.jobs.close()
         self.kernels.close()
@@ -201,6 +231,12 @@ class MainWindow(QMainWindow):
     def ask_open(self) -> None:
         dialog = self._file_dialog(f"Open a project (a {SUFFIX} folder)", self.open_project)
         dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.open()
+
+    def ask_open_package(self) -> None:
+        dialog = self._file_dialog("Open a reader's package", self.open_project)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setNameFilters([f"Packages (*{SUFFIXES[PACKAGE]})", "All files (*)"])
         dialog.open()
 
     def ask_to_restore(self) -> None:

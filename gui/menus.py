@@ -51,6 +51,7 @@ class Menus:
         self._when_idle = [
             add("&New project…", "Ctrl+N", window.ask_new, "new"),
             add("&Open project…", "Ctrl+O", window.ask_open, "open"),
+            add("Open a reader's &package…", "", window.ask_open_package, "package"),
             file.addMenu(self._recent),
             add("Open the &demo study", "", window.open_demo),
         ]

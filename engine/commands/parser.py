@@ -74,7 +74,7 @@ def _module(command: str) -> ModuleType:
 def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sonocadx",
-        usage="sonocadx [PROJECT]\n       sonocadx COMMAND ...",
+        usage="sonocadx [PROJECT|PACKAGE]\n       sonocadx COMMAND ...",
         description=f"Repeatability studies for breast ultrasound. With no command, the window. {NOTICE}",
     )
     parser.add_argument("--version", action="version", version=f"sonocadx {version('sonocadx')}")

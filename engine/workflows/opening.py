@@ -1,14 +1,25 @@
-"""Opening, creating and first filling a project, as jobs."""
+"""Opening and creating, as jobs. What a job needs is imported in it, off the window."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sonocadx.engine.jobs import Job, Progress
 from sonocadx.engine.storage.project import SUFFIX, Project, is_project
+
+if TYPE_CHECKING:
+    from sonocadx.engine.workflows.package import Package
 
 
 def open_project(path: Path) -> Job[Project]:
     yield Progress("Opening", 0, 0)
     return Project(path)
+
+
+def open_package(path: Path, nearby: Iterable[Path]) -> Job["Package"]:
+    from sonocadx.engine.workflows import package
+
+    return (yield from package.open_package(path, nearby))
 
 
 def create_project(path: Path) -> Job[Project]:

@@ -52,6 +52,10 @@ class ReadingRoom(QStackedWidget):
         if self.page:
             self.page.save_draft()
 
+    def shut(self) -> None:
+        """Called before the room goes away."""
+        self.save_draft()
+
     def _choose(self, chosen: Standing | None) -> None:
         self._chosen = chosen
         self.due.setText(f"{chosen.due}." if chosen else "")

@@ -4,34 +4,45 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from sonocadx.engine.wording import NOTICE
-from sonocadx.gui import preferences
+from sonocadx.gui import preferences, theme
 from sonocadx.gui.widgets.parts import button, column, label, panel, row
 
 
 class WelcomePage(QWidget):
     recent_chosen = Signal(object)
 
-    def __init__(self, new: Callable[[], None], open_: Callable[[], None], demo: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        new: Callable[[], None],
+        open_: Callable[[], None],
+        read: Callable[[], None],
+        demo: Callable[[], None],
+    ) -> None:
         super().__init__()
         self.demo = button("Open the demo study", demo, "primary")
         self.new, self.open = button("New project…", new), button("Open project…", open_)
+        self.package = button("Open a reader's package…", read)
+        self.setAcceptDrops(True)
         self.recent, self._recent_title = QListWidget(), label("Recent projects", "heading")
+        self.recent.setAccessibleName("Recent projects")
         self.recent.setSpacing(3)
         self.recent.setFixedHeight(190)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
             signal.connect(self._choose)
+        (logo := label()).setPixmap(theme.application_icon().pixmap(56))
         content = column(
-            label("sonocadx", "title"),
+            row(logo, label("sonocadx", "title", wrap=False), None),
             label(
                 "Would the computer say the same of this lesion twice?\n"
                 "Repeatability studies for breast ultrasound."
             ),
-            row(self.new, self.open),
+            row(self.new, self.open, self.package),
             self.demo,
             label("The demo is 120 simulated lesions, made on this computer in a few seconds.", "muted"),
             self._recent_title,
@@ -49,6 +60,12 @@ class WelcomePage(QWidget):
             item.setData(Qt.ItemDataRole.UserRole, str(path))
         if not self.recent.count():
             QListWidgetItem("None yet.", self.recent).setFlags(Qt.ItemFlag.NoItemFlags)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted([url.isLocalFile() for url in event.mimeData().urls()] == [True])
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.recent_chosen.emit(Path(event.mimeData().urls()[0].toLocalFile()))
 
     def _choose(self, item: QListWidgetItem) -> None:
         if path := item.data(Qt.ItemDataRole.UserRole):

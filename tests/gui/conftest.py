@@ -38,8 +38,9 @@ class Desk:
 
     def settle(self):
         def idle():
-            workspace = self.window.workspace
-            return not self.window.jobs.running and not (workspace and workspace.session.lane.waiting)
+            workspace, room = self.window.workspace, self.window.reader_mode
+            lanes = [one.lane for one in (workspace and workspace.session, room) if one]
+            return not self.window.jobs.running and not any(lane.waiting for lane in lanes)
 
         self._qtbot.waitUntil(idle, timeout=240_000)
         self.application.processEvents()
