@@ -81,7 +81,7 @@ class MainWindow(QMainWindow):
         if not is_package(path):
             self._open(open_project(path), path)
         elif not self.jobs.busy:
-            job = open_package(path, [one.parent for one in preferences.recent_projects()])
+            job = open_package(path)
             self._unless_unsaved(partial(self.jobs.start, job, self._package_opened, self.show_error))
 
     def new_project(self, path: Path) -> None:

@@ -1,6 +1,5 @@
 """Opening and creating, as jobs. What a job needs is imported in it, off the window."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,10 +15,11 @@ def open_project(path: Path) -> Job[Project]:
     return Project(path)
 
 
-def open_package(path: Path, nearby: Iterable[Path]) -> Job["Package"]:
+def open_package(path: Path) -> Job["Package"]:
+    from sonocadx.engine.storage.answers_folder import spare_place
     from sonocadx.engine.workflows import package
 
-    return (yield from package.open_package(path, nearby))
+    return (yield from package.open_package(path, spare_place()))
 
 
 def create_project(path: Path) -> Job[Project]:

@@ -53,7 +53,7 @@ def _changes(before: Snapshot, after: Snapshot) -> list[str]:
         changed = {lesion for lesion in old & new if before[kind].get(lesion) != after[kind].get(lesion)}
         found[f"the {kind} of {{}} changed"] = changed
     return [
-        f"{words.format(count_of(len(lesions), 'lesion'))} ({some(sorted(lesions), 3)})"
+        words.format(f"{count_of(len(lesions), 'lesion')} ({some(sorted(lesions), 3)})")
         for words, lesions in sorted(found.items())
         if lesions
     ]

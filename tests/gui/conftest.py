@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from sonocadx.engine import log
+from sonocadx.engine.storage import answers_folder
 from sonocadx.gui import preferences
 from sonocadx.gui.app import open_window
 
@@ -60,6 +61,7 @@ class Desk:
 def desk(qtbot, qapp, tmp_path, monkeypatch):
     for name in ("user_config_path", "user_data_path"):
         monkeypatch.setattr(preferences, name, lambda *_, name=name: tmp_path / name)
+    monkeypatch.setattr(answers_folder, "user_data_path", lambda *_: tmp_path / "data")
     monkeypatch.setattr(log, "user_log_path", lambda *_: tmp_path / "log")
     gc.disable()  # As in the application, which collects on the window's thread alone.
     made = Desk(qtbot, qapp)
