@@ -78,9 +78,11 @@ def trouble_chart(
                 )
                 for chosen, title, tone in classes
             ]
-            panels.append(Panel(f"rho = {number(one.rho.value, 2)}", TROUBLES[name], "Computer's σ", series))
+            panels.append(
+                Panel(f"Rank correlation {number(one.rho.value, 2)}", TROUBLES[name], "Computer's σ", series)
+            )
     caption = (
         "Each point is a lesion. σ is the standard deviation of its output over the training sets that "
-        "left it out, and rho is Spearman's rank correlation."
+        "left it out. The correlation is Spearman's."
     )
     return Chart("Do the computer and the readers find the same lesions hard?", caption, panels)

@@ -74,7 +74,12 @@ def members_chart(opinion: Opinion) -> Chart:
         Series(Kind.BARS, middles, below + above, tone=Tone.MALIGNANT, low=below, width=width),
         Series(Kind.UPRIGHT, [threshold], tone=Tone.MUTED),
     ]
-    return Chart("", "", [Panel("", "Probability of malignancy (%)", "Members", series, (0, 100))])
+    caption = "Dashed: the threshold. Shaded: the repeatability interval."
+    return Chart(
+        "What each member says",
+        caption,
+        [Panel("", "Probability of malignancy (%)", "Members", series, (0, 100))],
+    )
 
 
 def opinions_table(model: FrozenModel, lesions: Sequence[Scored], prevalence: float) -> TextTable:
@@ -127,7 +132,7 @@ def model_table(model: FrozenModel) -> TextTable:
         "Frozen by": str(made.stamp),
         "Training set": f"{count_of(len(model.table.values), 'view')}; prevalence {stated(model.prevalence)}",
         "Draws": f"{'patients' if recipe.by_patient else 'lesions'}, seed {recipe.seed}",
-        "Outlines": f"{outlines or 'not known'}; a new image is outlined by {made.method}",
+        "Outlines": f"{outlines or 'not known'}; new images get the {made.method} method",
         "Features": some(model.table.names, 4) + f"; each member chose {recipe.select}" * bool(recipe.select),
         f"Threshold for {stated(recipe.sensitivity)} sensitivity": next(thresholds),
         f"Threshold for {stated(recipe.specificity)} specificity": next(thresholds),

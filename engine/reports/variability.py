@@ -20,7 +20,7 @@ from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import FREEZABLE
 from sonocadx.engine.study.marks import Method
 from sonocadx.engine.study.variability import LesionVariance, Settings
-from sonocadx.engine.wording import count_of
+from sonocadx.engine.wording import count_of, listed
 from sonocadx.engine.workflows.clicks import Overlay
 
 SOURCES = ("Training set", "Random start", "Click", "View")
@@ -69,9 +69,13 @@ def variability_outcome(
     if any(one.n for one in correlations.values()):
         tables.insert(1, correlations_table(correlations))
         charts.insert(1, trouble_chart(sigma, malignant, troubles, correlations))
-        for name, about in (("disagreement", "disagreement"), ("difficulty", "rating of difficulty")):
-            if not (rho := correlations[name].rho).reason:
-                summary += f" The computer's σ against the readers' {about}: rho = {with_interval(rho, 2)}."
+        about = {"disagreement": "disagreement", "difficulty": "rating of difficulty"}
+        found = [
+            f"{with_interval(rho, 2)} with the readers' {words}"
+            for name, words in about.items()
+            if not (rho := correlations[name].rho).reason
+        ]
+        summary += f" The computer's σ has a rank correlation of {listed(found)}." * bool(found)
     else:
         notes = [*notes, "No lesion was read twice or rated for difficulty, so σ is not set against readers."]
     methods = _methods(settings, method, len(table.cases), len(tables) > 2)

@@ -22,7 +22,10 @@ from sonocadx.imaging.outlines import Curve, to_curves
 from sonocadx.imaging.scan import Scan
 
 MARKED = "marked centre"
-CLICK_COLOURS = ("#f0e442", "#56b4e9", "#e69f00", "#2fbf96", "#dc8fbb", "#ff6e3a", "#ffffff")
+CLICK_COLOURS = (
+    *("#f0e442", "#56b4e9", "#e69f00", "#2fbf96", "#dc8fbb", "#ffffff"),
+    *("#ff4d4d", "#9d7bff", "#9be564", "#3d7bff", "#00ffff", "#ff4dff"),
+)
 """Over a scan, which is dark whatever the theme."""
 _TRIES = 20
 

@@ -14,8 +14,9 @@ from sonocadx.engine.workflows.demo import second_demo
 from sonocadx.engine.workflows.freeze import freeze_to
 from sonocadx.engine.workflows.validation import Settings
 from sonocadx.gui.pages.further import FurtherPage
-from sonocadx.gui.pages.scoring import ScoringTab, choose
+from sonocadx.gui.pages.scoring import ScoringTab
 from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.file_choice import choose
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text
 from sonocadx.gui.widgets.path_field import TABLES, PathField
 from sonocadx.gui.widgets.sharing import mark
@@ -106,12 +107,11 @@ class OpinionPage(QWidget):
             f"Models (*{SUFFIX})",
             lambda paths: self.open_model(paths[0]),
         )
-        stated = label("Prevalence", wrap=False)
-        bar = row(
-            self.about, stated, self.prevalence, button("Open a model…", browse), grow=self.about, margin=8
-        )
+        self._stating = stated = panel(row(label("Prevalence", wrap=False), self.prevalence))
+        bar = row(self.about, stated, button("Open a model…", browse), grow=self.about, margin=8)
         self.setLayout(layout := column(bar, self.problem, self.tabs, grow=self.tabs))
         layout.setSpacing(0)
+        bar.setSpacing(8)
         self.setAcceptDrops(True)
         self.problem.hide()
         self.prevalence.valueChanged.connect(self._restate)
@@ -183,7 +183,7 @@ class OpinionPage(QWidget):
         for one in (self.freezing.start, self.simulate):
             one.setEnabled(not self.session.jobs.busy)
         self.tabs.setTabEnabled(self.tabs.indexOf(self.scoring), bool(self.model))
-        self.prevalence.setEnabled(bool(self.model))
+        self._stating.setVisible(bool(self.model))
 
     def _validation_settings(self) -> Settings:
         if not self._path:

@@ -27,7 +27,8 @@ from sonocadx.engine.workflows.scoring import (
 from sonocadx.engine.workflows.similar import Similar, similar_lesions
 from sonocadx.gui import theme
 from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.opinion_panel import THUMBNAIL, OpinionPanel, SimilarStrip
+from sonocadx.gui.widgets.file_choice import choose
+from sonocadx.gui.widgets.opinion_panel import THUMBNAIL, OpinionPanel, SimilarList
 from sonocadx.gui.widgets.outlines_viewer import OutlinesViewer
 from sonocadx.gui.widgets.parts import button, column, label, row, scrolling, show_text
 from sonocadx.imaging.geometry import Point, Spacing
@@ -36,16 +37,6 @@ from sonocadx.imaging.scan import Scan
 _MOST_VIEWS = 12
 _OPEN = "Open an image or drop one here, or choose a lesion of this project."
 _CLICK = "Click the lesion's centre."
-
-
-def choose(
-    parent: QWidget, title: str, mode: QFileDialog.FileMode, kinds: str, then: Callable[[list[Path]], object]
-) -> None:
-    dialog = QFileDialog(parent, title, "", kinds)
-    dialog.setFileMode(mode)
-    dialog.filesSelected.connect(lambda names: then(list(map(Path, names))))
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()
 
 
 class ScoringTab(QWidget):
@@ -74,15 +65,16 @@ class ScoringTab(QWidget):
         self.simulate = button("New simulated image", self._simulate)
         browse = button("Open images…", self._browse)
         browse.setToolTip("DICOM or pictures. Several are taken as views of one lesion.")
-        self.viewer, self.panel, self.similar = OutlinesViewer("The image"), OpinionPanel(), SimilarStrip()
+        self.viewer, self.panel, self.similar = OutlinesViewer("The image"), OpinionPanel(), SimilarList()
         self.viewer.viewport().setCursor(Qt.CursorShape.CrossCursor)
         self.viewer.setAcceptDrops(False)  # It would keep a dropped file from the page.
         self.title, self.problem, side = label(role="muted"), label(role="warning"), scrolling(self.panel)
-        side.setFixedWidth(430)
+        side.setFixedWidth(390)
         tools = row(browse, self.lesion, self.simulate, None, self.pixel, self.view)
-        known = label("Most similar known lesions", "heading")
-        left = column(tools, self.problem, self.viewer, self.title, known, self.similar, grow=self.viewer)
-        self.setLayout(row(left, side, grow=left, margin=8))
+        known = column(label("Most similar known lesions", "heading", wrap=False), self.similar)
+        left = column(tools, self.problem, self.viewer, self.title, grow=self.viewer)
+        self.setLayout(layout := row(left, side, known, grow=left, margin=8))
+        layout.setSpacing(12)
         self.lesion.textActivated.connect(self.open_lesion)
         self.view.activated.connect(self._show_view)
         self.pixel.valueChanged.connect(self._measure_again)

@@ -25,7 +25,7 @@ from sonocadx.gui.widgets.parts import column, label, show_text
 from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.widgets.view_strip import icon_of, pixmap_of
 
-THUMBNAIL = 108, 144
+THUMBNAIL = 96, 128
 
 
 class OpinionPanel(QWidget):
@@ -76,7 +76,7 @@ class OpinionPanel(QWidget):
         self._meaning.show()
 
 
-class SimilarStrip(QListWidget):
+class SimilarList(QListWidget):
     opened = Signal(str)
     """A lesion of the project."""
 
@@ -86,11 +86,12 @@ class SimilarStrip(QListWidget):
         self.setAccessibleName("Most similar known lesions")
         self.setViewMode(QListView.ViewMode.IconMode)
         self.setMovement(QListView.Movement.Static)
+        self.setFlow(QListView.Flow.TopToBottom)
         self.setWrapping(False)
         self.setIconSize(QSize(columns, rows))
-        self.setGridSize(QSize(columns + 34, rows + 2 * self.fontMetrics().height() + 10))
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(self.gridSize().height() + 6)
+        self.setGridSize(QSize(columns + 56, rows + 2 * self.fontMetrics().height() + 10))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedWidth(self.gridSize().width() + 6)
         self.itemActivated.connect(self._open)
 
     def show_similar(self, similar: Sequence[Similar]) -> None:
