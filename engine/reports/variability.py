@@ -44,7 +44,7 @@ def variability_outcome(
         np.array([one.label == "malignant" for one in lesions]),
     )
     correlations = {name: rank_correlation(sigma, values) for name, values in troubles.items()}
-    document = {
+    document: dict[str, Any] = {
         "settings": asdict(settings),
         "clicks": "jittered" if settings.jitter_mm else "readers",
         "method": str(method),
@@ -191,7 +191,7 @@ def _sources_chart(settings: Settings, pooled: Sequence[Pooled], components: Flo
         shares.append(Series(Kind.LINE, [place, place], [low, high], tone=Tone.MUTED))
     tops = np.cumsum(np.nan_to_num(components).clip(0), axis=1)
     tops = tops[np.argsort(-tops[:, -1], kind="stable")[:_BARS]]
-    bottoms, ranks = np.column_stack([np.zeros(len(tops)), tops[:, :-1]]), np.arange(1, len(tops) + 1)
+    bottoms, ranks = np.column_stack([np.zeros(len(tops)), tops[:, :-1]]), range(1, len(tops) + 1)
     stacks = [
         Series(Kind.BARS, ranks, tops[:, at], name, tone(at), bottoms[:, at])
         for at, name in enumerate(SOURCES)

@@ -11,12 +11,17 @@ from sonocadx.engine.jobs import Job
 from sonocadx.engine.stats import roc
 from sonocadx.engine.storage.model_file import check_target, write_model
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import FrozenModel, Provenance, Recipe, Thresholds
 from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.workflows.ensemble import case_outputs, run_settings, train
-from sonocadx.engine.workflows.opinion import log_ratios, outline_counts, view_fingerprints
+from sonocadx.engine.workflows.opinion import (
+    NETWORK,
+    log_ratios,
+    network_digest,
+    outline_counts,
+    view_fingerprints,
+)
 from sonocadx.engine.workflows.repeatability import load_table
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
 
@@ -29,16 +34,18 @@ def freeze(
         ensemble = yield from train(table, recipe, n_jobs=n_jobs)
     except InputError as error:
         raise InputError(f"{source.path if isinstance(source, Project) else source}: {error}") from None
-    weights, versions = (
-        ensemble.weights[:, 0],
-        {name: version(name) for name in ("sonocadx", "numpy", "numba")},
-    )
+    weights = ensemble.weights[:, 0]
+    versions = {name: version(name) for name in ("sonocadx", "numpy", "numba")}
     provenance = Provenance(Stamp.now(author), versions, table.digest(), Method.LEARNED, {}, VERSION, ())
     pixels: dict[str, int] = {}
     if isinstance(source, Project):
         outlines = outline_counts(source, table.cases, recipe.keep_flagged)
+        network = {NETWORK: network_digest()} if Method.LEARNED in outlines else {}
         provenance = provenance._replace(
-            method=one_click_method(source, outlines), outlines=outlines, credits=source.study.credits
+            versions=versions | network,
+            method=one_click_method(source, outlines),
+            outlines=outlines,
+            credits=source.study.credits,
         )
         for place, case in enumerate(table.cases):
             pixels |= dict.fromkeys(view_fingerprints(source, source.study.views_of[case]), place)
@@ -58,7 +65,7 @@ def freeze(
     return FrozenModel(
         recipe,
         provenance,
-        _without_patients(table),
+        replace(table, patients=("",) * len(table.cases)),
         pixels,
         np.ascontiguousarray(weights),
         ensemble.drawn,
@@ -77,10 +84,6 @@ def freeze_to(
     if isinstance(source, Project) and not source.read_only:
         source.record("Model frozen", model.digest, str(model), author)
     return model
-
-
-def _without_patients(table: FeatureTable) -> FeatureTable:
-    return replace(table, patients=("",) * len(table.cases))
 
 
 def one_click_method(project: Project, outlines: dict[str, int]) -> Method:

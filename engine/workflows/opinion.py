@@ -1,7 +1,10 @@
 """What a frozen model says of a lesion, and how far to trust it."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +25,8 @@ from sonocadx.engine.workflows.outline import current_marks, marking_notes, outl
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
 
 NEIGHBOURS = 4
+NETWORK = "outline network"
+UNKNOWN_OUTLINES = "The model was trained on a table, so how its lesions were outlined is not known."
 # The network's output is computed in single precision, and means nothing nearer to 0 or 1 than this.
 _SURE = 1e-9
 
@@ -165,6 +170,14 @@ def require_image_features(model: FrozenModel) -> None:
         )
 
 
+@cache
+def network_digest() -> str:
+    """Of the learned outline's weights, which a later version may change."""
+    parts = sorted((files("sonocadx.resources") / "models").iterdir(), key=lambda part: part.name)
+    weights = b"".join(part.read_bytes() for part in parts if part.name.endswith(".onnx"))
+    return hashlib.sha256(weights).hexdigest()[:12]
+
+
 def view_fingerprints(project: Project, views: Iterable[View]) -> list[str]:
     """Of the pixels as they came and, if a frame was picked or a box blanked, as they are exported."""
     found = []
@@ -190,7 +203,7 @@ def method_notes(model: FrozenModel, project: Project, cases: Iterable[str]) -> 
     """A note if these lesions were not outlined as the training lesions were."""
     theirs, ours = model.provenance.outlines, outline_counts(project, cases, model.recipe.keep_flagged)
     if not theirs:
-        return ["The model was trained on a table, so how its lesions were outlined is not known."]
+        return [UNKNOWN_OUTLINES]
     if ours.keys() <= theirs.keys() and list(ours)[:1] in ([], list(theirs)[:1]):
         return []
     here, there = (", ".join(f"{name} {count:,}" for name, count in one.items()) for one in (ours, theirs))

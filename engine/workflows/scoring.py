@@ -20,8 +20,11 @@ from sonocadx.engine.tables.clicks import Click, read_clicks
 from sonocadx.engine.tables.values import Names
 from sonocadx.engine.workflows.one_click import outline_by
 from sonocadx.engine.workflows.opinion import (
+    NETWORK,
+    UNKNOWN_OUTLINES,
     Opinion,
     Scorer,
+    network_digest,
     project_opinions,
     require_image_features,
     view_fingerprints,
@@ -86,7 +89,10 @@ def click_on(model: FrozenModel, picture: Picture, centre: Point) -> Outlined:
         outline, doubts = outline_by(Method(model.provenance.method), picture.scan, centre)
     except ImageError as error:
         raise InputError(f"The lesion cannot be outlined: {error}.") from None
-    return _measured(model, picture, centre, outline, [f"doubtful outline: {doubt}" for doubt in doubts])
+    cautions = [f"doubtful outline: {doubt}" for doubt in doubts]
+    if model.provenance.versions.get(NETWORK, network_digest()) != network_digest():
+        cautions.append("outlined by another version of the network than the training lesions were")
+    return _measured(model, picture, centre, outline, cautions)
 
 
 def _measured(
@@ -139,6 +145,7 @@ def score_sights(scorer: Scorer, name: str, sights: Sequence[Sight]) -> Scored |
         for number, one in outlined.items()
         if one.cautions
     ]
+    cautions += [UNKNOWN_OUTLINES] * (not scorer.model.provenance.outlines)
     return Scored(name, opinion, any(sight.picture.simulated for sight in sights), cautions)
 
 

@@ -56,11 +56,12 @@ class FreezeTab(QWidget):
         self.provenance.hide()
 
     def recipe(self) -> Recipe:
-        targets = {
-            "sensitivity": self.sensitivity.value() / 100,
-            "specificity": self.specificity.value() / 100,
-        }
-        return Recipe(members=self.training.sets.value(), **targets, **self.training.values())
+        return Recipe(
+            members=self.training.sets.value(),
+            sensitivity=self.sensitivity.value() / 100,
+            specificity=self.specificity.value() / 100,
+            **self.training.values(),
+        )
 
 
 class OpinionPage(QWidget):
@@ -73,9 +74,8 @@ class OpinionPage(QWidget):
             label("No model yet. Freeze one, or open a file.", "heading"),
             label(role="warning"),
         )
-        self.prevalence = QDoubleSpinBox(
-            decimals=1, minimum=0.1, maximum=99.9, suffix=" %", keyboardTracking=False
-        )
+        self.prevalence = QDoubleSpinBox(decimals=1, minimum=0.1, maximum=99.9, suffix=" %")
+        self.prevalence.setKeyboardTracking(False)
         self.prevalence.setAccessibleName("Prevalence")
         self.prevalence.setToolTip(
             "The share of cancers among lesions like this one. At first, the training set's."

@@ -54,9 +54,8 @@ class ScoringTab(QWidget):
         self.lesion.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.lesion.setMinimumContentsLength(20)
         self.view.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.pixel = QDoubleSpinBox(
-            decimals=3, maximum=MAX_SPACING_MM, singleStep=0.02, keyboardTracking=False
-        )
+        self.pixel = QDoubleSpinBox(decimals=3, maximum=MAX_SPACING_MM, singleStep=0.02)
+        self.pixel.setKeyboardTracking(False)
         self.pixel.setSpecialValueText("Pixel size: not known")
         self.pixel.setPrefix("Pixel size: ")
         self.pixel.setSuffix(" mm")

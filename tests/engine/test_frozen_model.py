@@ -80,7 +80,7 @@ def test_an_opinion_is_that_of_scikit_learn_on_the_same_draws(reference):
 
 @pytest.mark.parametrize("classifier", ["lda", "bnn"])
 def test_probabilities_hold_at_the_stated_prevalence(tmp_path, classifier):
-    model = finish(freeze(normal_table(tmp_path / "t.csv", 1, 1500, share=0.25), Recipe(classifier, 50)))
+    model = finish(freeze(normal_table(tmp_path / "t.csv", 1, 1000, share=0.25), Recipe(classifier, 50)))
     for prevalence in (0.05, 0.5):
         opinion = Scorer(model, prevalence).opinion(np.array([[0.6, 0.0]]))
         assert logit(opinion.probability) == pytest.approx(0.9 + logit(prevalence), abs=0.2)
@@ -231,7 +231,7 @@ def test_validation_says_what_it_cannot_do(model_file, cli, tmp_path):
     )
 
 
-def test_images_are_scored_and_training_images_are_recognised(small_demo, cli, tmp_path):
+def test_images_are_scored_and_training_images_are_recognised(small_demo, cli, tmp_path, monkeypatch):
     model = tmp_path / "demo.sonomodel"
     cli.text("freeze", small_demo, "--out", model, "--members", 60, "--set", "extended", "--select", 3)
     with closing(Project(small_demo)) as project:
@@ -261,6 +261,9 @@ def test_images_are_scored_and_training_images_are_recognised(small_demo, cli, t
     assert moved["members"] == again["members"]
     assert "lies outside the tissue" in cli.refusal("score", model, image, "--at", "900,9")
     assert "--at X,Y" in cli.refusal("score", model, image)
+    monkeypatch.setattr("sonocadx.engine.workflows.scoring.network_digest", lambda: "retrained")
+    cli.text("score", model, image, "--at", at)
+    assert "another version of the network" in cli.err
 
 
 def test_a_table_of_the_projects_features_is_recognised_and_other_outlines_are_noted(
