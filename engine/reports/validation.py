@@ -156,7 +156,15 @@ def _chart(scores: Floats, malignant: Flags, points: Sequence[Operating], calibr
     observed, low, high = zip(*(one.observed[:3] for one in calibration.groups), strict=True)
     groups = Series(Kind.POINTS, predicted, observed, low=low, high=high)
     panels = [
-        Panel("Calibration", "Predicted probability", "Malignant share", [diagonal, groups], whole, whole)
+        Panel(
+            "Calibration",
+            "Predicted probability",
+            "Malignant share",
+            [diagonal, groups],
+            whole,
+            whole,
+            square=True,
+        )
     ]
     if 0 < malignant.sum() < len(malignant):
         _, false, true = roc_curve(scores, malignant)
@@ -167,7 +175,9 @@ def _chart(scores: Floats, malignant: Flags, points: Sequence[Operating], calibr
             for one, tone in zip(points, (Tone.SECOND, Tone.THIRD), strict=True)
         ]
         curve = [diagonal, Series(Kind.LINE, false, true), *marks]
-        panels.insert(0, Panel("ROC curve", "1 − specificity", "Sensitivity", curve, whole, whole))
+        panels.insert(
+            0, Panel("ROC curve", "1 − specificity", "Sensitivity", curve, whole, whole, square=True)
+        )
     caption = (
         "The ROC curve shows the two frozen thresholds. For calibration, the lesions are grouped by their "
         "predicted probability; bars are exact 95 % intervals, and the dashed line is perfect calibration."

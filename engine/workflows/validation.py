@@ -31,15 +31,16 @@ class Settings:
 
 
 def inputs(settings: Settings) -> tuple[Input, ...]:
-    return Input.OUTLINES, Input.PATHOLOGY
+    return () if settings.cohort else (Input.OUTLINES, Input.PATHOLOGY)
 
 
 def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = None) -> Job[Outcome]:
-    scorer, cohort = Scorer(read_model(Path(settings.model)), settings.prevalence), Path(settings.cohort)
-    if not settings.cohort or (isinstance(source, Project) and cohort.resolve() == source.path.resolve()):
+    scorer = Scorer(read_model(Path(settings.model)), settings.prevalence)
+    if not settings.cohort:
         return (yield from _validate(scorer, source, n_jobs))
-    with project_or_table(cohort) as other:
-        return (yield from _validate(scorer, other, n_jobs))
+    with project_or_table(Path(settings.cohort)) as other:
+        outcome = yield from _validate(scorer, other, n_jobs)
+    return outcome._replace(notes=[f"The lesions are those of {Path(settings.cohort).name}.", *outcome.notes])
 
 
 def _validate(scorer: Scorer, source: Project | Path, n_jobs: int | None) -> Job[Outcome]:

@@ -188,8 +188,9 @@ class OpinionPage(QWidget):
     def _validation_settings(self) -> Settings:
         if not self._path:
             raise InputError("Freeze a model or open one first.")
-        cohort = self.cohort.path
-        return Settings(str(self._path), str(cohort.resolve()) if cohort else "", self._stated())
+        own = self.session.project.path.resolve()
+        cohort = (self.cohort.path or own).resolve()
+        return Settings(str(self._path), "" if cohort == own else str(cohort), self._stated())
 
     def _validate_on(self, paths: list[Path]) -> None:
         self.cohort.edit.setText(str(paths[0]))

@@ -100,6 +100,7 @@ class SimilarList(QListWidget):
             lines = [lesion or neighbour.name, f"{neighbour.label}, distance {neighbour.distance:.2f}"]
             item = QListWidgetItem("\n".join(lines + ["(not in this project)"] * (not lesion)), self)
             item.setForeground(QColor(theme.MALIGNANT if neighbour.label == "malignant" else theme.BENIGN))
+            item.setSizeHint(self.gridSize())
             item.setData(Qt.ItemDataRole.UserRole, lesion)
             if pixels is not None:
                 item.setIcon(icon_of(pixmap_of(pixels)))
