@@ -11,7 +11,7 @@ from sonocadx.engine.errors import DamagedError, InputError
 from sonocadx.engine.storage.atomic import PARTIAL_SUFFIX, move_file
 from sonocadx.engine.storage.hdf5 import Tree, read_tree, write_tree
 from sonocadx.engine.storage.lock import WriterLock
-from sonocadx.engine.storage.migration import FORMAT_VERSION, read_study, upgrade
+from sonocadx.engine.storage.migration import FORMAT_VERSION, read_study, refuse_if_newer, upgrade
 from sonocadx.engine.storage.trail import ANCHOR, Anchor, Trail
 from sonocadx.engine.study.history import LOSS, Entry, Event
 from sonocadx.engine.study.records import Stamp
@@ -46,7 +46,7 @@ class ProjectFolder:
         """What is wrong with each file that was found damaged. Such a file is never overwritten."""
         self.marking = threading.RLock()
         """Hold this to save a change that depends on the one before."""
-        read_study(path)  # Before the lock, so that a newer project is refused untouched.
+        refuse_if_newer(path)  # Before the lock, so that a newer project is refused untouched.
         self._lock = WriterLock(path)
         self.read_only = self._lock.refusal
         try:
@@ -66,7 +66,7 @@ class ProjectFolder:
 
     def _sweep(self) -> None:
         """Remove what a crash left half written."""
-        for folder in {Path(name).parent for name in (*self._trail.last.files, "history/0")}:
+        for folder in {Path(name).parent for name in (*self._trail.last.files, "history/0", "checkpoints/0")}:
             for file in (self.path / folder).glob(f".*{PARTIAL_SUFFIX}"):
                 with suppress(OSError):
                     file.unlink()

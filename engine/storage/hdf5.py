@@ -50,7 +50,7 @@ def decode_foreign_tree(content: bytes, path: Path, max_bytes: int) -> Tree:
             if _unpacked_size(file, iter(range(_MAX_ITEMS)), 0) > max_bytes:
                 raise ValueError(f"it holds more than {max_bytes // 10**6:,} MB")
             return _read_group(file)
-    except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
+    except (OSError, ValueError, TypeError, KeyError, RuntimeError, AttributeError) as error:
         raise DamagedError(path, f"sonocadx did not write this file ({error})") from None
 
 
@@ -119,38 +119,44 @@ def _seal(content: memoryview) -> bytes:
     return f"sonocadx sha256 {digest}\n".encode().ljust(_USER_BLOCK, b"\0")
 
 
-def _slices(dataset: Any) -> list[slice]:
-    step = max(1, _SLICE_BYTES * len(dataset) // max(dataset.nbytes, 1))
-    return [slice(start, start + step) for start in range(0, len(dataset), step)]
+def _step(array: Any) -> int:
+    """How many rows go in one transfer, and in one chunk. Many small chunks are slow to read."""
+    return math.ceil(len(array) / math.ceil(array.nbytes / _SLICE_BYTES))
+
+
+def encoded(texts: list[str]) -> Any:
+    """Fixed width, since variable-length strings refuse a checksum."""
+    return np.array([text.encode() for text in texts], bytes)
 
 
 def _write_group(group: Any, tree: Tree, compress: bool) -> None:
     for name, value in tree.items():
-        if isinstance(value, list):  # Fixed width, since variable-length strings refuse a checksum.
-            value = np.array([text.encode() for text in value], bytes)
-        if isinstance(value, np.ndarray) and value.dtype.kind == "S":
-            value = value.view(h5py.string_dtype("utf-8", value.itemsize))
         if isinstance(value, dict):
             _write_group(group.create_group(name), value, compress)
-        elif isinstance(value, np.ndarray) and compress and value.nbytes > _WORTH_DEFLATING:
-            _write_deflated(group, name, value)
-        elif isinstance(value, np.ndarray):
-            chunking = {"chunks": True, "fletcher32": True} if value.size else {}
-            dataset = group.create_dataset(name, value.shape, value.dtype, **chunking)
-            for part in _slices(dataset):
-                dataset[part] = value[part]
+        elif isinstance(value, list | np.ndarray):
+            _write_array(group, name, encoded(value) if isinstance(value, list) else value, compress)
         else:
             group.attrs[name] = value
 
 
-def _write_deflated(group: Any, name: str, value: Any) -> None:
-    """ISA-L writes zlib's checksummed format several times faster, outside h5py's lock and the GIL."""
-    step = min(_slices(value)[0].stop, len(value))
-    chunks = (step, *value.shape[1:])
-    dataset = group.create_dataset(name, value.shape, value.dtype, chunks=chunks, compression=1)
+def _write_array(group: Any, name: str, value: Any, compress: bool) -> None:
+    if value.dtype.kind == "S":
+        value = value.view(h5py.string_dtype("utf-8", value.itemsize))
+    if not value.size:
+        group.create_dataset(name, value.shape, value.dtype)
+        return
+    step, deflate = _step(value), compress and value.nbytes > _WORTH_DEFLATING
+    checksum = {"compression": 1} if deflate else {"fletcher32": True}
+    dataset = group.create_dataset(
+        name, value.shape, value.dtype, chunks=(step, *value.shape[1:]), **checksum
+    )
     for start in range(0, len(value), step):
-        chunk = value[start : start + step].tobytes().ljust(step * value[:1].nbytes, b"\0")
-        dataset.id.write_direct_chunk((start, *[0] * (value.ndim - 1)), isal_zlib.compress(chunk, 1))
+        part = value[start : start + step]
+        if deflate:  # ISA-L writes zlib's format several times faster, outside h5py's lock and the GIL.
+            chunk = part.tobytes().ljust(step * value[:1].nbytes, b"\0")
+            dataset.id.write_direct_chunk((start, *[0] * (value.ndim - 1)), isal_zlib.compress(chunk, 1))
+        else:
+            dataset[start : start + step] = part
 
 
 def _attributes(group: Any) -> Tree:
@@ -161,13 +167,19 @@ def _attributes(group: Any) -> Tree:
 
 def _read_group(group: Any) -> Tree:
     tree = _attributes(group)
-    for name, item in group.items():
-        if isinstance(item, h5py.Group):
-            tree[name] = _read_group(item)
-        elif item.dtype.kind == "S":
-            tree[name] = [text.decode() for text in item[()].tolist()]
-        else:
-            tree[name] = np.empty(item.shape, item.dtype)
-            for part in _slices(item):
-                tree[name][part] = item[part]
+    for name in group.id:  # h5py's low level, which opens a small dataset in a third of the time.
+        item = h5py.h5o.open(group.id, name)
+        is_group = isinstance(item, h5py.h5g.GroupID)
+        tree[name.decode()] = _read_group(h5py.Group(item)) if is_group else _read_array(item)
     return tree
+
+
+def _read_array(item: Any) -> Any:
+    array = np.empty(item.shape, item.dtype)
+    if array.nbytes > _SLICE_BYTES:
+        dataset, step = h5py.Dataset(item), _step(array)
+        for start in range(0, len(array), step):
+            array[start : start + step] = dataset[start : start + step]
+    elif array.size:
+        item.read(h5py.h5s.ALL, h5py.h5s.ALL, array)
+    return [text.decode() for text in array.tolist()] if array.dtype.kind == "S" else array

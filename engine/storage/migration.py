@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.atomic import replace_file
-from sonocadx.engine.storage.hdf5 import Tree, read_tree
+from sonocadx.engine.storage.hdf5 import Tree, read_attributes, read_tree, verify_seal
 from sonocadx.engine.storage.trail import Trail
 from sonocadx.engine.study.history import NO_VIEW, Entry
 from sonocadx.engine.study.marks import Method
@@ -25,6 +25,11 @@ def names_in(folder: Path, patterns: Iterable[str]) -> list[str]:
 def require_known(study: Tree, folder: Path) -> None:
     if study["format_version"] > FORMAT_VERSION:
         raise InputError(f"{folder}: a newer sonocadx made this project. Update sonocadx to open it.")
+
+
+def refuse_if_newer(folder: Path) -> None:
+    verify_seal(content := (folder / "study.h5").read_bytes(), folder / "study.h5")
+    require_known(read_attributes(content), folder)
 
 
 def read_study(folder: Path) -> Tree:

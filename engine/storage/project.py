@@ -18,8 +18,14 @@ from sonocadx.engine.storage.lock import LOCK_FILES
 from sonocadx.engine.storage.marks_file import pack_marks, shard_file, unpack_marks
 from sonocadx.engine.storage.migration import FORMAT_VERSION as FORMAT_VERSION
 from sonocadx.engine.storage.run_file import pack_run, unpack_heading, unpack_run
-from sonocadx.engine.storage.study_file import pack_study, pack_truth, unpack_study, unpack_truth
-from sonocadx.engine.study.changes import mark_event, study_events, truth_events
+from sonocadx.engine.storage.study_file import (
+    pack_study,
+    pack_truth,
+    repack_views,
+    unpack_study,
+    unpack_truth,
+)
+from sonocadx.engine.study.changes import mark_event, study_events, truth_events, view_events
 from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.marks import Mark, Method, Status, view_status
 from sonocadx.engine.study.records import Study, Truth, View
@@ -42,13 +48,15 @@ class Project(ProjectFolder):
         ):
             raise InputError(f"{path}: this folder already holds files. Choose a new name for the project.")
         path.mkdir(parents=True, exist_ok=True)
-        write_tree(path / "study.h5", _study_tree(Study(), 0, NEW_PROJECTS_METHOD))
+        write_tree(path / "study.h5", _study_tree(pack_study(Study()), 0, NEW_PROJECTS_METHOD))
         return cls(path)
 
     def _load(self, study: Tree) -> None:
         self.study = unpack_study(study)
         self.method = Method(study["outline_method"])
         """How a click is outlined."""
+        self._packed: Tree = {}
+        """The study as `save_views` last stored it, unless something else has changed it since."""
         self._revision: int = study["revision"]
         self._truth: Mapping[str, Truth] = {}
         self._shards: dict[str, dict[int, Mark]] = {}
@@ -71,7 +79,7 @@ class Project(ProjectFolder):
                 (ids.add if other is status else ids.discard)(view.id)
 
     def _take(self, study: Study) -> None:
-        before, self.study = self.study.view_by_id, study
+        before, self.study, self._packed = self.study.view_by_id, study, {}
         self._sort(view for view in study.views if before.get(view.id) is not view)
         gone = before.keys() - study.view_by_id.keys()
         for ids in self._by_status.values():
@@ -98,28 +106,36 @@ class Project(ProjectFolder):
             self.require_writable()
             both = {str(revision - 1): pack_truth(self.truth), str(revision): pack_truth(truth)}
             write_tree(self.path / "truth.h5", both)
-            self.write("study.h5", _study_tree(study, revision, self.method), *events)
+            self._write_study(pack_study(study), revision, self.method, *events)
             self._truth, self._revision = truth, revision
             self._take(study)
 
     def save_study(self, study: Study, author: str = "", note: str = "") -> None:
         """For a change that leaves the lesions as they are. Hold `marking` from reading the study to here."""
         events = _signed(study_events(self.study, study), author, note)
-        self.write("study.h5", _study_tree(study, self._revision, self.method), *events)
+        self._write_study(pack_study(study), self._revision, self.method, *events)
         self._take(study)
 
     def save_views(self, changed: Iterable[View], author: str = "", note: str = "") -> None:
         with self.marking:
-            views = {**self.study.view_by_id, **{view.id: view for view in changed}}
-            self.save_study(replace(self.study, views=tuple(views.values())), author, note)
+            old, new = self.study.view_by_id, {view.id: view for view in changed}
+            study = replace(self.study, views=tuple({**old, **new}.values()))
+            packed = repack_views(self._packed or pack_study(self.study), study, new)
+            events = (event for id_, view in new.items() for event in view_events(old[id_], view))
+            self._write_study(packed, self._revision, self.method, *_signed(events, author, note))
+            self.study, self._packed = study, packed
+            self._sort(new.values())
 
     def set_method(self, method: Method) -> None:
         """For the clicks to come. It changes no outline."""
         with self.marking:
             if method is not self.method:
                 event = Event("method", "Study", f"outline method from {self.method} to {method}")
-                self.write("study.h5", _study_tree(self.study, self._revision, method), event)
+                self._write_study(pack_study(self.study), self._revision, method, event)
                 self.method = method
+
+    def _write_study(self, packed: Tree, revision: int, method: Method, *events: Event) -> None:
+        self.write("study.h5", _study_tree(packed, revision, method), *events, compress=True)
 
     def add_frame(self, name: str, index: int, scan: Scan) -> None:
         self.require_writable()
@@ -209,9 +225,9 @@ class Project(ProjectFolder):
         return unpack_run(self.read(f"runs/{id_}.h5"))
 
 
-def _study_tree(study: Study, revision: int, method: Method) -> Tree:
+def _study_tree(packed: Tree, revision: int, method: Method) -> Tree:
     heading = {"format_version": FORMAT_VERSION, "revision": revision, "outline_method": method.value}
-    return heading | pack_study(study)
+    return heading | packed
 
 
 def _signed(events: Iterable[Event], author: str, note: str) -> list[Event]:

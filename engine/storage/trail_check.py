@@ -15,6 +15,14 @@ def given_up(parts: Mapping[int, Part]) -> set[str]:
     return {name for name, what in last.items() if what == LOSS}
 
 
+def broken_links(parts: Mapping[int, Part]) -> Iterator[tuple[str, str]]:
+    for number, part in parts.items():
+        if number and number - 1 not in parts:
+            yield part_name(number - 1), MISSING
+        elif number and parts[number - 1].hash != part.previous:
+            yield part_name(number - 1), ALTERED if part.previous else CUT_SHORT
+
+
 def trail_problems(parts: Mapping[int, Part], anchors: Mapping[str, Anchor]) -> Iterator[tuple[str, str]]:
     """`parts` are those that could be read, in order, and `anchors` those of the whole files."""
     hashes, written = {}, {}
@@ -25,10 +33,7 @@ def trail_problems(parts: Mapping[int, Part], anchors: Mapping[str, Anchor]) -> 
             written[entry.file] = number, row
         if hashes[number][-1] != part.hash:
             yield part_name(number), ALTERED
-        if number and number - 1 not in parts:
-            yield part_name(number - 1), MISSING
-        elif number and parts[number - 1].hash != part.previous:
-            yield part_name(number - 1), ALTERED if part.previous else CUT_SHORT
+    yield from broken_links(parts)
     for name, anchor in anchors.items():
         known = hashes.get(anchor.part, [])
         if anchor.rows and anchor.rows >= len(known):

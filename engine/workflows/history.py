@@ -12,7 +12,7 @@ from sonocadx.engine.jobs import Job, Progress
 from sonocadx.engine.storage.atomic import new_file
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.storage.trail import Part, part_name, part_numbers, read_part
-from sonocadx.engine.storage.trail_check import trail_problems
+from sonocadx.engine.storage.trail_check import broken_links
 from sonocadx.engine.study.history import NO_VIEW
 from sonocadx.engine.study.records import Study
 from sonocadx.engine.tables.writing import write_csv
@@ -67,18 +67,19 @@ def read_history(project: Project) -> Job[History]:
     for done, number in enumerate(numbers):
         yield Progress("Reading the history", done, len(numbers))
         try:
-            parts[number] = read_part(project.path, number)
+            part = read_part(project.path, number)
         except DamagedError as error:
             problems[part_name(number)] = error.reason
             continue
-        for time, author, what, subject, view, detail, _ in parts[number].entries:
+        parts[number] = part._replace(entries=())
+        for time, author, what, subject, view, detail, _ in part.entries:
             if view != NO_VIEW:
                 lesion, place = names.get(view, ("A removed lesion", ""))
                 subject = lesion if what == "pathology" else lesion + place
             lines.append(Line(len(lines) + 1, time, author, what, subject, detail))
             texts.append(f"{when(time[:16])} {author} {what} {subject} {detail}".casefold())
     known = {name: reason for name, reason in project.damaged.items() if name.startswith("history/")}
-    return History(lines, texts, dict(trail_problems(parts, {})) | known | problems)
+    return History(lines, texts, dict(broken_links(parts)) | known | problems)
 
 
 def _view_names(study: Study) -> dict[int, tuple[str, str]]:
