@@ -142,9 +142,7 @@ def contents(desk, scenario):
         "marks": marks,
         "answers": {one.reader: [answer.response for answer in one.answers] for one in sessions},
         "runs": runs,
-        "history": [
-            (one.what, one.what != "analysis" and one.detail) for one in history if one.what != "file"
-        ],
+        "history": [(one.what, one.what != "analysis" and one.detail) for one in history],
         "damaged": project.damaged,
     }
 

@@ -13,10 +13,10 @@ from sonocadx.engine.storage.hdf5 import Tree, read_tree, write_tree
 from sonocadx.engine.storage.lock import WriterLock
 from sonocadx.engine.storage.migration import FORMAT_VERSION, read_study, refuse_if_newer, upgrade
 from sonocadx.engine.storage.trail import ANCHOR, Anchor, Trail
-from sonocadx.engine.study.history import LOSS, Entry, Event
+from sonocadx.engine.study.history import LOSS, NEW_FILE, Entry, Event
 from sonocadx.engine.study.records import Stamp
 
-SET_ASIDE = "set-aside"
+GIVEN_UP = "given-up"
 MISSING = "the file is missing"
 _OURS = re.compile(r"[0-9a-f][\w.-]*\.h5")  # Not the copies that a sync program leaves.
 
@@ -98,9 +98,9 @@ class ProjectFolder:
         with self.marking:
             self.require_writable()
             if set_aside and (self.path / name).exists():
-                (self.path / SET_ASIDE).mkdir(exist_ok=True)
+                (self.path / GIVEN_UP).mkdir(exist_ok=True)
                 kept = f"{name.replace('/', '-')}.{uuid.uuid4().hex[:6]}.damaged"
-                move_file(self.path / name, self.path / SET_ASIDE / kept)
+                move_file(self.path / name, self.path / GIVEN_UP / kept)
             self._prepare()
             self._trail.append(self._entries((Event(LOSS, name, f"given up: {reason}"),), name))
             self._forget_damage(name)
@@ -148,8 +148,8 @@ class ProjectFolder:
         with self.marking:
             self.require_whole(name)
             self._prepare()
-            if not events and not (self.path / name).exists():  # So that its loss would be noticed.
-                events = (Event("file", name, "first saved"),)
+            if not events and not (self.path / name).exists():
+                events = (Event(NEW_FILE, name, "first saved"),)
             if events:
                 self._trail.append(self._entries(events, name), tree, compress)
             else:

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 NO_VIEW = -1
+NEW_FILE = "file"
+"""The kind of entry that only notes that a file exists, so that its loss is noticed. It is not shown."""
 LOSS = "loss"
 """The kind of entry by which a damaged or missing file is given up."""
 

@@ -13,7 +13,7 @@ from sonocadx.engine.storage.atomic import new_file
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.storage.trail import Part, part_name, part_numbers, read_part
 from sonocadx.engine.storage.trail_check import broken_links
-from sonocadx.engine.study.history import NO_VIEW
+from sonocadx.engine.study.history import NEW_FILE, NO_VIEW
 from sonocadx.engine.study.records import Study
 from sonocadx.engine.tables.writing import write_csv
 from sonocadx.engine.wording import local
@@ -73,6 +73,8 @@ def read_history(project: Project) -> Job[History]:
             continue
         parts[number] = part._replace(entries=())
         for time, author, what, subject, view, detail, _ in part.entries:
+            if what == NEW_FILE:
+                continue
             if view != NO_VIEW:
                 lesion, place = names.get(view, ("A removed lesion", ""))
                 subject = lesion if what == "pathology" else lesion + place

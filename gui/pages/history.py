@@ -13,6 +13,7 @@ from sonocadx.gui.models.grid import Grid
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.parts import button, column, label, row, show_text, table_view
 from sonocadx.gui.widgets.safekeeping import Safekeeping, ask_for_file
+from sonocadx.gui.widgets.sharing import share_table
 
 _WIDEST = ("1000000", "2000-00-00 00:00", "A rather long name", "calibration", "a-rather-long-name, view 10")
 
@@ -44,6 +45,7 @@ class HistoryPage(QWidget):
         self.model, self.view = _Lines(), table_view()
         self.view.setModel(self.model)
         self.view.setAccessibleName("History")
+        share_table(self.view)
         self.count, self.detail, self.notes = label(role="muted", wrap=False), label(), label(role="warning")
         filters = row(
             label("History", "heading", wrap=False),

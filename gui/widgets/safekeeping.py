@@ -21,7 +21,7 @@ _ADVICE = (
 _GIVE_UP = (
     "Go on without the damaged files?\n\n"
     "The marks, answers or results in them will be missing from the project, "
-    "and the history will say so. The files are kept in its folder set-aside. If you have a backup, use that."
+    "and the history will say so. The files are kept in its folder given-up. If you have a backup, use that."
 )
 
 

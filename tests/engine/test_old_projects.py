@@ -12,6 +12,7 @@ from filelock import FileLock
 from shapes import snapshot
 
 from sonocadx.engine.reports.results import summarise
+from sonocadx.engine.storage.analysis_file import analysis_ids, read_analysis
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions
 from sonocadx.engine.storage.project import FORMAT_VERSION, Project
 from sonocadx.engine.workflows.annotate import Annotator
@@ -113,3 +114,28 @@ def test_an_upgrade_keeps_the_originals_and_survives_a_crash_at_any_step(first, 
             Annotator(project).accept(view)
         assert [one["what"] for one in cli.json("history", crashed)["entries"]] == ["project", "outline"]
     assert outcomes == {(1, False), (2, False), (2, True)}
+
+
+def test_format_2(tmp_path, cli):
+    """The values are those that tests/make_project.py gave it."""
+    path = shutil.copytree(PROJECTS / "format-2.sonocadx", tmp_path / "S.sonocadx")
+    assert cli.json("check", path)["ok"]
+    (entry,) = cli.json("history", path, "--search", "hand outline")["entries"]
+    assert (entry["author"], entry["subject"]) == ("Ann", "simulated-1, view 1")
+    with closing(Project(path)) as project:
+        marks = list(map(project.mark, project.study.views))
+        assert [mark and mark.method for mark in marks] == ["learned", "hand", "reference", None, "learned"]
+        assert marks[1].size[:2] == pytest.approx((6, 4))
+        assert (project.method, project.truth["simulated-3"][:2]) == ("learned", ("malignant", 53))
+        protocol, run = read_protocol(project), project.load_run(*project.run_ids())
+        assert protocol.design.aid.outputs[(1,)] == pytest.approx((0.2, 0.05, 0.9))
+        assert [one.reader for one in protocol.packages] == ["Simulated B"]
+        sessions = {(one.reader[-1], one.name): one for one in read_sessions(project)}
+        assert [one.answered for _, one in sorted(sessions.items())] == [4, 4, 1] * 2
+        given = sessions["A", "aided-1"]
+        likelihoods = [one[0].response.choices["likelihood"] for one in (given.latest, given.latest_aided)]
+        assert likelihoods == [{"30"}, {"60"}]
+        assert (len(sessions["B", "1"].set_aside), sessions["B", "1"].settlements[0].kept) == (1, "file")
+        assert (run.settings.select, run.iterations[0].chosen.sum()) == (2, 24)
+        assert 0.5 < summarise(run).protocols[0].classifiers["lda"].auc.value < 1
+        assert read_analysis(project, *analysis_ids(project)).outcome.document["difference"]["value"] == 0

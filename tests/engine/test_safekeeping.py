@@ -96,10 +96,11 @@ def test_damaged_marks_are_not_taken_for_none_nor_overwritten(cli, study, spoil)
     assert snapshot(study) == before
 
 
-def test_a_damaged_session_or_truth_stops_the_analysis_that_needs_it(cli, study):
-    for file in (next(study.glob("sessions/*.h5")), study / "truth.h5"):
+def test_an_analysis_names_a_damaged_session_or_truth(cli, study):
+    for file in (*study.glob("sessions/*.h5"), study / "truth.h5"):
         flip(file)
-        assert f"{file.name}: the file is damaged" in cli.refusal("agreement", study)
+        cli.run("agreement", study)
+        assert f"{file.name}: the file is damaged" in cli.err
         flip(file)
 
 
@@ -109,7 +110,7 @@ def test_giving_up_keeps_the_bytes_and_is_on_record(cli, study):
         flip(study / name)
     spoilt = {(study / name).read_bytes() for name in names}
     assert cli.json("check", study, "--give-up")["ok"]
-    assert {file.read_bytes() for file in study.glob("set-aside/*")} == spoilt
+    assert {file.read_bytes() for file in study.glob("given-up/*")} == spoilt
     assert {one["subject"] for one in cli.json("history", study, "--what", "loss")["entries"]} == set(names)
     with closing(Project(study)) as project:
         assert (project.damaged, project.truth, project.mark(project.study.views[1])) == ({}, {}, None)

@@ -1,0 +1,98 @@
+"""Makes a small project that holds everything which today's format can store.
+
+For a new format, once: python tests/make_project.py tests/projects/format-N.sonocadx
+"""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from readers import read
+from shapes import CENTRE, ellipse, loop, save_dicom, save_mask, write
+
+from sonocadx.engine.jobs import finish
+from sonocadx.engine.storage.lock import LOCK_FILES
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.observer import Aid, ComputerOutput, Design, Extra
+from sonocadx.engine.study.runs import Protocol, Settings
+from sonocadx.engine.tables.lexicons import load_lexicon
+from sonocadx.engine.workflows import aided
+from sonocadx.engine.workflows.analyses import run_analysis
+from sonocadx.engine.workflows.annotate import Annotator, Stroke
+from sonocadx.engine.workflows.design import Plan, save_plan
+from sonocadx.engine.workflows.intake import import_files
+from sonocadx.engine.workflows.merge import merge
+from sonocadx.engine.workflows.package import Package
+from sonocadx.engine.workflows.packaging import write_package
+from sonocadx.engine.workflows.pixels import sign_off
+from sonocadx.engine.workflows.repeatability import study_repeatability
+from sonocadx.imaging.geometry import Point
+
+NAMES = [f"simulated-{number}" for number in range(5)]
+HERE, ELSEWHERE = "Simulated A", "Simulated B"
+FEATURES = Path(__file__).parent / "reference" / "features_small.csv"
+
+
+def make_project(path):
+    with TemporaryDirectory() as scratch, closing(Project.create(path)) as project:
+        project.author = "Ann"
+        _import_and_mark(project, Path(scratch))
+        _read(project, Path(scratch))
+        finish(run_analysis("aided", project, aided.Settings()))
+        settings = Settings(("lda",), (Protocol(100, 12),), seed=3, select=2)
+        finish(study_repeatability(settings, project, FEATURES, n_jobs=1, author="Ann"))
+    for name in LOCK_FILES:
+        (path / name).unlink(missing_ok=True)
+    return path
+
+
+def _import_and_mark(project, scratch):
+    """Lesion n is n + 50 years old, and malignant if n is odd. The last is a loop."""
+    rows = ["case,label,age"]
+    for number, name in enumerate(NAMES):
+        picture = loop(2) if name == NAMES[-1] else None
+        save_dicom(scratch / "in" / f"{name}.dcm", number, f"SIM{number}", str(number), picture)
+        rows.append(f"{name},{('benign', 'malignant')[number % 2]},{50 + number}")
+    save_mask(scratch / "in" / f"{NAMES[2]}_mask.png", ellipse())
+    finish(
+        import_files(project, [scratch / "in"], write(scratch / "t.csv", "\n".join(rows)), scratch / "k.csv")
+    )
+    sign_off(project, project.study.views, "Ann")
+    annotator, views = Annotator(project), project.study.views
+    annotator.click(views[0], Point(*CENTRE))
+    annotator.draw(
+        views[1], np.array([(39.5, 54.5), (39.5, 84.5), (59.5, 84.5), (59.5, 54.5)]), Stroke.REPLACE
+    )
+    annotator.use_reference(views[2])
+    annotator.click(views[4]._replace(frame=1), Point(*CENTRE))
+
+
+def _read(project, scratch):
+    """Each reader is taught, then takes a session and an aided one. One answer of the second is disputed."""
+    outputs = {(view,): ComputerOutput(0.1 + view / 10, 0.05, 0.9) for view in range(len(NAMES))}
+    design = Design(
+        load_lexicon("birads4"),
+        (HERE, ELSEWHERE),
+        sessions=1,
+        gap_days=0,
+        extras=(Extra.CATEGORY, Extra.LIKELIHOOD, Extra.CLICK),
+        aided_sessions=1,
+        aid=Aid("Simulated model", 0.25, outputs),
+    )
+    save_plan(project, Plan(design, NAMES, {NAMES[-1]: {}}), "Ann")
+    with closing(
+        Package(finish(write_package(project, ELSEWHERE, scratch / "package", author="Ann")).path)
+    ) as package:
+        for _ in range(3):
+            read(project, reader=HERE, comment="Schön")
+            read(package, reader=ELSEWHERE, term=1)
+        answers = package.write_answers(scratch / "answers").path
+    read(project, reader=ELSEWHERE, term=1)
+    read(project, 1, ELSEWHERE, term=0)
+    finish(merge(project, [answers], "file", "Read twice by mistake", "Ann"))
+
+
+if __name__ == "__main__":
+    make_project(Path(sys.argv[1]))
