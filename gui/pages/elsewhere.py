@@ -18,6 +18,7 @@ from sonocadx.gui.models.grid import Rows
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, table_view, ticked
 from sonocadx.gui.widgets.path_field import PathField
+from sonocadx.gui.widgets.sharing import share_table
 
 _ABOUT_PACKAGES = (
     "A package is one file for one reader, who opens it in sonocadx and sends back a small answers file. "
@@ -101,6 +102,7 @@ class MergeForm(_Form):
         self.rows, self.view = Rows(), table_view()
         self.view.setModel(self.rows)
         self.view.setAccessibleName("Conflicts")
+        share_table(self.view)
         self.view.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.view.setWordWrap(True)
         self.view.verticalHeader().setDefaultSectionSize(3 * self.fontMetrics().lineSpacing() + 6)

@@ -37,10 +37,9 @@ class User:
 
     def settle(self):
         self.desk.settle()
-        self.qtbot.waitUntil(lambda: not (self.room and self.room.lane.waiting), timeout=60_000)
 
     def open(self, path):
-        self.desk.open(path)
+        self.desk.window.open_project(path)
         self.settle()
 
     def board(self, study):
@@ -186,7 +185,9 @@ def test_an_aided_case_by_keyboard(desk, user, study):
     user.press("1.5", ENTER, "2")
     assert ("Lock" in user.room.page.next.text(), "Probability" in user.words()) == (True, False)
     user.press(ENTER)
-    desk.restart(study)
+    desk.window.close()
+    desk.launch()
+    user.open(study)
     user.press(ENTER)
     page = user.room.page
     (view,) = read_sessions(desk.window.workspace.session.project)[0].cases[0]
@@ -206,6 +207,7 @@ def test_an_aided_session_is_designed_from_a_model_file(cli, user, qtbot, small_
         path.unlink()
     cli.text("freeze", small_demo, "--classifier=lda", "--out", model := tmp_path / "m.sonomodel")
     page = user.board(small_demo)
+    user.desk.window.workspace.session.when_ready = lambda job: job  # Freezing compiled all that this needs.
     user.click(page.edit)
     qtbot.keyClicks(page.form.readers, "Ann")
     page.form.aided.sessions.setValue(1)

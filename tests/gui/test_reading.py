@@ -55,7 +55,10 @@ class Reader:
         self.press(Key.Key_Return)
 
     def come_back(self):
-        self.desk.restart(self.study)
+        self.desk.window.close()
+        self.desk.launch()
+        self.desk.window.open_project(self.study)
+        self.desk.settle()
         self.press(Key.Key_Return)
 
     @property
