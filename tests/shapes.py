@@ -2,6 +2,7 @@
 
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 
 from sonocadx.imaging.geometry import Box, Spacing
 from sonocadx.imaging.phantom import write_dicom
@@ -20,6 +21,12 @@ def ellipse():
 def pixels(seed):
     noise = np.random.default_rng(seed).normal(0, 6, SHAPE)
     return (np.where(ellipse(), 40, 150) + noise).astype(np.uint8)
+
+
+def speckled(lesion, inside=35, outside=110):
+    noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=lesion.shape), (1, 2))
+    clean = ndimage.gaussian_filter(np.where(lesion, float(inside), outside), 1)
+    return np.clip(clean * (1 + 0.2 * noise / noise.std()), 0, 255).astype(np.uint8)
 
 
 def with_flow(grey):

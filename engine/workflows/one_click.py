@@ -1,7 +1,7 @@
 """A lesion's outline from one click, by either automatic method."""
 
 from sonocadx.engine.study.marks import Method
-from sonocadx.imaging.geometry import Point, dice
+from sonocadx.imaging.geometry import Mask, Point, dice
 from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation import horsch, learned
 from sonocadx.imaging.segmentation.horsch import Segmentation
@@ -18,7 +18,10 @@ def outline_by(method: Method, scan: Scan, centre: Point, compare: bool = True) 
     """
     if method is not Method.LEARNED:
         return horsch.outline_lesion(scan, centre)
-    mask, doubts = learned.outline_lesion(scan, centre)
-    if compare and dice(mask, horsch.outline_lesion(scan, centre).mask) < LEAST_AGREEMENT:
-        doubts += (DISAGREEMENT,)
-    return Segmentation(mask, doubts)
+    outline = learned.outline_lesion(scan, centre)
+    return checked_against(outline, horsch.outline_lesion(scan, centre).mask) if compare else outline
+
+
+def checked_against(outline: Segmentation, classical: Mask) -> Segmentation:
+    agree = dice(outline.mask, classical) >= LEAST_AGREEMENT
+    return outline if agree else outline._replace(doubts=(*outline.doubts, DISAGREEMENT))

@@ -4,6 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy import ndimage
+from shapes import speckled
 from skimage.draw import polygon2mask
 from skimage.measure import perimeter_crofton
 
@@ -21,12 +22,6 @@ CENTRE = Point(150, 200)
 def ellipse(depth_radius, width_radius, centre=CENTRE, shape=SHAPE):
     rows, columns = np.ogrid[: shape[0], : shape[1]]
     return ((rows - centre[0]) / depth_radius) ** 2 + ((columns - centre[1]) / width_radius) ** 2 <= 1
-
-
-def speckled(lesion, inside=35, outside=110):
-    noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=lesion.shape), (1, 2))
-    clean = ndimage.gaussian_filter(np.where(lesion, float(inside), outside), 1)
-    return np.clip(clean * (1 + 0.2 * noise / noise.std()), 0, 255).astype(np.uint8)
 
 
 def assert_one_filled_region(mask, shape):
