@@ -158,11 +158,22 @@ def failing(chance):
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, before)
         return
-    calls, first, once = itertools.count(), int(chance.expovariate(1 / 6)), chance.random() < 0.5
+
+    def full():
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with interrupting(chance, full, once=chance.random() < 0.5):
+        yield
+
+
+@contextmanager
+def interrupting(chance, fault, once=True):
+    """Call `fault` before one of the next syncs or renames, and perhaps before all later ones."""
+    calls, first = itertools.count(), int(chance.expovariate(1 / 6))
 
     def faulty(function, *arguments):
         if (call := next(calls)) == first or (call > first and not once):
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            fault()
         return function(*arguments)
 
     with patch("os.fsync", partial(faulty, os.fsync)), patch("os.replace", partial(faulty, os.replace)):
@@ -179,8 +190,9 @@ class Harness:
             with closing(self.fresh()) as desk:
                 self.expected[name] = [contents(desk, name)]
                 for number, step in enumerate(steps):
+                    start = time.perf_counter()
                     step(desk)
-                    self.seconds[name, number] = 0.02
+                    self.seconds[name, number] = time.perf_counter() - start
                     self.expected[name].append(contents(desk, name))
                     assert self.expected[name][-1] != self.expected[name][-2]
                 questions = desk.here.questions
@@ -191,24 +203,30 @@ class Harness:
         return Desk(shutil.copytree(self.template, self.work), self.given)
 
     def kill(self, name):
-        """Returns whether the process was still at work when it died."""
+        """Returns whether the process was still at work when it died.
+
+        Writing takes little of its time, so half the kills come at a sync or a rename, and half by the clock.
+        """
         steps, (ours, theirs) = SCENARIOS[name], FORK.Pipe(duplex=False)
+        target, by_the_clock = self.chance.randrange(len(steps)), self.chance.random() < 0.5
+        die = partial(signal.raise_signal, signal.SIGKILL)
 
         def work():
             desk = self.fresh()
             for number, step in enumerate(steps):
                 theirs.send(number)
                 start = time.perf_counter()
-                step(desk)
+                with nullcontext() if by_the_clock or number < target else interrupting(self.chance, die):
+                    step(desk)
                 theirs.send((number, time.perf_counter() - start))
-            signal.pause()
+            die()
 
         (child := FORK.Process(target=work)).start()
         theirs.close()
-        target = self.chance.randrange(len(steps))
         heard = list(iter(ours.recv, target))
-        time.sleep(self.chance.uniform(0, 1.1 * self.seconds[name, target]))
-        child.kill()
+        if by_the_clock:
+            time.sleep(self.chance.uniform(0, 1.1 * self.seconds[name, target]))
+            child.kill()
         child.join()
         assert child.exitcode == -signal.SIGKILL
         try:
@@ -218,7 +236,7 @@ class Harness:
             acknowledged = [one for one in heard if isinstance(one, tuple)]
         for number, seconds in acknowledged:
             self.seconds[name, number] = 0.7 * self.seconds[name, number] + 0.3 * seconds
-        if len(acknowledged) <= target:  # It may take longer than we think.
+        if by_the_clock and len(acknowledged) <= target:  # It may take longer than we think.
             self.seconds[name, target] *= 1.1
         if len(acknowledged) < len(steps):
             leftovers = (file.suffix in (".partial", ".pending") for file in self.work.rglob("*"))

@@ -133,7 +133,7 @@ class Trail:
 
     def expect(self, anchor: Anchor) -> None:
         """If a file knows of entries past the end, go on in a new part, so that the gap stays evident."""
-        if anchor[:2] > self.last.end[:2]:
+        if anchor.rows and anchor[:2] > self.last.end[:2]:
             self._damaged(self._folder / part_name(anchor.part), CUT_SHORT)
             self.last, self._seal = self.last.following(anchor.part + 1)._replace(previous="", hash=""), b""
 

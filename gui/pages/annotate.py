@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QInputDialog, QSplitter, QWidget
+from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 
 from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.study.marks import Status
@@ -12,7 +12,7 @@ from sonocadx.engine.study.records import View
 from sonocadx.engine.workflows.annotate import Stroke, next_view
 from sonocadx.engine.workflows.display import Display, display_lesion
 from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.annotate_commands import AnnotateCommands
+from sonocadx.gui.widgets.annotate_commands import AnnotateCommands, ask_length
 from sonocadx.gui.widgets.frame_picker import FramePicker
 from sonocadx.gui.widgets.lesion_list import LesionList
 from sonocadx.gui.widgets.marking_viewer import MarkingViewer
@@ -253,15 +253,7 @@ class AnnotatePage(QWidget):
             self._edit(partial(self._annotator.set_scale, view, start, end, length_mm))
             self.commands.named["Mark"].trigger()
 
-        dialog = QInputDialog(self)
-        dialog.setWindowTitle("Set the scale")
-        dialog.setLabelText("The length of that line, in millimetres:")
-        dialog.setDoubleRange(1, 500)
-        dialog.setDoubleDecimals(1)
-        dialog.setDoubleValue(10)
-        dialog.doubleValueSelected.connect(chosen)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        ask_length(self, chosen)
 
     def _edit_view(self, edit: Callable[[View], None]) -> None:
         if self.viewer.display:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QInputDialog, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from sonocadx.engine.workflows.annotate import Stroke
 from sonocadx.gui.widgets.parts import action
@@ -71,3 +71,15 @@ class AnnotateCommands:
         for button, text in zip(self.buttons, _AT_THE_SIDE, strict=True):
             button.setDefaultAction(self.named[text])
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+
+def ask_length(page: QWidget, chosen: Callable[[float], object]) -> None:
+    dialog = QInputDialog(page)
+    dialog.setWindowTitle("Set the scale")
+    dialog.setLabelText("The length of that line, in millimetres:")
+    dialog.setDoubleRange(1, 500)
+    dialog.setDoubleDecimals(1)
+    dialog.setDoubleValue(10)
+    dialog.doubleValueSelected.connect(chosen)
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()

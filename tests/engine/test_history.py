@@ -1,7 +1,9 @@
 import csv
+import errno
 import json
 import shutil
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 from openpyxl import load_workbook
@@ -134,3 +136,15 @@ def test_an_older_copy_of_a_file_is_evident(cli, study):
         Annotator(project).flag(project.study.views[0], True, False)
     (study / "study.h5").write_bytes(before)
     assert "older than the history" in problems(cli, study)["study.h5"]
+
+
+def test_a_failed_write_at_the_start_of_a_part_is_no_damage(cli, study, long_trail):
+    with closing(Project(study)) as project:
+        with (
+            patch("os.fsync", side_effect=OSError(errno.EIO, "failed")),
+            pytest.raises(OSError, match="failed"),
+        ):
+            project.record("export", "Study", "masks")
+        project.write("study.h5", project.read("study.h5"))
+    with closing(Project(study)) as project:
+        assert project.damaged == problems(cli, study) == {}
