@@ -99,7 +99,8 @@ def legend(exhibit: Figure | Table) -> str:
     """What follows its name."""
     caption = "" if isinstance(exhibit, Table) else exhibit.content.caption
     marks = f" [{', '.join(exhibit.marks).lower()}]" * bool(exhibit.marks)
-    return f"{exhibit.content.title}{marks}. {caption}".strip()
+    title = exhibit.content.title + marks
+    return f"{title}{'.' * (not title.endswith(('.', '?')))} {caption}".strip()
 
 
 class Manuscript(NamedTuple):

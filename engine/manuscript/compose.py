@@ -15,9 +15,10 @@ from sonocadx.engine.manuscript.findings import Findings, marks
 from sonocadx.engine.manuscript.guidelines import checklists, references
 from sonocadx.engine.manuscript.provenance import provenance_table
 from sonocadx.engine.storage.analysis_file import Analysis
-from sonocadx.engine.wording import NOTICE, SIMULATED, listed
+from sonocadx.engine.wording import NOTICE, SIMULATED, STALE, listed
 
 _TITLE = "Repeatability and observer agreement in computer-aided diagnosis on breast ultrasound"
+_MAIN_ROWS = 40
 
 
 def compose(found: Findings) -> Manuscript:
@@ -27,7 +28,10 @@ def compose(found: Findings) -> Manuscript:
         or bool(found.repeatability and found.repeatability.run.table.simulated)
         or any(one.outcome.simulated for one, _ in found.further)
     )
-    warnings = [f"{SIMULATED}: the results so marked say nothing about real patients."] * simulated + stale
+    warnings = [f"{SIMULATED}: the results so marked say nothing about real patients."] * simulated
+    warnings += [
+        f"{STALE}: {listed(list(stale))}. The study has changed since; run again before use."
+    ] * bool(stale)
     draft.add(*(Paragraph(one, "warning") for one in warnings))
     _write_summary(draft, found)
     _write_methods(draft, found)
@@ -53,17 +57,18 @@ def compose(found: Findings) -> Manuscript:
     )
 
 
-def stale_results(found: Findings) -> list[str]:
+def stale_results(found: Findings) -> dict[str, str]:
+    """Why each is stale, by its title."""
     reasons = [("Repeatability", found.why_stale), *((one.outcome.title, why) for one, why in found.further)]
-    return [f"{title}: {why}" for title, why in reasons if why]
+    return {title: why for title, why in reasons if why}
 
 
 def _write_summary(draft: Draft, found: Findings) -> None:
     draft.add(Heading("Summary", 1), cases.described(found))
     if found.repeatability:
-        draft.add(bootstrap_results.summary(found.repeatability))
+        draft.add(f"[{STALE}] " * bool(found.why_stale) + bootstrap_results.summary(found.repeatability))
     draft.add(*(observer_results.summary(one.results) for one in found.observed))
-    draft.add(*(analysis.outcome.summary for analysis, _ in found.further))
+    draft.add(*(f"[{STALE}] " * bool(why) + analysis.outcome.summary for analysis, why in found.further))
     if found.missing:
         draft.add(Heading("What this report lacks"), *(Paragraph(one, "bullet") for one in found.missing))
 
@@ -99,9 +104,11 @@ def _write_further(draft: Draft, analysis: Analysis, why_stale: str) -> None:
     outcome = analysis.outcome
     draft.marks = marks(outcome.simulated, why_stale)
     # A table with a row for each lesion would bury the others.
-    short = [one for one in outcome.tables if len(one.rows) <= 40]
+    short = [one for one in outcome.tables if len(one.rows) <= _MAIN_ROWS]
     shown: list[Block] = [*map(draft.figure, outcome.charts), *map(draft.table, short)]
-    long = [draft.table(one, supplement=True, most_rows=12) for one in outcome.tables if len(one.rows) > 40]
+    long = [
+        draft.table(one, supplement=True, most_rows=_MAIN_ROWS) for one in outcome.tables if one not in short
+    ]
     names = [str(one) for one in (*shown, *long)]
     draft.add(Heading(outcome.title), *[Paragraph(why_stale, "warning")] * bool(why_stale))
     draft.add(outcome.summary + f" See {listed(names)}." * bool(names), *shown)

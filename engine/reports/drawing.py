@@ -91,7 +91,7 @@ def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
             cell = grid[place].subgridspec(len(group), 1, height_ratios=ratios, hspace=0)
             letter = f"({string.ascii_lowercase[place % 26]}) " * (len(groups) > 1)
             stack = cell.subplots(sharex=True, squeeze=False)[:, 0]
-            stack[0].set_title(textwrap.fill(letter + group[0].title, int(width / columns / 1.85)))
+            stack[0].set_title(_wrapped(letter + group[0].title, int(width / columns / 1.85)))
             for axes, panel in zip(stack, group, strict=True):
                 own = _draw_panel(axes, panel)
                 handles |= own
@@ -114,6 +114,12 @@ def figure_bytes(figure: Figure, format_: str) -> bytes:
         figure.savefig(content, format=format_, dpi=DPI, metadata=undated.get(format_))
     figure.set_layout_engine("none")  # Another format then has the same layout, and is quicker.
     return content.getvalue()
+
+
+def _wrapped(title: str, characters: int) -> str:
+    """After its colon, if it must."""
+    lines = title.replace(": ", ":\n", 1).split("\n") if len(title) > characters else [title]
+    return "\n".join(textwrap.fill(line, characters) for line in lines)
 
 
 def _height_mm(group: Sequence[Panel], width_mm: float) -> float:
@@ -195,7 +201,7 @@ def _draw_series(axes: Axes, series: Series) -> Any:
         case Kind.BAND:
             return axes.fill_between(x, low, high, **shade)
         case Kind.SPAN:
-            return axes.axvspan(x[0], x[1], **shade) if np.isfinite(x).all() else None
+            return axes.axvspan(x[0], x[1], **shade) if np.isfinite(x).sum() == 2 else None
         case _:
             across, at = (axes.axvline, x) if series.kind == Kind.UPRIGHT else (axes.axhline, y)
             lines = [across(one, color=colour, linestyle="--", linewidth=0.8) for one in at[np.isfinite(at)]]

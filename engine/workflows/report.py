@@ -72,7 +72,7 @@ def write_report(
         len(manuscript.tables),
         found.repeatability.run.info.id if found.repeatability else None,
         SIMULATED in manuscript.marks,
-        stale_results(found),
+        [f"{title}: {why}" for title, why in stale_results(found).items()],
         list(found.missing),
     )
 

@@ -12,6 +12,7 @@ from sonocadx.gui.widgets.measurements import FEATURE_TITLES
 from sonocadx.gui.widgets.parts import button, column, label, row, scrolling, show_text
 from sonocadx.gui.widgets.view_strip import ViewStrip
 from sonocadx.gui.widgets.viewer import Viewer
+from sonocadx.imaging.features.classic import FEATURE_NAMES
 
 
 class CasePanel(QWidget):
@@ -76,19 +77,18 @@ class CasePanel(QWidget):
     def _describe(self) -> None:
         if self._shown is None:
             return
-        table, display = self._shown.results.run.table, self.viewer.display
-        in_run = table.views_of(self._shown.case)
+        run, display = self._shown.results.run, self.viewer.display
+        names, in_run = run.table.names, run.table.views_of(self._shown.case)
+        lines, values = ["The mean of its views:"] * (len(in_run) > 1), in_run.mean(axis=0).tolist()
         if display is None:
-            lines, values = (
-                ["This case has no images here. The mean of its views:"],
-                in_run.mean(axis=0).tolist(),
-            )
-        else:
-            same = [list(one.mark.features) for one in self._displays if one.mark] == in_run.tolist()
+            lines = [" ".join(["This case has no images here.", *lines])]
+        elif names[: len(FEATURE_NAMES)] == FEATURE_NAMES:
+            kept = (one.mark for one in self._displays if run.settings.keep_flagged or not one.view.flagged)
+            same = [list(mark.features) for mark in kept if mark] == in_run[:, : len(FEATURE_NAMES)].tolist()
             lines = [] if same else ["The outlines have changed since this run."]
             values = list(display.mark.features) if display.mark else []
         named = (
             f"{FEATURE_TITLES.get(name, name)}\u00a0{value:z.2f}"
-            for name, value in zip(table.names[:8], values, strict=False)
+            for name, value in zip(names[:8], values, strict=False)
         )
         show_text(self.note, "\n".join([*lines, " · ".join(named)]))
