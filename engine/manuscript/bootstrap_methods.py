@@ -5,15 +5,15 @@ from sonocadx.engine.reports.repeatability import protocol_table, targets
 from sonocadx.engine.reports.results import Results
 from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.stats.repeatability import default_block_size
-from sonocadx.engine.study.marks import Method
+from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.study.runs import Run, classifier_title
 from sonocadx.engine.wording import count_of, listed, some
 from sonocadx.imaging.features.sets import FEATURE_SETS, FEATURES
 
 _OUTLINES = {
-    Method.HORSCH: "from one click by a radial-gradient method after Horsch et al. (2001)",
+    Method.HORSCH: "automatically, by a radial-gradient method after Horsch et al. (2001)",
     Method.LEARNED: (
-        "from one click by a click-centred U-Net (Ronneberger et al. 2015), trained on simulated scans and "
+        "automatically, by a U-Net (Ronneberger et al. 2015), trained on simulated scans and "
         "on the BrEaST data set (Pawłowska et al. 2024), whose own lesions it has therefore seen"
     ),
     Method.HAND: "by hand",
@@ -79,6 +79,8 @@ def _image_inputs(run: Run) -> list[str]:
     added = [FEATURES[name].title.lower() for name in FEATURE_SETS[run.settings.feature_set][4:]]
     return [
         f"Views were outlined {ways}." if ways else "This run did not record how the views were outlined.",
+        *["An automatic outline started from one point: a click, or the centre of an imported mask."]
+        * any(name in AUTOMATIC for name in run.info.outline_methods),
         "Four features after Horsch et al. (2002) were measured: the depth-to-width ratio, the normalised "
         "radial gradient of the margin, the autocorrelation in depth and the minimum side difference.",
         *[f"The extended set added {len(added)} more: {listed(added)}."] * bool(added),

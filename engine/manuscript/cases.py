@@ -9,6 +9,9 @@ from sonocadx.engine.reports.results import Results
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.wording import count_of, listed
 
+COHORT_ROWS = 18
+"""Rare diagnoses come last, and could fill a page."""
+
 
 def described(found: Findings) -> str:
     study, counts = found.study, Counter(one.pathology for one in found.truth.values())
@@ -17,10 +20,10 @@ def described(found: Findings) -> str:
     words = {
         Pathology.MALIGNANT: "malignant",
         Pathology.BENIGN: "benign",
-        Pathology.NORMAL: "normal, with no lesion",
+        Pathology.NORMAL: "with no lesion",
         Pathology.UNKNOWN: "of unknown pathology",
     }
-    classes = "; ".join(f"{counts[kind]:,} {word}" for kind, word in words.items() if counts[kind])
+    classes = ", ".join(f"{counts[kind]:,} {word}" for kind, word in words.items() if counts[kind])
     patients = [one.patient for one in study.lesions.values()]
     whose = f" from {count_of(len(set(patients)), 'patient')}" * all(patients)
     cases = count_of(len(study.lesions), "simulated case" if study.simulated else "case")
@@ -73,7 +76,7 @@ def write_results(draft: Draft, found: Findings) -> None:
     table = cohort_of(truth, patients, [len(study.views_of[name]) for name in names]).table
     if normal := len(found.truth) - len(names):
         table = table._replace(note=f"{table.note} Not counted: {count_of(normal, 'normal case')}.")
-    draft.facts["cohort"] = cohort = draft.table(table)
+    draft.facts["cohort"] = cohort = draft.table(table, most_rows=COHORT_ROWS)
     draft.add(f"{flow} shows how many cases entered each analysis, and {cohort} describes the lesions.")
     draft.add(flow, cohort)
     if any(one.histology for one in truth):

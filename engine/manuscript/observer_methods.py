@@ -36,7 +36,10 @@ def write_methods(draft: Draft, one: Observed, title: str) -> None:
         f"The analysis follows Sultan et al. (2015). It had {size}; a reading is one reader's one session. "
         f"The lexicon was {lexicon}{cited}, with the descriptors {asked}. "
     )
-    imported = "The readings were imported from a table, so the records do not say how they were blinded."
+    imported = (
+        "The readings were imported from a table, so readers count as it names them, and the records do not "
+        "say how they were blinded."
+    )
     draft.add(Heading(title), design + (_conduct(one.protocol) if one.protocol else imported))
     draft.add(_agreement(results) if results.pairs else "", _diagnosis(results) if results.diagnosed else "")
     facts = {"readers": size, "lexicon": lexicon, "protocol": one.protocol and "Methods"}

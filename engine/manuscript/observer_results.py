@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from sonocadx.engine.manuscript.blocks import Draft, Figure, Heading, Paragraph, Plate, Table
+from sonocadx.engine.manuscript.cases import COHORT_ROWS
 from sonocadx.engine.manuscript.findings import Observed
 from sonocadx.engine.reports import agreement_figures as figures
 from sonocadx.engine.reports import agreement_tables as tables
@@ -27,7 +28,7 @@ def summary(results: Agreement) -> str:
 def write_results(draft: Draft, one: Observed, title: str) -> None:
     results, first = one.results, len(draft.supplement)
     draft.add(Heading(title))
-    draft.table(cohort(results.answers).table._replace(title="The lesions that were read"), True)
+    draft.table(cohort(results.answers).table._replace(title="The lesions that were read"), True, COHORT_ROWS)
     facts = {"unanswered": draft.table(tables.unanswered_map(results)[0], True)}
     if results.pairs:
         facts["kappa"] = _write_agreement(draft, one)

@@ -185,7 +185,7 @@ def _draw_series(axes: Axes, series: Series) -> Any:
             return axes.plot(x, y, linestyle="", **marker)[0]
         case Kind.DOTS:
             marker |= {"marker": symbol or "o", "markersize": 2.6, "markeredgewidth": 0.5, "zorder": 1}
-            return axes.plot(x, y, linestyle="", alpha=0.8 if len(x) < 300 else 0.5, **marker)[0]
+            return axes.plot(x, y, linestyle="", alpha=np.clip(160 / max(len(x), 1), 0.3, 0.8), **marker)[0]
         case Kind.RING:
             return axes.plot(x, y, "ko", markerfacecolor="none", markersize=8)[0]
         case Kind.STEPS:

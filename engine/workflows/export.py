@@ -19,7 +19,7 @@ from sonocadx.engine.wording import NOTICE, SIMULATED, count_of
 from sonocadx.engine.workflows.aided_readings import export_aided_readings
 from sonocadx.engine.workflows.measuring import lesion_features
 from sonocadx.engine.workflows.outline import current_marks, flagged_notes, outline_pending
-from sonocadx.engine.workflows.readings import export_readings
+from sonocadx.engine.workflows.readings import damage_notes, export_readings
 from sonocadx.imaging.features.sets import FEATURE_SETS
 from sonocadx.imaging.outlines import from_runs
 from sonocadx.imaging.reading import write_mask
@@ -89,6 +89,7 @@ def export_study(
         if "readings" in parts:
             counts["readings"] = export_readings(project, folder / "readings.csv")
             counts["readings"] += export_aided_readings(project, folder / "aided_readings.csv")
+            notes += damage_notes(project)
         if not any(counts.values()):
             raise InputError(" ".join([f"{project.path}: there is nothing to export.", *notes]))
         exported = Exported(counts, held_back, notes)
