@@ -179,7 +179,7 @@ def test_the_flow_adds_up_and_unchecked_pixels_and_comments_stay_out(cli, small_
         project.save_marks(dict.fromkeys(project.study.views_of[names[0]]))
         for session in read_sessions(project):
             said = [
-                one._replace(response=one.response._replace(comment="Mrs Jones")) for one in session.answers
+                one._replace(response=replace(one.response, comment="Mrs Jones")) for one in session.answers
             ]
             write_session(project, replace(session, answers=tuple(said)))
     cli.text("repeatability", small_demo, "--classifiers=lda", "--protocol=27:20")
