@@ -121,7 +121,7 @@ def _seal(content: memoryview) -> bytes:
 
 def _step(array: Any) -> int:
     """How many rows go in one transfer, and in one chunk. Many small chunks are slow to read."""
-    return math.ceil(len(array) / math.ceil(array.nbytes / _SLICE_BYTES))
+    return math.ceil(len(array) / math.ceil(int(array.nbytes) / _SLICE_BYTES))
 
 
 def encoded(texts: list[str]) -> Any:
