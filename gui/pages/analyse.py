@@ -1,25 +1,24 @@
 """The page on which the repeatability study is run and explored."""
 
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
+from importlib import import_module
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from sonocadx.engine.errors import EXPECTED, InputError, explain
-from sonocadx.engine.jobs import Job
-from sonocadx.engine.reports.repeatability import headline
+from sonocadx.engine.jobs import Job, Progress
 from sonocadx.engine.reports.results import Results, summarise, with_thresholds
-from sonocadx.engine.study.runs import Run, Settings
-from sonocadx.engine.workflows.staleness import run_staleness
-from sonocadx.gui.plots.base import Shown
+from sonocadx.engine.storage.checkpoint_file import Unfinished
+from sonocadx.engine.storage.project import Project
 from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.case_panel import CasePanel
 from sonocadx.gui.widgets.parts import action, button, column, label, panel, row, show_text
-from sonocadx.gui.widgets.result_tabs import ResultTabs
+from sonocadx.gui.widgets.result_view import ResultView
+from sonocadx.gui.widgets.resume_offer import ResumeOffer
 from sonocadx.gui.widgets.run_form import RunForm
-from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.widgets.stored_runs import StoredRuns
 from sonocadx.gui.workers import CancelledError
 
@@ -27,160 +26,168 @@ _INVITATION = (
     "Press Run.\n\nEach classifier is trained again and again on bootstrap samples of the lesions, "
     "and tested on those left out.\nThe tables and figures then show how far each lesion's output moves."
 )
+_NO_IMAGES = "This project has no images yet. Import some, or choose a features table under Data."
+
+
+def _workflow(module: str, name: str, *arguments: Any, **options: Any) -> Job[Any]:
+    """Imported by the worker that runs it: numba would hold up the window."""
+    function = getattr(import_module(f"sonocadx.engine.workflows.{module}"), name)
+    return (yield from function(*arguments, **options))
+
+
+def _reopened(project: Project, id_: str) -> Job[Results]:
+    yield Progress("Opening the run", 0, 0)
+    return summarise(project.load_run(id_))
 
 
 class AnalysePage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.results: Results | None = None
-        self._case, self._case_chosen = 0, False
-        self.form, self.start, self.runs = RunForm(), button("Run", self._run, "primary"), StoredRuns(session)
-        self.stale = label(role="warning")
-        self.problem, self.headline, self.protocol = label(role="warning"), label(), QComboBox()
-        self.tabs, self.case_panel = ResultTabs(), CasePanel(session)
+        self.form, self.view, self.runs = RunForm(), ResultView(session), StoredRuns(session)
+        self.tabs, self.case_panel, self.headline = self.view.tabs, self.view.case_panel, self.view.headline
+        self.start, self.repeat = button("Run", self._run, "primary"), button("Repeat", self._repeat)
+        self.repeat.setToolTip("Run the selected result again from its recorded settings, and compare.")
+        self.problem, self.verdict, self.offer = label(role="warning"), label(), ResumeOffer(session)
+        self._invitation = label(role="muted")
+        self._to_import = button("Go to Import", partial(session.page_wanted.emit, "intake"))
         self._lay_out()
         action(self, "Run", "Ctrl+R", self.start.click)
-        self.protocol.activated.connect(self._draw)
-        self.tabs.case_clicked.connect(self._choose_case)
         self.tabs.ranking.thresholds_changed.connect(self._recount)
-        self.case_panel.edit_wanted.connect(session.lesion_wanted)
         self.runs.chosen.connect(self._reopen)
+        self.runs.filled.connect(self._enable)
+        self.offer.accepted.connect(self._resume)
         session.jobs.changed.connect(self._enable)
         self.runs.refresh()
+        self.offer.refresh()
         self._enable()
 
+    @property
+    def results(self) -> Results | None:
+        return self.view.results
+
     def showEvent(self, event: QShowEvent) -> None:
-        self._check_stale()
+        has_images = bool(self._session.project.study.views)
+        self._invitation.setText(_INVITATION if has_images else _NO_IMAGES)
+        self._to_import.setVisible(not has_images)
+        self.view.check_stale()
 
     def _lay_out(self) -> None:
-        self.protocol.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.protocol.setToolTip("The protocol that the figures, the cases and Table 5 show.")
-        self.protocol.setAccessibleName("Protocol shown")
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
-        splitter.addWidget(panel(column(row(self.headline, self.protocol, grow=self.headline), self.tabs)))
-        splitter.addWidget(self.case_panel)
-        for place, share in enumerate((7, 3)):
-            splitter.setStretchFactor(place, share)
-        splitter.setSizes([7000, 3000])
-        invitation = label(_INVITATION, "muted")
-        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
-        for page in (invitation, splitter):
-            self._stack.addWidget(page)
-        side = panel(column(self.form, self.start, label("Stored runs", "heading"), self.runs), 205)
-        self.setLayout(
-            layout := row(side, column(self.problem, self.stale, self._stack, grow=self._stack), margin=8)
-        )
+        self._stack.addWidget(panel(column(None, self._invitation, row(None, self._to_import, None), None)))
+        self._stack.addWidget(self.view)
+        stored = row(label("Stored runs", "heading", wrap=False), None, self.repeat)
+        side = panel(column(self.form, self.start, stored, self.runs, grow=self.runs), 205)
+        main = column(self.problem, self.offer, self.verdict, self._stack, grow=self._stack)
+        self.setLayout(layout := row(side, main, margin=8))
         layout.setSpacing(12)
+        self._hide_messages()
+
+    def _hide_messages(self) -> None:
         self.problem.hide()
-        self.stale.hide()
+        self.verdict.hide()
 
     def _enable(self) -> None:
-        for widget in (self.start, self.runs):
-            widget.setEnabled(not self._session.jobs.busy)
+        idle = not self._session.jobs.busy
+        for widget in (self.start, self.runs, self.offer):
+            widget.setEnabled(idle)
+        self.repeat.setEnabled(idle and bool(self.runs.selected))
 
     def _run(self) -> None:
-        form = self.form
         try:
-            job = self._study(
-                form.settings(self.tabs.ranking.thresholds()), form.features(), form.scheduler()
-            )
+            settings, features = self.form.settings(self.tabs.ranking.thresholds()), self.form.features()
         except InputError as error:
             self._explain(error)
-            return
-        self.problem.hide()
+        else:
+            self._study("study_repeatability", settings, self._session.project, features)
+
+    def _resume(self, run: Unfinished) -> None:
+        self.tabs.ranking.adopt(run.settings.thresholds)
+        self._study("resume_run", self._session.project, run.key, then=self.view.check_stale)
+
+    def _study(self, name: str, *arguments: Any, then: Callable[[], None] = lambda: None) -> None:
+        session = self._session
+        self._hide_messages()
+        self.offer.hide()
         self.runs.clearSelection()
-        self.results = None
-        self.stale.hide()
-        self._session.jobs.start(self._session.when_ready(job), self._finished, self._stopped, self._show)
+        self.view.results = None
+        how = {"live": True, "author": session.author, "scheduler": self.form.scheduler()}
+        job = session.when_ready(_workflow("repeatability", name, *arguments, **how))
+        session.jobs.start(job, partial(self._finished, then), self._stopped, self._show)
 
-    def _study(self, settings: Settings, features: Path | None, scheduler: str | None) -> Job[Results]:
-        # Imported here, in the worker: numba would hold up the launch.
-        from sonocadx.engine.workflows.repeatability import study_repeatability
-
-        project, author = self._session.project, self._session.author
-        job = study_repeatability(settings, project, features, live=True, author=author, scheduler=scheduler)
-        return (yield from job)
-
-    def _finished(self, results: Results) -> None:
+    def _finished(self, then: Callable[[], None], results: Results) -> None:
         self._show(results)
         if results.run.settings.thresholds != self.tabs.ranking.thresholds():
             self._recount()
         self.runs.refresh(results.run.info.id)
-        self._session.marks_changed.emit()
+        self._ended()
+        then()
 
     def _stopped(self, error: Exception) -> None:
         self._stack.setCurrentIndex(self.results is not None)
-        self._explain(error)
+        partial_results = " These results are partial, and were not stored." * bool(self.results)
+        if isinstance(error, (CancelledError, *EXPECTED)):
+            cause = "Cancelled." if isinstance(error, CancelledError) else explain(error)
+            show_text(self.problem, cause + partial_results)
+        else:
+            self._session.fail(error)
+        self._ended()
+
+    def _ended(self) -> None:
+        self.offer.refresh()
         self._session.marks_changed.emit()
 
     def _explain(self, error: Exception) -> None:
-        if isinstance(error, CancelledError):
-            show_text(
-                self.problem,
-                "Cancelled." + " These results are partial, and were not stored." * bool(self.results),
-            )
-        elif isinstance(error, EXPECTED):
+        if isinstance(error, EXPECTED):
             show_text(self.problem, explain(error))
         else:
             self._session.fail(error)
 
     def _show(self, results: Results) -> None:
-        fresh = self.results is None or self.results.run.info.id != results.run.info.id
-        self.results = results
-        if fresh:
-            self._stale_found(results.run, "")
-            self._case_chosen = False
-            self.protocol.clear()
-            self.protocol.addItems([str(one.protocol) for one in results.protocols])
-            self.protocol.setCurrentIndex(results.reference)
-            self.headline.setText(headline(results))
-            self._stack.setCurrentIndex(1)
-        if not self._case_chosen and (fresh or results.complete):
-            self._case = results.least_repeatable
-        self._draw()
-
-    def _draw(self) -> None:
-        if self.results:
-            shown = Shown(self.results, self.results.protocols[self.protocol.currentIndex()], self._case)
-            self.tabs.draw(shown)
-            self.case_panel.draw(shown)
-
-    def _choose_case(self, case: int) -> None:
-        self._case, self._case_chosen = case, True
-        self._draw()
+        self._stack.setCurrentIndex(1)
+        self.view.draw(results)
 
     def _recount(self) -> None:
         # During a run the next partial result would replace it, so the end of the run recounts instead.
-        if (before := self.results) and not self._session.jobs.busy:
-            work = partial(with_thresholds, before.run, self.tabs.ranking.thresholds())
-            self._session.lane.call(work, self._recounted, self._explain)
+        session = self._session
+        if not self.results or session.jobs.busy:
+            return
+        run, typed = self.results.run, self.tabs.ranking.thresholds()
+        wanted = {name: value for name, value in typed.items() if name in run.settings.classifiers}
+        if not run.tallies:
+            session.lane.call(partial(with_thresholds, run, wanted), self._recounted, self._explain)
+        elif wanted != run.settings.thresholds:  # It has kept no outputs, so they are worked out again.
+            job = _workflow("repeatability", "recount", run, wanted, scheduler=self.form.scheduler())
+            session.jobs.start(job, self._recounted_at_length, self._explain)
 
     def _recounted(self, results: Results) -> None:
-        if self.results and self.results.run.info.id == results.run.info.id:
+        if self.view.run_id == results.run.info.id:
             self._show(results)
 
-    def _reopen(self, id_: str) -> None:
-        project = self._session.project
-        self._session.lane.call(lambda: summarise(project.load_run(id_)), self._reopened, self._explain)
+    def _recounted_at_length(self, results: Results) -> None:
+        self._recounted(results)
+        self._recount()  # The threshold may have moved on.
 
-    def _reopened(self, results: Results) -> None:
-        if not self._session.jobs.busy:
-            self.problem.hide()
+    def _reopen(self, id_: str) -> None:
+        session = self._session
+        self._hide_messages()
+        job = session.when_ready(_reopened(session.project, id_))
+        session.jobs.start(job, self._loaded, self._explain, gives_way=True)
+
+    def _loaded(self, results: Results) -> None:
+        if not self._session.jobs.busy and self.runs.selected == results.run.info.id:
             self.form.restore(results.run)
             self.tabs.ranking.adopt(results.run.settings.thresholds)
             self._show(results)
-            self._check_stale()
+            self.view.check_stale()
 
-    def _check_stale(self) -> None:
-        session = self._session
-        if self.results and not session.jobs.busy:
-            run = self.results.run
-            job = run_staleness(session.project, run)
-            session.jobs.start(job, partial(self._stale_found, run), session.fail, gives_way=True)
+    def _repeat(self) -> None:
+        session, scheduler = self._session, self.form.scheduler()
+        self._hide_messages()
+        job = _workflow("repeating", "repeat_run", session.project, self.runs.selected, scheduler=scheduler)
+        session.jobs.start(session.when_ready(job), self._repeated, self._explain)
 
-    def _stale_found(self, run: Run, why: str) -> None:
-        if self.results and self.results.run.info.id == run.info.id:
-            show_text(self.stale, why)
-            mark(self, stale=bool(why))
+    def _repeated(self, repeated: Any) -> None:
+        self.view.check_stale()  # Repeat may have cut the check short.
+        show_text(self.verdict if repeated.same else self.problem, repeated.sentence)

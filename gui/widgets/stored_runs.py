@@ -11,6 +11,7 @@ _ID = Qt.ItemDataRole.UserRole
 
 class StoredRuns(QListWidget):
     chosen = Signal(str)
+    filled = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -21,6 +22,11 @@ class StoredRuns(QListWidget):
         self.setMinimumHeight(60)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.itemSelectionChanged.connect(self._selected)
+
+    @property
+    def selected(self) -> str:
+        """The run's id; empty if none is."""
+        return next((str(item.data(_ID)) for item in self.selectedItems()), "")
 
     def refresh(self, selected: str = "") -> None:
         project = self._session.project
@@ -37,7 +43,8 @@ class StoredRuns(QListWidget):
                 item = QListWidgetItem(title, self)
                 item.setData(_ID, id_)
                 item.setSelected(id_ == selected)
+        self.filled.emit()
 
     def _selected(self) -> None:
-        for item in self.selectedItems():
-            self.chosen.emit(item.data(_ID))
+        if self.selected:
+            self.chosen.emit(self.selected)

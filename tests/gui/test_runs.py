@@ -1,0 +1,148 @@
+"""The Repeatability page's other models and inputs, and what becomes of a run: stale, repeated, resumed."""
+
+import socket
+import time
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from sonocadx.engine.workflows import cluster, passes
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def page(desk, small_demo):
+    page = desk.open(small_demo).show_page("analyse")
+    page.form.classifiers["bnn"].click()
+    return page
+
+
+def run(desk, page, protocols="30:20", wait=True):
+    page.form.design.setCurrentIndex(1)
+    page.form.protocols.setText(protocols)
+    page.start.click()
+    if wait:
+        desk.settle()
+
+
+def test_five_classifiers_fill_every_tab_and_fit_the_screen(desk, page, cli, small_demo):
+    for name in ("bnn", "logistic", "svm", "forest"):
+        page.form.classifiers[name].click()
+    page.form.inputs["age"].click()
+    page.form.select.setValue(3)
+    run(desk, page, "30:4")
+    for tab in range(page.tabs.count()):
+        page.tabs.setCurrentIndex(tab)
+        desk.settle()
+        assert desk.window.minimumSizeHint().width() <= 1366
+        assert desk.window.minimumSizeHint().height() <= 700
+    assert "Forest crosses" in page.tabs.ranking.model.header
+    assert page.results.run.table.names[-1] == "age"
+    assert "outlines: " in page.headline.text()
+    flags = "--classifiers=lda,bnn,logistic,svm,forest", "--inputs=image,age", "--select=3", "--jobs=1"
+    printed = " ".join(cli.text("repeatability", small_demo, "--protocol=30:4", *flags).split())
+    assert len(rows := page.tabs.tables["3"].model.rows) == 5
+    assert all(" ".join(row) in printed for row in rows)
+
+
+def test_a_stale_run_says_what_changed_and_still_repeats(desk, page, qtbot, monkeypatch):
+    assert not page.repeat.isEnabled()
+    run(desk, page)
+    workspace = desk.window.workspace
+    view = workspace.session.project.study.views_of[lesion := page.results.run.table.cases[0]][0]
+    for stale in (False, True):
+        workspace.show_page("overview")
+        if stale:
+            workspace.session.annotator.remove(view)
+        workspace.show_page("analyse")
+        desk.settle()
+        assert page.view.stale.isVisible() is stale
+    assert lesion in page.view.stale.text()
+    qtbot.mouseClick(page.repeat, LEFT)
+    desk.settle()
+    assert "came out the same" in page.verdict.text()
+    project = workspace.session.project
+    stored = project.load_run(page.runs.selected)
+    monkeypatch.setattr(
+        project, "load_run", lambda _: replace(stored, settings=replace(stored.settings, seed=9))
+    )
+    qtbot.mouseClick(page.repeat, LEFT)
+    desk.settle()
+    assert "came out differently" in page.problem.text()
+    assert not page.verdict.isVisible()
+
+
+@pytest.fixture
+def interrupted(desk, page, qtbot, small_demo, monkeypatch):
+    """The page, after a run was cancelled with one batch done and the window was opened again."""
+    batches = passes.Passes.advance
+
+    def stalled(self):
+        for progress in batches(self):
+            while progress.done:
+                time.sleep(0.02)
+                yield progress
+
+    kernels = desk.window.workspace.session.kernels
+    kernels.start()
+    qtbot.waitUntil(kernels.ready.is_set, timeout=240_000)  # Warming up runs a study too.
+    with monkeypatch.context() as patch:
+        patch.setattr(passes.Passes, "advance", stalled)
+        page.form.classifiers["bnn"].click()
+        run(desk, page, "30:400", wait=False)
+        qtbot.waitUntil(lambda: page.results is not None, timeout=240_000)
+        qtbot.mouseClick(desk.window.job_bar.cancel, LEFT)
+        desk.settle()
+    assert page.offer.isVisible()
+    page = desk.restart(small_demo).show_page("analyse")
+    desk.settle()
+    return page
+
+
+def test_an_interrupted_run_is_offered_and_ends_as_if_unbroken(desk, interrupted, qtbot, cli, small_demo):
+    page = interrupted
+    assert "of 400 iterations" in page.offer.text.text()
+    qtbot.mouseClick(page.offer.resume, LEFT)
+    desk.settle()
+    assert (page.offer.isVisible(), page.runs.count()) == (False, 1)
+    assert any("resumed" in note for note in page.results.run.info.notes)
+    unbroken = cli.json("repeatability", small_demo, "--protocol=30:400")["protocols"][0]["classifiers"]
+    assert page.results.protocols[0].classifiers["bnn"].mean_sigma == unbroken["bnn"]["mean_sigma"]
+
+
+def test_an_interrupted_run_can_be_discarded(desk, interrupted, qtbot, small_demo):
+    qtbot.mouseClick(interrupted.offer.discard, LEFT)
+    desk.settle()
+    assert not interrupted.offer.isVisible()
+    assert not list(small_demo.glob("checkpoints/*"))
+
+
+def test_a_run_that_kept_no_outputs_reopens_and_recounts(desk, page, qtbot, monkeypatch):
+    monkeypatch.setattr(passes, "KEPT_OUTPUTS", 0)
+    run(desk, page, "30:60")
+    page.runs.clearSelection()
+    qtbot.mouseClick(page.runs.viewport(), LEFT, pos=QPoint(20, 15))
+    page.tabs.setCurrentIndex(1)
+    desk.settle()
+    assert page.results.run.tallies
+    assert page.results.protocols[0].classifiers["lda"].crossing.max() > 0
+    page.tabs.ranking.automatic.click()
+    page.tabs.ranking.spins["lda"].setValue(9999)
+    desk.settle()
+    assert page.results.protocols[0].classifiers["lda"].crossing.max() == 0
+
+
+def test_the_cluster_is_remembered_shown_and_used(desk, page, small_demo, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as closed:
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+    monkeypatch.setattr(cluster, "CONNECTING_S", 0.3)
+    page.form.more.opener.click()
+    page.form.address.setText(address)
+    page.form.more.reject()
+    page = desk.restart(small_demo).show_page("analyse")
+    assert page.form.more.changes.text() == f"Cluster: {address}"
+    run(desk, page)
+    assert f"{address} cannot be reached" in page.problem.text()
+    assert page.runs.count() == 0
