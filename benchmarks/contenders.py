@@ -22,7 +22,8 @@ def prepare(table, folder, name, share):
     from sonocadx.engine.workflows.planning import paper_protocols
 
     table, folder = read_features(Path(table)), Path(folder)
-    bootstrap, protocols = Bootstrap(table, Settings()), paper_protocols(len(table.cases))
+    protocols = paper_protocols(len(table.cases))
+    bootstrap = Bootstrap(table, Settings(protocols=protocols))
     batches = [slice(0, max(2, round(float(share) * one.iterations))) for one in protocols]
     draws = [bootstrap.draw(*pair) for pair in zip(protocols, batches, strict=True)]
     outputs = MODELS[name](table).outputs(draws[0], bootstrap.keys(protocols[0], "start", batches[0]))

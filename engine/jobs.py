@@ -1,6 +1,7 @@
 """Long work as a generator: it yields progress, returns its result, and is cancelled by closing it."""
 
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -33,6 +34,22 @@ def finish(job: Job[Result], watch: Callable[[Progress], object] | None = None) 
         return result
     finally:
         job.close()
+
+
+class Paced:
+    """Does a chore now and then. One that slows as a job grows gets at most 1 / `share` of the time."""
+
+    def __init__(self, interval_s: float, share: int, cost: Callable[[], float], at_once: bool) -> None:
+        """`cost` is the clock that the chore is timed by."""
+        self._interval_s, self._share, self._cost = interval_s, share, cost
+        self._due = time.monotonic() + (0 if at_once else interval_s)
+
+    def __call__(self, chore: Callable[[], Result]) -> Result | None:
+        if time.monotonic() < self._due:
+            return None
+        start, result = self._cost(), chore()
+        self._due = time.monotonic() + max(self._interval_s, self._share * (self._cost() - start))
+        return result
 
 
 def in_parallel(

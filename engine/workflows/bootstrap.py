@@ -60,6 +60,7 @@ class Bootstrap:
         self._units, table = Units.of(table, settings.by_patient), _nameless(table)
         self._settings, self._malignant = settings, table.malignant
         self._models = {name: _model(name, table, estimators or {}) for name in settings.classifiers}
+        self._strata = {n: self._units.strata(n, settings.training_prevalence) for n, _ in settings.protocols}
         keep = features_kept(table, settings)
         self._selector = Selector(table, keep) if keep else None
 
@@ -87,8 +88,7 @@ class Bootstrap:
 
     def draw(self, protocol: Protocol, batch: slice) -> Counts:
         counts = np.full((batch.stop - batch.start, len(self._units.malignant)), NOT_DRAWN, np.int32)
-        strata = self._units.strata(protocol.n, self._settings.training_prevalence)
-        for purpose, stratum in zip(("malignant", "benign"), strata, strict=True):
+        for purpose, stratum in zip(("malignant", "benign"), self._strata[protocol.n], strict=True):
             draw_stratum(counts, self.keys(protocol, purpose, batch), *stratum)
         return counts.take(self._units.of_case, axis=1) if self._settings.by_patient else counts
 

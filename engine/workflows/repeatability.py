@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job
+from sonocadx.engine.jobs import Job, Paced
 from sonocadx.engine.reports.results import Results, summarise
 from sonocadx.engine.storage.checkpoint_file import (
     checkpoint_key,
@@ -149,7 +149,8 @@ def _carry_out(
             if project and passes.has_results:
                 write_checkpoint(project, passes.so_far())
 
-    show, keep = _Paced(_LIVE_INTERVAL_S, 10, 0), _Paced(CHECKPOINT_INTERVAL_S, 50, CHECKPOINT_INTERVAL_S)
+    show = Paced(_LIVE_INTERVAL_S, 10, time.thread_time, at_once=True)
+    keep = Paced(CHECKPOINT_INTERVAL_S, 30, time.monotonic, at_once=False)
     try:
         with closing(passes.advance()) as job:
             for progress in job:
@@ -166,20 +167,6 @@ def _carry_out(
         with suppress(OSError):  # The run is safe, so this must not hide it.
             discard_checkpoint(project, checkpoint_key(run))
     return summarise(passes.so_far())
-
-
-class _Paced:
-    """Does a chore now and then. One that slows as the run grows gets at most 1 / `share` of the time."""
-
-    def __init__(self, interval_s: float, share: int, first_s: float) -> None:
-        self._interval_s, self._share, self._due = interval_s, share, time.monotonic() + first_s
-
-    def __call__(self, chore: Callable[[], object]) -> object:
-        if time.monotonic() < self._due:
-            return None
-        start, result = time.thread_time(), chore()
-        self._due = time.monotonic() + max(self._interval_s, self._share * (time.thread_time() - start))
-        return result
 
 
 def _from_checkpoint(project: Project, run: Run) -> Run:
