@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.int64]
+Cases = NDArray[np.int32]
 Keys = NDArray[np.uint64]
 
 # Iterations × cases: how often a case is in the training set. 0 is a test case.

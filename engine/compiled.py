@@ -14,7 +14,7 @@ _REORDER = {"reassoc", "contract", "nsz", "arcp"}
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run without the GIL.
 
-    A kernel calls only kernels of its own file: the cache does not notice a change in another.
+    A kernel calls only `inner` functions of its own file: the cache does not notice a change in another.
     """
     return cast(
         Function, numba.njit(nogil=True, cache=True, fastmath=_REORDER, error_model="numpy")(function)
@@ -22,6 +22,11 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """A part of a kernel that makes no array. Only kernels call it, so it skips counting references."""
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    """A part of a kernel. It makes no array, and so counts no references.
+
+    It is always inlined. A call would reach one copy of it just after compiling and another from the cache,
+    and the two may round differently.
+    """
+    options: dict[str, Any] = {"forceinline": True, "_nrt": False}
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(fastmath=_REORDER, error_model="numpy", **options)(function))

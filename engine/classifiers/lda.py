@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from sonocadx.engine.arrays import Counts, Flags, Floats, Keys
+from sonocadx.engine.arrays import Cases, Counts, Flags, Floats, Indices, Keys
 from sonocadx.engine.classifiers.model import Views, WeightedModel
 from sonocadx.engine.compiled import inner, kernel
 from sonocadx.engine.lanes import DOUBLES, load, spread, store, total, whole_lanes, zeros
+from sonocadx.engine.stats.sets import Sets
 
 # A standardised feature with less variance than this, once the others are known, adds nothing.
 _SINGULAR = 1e-10
@@ -36,7 +37,12 @@ class Lda(WeightedModel):
         return _solve(_weighted_sums(counts, self._statistics), masks, self._centre, self._sd)
 
     def score(self, weights: Floats, counts: Counts) -> Floats:
-        return _scores(weights, self._case_means, counts.shape[1])
+        rows, cases = counts.shape
+        everyone = np.tile(np.arange(cases, dtype=np.int32), rows)
+        return _scores(weights, self._case_means, everyone, np.full(rows, cases)).reshape(rows, cases)
+
+    def score_sets(self, weights: Floats, counts: Counts, sets: Sets) -> Floats:
+        return _scores(weights, self._case_means, sets.cases, sets.sizes)
 
 
 def score_views(weights: Floats, values: Floats) -> Floats:
@@ -109,13 +115,17 @@ def _eliminate(system: Floats) -> None:
 
 
 @kernel
-def _scores(fits: Floats, case_means: Floats, cases: int) -> Floats:
-    size, scores = len(case_means), np.empty(len(fits) * cases + DOUBLES)
+def _scores(fits: Floats, case_means: Floats, cases: Cases, sizes: Indices) -> Floats:
+    """Scoring every case and picking some is quicker than fetching the features of those."""
+    size, scores, stop = len(case_means), np.empty(len(cases)), 0
+    every = zeros(1, case_means.shape[1], np.float64)[0]
     for row in range(len(fits)):
-        for at in range(0, cases, DOUBLES):
+        for at in range(0, len(every), DOUBLES):
             summed = spread(fits[row, size])
             for feature in range(size):
                 summed += fits[row, size + 1 + feature] * load(case_means, (feature, at))
-            # What spills past the row's end is overwritten by the next row.
-            store(scores, (row * cases + at,), summed)
-    return scores[: len(fits) * cases].reshape(len(fits), cases)
+            store(every, (at,), summed)
+        start, stop = stop, stop + sizes[row]
+        for place in range(np.uintp(start), np.uintp(stop)):
+            scores[place] = every[np.uint32(cases[place])]
+    return scores

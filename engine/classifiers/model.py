@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple, Protocol
 
 from sonocadx.engine.arrays import Counts, Flags, Floats, Indices, Keys
+from sonocadx.engine.stats.sets import Sets
 from sonocadx.engine.study.features import FeatureTable
 
 
@@ -44,6 +45,10 @@ class WeightedModel(ABC):
     @abstractmethod
     def score(self, weights: Floats, counts: Counts) -> Floats:
         """The outputs of this table's cases, but for those NOT_DRAWN."""
+
+    def score_sets(self, weights: Floats, counts: Counts, sets: Sets) -> Floats:
+        """Only the outputs of the cases in each fit's set."""
+        return sets.pick(self.score(weights, counts))
 
     def outputs(self, counts: Counts, keys: Keys, masks: Flags | None = None) -> Floats:
         return self.score(self.fit(counts, keys, masks), counts)

@@ -113,15 +113,17 @@ def _objective(
     return cost
 
 
-@kernel
-def _posterior_covariance(data: Singles, width: int, weights: Floats, precision: float, work: Work) -> Floats:
-    """The inverse of the Gauss–Newton Hessian plus α."""
+@inner
+def _hessian(
+    data: Singles, width: int, weights: Floats, precision: float, hessian: Floats, slopes: Singles, work: Work
+) -> None:
+    """Fills in the Gauss–Newton Hessian plus α."""
     singles, hidden, _ = work
     size = len(singles)
-    for k in range(size):
-        singles[k] = weights[k]
-    slopes = zeros(size, _GROUPS_IN_CACHE * SINGLES, f32)
-    hessian: Floats = zeros(size, len(weights), f64)
+    for j in range(size):
+        singles[j] = weights[j]
+        for at in range(0, len(weights), DOUBLES):
+            store(hessian, (j, at), spread(0.0))
     filled = 0
     for top in range(0, len(data), width + 1):
         squashed = _tanh(0.5 * _forward(data, top, width, singles, hidden))
@@ -150,8 +152,6 @@ def _posterior_covariance(data: Singles, width: int, weights: Floats, precision:
         hessian[j, j] = hessian[j, j] * (1 + 2e-7) + precision
         for k in range(j):
             hessian[k, j] = hessian[j, k]
-    _invert(hessian, np.empty(size))
-    return hessian
 
 
 @inner
@@ -191,12 +191,11 @@ def _multiply(result: Floats, symmetric: Floats, vector: Floats, scale: float) -
         store(result, (at,), scale * summed)
 
 
-@kernel
+@inner
 def _minimise(
-    data: Singles, width: int, weights: Floats, precision: float, inverse: Floats, work: Work
+    data: Singles, width: int, weights: Floats, precision: float, inverse: Floats, vectors: Floats, work: Work
 ) -> None:
     """BFGS with backtracking. Updates the weights and its estimate of the inverse Hessian in place."""
-    vectors = zeros(5, len(weights), f64)
     gradient, trial_gradient, direction = vectors[0], vectors[1], vectors[2]
     change, turned = vectors[3], vectors[4]
     cost = _objective(data, width, weights, precision, gradient, work)
@@ -238,22 +237,30 @@ def train(data: Singles, bounds: Indices, networks: Floats) -> None:
     size = networks.shape[1]
     width = (size - 1) // HIDDEN - 1
     work = np.empty(size, f32), zeros(HIDDEN + 1, SINGLES, f32), zeros(size, FOLDED, f32)
-    weights = zeros(1, -(-size // DOUBLES) * DOUBLES, f64)[0]
+    padded, slopes = -(-size // DOUBLES) * DOUBLES, zeros(size, _GROUPS_IN_CACHE * SINGLES, f32)
+    inverse, covariance = zeros(size, padded, f64), zeros(size, padded, f64)
+    weights, vectors, column = zeros(1, padded, f64)[0], zeros(5, padded, f64), np.empty(size)
     for row in range(len(networks)):
         own, precision = data[bounds[row] : bounds[row + 1]], 1.0
-        for k in range(size):
-            weights[k] = networks[row, k]
-        inverse = _posterior_covariance(own, width, weights, precision, work)
-        for _ in range(MAX_UPDATES + 1):
-            _minimise(own, width, weights, precision, inverse, work)
-            covariance = _posterior_covariance(own, width, weights, precision, work)
-            determined = 0.0
-            for k in range(size):
-                determined += 1 - precision * covariance[k, k]
-            updated = min(max(determined / max(_dot(weights, weights), 1e-30), MIN_PRECISION), MAX_PRECISION)
-            if abs(updated - precision) < 0.05 * precision:
-                break
-            precision = updated
+        for k in range(padded):
+            weights[k] = networks[row, k] if k < size else 0.0
+            for vector in range(len(vectors)):  # Not even a NaN may pass from one fit to the next.
+                vectors[vector, k] = 0.0
+        for update in range(MAX_UPDATES + 1):
+            # The first gives BFGS its start. From then on BFGS keeps its own estimate.
+            matrix = covariance if update else inverse
+            _hessian(own, width, weights, precision, matrix, slopes, work)
+            _invert(matrix, column)
+            if update:
+                determined = 0.0
+                for k in range(size):
+                    determined += 1 - precision * covariance[k, k]
+                updated = determined / max(_dot(weights, weights), 1e-30)
+                updated = min(max(updated, MIN_PRECISION), MAX_PRECISION)
+                if abs(updated - precision) < 0.05 * precision:
+                    break
+                precision = updated
+            _minimise(own, width, weights, precision, inverse, vectors, work)
         for k in range(size):
             networks[row, k] = weights[k]
 

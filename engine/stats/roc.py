@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Counts, Flags, Floats, Indices
+from sonocadx.engine.arrays import Flags, Floats, Indices
 from sonocadx.engine.compiled import inner, kernel
+from sonocadx.engine.stats.sets import Sets
 
 
 class Sorted(NamedTuple):
@@ -15,54 +16,35 @@ class Sorted(NamedTuple):
     sizes: Indices
 
 
-class Members(NamedTuple):
-    """The cases of one class in each set. Each row has `sizes` of them, then padding."""
-
-    cases: Counts
-    sizes: Indices
-
-
 @kernel
-def _list(chosen: Flags, in_class: Indices) -> tuple[Counts, Indices]:
-    cases, sizes = np.empty((len(chosen), len(in_class) + 1), np.int32), np.empty(len(chosen), np.int64)
-    for row in range(len(chosen)):
-        size, flags, listed = np.uintp(0), chosen[row], cases[row]
-        for case in in_class:  # No branch here: it would be mispredicted half the time.
-            listed[size] = case
-            size += np.uintp(flags[np.uintp(case)])
+def _pack(scores: Floats, class_sizes: Indices, column: int, width: int) -> tuple[Floats, Indices]:
+    packed, sizes, stop = np.empty((len(class_sizes), width)), np.empty(len(class_sizes), np.int64), 0
+    for row in range(len(class_sizes)):
+        start = stop + column * class_sizes[row, 0]
+        own, size = scores[start : start + class_sizes[row, column]], 0
+        stop += class_sizes[row, 0] + class_sizes[row, 1]
+        for place in range(width):
+            packed[row, place] = np.inf
+        for place in range(len(own)):
+            packed[row, place] = own[place] if own[place] == own[place] else np.inf
+            size += own[place] == own[place]
         sizes[row] = size
-    return cases, sizes
-
-
-def members(chosen: Flags, in_class: Flags) -> Members:
-    """From sets × cases, the chosen cases of one class."""
-    return Members(*_list(chosen, np.flatnonzero(in_class)))
-
-
-@kernel
-def _pack(scores: Floats, cases: Counts, listed: Indices, width: int) -> tuple[Floats, Indices]:
-    packed, sizes = np.empty((len(scores), width)), np.empty(len(scores), np.int64)
-    for row in range(len(scores)):
-        size = 0
-        for place in range(listed[row]):
-            score = scores[row, np.uint32(cases[row, place])]
-            packed[row, place] = score if score == score else np.inf
-            size += score == score
-        sizes[row] = size
-        for place in range(listed[row], width):
-            packed[row, np.uintp(place)] = np.inf
     return packed, sizes
 
 
-def sort_members(scores: Floats, group: Members) -> Sorted:
-    """Their scores, from sets × cases. NaN is no score."""
-    packed, sizes = _pack(scores, *group, int(group.sizes.max()) + 1)
-    packed.sort(axis=1)
-    return Sorted(packed, sizes)
+def sort_sets(scores: Floats, sets: Sets) -> list[Sorted]:
+    """The malignant and the benign class, from a score for each of the sets' cases. NaN is no score."""
+    widths = enumerate((sets.class_sizes.max(axis=0) + 1).tolist())
+    classes = [Sorted(*_pack(scores, sets.class_sizes, column, width)) for column, width in widths]
+    for one in classes:
+        one.scores.sort(axis=1)
+    return classes
 
 
 def sort_class(scores: Floats, chosen: Flags, in_class: Flags) -> Sorted:
-    return sort_members(scores, members(chosen, in_class))
+    """From sets × cases, the chosen scores of one class."""
+    sets = Sets.of(np.ascontiguousarray(chosen & in_class), in_class)
+    return sort_sets(sets.pick(scores), sets)[0]
 
 
 @inner

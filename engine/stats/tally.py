@@ -4,12 +4,9 @@
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sonocadx.engine.arrays import Counts, Flags, Floats, Indices
+from sonocadx.engine.arrays import Cases, Counts, Flags, Floats, Indices
 from sonocadx.engine.compiled import kernel
-
-Cases = NDArray[np.int32]
 
 
 @kernel
@@ -65,21 +62,3 @@ def add_to_histograms(histograms: Counts, low: Floats, width: Floats, tested: Ca
         if output == output:
             position = (output - low[case]) / width[case] if width[case] > 0 else 0.0
             histograms[case, int(min(max(position, 0.0), histograms.shape[1] - 1.0))] += 1
-
-
-@kernel
-def end_to_end(
-    outputs: Floats, first: Counts, first_sizes: Indices, second: Counts, second_sizes: Indices
-) -> tuple[Cases, Floats]:
-    """The members of two classes, set after set, and their outputs from sets × cases."""
-    size = 0
-    for row in range(len(outputs)):
-        size += first_sizes[row] + second_sizes[row]
-    tested, kept, at = np.empty(size, np.int32), np.empty(size), np.uintp(0)
-    for row in range(len(outputs)):
-        for cases, sizes in ((first, first_sizes), (second, second_sizes)):
-            for place in range(sizes[row]):
-                case = cases[row, place]
-                tested[at], kept[at] = case, outputs[row, np.uint32(case)]
-                at += np.uintp(1)
-    return tested, kept

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sonocadx.engine.arrays import Counts, Floats, Indices
+from sonocadx.engine.arrays import Cases, Counts, Floats, Indices
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import Stamp
@@ -81,7 +80,7 @@ class Iterations:
     """Consecutive iterations of one protocol."""
 
     test_sizes: Indices
-    tested: NDArray[np.int32]
+    tested: Cases
     """The test cases of the first iteration, then of the second, and so on. Empty if outputs are not kept."""
     trials: Mapping[str, Trials]
     chosen: Indices = field(default_factory=lambda: np.empty(0, np.int64))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import NOT_DRAWN, Counts, Flags, Floats, Indices, Keys
+from sonocadx.engine.arrays import NOT_DRAWN, Cases, Counts, Flags, Floats, Indices, Keys
 from sonocadx.engine.classifiers.bnn import Bnn
 from sonocadx.engine.classifiers.lda import Lda
 from sonocadx.engine.classifiers.model import Model, WeightedModel
@@ -15,7 +15,7 @@ from sonocadx.engine.classifiers.selection import Selector
 from sonocadx.engine.classifiers.stock import stock_estimator
 from sonocadx.engine.stats import roc
 from sonocadx.engine.stats.resampling import draw_stratum, iteration_keys
-from sonocadx.engine.stats.tally import Cases, end_to_end
+from sonocadx.engine.stats.sets import Sets
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.runs import Iterations, Protocol, Settings, Trials
 from sonocadx.engine.workflows.planning import Units, features_kept
@@ -96,38 +96,32 @@ class Bootstrap:
         """The apparent AUC of the full sample is the same throughout, and only the first batch gives it."""
         protocol, batch, _ = task
         counts, keys = self._draws(task)
-        masks, sets = self.masks(counts), self._by_class(counts == 0)
+        masks, sets = self.masks(counts), Sets.of(counts == 0, self._malignant)
         apparent, trials = self._apparent(protocol, batch, counts), {}
         for name, model in self._models.items():
-            if isinstance(model, WeightedModel):
-                weights = model.fit(counts, keys, masks)
-                outputs = model.score(weights, counts)
-            else:
-                weights, outputs = np.empty((len(counts), 0)), model.outputs(counts, keys, masks)
-            malignant, benign = (roc.sort_members(outputs, group) for group in sets)
-            tested, kept = end_to_end(outputs, *sets[0], *sets[1])
+            weights, outputs = _fit_and_test(model, counts, keys, masks, sets)
+            malignant, benign = roc.sort_sets(outputs, sets)
             trials[name] = Trials(
                 apparent[name],
                 roc.auc(malignant, benign),
                 roc.sensitivity_threshold(malignant, self._settings.sensitivity),
                 roc.specificity_threshold(benign, self._settings.specificity),
-                kept,
+                outputs,
                 weights,
             )
-        part = Iterations(sets[0].sizes + sets[1].sizes, tested, trials)
+        part = Iterations(sets.sizes, sets.cases, trials)
         return part if masks is None else replace(part, chosen=masks.sum(axis=0))
 
     def replay(self, task: Task, weights: Mapping[str, Floats]) -> Tested:
         """The outputs of these classifiers once more. One without weights is refitted from its seeds."""
         counts, keys = self._draws(task)
-        sets, kept = self._by_class(counts == 0), {}
+        sets, outputs = Sets.of(counts == 0, self._malignant), {}
         for name, rows in weights.items():
             if isinstance(model := self._models[name], WeightedModel):
-                outputs = model.score(rows, counts)
+                outputs[name] = model.score_sets(rows, counts, sets)
             else:
-                outputs = model.outputs(counts, keys, self.masks(counts))
-            tested, kept[name] = end_to_end(outputs, *sets[0], *sets[1])
-        return Tested(sets[0].sizes + sets[1].sizes, tested, kept)
+                outputs[name] = sets.pick(model.outputs(counts, keys, self.masks(counts)))
+        return Tested(sets.sizes, sets.cases, outputs)
 
     def _draws(self, task: Task) -> tuple[Counts, Keys]:
         protocol, batch, counts = task
@@ -144,13 +138,18 @@ class Bootstrap:
         else:
             return {name: np.full(len(counts), np.nan) for name in self._models}
         once = (2 * sample.view(np.int8) + NOT_DRAWN).astype(np.int32)
-        masks, sets, aucs = self.masks(once), self._by_class(sample), {}
+        masks, sets, aucs = self.masks(once), Sets.of(sample, self._malignant), {}
         for name, model in self._models.items():
-            outputs = model.outputs(once, keys, masks)
-            aucs[name] = np.resize(
-                roc.auc(*(roc.sort_members(outputs, group) for group in sets)), len(counts)
-            )
+            _, outputs = _fit_and_test(model, once, keys, masks, sets)
+            aucs[name] = np.full(len(counts), roc.auc(*roc.sort_sets(outputs, sets)))
         return aucs
 
-    def _by_class(self, chosen: Flags) -> tuple[roc.Members, roc.Members]:
-        return roc.members(chosen, self._malignant), roc.members(chosen, ~self._malignant)
+
+def _fit_and_test(
+    model: Model, counts: Counts, keys: Keys, masks: Flags | None, sets: Sets
+) -> tuple[Floats, Floats]:
+    """The weights, if the model has any, and the outputs of the sets' cases."""
+    if isinstance(model, WeightedModel):
+        weights = model.fit(counts, keys, masks)
+        return weights, model.score_sets(weights, counts, sets)
+    return np.empty((len(counts), 0)), sets.pick(model.outputs(counts, keys, masks))

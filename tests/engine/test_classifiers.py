@@ -86,8 +86,10 @@ def test_the_network_ends_at_the_optimum_of_its_definition_and_the_evidence(feat
     everything, inputs, labels = plain_bnn.training_rows(table, counts[0])
     slopes = plain_bnn.objective(weights, inputs, labels, 0)[1]
     alpha = -slopes @ weights / (weights @ weights)
-    assert np.abs(slopes + alpha * weights).max() < 0.05
-    curvature = np.linalg.eigvalsh(plain_bnn.gauss_newton(weights, inputs))
+    gradient, hessian = slopes + alpha * weights, plain_bnn.gauss_newton(weights, inputs)
+    nats_left = gradient @ np.linalg.solve(hessian + alpha * np.eye(len(weights)), gradient) / 2
+    assert nats_left < 1e-3
+    curvature = np.linalg.eigvalsh(hessian)
     assert np.sum(curvature / (curvature + alpha)) / (weights @ weights) == pytest.approx(alpha, rel=0.06)
     expected = plain_bnn.expit(plain_bnn.forward(weights, everything)[1])
     np.testing.assert_allclose(bnn.score_views(fits, table.values)[0], expected, atol=1e-5)

@@ -22,9 +22,8 @@ modules = [import_module(".".join(["sonocadx", *name.parts])) for name in names]
 kernels = [one for module in modules for one in vars(module).values() if isinstance(one, Dispatcher)]
 warmup.warm_up()
 ready = [len(one.signatures) for one in kernels]
-called_by_kernels = {"_minimise", "_posterior_covariance"}
 cold = [one.__name__ for one in kernels if one.targetoptions.get("nogil") and not one.signatures]
-assert set(cold) <= called_by_kernels, cold
+assert cold == [], cold
 
 table, protocols = reference / "features_small.csv", (Protocol(120, 3), Protocol(60, 3))
 finish(study_repeatability(Settings(protocols=protocols, select=1, by_patient=True), features=table))
