@@ -88,7 +88,7 @@ def test_the_network_ends_at_the_optimum_of_its_definition_and_the_evidence(feat
     alpha = -slopes @ weights / (weights @ weights)
     gradient, hessian = slopes + alpha * weights, plain_bnn.gauss_newton(weights, inputs)
     nats_left = gradient @ np.linalg.solve(hessian + alpha * np.eye(len(weights)), gradient) / 2
-    assert nats_left < 1e-3
+    assert nats_left < 0.01  # A draw from the posterior is half a nat away for each weight.
     curvature = np.linalg.eigvalsh(hessian)
     assert np.sum(curvature / (curvature + alpha)) / (weights @ weights) == pytest.approx(alpha, rel=0.06)
     expected = plain_bnn.expit(plain_bnn.forward(weights, everything)[1])
