@@ -138,6 +138,7 @@ def score_sights(scorer: Scorer, name: str, sights: Sequence[Sight]) -> Scored |
     outlined = {number: sight.outlined for number, sight in enumerate(sights, 1) if sight.outlined}
     if not outlined:
         return None
+    require_image_features(scorer.model)
     fingerprints = [one for sight in sights for one in sight.picture.fingerprints]
     opinion = scorer.opinion(np.array([one.values for one in outlined.values()]), fingerprints)
     cautions = [

@@ -67,6 +67,9 @@ def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = Non
     if settings.jitter_mm is None and not any(len(read.get(view.id, ())) > 1 for view in views):
         settings = replace(settings, jitter_mm=DEFAULT_JITTER_MM)
         notes.insert(0, "No view has the clicks of two readings, so the clicks were jittered.")
+    if not settings.jitter_mm:
+        compared = {view.lesion for view in views if len(read.get(view.id, ())) > 1}
+        views = {view: centre for view, centre in views.items() if view.lesion in compared}
     repeats = yield from _repeat(source, views, read, settings, method, notes, n_jobs)
     lesions = []
     for place, case in enumerate(table.cases):

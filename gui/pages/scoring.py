@@ -173,17 +173,25 @@ class ScoringTab(QWidget):
 
     def _click(self, point: Point) -> None:
         if self._model and self.sights:
-            place = self.view.currentIndex()
             self.problem.hide()
             self.viewer.show_outlines([(point, [], theme.OUTLINE)])
-            work = partial(click_on, self._model, self.sights[place].picture, point)
-            self._session.lane.call(work, partial(self._outlined, self._opened, place), self._failed)
+            self._outline(self.view.currentIndex(), point)
 
-    def _outlined(self, opened: int, place: int, outlined: Outlined) -> None:
-        if opened == self._opened:
-            self.sights[place] = self.sights[place]._replace(outlined=outlined)
+    def _outline(self, place: int, point: Point) -> None:
+        assert self._model is not None
+        picture = self.sights[place].picture
+        done = partial(self._outlined, self._opened, place, picture)
+        self._session.lane.call(partial(click_on, self._model, picture, point), done, self._failed)
+
+    def _outlined(self, opened: int, place: int, picture: Picture, outlined: Outlined) -> None:
+        if opened != self._opened:
+            return
+        if picture is self.sights[place].picture:
+            self.sights[place] = Sight(picture, outlined)
             self._draw()
             self._score()
+        else:  # Its scale has changed since the click.
+            self._outline(place, outlined.centre)
 
     def _wait(self, prompt: str) -> None:
         self._asked += 1

@@ -11,9 +11,7 @@ from scipy.stats import rankdata
 from sonocadx.engine.jobs import finish
 from sonocadx.engine.stats.components import pool, split_variance
 from sonocadx.engine.stats.rank_correlation import rank_correlation
-from sonocadx.engine.storage.observer_files import read_sessions, write_session
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.sessions import TEACHING
 from sonocadx.engine.workflows import clicks
 from sonocadx.engine.workflows.analyses import latest_analysis, run_analysis
 from sonocadx.engine.workflows.variability import Settings
@@ -123,30 +121,22 @@ def discs(monkeypatch):
     monkeypatch.setattr(clicks, "outline_by", disc)
 
 
-def set_clicks(path, wanted):
-    """Every reading clicks each first view where `wanted` says, from its centre and the reading's number."""
-    with closing(Project(path)) as project:
-        for number, session in enumerate(one for one in read_sessions(project) if one.name != TEACHING):
-            answers = []
-            for answer in session.answers:
-                view = project.study.view_by_id[session.cases[answer.place][0]]
-                point = wanted(view, number)
-                answers.append(
-                    answer._replace(response=replace(answer.response, clicks={0: point} if point else {}))
-                )
-            write_session(project, replace(session, answers=tuple(answers)))
+def set_clicks(monkeypatch, by_view):
+    monkeypatch.setattr("sonocadx.engine.workflows.variability.readers_clicks", lambda _: by_view)
 
 
-def test_the_demos_readers_have_clicked(small_demo, cli, tmp_path):
+def test_the_demos_readers_have_clicked(small_demo, cli, tmp_path, monkeypatch):
     picture = tmp_path / "outlines.png"
     with closing(Project(small_demo)) as project:
-        read = clicks.readers_clicks(project)
-        name = project.study.view_by_id[min(read)].lesion
-        kept = sorted(read)[:4]
-    # Real outlines are slow, so only a few lesions keep their clicks.
-    set_clicks(
-        small_demo, lambda view, number: view.id in kept and number < 3 and read[view.id][number].point
+        read, views = clicks.readers_clicks(project), project.study.view_by_id
+    assert len(read) == 26  # The first view of each lesion but the teaching cases.
+    assert [one.by for one in read[min(read)][:2]] == ["Simulated A S1", "Simulated A S2"]
+    assert np.median([np.subtract(one.point, views[id_].centre) for id_ in read for one in read[id_]]) == (
+        pytest.approx(0, abs=3)
     )
+    # Real outlines are slow, so only a few clicks are kept.
+    set_clicks(monkeypatch, {id_: read[id_][:2] for id_ in sorted(read)[:4]})
+    name = views[min(read)].lesion
     flags = "--training-sets", 50, "--starts", 2, "--overlay", name, picture
     found = cli.json("variability", small_demo, *flags)
     assert (found["clicks"], found["simulated"], len(found["lesions"])) == ("readers", True, 4)
@@ -156,8 +146,13 @@ def test_the_demos_readers_have_clicked(small_demo, cli, tmp_path):
     assert Image.open(picture).height == 750
 
 
-def test_identical_clicks_add_nothing_and_sigma_is_the_repeatability_studys(small_demo, cli, discs):
-    set_clicks(small_demo, lambda view, number: view.centre if number else Point(-50, -50))
+def test_identical_clicks_add_nothing_and_sigma_is_the_repeatability_studys(
+    small_demo, cli, discs, monkeypatch
+):
+    with closing(Project(small_demo)) as project:
+        views = [project.study.view_by_id[id_] for id_ in clicks.readers_clicks(project)]
+    points = {view.id: (view.centre, view.centre, Point(-50, -50)) for view in views}
+    set_clicks(monkeypatch, {id_: [clicks.Click("A", one) for one in three] for id_, three in points.items()})
     found = cli.json("variability", small_demo, "--classifier", "lda", "--training-sets", 60, "--seed", 3)
     for name in ("click", "random_start"):
         assert found["overall"][name]["variance"]["value"] == pytest.approx(0, abs=1e-12)
@@ -179,8 +174,8 @@ def test_identical_clicks_add_nothing_and_sigma_is_the_repeatability_studys(smal
     )
 
 
-def test_without_readers_the_clicks_are_jittered_alike_on_any_cores(small_demo, discs):
-    set_clicks(small_demo, lambda view, number: None)
+def test_without_readers_the_clicks_are_jittered_alike_on_any_cores(small_demo, discs, monkeypatch):
+    set_clicks(monkeypatch, {})
     settings = Settings(clicks=2, training_sets=50, classifier="lda")
     with closing(Project(small_demo)) as project:
         near = finish(run_analysis("variability", project, settings, 1))
