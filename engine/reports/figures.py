@@ -103,7 +103,7 @@ def profile_chart(results: Results, one: ProtocolResults, case: int | None = Non
         top = _span([0], _scaled(c, c.sigma)[0], level + sd)
         panels += [
             Panel(title, "", unit, series, span, top, right_axis=raw),
-            Panel("", "Mean output", "Malignant", shares, span, (0, 1), strip=True),
+            Panel("", "Mean output", "Cancer", shares, span, (0, 1), strip=True),
         ]
     caption = (
         f"Each case's σ against its mean output, {one.protocol}. Blocks are of cases with neighbouring "

@@ -8,6 +8,7 @@ from sonocadx.engine.errors import InputError
 from sonocadx.engine.jobs import Job, Progress
 from sonocadx.engine.reports.agreement import Agreement, begin, compare, groups
 from sonocadx.engine.reports.agreement_bayes import diagnose, transfer
+from sonocadx.engine.storage.observer_files import damaged_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.answers import tabulate
 from sonocadx.engine.study.ratings import RatingSet
@@ -75,6 +76,8 @@ def analyse(ratings: RatingSet, seed: int = 0, threshold: float | None = None) -
 def _from_project(project: Project, lexicon: str | None) -> RatingSet:
     sets = project_ratings(project)
     if not sets:
+        for error in damaged_sessions(project):
+            raise error
         raise InputError(
             f"{project.path}: no lesion has been read yet. Read a session, or give a ratings table."
         )

@@ -12,7 +12,7 @@ from sonocadx.gui.plots.panel import PanelPlot
 from sonocadx.gui.widgets.parts import column, label, show_text
 from sonocadx.gui.widgets.sharing import Sharing, mark, marks_of
 
-_STRIP_HEIGHT = 85
+_STRIP_HEIGHT = 92
 
 
 class _Legend(QLabel):
@@ -80,8 +80,8 @@ class ChartView(QWidget):
         layout.setSpacing(3)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.sharing = Sharing(self, "figure", lambda: self.chart)
-        self._later = QTimer(self, singleShot=True, interval=0)
-        self._later.timeout.connect(self._draw_panels)
+        self._later = QTimer(self, singleShot=True, interval=10)
+        self._later.timeout.connect(self._add_panel)
 
     @property
     def plots(self) -> list[PanelPlot]:
@@ -100,24 +100,31 @@ class ChartView(QWidget):
         self.setAccessibleName(chart.title)
         self.setAccessibleDescription(chart.caption)
         self._legend.draw(chart.legend.values() if chart.shares_legend else ())
-        self._draw_panels()
+        if chart.panels and not self._stacks:
+            self._add_panel()
+        else:
+            self._draw_panels(0)
 
     @property
     def drawing(self) -> bool:
         return self._later.isActive()
 
-    def _draw_panels(self) -> None:
-        """A plot is slow to make, so those that are lacking come one at a time, and the window answers."""
+    def _draw_panels(self, first: int) -> None:
         assert self.chart is not None
         stacks, shared = self.chart.stacks, self.chart.shares_legend
-        if len(self._stacks) < len(stacks):
-            self._stacks.append(new := _Stack(self._height))
-            new.picked.connect(self._picked)
         self._place(min(len(stacks), len(self._stacks)), 1 if self._narrow else self.chart.columns)
-        for stack, panels in zip(self._stacks, stacks, strict=False):
+        for stack, panels in zip(self._stacks[first:], stacks[first:], strict=False):
             stack.draw([one._replace(x_label="") for one in panels] if self._narrow else panels, not shared)
-        if len(self._stacks) < len(stacks):
+        if len(self._stacks) >= len(stacks):
+            self._later.stop()
+        elif not self.drawing:
             self._later.start()
+
+    def _add_panel(self) -> None:
+        """A plot is slow to make, so those that are lacking come one at a time, and the window answers."""
+        self._stacks.append(new := _Stack(self._height))
+        new.picked.connect(self._picked)
+        self._draw_panels(len(self._stacks) - 1)
 
     def _place(self, count: int, columns: int) -> None:
         if (count, columns) == self._placed:

@@ -66,6 +66,7 @@ def test_a_click_on_a_plot_opens_the_case(desk, page, run, qtbot, tab):
     desk.settle()
     assert page.case_panel.viewer.display.view.lesion == page.results.run.table.cases[case]
     assert page.case_panel.viewer.display.outline
+    qtbot.waitUntil(lambda: not page.case_panel.figure.drawing)
     heights = page.case_panel.figure.plots[0].plotItem.items[0].opts["height"]
     assert sum(heights) == page.results.protocols[0].classifiers["lda"].tests[case]
 
