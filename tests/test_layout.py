@@ -57,9 +57,8 @@ def test_commands_load_no_qt():
     loaded = modules_after(
         "from importlib import import_module\n"
         "from sonocadx.main import COMMANDS\n"
-        "from importlib.util import find_spec\n"
         "names = [f'sonocadx.engine.commands.{module}' for module, _ in COMMANDS.values()]\n"
-        "for name in filter(find_spec, names): import_module(name)"
+        "for name in names: import_module(name)"
     )
     assert "sonocadx.engine.commands.repeatability" in loaded
     assert "PySide6" not in loaded

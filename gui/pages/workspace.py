@@ -2,7 +2,6 @@
 
 from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QSignalBlocker
@@ -41,7 +40,6 @@ PAGES = {
     "export": Page("Export", "ExportPage", "Masks, DICOM, features and readings for other tools."),
     "history": Page("History", "HistoryPage", "Who changed what, and when. Check and back up."),
 }
-PAGES = {name: page for name, page in PAGES.items() if find_spec(f"{__package__}.{name}")}
 _ROOM_FOR_ICONS = 1560
 
 

@@ -27,7 +27,11 @@ class Desk:
         """With the Annotate page on screen, if there is anything to annotate."""
         self.window.open_project(path)
         self.settle()
-        if self.window.workspace and self.window.workspace.current == "overview":
+        if (
+            self.window.workspace
+            and self.window.workspace.current == "overview"
+            and not self.window.reader_mode
+        ):
             self.window.workspace.show_page("annotate")
             self.settle()
         return self.window.workspace
