@@ -1,98 +1,149 @@
-"""Times what a user waits for in the real window, and its longest stall during each job. Needs a display."""
+"""Times what a user waits for in the real window, and its longest stall during each job. Needs a display.
+
+With --first, the kernels are compiled afresh, as on the first launch.
+"""
 
 import os
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 
-STARTED = time.perf_counter()
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
+
 TABLE = Path(__file__).parents[1] / "tests" / "reference" / "features_large.csv"
+# The real entry point, which says when its event loop first turns with the window on screen.
+LAUNCH = """
+import os, time
+from PySide6.QtWidgets import QApplication
+from sonocadx.main import main
+def shown(*_):
+    while not any(window.isExposed() for window in QApplication.topLevelWindows()):
+        QApplication.processEvents()
+    print(time.time(), flush=True)
+    os._exit(0)
+QApplication.exec = shown
+main([])
+"""
 
 
-def main(home: str) -> None:
-    os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
-    from PySide6.QtCore import QEventLoop, Qt, QTimer
-    from PySide6.QtTest import QTest
+def launch() -> float:
+    start = time.time()
+    return float(subprocess.check_output([sys.executable, "-P", "-c", LAUNCH])) - start
 
-    from sonocadx.gui.preflight import start_qt
 
-    application = start_qt()
-    from sonocadx.gui.app import collect_on_this_thread, open_window
+def wait(until: Callable[[], object]) -> tuple[float, float]:
+    """The seconds waited, and the longest between two turns of the event loop."""
+    ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer()
+    timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), until() and loop.quit()))
+    timer.start(2)
+    loop.exec()
+    timer.stop()
+    return ticks[-1] - ticks[0], max(b - a for a, b in pairwise(ticks))
 
-    window = open_window(application)
-    collector = collect_on_this_thread()
-    QTest.qWaitForWindowExposed(window)
-    print(f"launch: {time.perf_counter() - STARTED:.2f} s")
 
-    def wait(until: Callable[[], object]) -> tuple[float, float]:
-        """The seconds waited, and the longest between two turns of the event loop."""
-        ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer()
-        timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), until() and loop.quit()))
-        timer.start(2)
-        loop.exec()
-        timer.stop()
-        return ticks[-1] - ticks[0], max(b - a for a, b in pairwise(ticks))
+def report(title: str, begin: Callable[[], object], until: Callable[[], object]) -> None:
+    """`begin` runs in the event loop, so that its own time counts as a stall."""
+    begun: list[object] = []
+    QTimer.singleShot(0, lambda: begun.append(begin()))
+    seconds, stall = wait(lambda: begun and until())
+    drawn = time.perf_counter() + 0.3
+    stall = max(stall, wait(lambda: time.perf_counter() > drawn)[1])
+    print(f"{title}: {seconds:.2f} s, longest stall {1000 * stall:.0f} ms", flush=True)
 
-    def report(title: str, until: Callable[[], object]) -> None:
-        seconds, stall = wait(until)
-        print(f"{title}: {seconds:.2f} s, longest stall {1000 * stall:.0f} ms")
 
-    def report_each(title: str, seconds: list[float]) -> None:
-        print(
-            f"{title}: median {1000 * statistics.median(seconds):.0f} ms, most {1000 * max(seconds):.0f} ms"
-        )
+def report_each(title: str, seconds: list[float]) -> None:
+    print(f"{title}: median {1000 * statistics.median(seconds):.0f} ms, most {1000 * max(seconds):.0f} ms")
 
-    def idle() -> bool:
-        return not window.jobs.running and not window.workspace.session.lane.waiting
 
-    window.kernels.start()
-    report("kernels ready", window.kernels.ready.is_set)
-    window.open_demo()
-    report("demo made and opened", lambda: window.workspace)
-    report("all its views outlined", idle)
-
-    workspace, seconds = window.workspace, []
-    viewer = workspace.page("annotate").viewer
+def marking(window, idle: Callable[[], bool]) -> None:
+    page, seconds = window.workspace.show_page("annotate"), []
     for _ in range(30):
-        workspace.page("annotate").lesions.step(1)
+        page.lesions.step(1)
         wait(idle)
-        start, spot = time.perf_counter(), viewer.position_of(viewer.display.centre).toPoint()
-        QTest.mouseClick(viewer.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+        start, spot = time.perf_counter(), page.viewer.position_of(page.viewer.display.centre).toPoint()
+        QTest.mouseClick(page.viewer.viewport(), Qt.MouseButton.LeftButton, pos=spot)
         wait(idle)
         window.repaint()
         seconds.append(time.perf_counter() - start)
     report_each("click to saved and drawn outline", seconds)
 
-    workspace.setCurrentWidget(page := workspace.page("analyse"))
+
+def analysing(window, idle: Callable[[], bool]) -> None:
+    show = window.workspace.show_page
+    for name in ("analyse", "agreement", "planner", "variability", "aided", "export", "report"):
+        page = show(name)
+        wait(idle)
+        report(f"{name} on the demo", page.start.click, idle)
+    report("freezing a model", show("opinion").freezing.start.click, idle)
+    report("checking the project", show("history").safekeeping.check, idle)
+    page = show("analyse")
+    page.form.classifiers["forest"].setChecked(True)
+    page.form.design.setCurrentIndex(1)
+    page.form.protocols.setText("120:40")
+    report("a random forest too", page.start.click, idle)
+    page.form.classifiers["forest"].setChecked(False)
+    page.form.design.setCurrentIndex(0)
     page.form.source.setCurrentIndex(1)
     page.form.table.edit.setText(str(TABLE))
     for tab in range(page.tabs.count()):
         page.tabs.setCurrentIndex(tab)
-        page.start.click()
-        report(f"1,251 lesions, {page.tabs.tabText(tab)} tab: first points", lambda: page.results)
-        report("    the rest", idle)
+        wait(idle)
+        report(f"1,251 lesions, drawn live on the {page.tabs.tabText(tab)} tab", page.start.click, idle)
 
-    workspace.reading_wanted.emit()
-    seconds = []
+
+def reading(window, idle: Callable[[], bool]) -> None:
+    window.workspace.session.reading_wanted.emit()
+    room, seconds = window.reader_mode, []
     for cases in (4, 60):
         wait(idle)
-        window.reader_mode.start.click()
+        room.readers.setCurrentItem(room.readers.findItems("You", Qt.MatchFlag.MatchExactly)[0])
+        room.start.click()
         wait(idle)
-        reading = window.reader_mode.page
+        page = room.page
         for _ in range(cases):
-            QTest.keyClicks(reading, "1111112xx")
+            QTest.keyClicks(page, "1111112xxx")
             start = time.perf_counter()
             for _ in range(2 if cases == 4 else 1):  # A teaching case shows its lesson first.
-                QTest.keyClick(reading, Qt.Key.Key_Return)
+                QTest.keyClick(page, Qt.Key.Key_Return)
                 wait(idle)
             window.repaint()
             seconds.append(time.perf_counter() - start)
-        if reading.case is None:
-            QTest.keyClicks(reading, "l")
+        if page.case is None:
+            QTest.keyClicks(page, "l")
     report_each("answer saved and next case drawn", seconds[4:])
+
+
+def main(home: str) -> None:
+    os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home, XDG_STATE_HOME=home)
+    if "--first" in sys.argv:
+        os.environ["NUMBA_CACHE_DIR"] = home
+    report_each("launch, from starting Python", [launch() for _ in range(3)])
+    from sonocadx.gui.preflight import start_qt
+
+    application = start_qt()
+    from sonocadx.gui.app import collect_on_this_thread, open_window
+    from sonocadx.gui.pages.workspace import PAGES
+
+    window = open_window(application)
+    collector = collect_on_this_thread()
+    QTest.qWaitForWindowExposed(window)
+
+    def idle() -> bool:
+        return not window.jobs.running and not window.workspace.session.lane.waiting
+
+    report("pages imported and kernels ready", window.prepare, window.kernels.ready.is_set)
+    report("demo made and opened", window.open_demo, lambda: window.workspace)
+    report("all its views outlined", list, idle)
+    for name in PAGES:
+        report(f"first showing {name}", lambda name=name: window.workspace.show_page(name), idle)
+    for part in (marking, analysing, reading):
+        part(window, idle)
     window.close()
     collector.timer.stop()
 

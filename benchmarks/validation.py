@@ -1,0 +1,57 @@
+"""Runs the tests that compare with an independent source, and prints the greatest difference in each."""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+TESTS = Path(__file__).parents[1] / "tests"
+COMPARISONS = (
+    "engine/test_agreement_reference.py",
+    "engine/test_classifiers.py",
+    "engine/test_repeatability.py",
+    "engine/test_mrmc.py",
+    "engine/test_variability.py",
+    "engine/test_frozen_model.py",
+    "real_data/test_van_dyke.py",
+)
+
+
+class Recorder:
+    def __init__(self) -> None:
+        self.greatest: dict[str, float] = defaultdict(float)
+
+    @pytest.fixture(autouse=True)
+    def record(self, request, monkeypatch):
+        approx, allclose = pytest.approx, np.testing.assert_allclose
+        name = f"{request.path.stem}: {request.node.originalname}"
+
+        def note(ours, theirs) -> None:
+            if not isinstance(theirs, dict):
+                gaps = np.abs(np.array(ours, float) - np.array(theirs, float))
+                self.greatest[name] = max(self.greatest[name], gaps[np.isfinite(gaps)].max(initial=0))
+
+        class Near:
+            __array_ufunc__ = None
+
+            def __init__(self, theirs, *tolerances, **options) -> None:
+                self.theirs, self.near = theirs, approx(theirs, *tolerances, **options)
+
+            def __eq__(self, ours) -> bool:
+                note(ours, self.theirs)
+                return ours == self.near
+
+        monkeypatch.setattr(pytest, "approx", Near)
+        monkeypatch.setattr(
+            np.testing, "assert_allclose", lambda a, b, **how: note(a, b) or allclose(a, b, **how)
+        )
+
+
+if __name__ == "__main__":
+    recorder = Recorder()
+    status = pytest.main(["--quiet", *(str(TESTS / name) for name in COMPARISONS), *sys.argv[1:]], [recorder])
+    for name, gap in recorder.greatest.items():
+        print(f"{gap:8.0e}  {name}")
+    sys.exit(status)
