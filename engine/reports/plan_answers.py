@@ -65,4 +65,4 @@ def best_prevalence(sweep: Sweep, classifier: str) -> Choice:
     meeting = [
         step.at for step, value in zip(sweep.steps, values, strict=True) if value <= sweep.settings.limit
     ]
-    return Choice(None if np.isnan(values).all() else sweep.steps[np.nanargmin(values)].at, meeting)
+    return Choice(None if np.isnan(values).all() else sweep.steps[int(np.nanargmin(values))].at, meeting)

@@ -45,7 +45,7 @@ def plan_chart(sweep: Sweep, needs: Mapping[str, Need]) -> Chart:
 
 
 def _places(sweep: Sweep) -> Floats:
-    return np.array([step.at for step in sweep.steps]) * (1 if sweep.settings.sweep == "n" else 100)
+    return np.array([step.at * (1 if sweep.settings.sweep == "n" else 100) for step in sweep.steps])
 
 
 def _scatter(sweep: Sweep, key: str, needs: Mapping[str, Need]) -> Iterator[Series]:
