@@ -21,14 +21,18 @@ class Lda(WeightedModel):
         self._centre, self._sd = table.values.mean(axis=0), table.values.std(axis=0)
         views, first = (table.values - self._centre) / self._sd, table.starts[:-1]
         sums = np.add.reduceat(np.column_stack([np.ones(len(views)), views]), first).T
-        pairs = zip(*np.triu_indices(views.shape[1]), strict=True)
-        squares = [np.add.reduceat(views[:, i] * views[:, j], first) for i, j in pairs]
-        statistics = np.vstack([sums * ~table.malignant, sums * table.malignant, squares])
-        self._statistics = whole_lanes(statistics, DOUBLES)
+        # Filled in place: with many cases and features this is the largest array of a run.
+        pairs, cases = np.transpose(np.triu_indices(views.shape[1])), len(first)
+        self._statistics = zeros(2 * len(sums) + len(pairs), -(-cases // DOUBLES) * DOUBLES, np.float64)
+        self._statistics[: 2 * len(sums), :cases] = np.vstack(
+            [sums * ~table.malignant, sums * table.malignant]
+        )
+        for row, (i, j) in enumerate(pairs, 2 * len(sums)):
+            self._statistics[row, :cases] = np.add.reduceat(views[:, i] * views[:, j], first)
         self._case_means = whole_lanes(sums[1:] / sums[0] * self._sd[:, None], DOUBLES)
 
     def iterations_per_batch(self, n: int) -> int:
-        return max(8, 10_000_000 // self._statistics.size)
+        return max(32, 10_000_000 // int(self._statistics.size))
 
     def fit(self, counts: Counts, keys: Keys, masks: Flags | None = None) -> Floats:
         """Rows of each feature's centre, the intercept, and the slopes. NaN for a singular covariance."""

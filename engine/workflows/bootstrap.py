@@ -24,7 +24,7 @@ MODELS: dict[str, type[Lda | Bnn]] = {"lda": Lda, "bnn": Bnn}
 Estimators = Mapping[str, object]
 """scikit-learn estimators that the user brought, by the names that the settings call them."""
 
-_CELLS_PER_BATCH = 1_000_000
+_CELLS_PER_BATCH = 4_000_000
 
 
 class Task(NamedTuple):
