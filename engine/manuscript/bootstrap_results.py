@@ -92,12 +92,13 @@ def _smaller(results: Results) -> str:
 
 def _case_table(results: Results, one: ProtocolResults) -> TextTable:
     table, first = results.run.table, next(iter(one.classifiers.values()))
-    measures = {"mean": ("mean", number), "σ": ("sigma", number), "crosses": ("crossing", percent)}
     columns = {"Case": table.cases, "Pathology": [table.label(case) for case in range(len(table.cases))]}
     columns["Tests"] = list(map(str, first.tests))
     for name, c in one.classifiers.items():
-        for title, (field, words) in measures.items():
-            columns[f"{classifier_title(name)} {title}"] = list(map(words, getattr(c, field)))
+        title = classifier_title(name)
+        columns[f"{title} mean"] = list(map(number, c.mean))
+        columns[f"{title} σ"] = list(map(number, c.sigma))
+        columns[f"{title} crosses"] = list(map(percent, c.crossing))
     note = "Crosses: the share of tests on the rarer side of the decision threshold."
     return TextTable(
         f"Every case, {one.protocol}", list(columns), list(zip(*columns.values(), strict=True)), note
