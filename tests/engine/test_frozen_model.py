@@ -87,8 +87,13 @@ def test_probabilities_hold_at_the_stated_prevalence(tmp_path, classifier):
         scorer = Scorer(model, prevalence)
         found = logit([scorer.opinion(point).probability for point in points])
         assert np.mean(found - 1.5 * points[:, 0, 0]) == pytest.approx(logit(prevalence), abs=0.2)
-    # 90 % of the cancers lie above a = 0.75 − 1.28.
-    assert model.thresholds == pytest.approx((-0.8, 0.8), abs=0.25)
+    fresh = np.random.default_rng(1).normal(size=(300, 1, 2))
+    cancers, benign = (
+        np.array([scorer.opinion(point).log_ratio for point in fresh + np.array([shift, 0])])
+        for shift in (0.75, -0.75)
+    )
+    assert np.mean(cancers >= model.thresholds.at_sensitivity) == pytest.approx(0.9, abs=0.05)
+    assert np.mean(benign < model.thresholds.at_specificity) == pytest.approx(0.9, abs=0.05)
 
 
 def test_thresholds_are_the_repeatability_studys(reference, cli, tmp_path):
