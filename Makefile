@@ -8,10 +8,11 @@ run: $(READY)
 	@$(BIN)/sonocadx
 
 demo: $(READY)
-	@rm -rf build/Demo.sonocadx
+	@rm -rf build/Demo.sonocadx build/report
 	@$(BIN)/sonocadx demo build/Demo.sonocadx
 	@$(BIN)/sonocadx repeatability build/Demo.sonocadx
 	@$(BIN)/sonocadx agreement build/Demo.sonocadx
+	@$(BIN)/sonocadx report build/Demo.sonocadx --out build/report
 
 # Without Qt's system libraries, say how to get them and test all but the window.
 test: $(READY)
