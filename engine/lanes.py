@@ -30,14 +30,15 @@ Lanes = Any
 class _Type(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
-        super().__init__(f"lanes({dtype})")  # type: ignore[no-untyped-call]
+        super().__init__(f"lanes({dtype})")
 
 
 @register_model(_Type)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: _Type) -> None:
         number = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(number, 8 * BYTES // lanes.dtype.bitwidth))
+        vector = ir.VectorType(number, 8 * BYTES // lanes.dtype.bitwidth)
+        super().__init__(manager, lanes, vector)  # type: ignore[no-untyped-call]
 
 
 def _primitive(function: Callable[..., Any]) -> Callable[..., Any]:

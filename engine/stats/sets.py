@@ -18,7 +18,7 @@ class Sets(NamedTuple):
     def of(cls, chosen: Flags, malignant: Flags) -> "Sets":
         """From sets × cases."""
         classes = np.flatnonzero(malignant), np.flatnonzero(~malignant)
-        return cls(*_list(chosen, classes, np.count_nonzero(chosen)))
+        return cls(*_list(chosen, classes, int(np.count_nonzero(chosen))))
 
     @property
     def sizes(self) -> Indices:
@@ -26,7 +26,8 @@ class Sets(NamedTuple):
 
     def pick(self, scores: Floats) -> Floats:
         """The score of each entry of `cases`, from sets × cases."""
-        return scores.take(np.repeat(np.arange(len(scores)) * scores.shape[1], self.sizes) + self.cases)
+        rows = np.repeat(np.arange(len(scores)) * scores.shape[1], self.sizes)
+        return np.asarray(scores.take(rows + self.cases))
 
 
 @kernel
