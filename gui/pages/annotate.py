@@ -18,7 +18,7 @@ from sonocadx.gui.widgets.lesion_list import LesionList
 from sonocadx.gui.widgets.marking_viewer import MarkingViewer
 from sonocadx.gui.widgets.measurements import Measurements
 from sonocadx.gui.widgets.method_choice import MethodChoice
-from sonocadx.gui.widgets.parts import column, label, panel, row, show_text, ticked
+from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, ticked
 from sonocadx.gui.widgets.unsaved_bar import UnsavedBar
 from sonocadx.gui.widgets.view_panel import ViewPanel
 from sonocadx.gui.widgets.view_strip import ViewStrip
@@ -43,6 +43,7 @@ class AnnotatePage(QWidget):
             QCheckBox("Show imported mask"),
         )
         self.method, self.unsaved = MethodChoice(session), UnsavedBar(self._annotator)
+        self.to_import = button("Go to Import", partial(session.page_wanted.emit, "intake"), "primary")
         self.commands = AnnotateCommands(self, self._use_tool, self._handlers())
         self._lay_out()
         self.lesions.chosen.connect(self.show_lesion)
@@ -101,7 +102,7 @@ class AnnotatePage(QWidget):
             grow=self.viewer,
         )
         side = column(
-            *(self.title, self.truth, self.measurements, self.message, None),
+            *(self.title, self.to_import, self.truth, self.measurements, self.message, None),
             *(self.method, self.show_outline, self.show_mask, *self.commands.buttons),
         )
         splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
@@ -188,6 +189,8 @@ class AnnotatePage(QWidget):
     def _study_changed(self) -> None:
         self.lesions.refresh()
         study = self._project.study
+        self.to_import.setVisible(not study.views)
+        self.measurements.setVisible(bool(study.views))
         self._show(
             study.view_by_id.get(self._wanted.id if self._wanted else -1) or next(iter(study.views), None)
         )

@@ -45,9 +45,10 @@ class MappingStep(QWidget):
 
     def show_mapping(self, mapping: SheetMapping) -> None:
         table = mapping.table
-        origin = "as it was last time" if mapping.remembered else "as suggested"
+        origin = "as you chose them last time" if mapping.remembered else "a suggestion"
         self._title.setText(
-            f"{table.path.name}, {count_of(len(table.rows), 'row')}, {origin}. Check how it is read."
+            f"{table.path.name} has {count_of(len(table.rows), 'row')}. "
+            f"The columns and labels below are {origin}: check them."
         )
         headings = [table.heading(key) for key in table.columns]
         self._sample.show(

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QSizePolicy, QStackedWidget
 
 from sonocadx.engine.errors import EXPECTED, DamagedError, explain
 from sonocadx.engine.tables.key import default_key_path
@@ -31,6 +31,7 @@ class ImportPage(QStackedWidget):
             button("Go to the lesions", lambda: session.lesion_wanted.emit("")),
         )
         self.check = button("Check the pixels…", self._check)
+        self.check.setToolTip("Look for patients' names and numbers in the pictures, and blank them.")
         self.totals, self.problem, self._unchecked = (
             label(role="heading"),
             label(role="warning"),
@@ -72,7 +73,10 @@ class ImportPage(QStackedWidget):
         except DamagedError as error:
             self.totals.setText(str(error))
         unchecked = sum(view.pixels_unchecked for view in views)
-        show_text(self._unchecked, f"Pixels not checked: {count_of(unchecked, 'view')}" * bool(unchecked))
+        show_text(
+            self._unchecked,
+            f"Not checked for burned-in names: {count_of(unchecked, 'view')}" * bool(unchecked),
+        )
         for widget in (self.form, self.start, self.mapping, self.preview):
             widget.setEnabled(free and not self._project.read_only)
         for widget in (self.next, self.check):
@@ -87,6 +91,7 @@ class ImportPage(QStackedWidget):
         self.setCurrentWidget(self.sheet)
 
     def _begin(self) -> None:
+        self._suggest(self.start)
         table = self.form.table.path
         show_text(self.problem, "" if self.form.paths or table else "Add images, a pathology table, or both.")
         self.report.hide()
@@ -118,6 +123,14 @@ class ImportPage(QStackedWidget):
         self._to_the_form()
         self._session.study_changed.emit()
         self._session.outline_all()
+        self._suggest(self.next)
+        self.next.setFocus()
+
+    def _suggest(self, step: QPushButton) -> None:
+        """After an import the form looks as it did before, and must not invite a second one."""
+        for one in (self.start, self.next):
+            one.setProperty("role", "primary" * (one is step))
+            one.style().polish(one)
 
     def _failed(self, error: Exception) -> None:
         """The step stays, so that the user's choices are not lost."""

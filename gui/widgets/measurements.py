@@ -97,9 +97,8 @@ class Measurements(QWidget):
         if display.dice is not None:
             lines.append(f"Dice against the mask: {display.dice:.2f}")
         show_text(self.origin, "\n".join(lines))
-        doubts = (
-            [] if mark.checked or not mark.doubts else [f"Review this outline: {', '.join(mark.doubts)}."]
-        )
+        review = f"Review this outline: {', '.join(mark.doubts)}. Correct it, or accept it (C)."
+        doubts = [review] if mark.doubts and not mark.checked else []
         show_text(self.warning, "\n".join(doubts + [f"{flag.capitalize()}." for flag in mark.flags]))
 
     def _measure(self) -> None:

@@ -38,7 +38,7 @@ class OutlinesViewer(ScanViewer):
         self.marker.setData(spots)
 
     def blank(self) -> None:
-        self.image.clear()
+        super().blank()
         self.show_outlines([])
 
     def close_in(self) -> None:

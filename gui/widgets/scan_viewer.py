@@ -37,13 +37,25 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
         for side in ("left", "bottom"):
             self.getAxis(side).setStyle(tickLength=5, maxTickLevel=1, maxTextLevel=0)
             self.getAxis(side).setTickDensity(1.6)
+        self._show_rulers(False)
 
     def sizeHint(self) -> QSize:
         return QSize(200, 200)
 
+    def blank(self) -> None:
+        self.image.clear()
+        self._unit.setText("")
+        self._show_rulers(False)
+
+    def _show_rulers(self, shown: bool) -> None:
+        """They keep their room, so that the next image does not jump."""
+        for side in ("left", "bottom"):
+            self.getAxis(side).setOpacity(shown)
+
     def show_scan(self, scan: Scan, spacing: Spacing) -> None:
         """Zoom and window stay as they are until `reset`."""
         self._spacing = spacing
+        self._show_rulers(scan.calibrated)
         self.image.setImage(scan.pixels, autoLevels=False, levels=self._levels())
         self.image.setRect(QRectF(0, 0, scan.shape[1] * spacing.width_mm, scan.shape[0] * spacing.depth_mm))
         unit = "mm" if len({pane.spacing for pane in scan.panes}) == 1 else "mm, true of the marked pane only"

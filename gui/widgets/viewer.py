@@ -26,7 +26,8 @@ class Viewer(ScanViewer):
         """Zoom and window stay as they are if only the marks or the frame changed."""
         before, self.display = self.display, display
         if display is None:
-            for item in (self.image, self.reference, self.outline, self.marker):
+            self.blank()
+            for item in (self.reference, self.outline, self.marker):
                 item.clear()
             return
         self.show_scan(display.scan, display.spacing)
