@@ -180,7 +180,7 @@ def _prevalence_tasks(units: Units, settings: Settings, notes: list[str]) -> lis
 
 def _subset(table: FeatureTable, units: Units, task: _Task, seed: int) -> FeatureTable:
     """Drawn without replacement, keeping the prevalence."""
-    drawn = np.empty((1, len(units.malignant)), np.int32)
+    drawn = np.full((1, len(units.malignant)), NOT_DRAWN, np.int32)
     for place, stratum in enumerate(units.strata(int(task.at), None)):
         keys = iteration_keys(f"{seed} plan {task.at} {task.subset} {place}", 1)
         draw_stratum(drawn, keys, stratum.members, stratum.subset, 0)

@@ -8,6 +8,7 @@ from sonocadx.engine.jobs import finish
 from sonocadx.engine.reports.chart import Kind
 from sonocadx.engine.stats.size_law import fit_size_law
 from sonocadx.engine.study.plans import Settings, parse_prevalences
+from sonocadx.engine.workflows import planner
 from sonocadx.engine.workflows.planner import analyse
 
 CASES, PREVALENCE, GAP = 1600, 0.25, 1.5
@@ -76,6 +77,17 @@ def test_the_prevalence_sweep_follows_the_law(cli, table):
     for step in found["steps"]:
         assert step["mean_sigma"] == pytest.approx(known_sigma(CASES, step["prevalence"]), rel=0.08)
     assert found["answer"] == {"best": 0.5, "meeting": [0.5]}
+
+
+def test_each_subset_has_its_size_and_the_prevalence(table, monkeypatch):
+    def study(part, *rest):
+        studied.append((len(part.cases), part.malignant.sum()))
+        return analyse_table(part, *rest)
+
+    studied, analyse_table = [], planner.analyse_table
+    monkeypatch.setattr(planner, "analyse_table", study)
+    finish(analyse(table, Settings(sizes=(40, 400), classifiers=("lda",), iterations=40, subsets=2)))
+    assert studied == [(1600, 400), (40, 10), (40, 10), (400, 100), (400, 100)]
 
 
 def test_the_largest_size_is_the_repeatability_study_itself(cli, table):
