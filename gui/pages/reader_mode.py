@@ -2,10 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QListWidget, QMessageBox
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMessageBox
 
 from sonocadx.engine.reports.board import Board, Standing, read_board
 from sonocadx.engine.wording import SIMULATED
+from sonocadx.gui import theme
 from sonocadx.gui.pages.reading_room import ReadingRoom
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.parts import button, column, label, row
@@ -21,7 +24,6 @@ class ReaderMode(ReadingRoom):
         self._standings: list[Standing] = []
         self.readers = QListWidget()
         self.readers.setAccessibleName("Readers")
-        self.readers.setSpacing(5)
         self.readers.setFixedHeight(240)
         self.due.setMinimumHeight(3 * self.due.fontMetrics().height())
         content = column(
@@ -45,7 +47,10 @@ class ReaderMode(ReadingRoom):
         before = self.readers.currentRow() if self._chosen else -1
         self.readers.clear()
         self._standings = board.standings if board else []
-        self.readers.addItems([one.reader for one in self._standings])
+        for one in self._standings:
+            item = QListWidgetItem(one.reader, self.readers)
+            item.setSizeHint(QSize(0, 2 * self.fontMetrics().height()))
+            item.setForeground(QColor(theme.TEXT if one.session else theme.DISABLED))
         # Preselect only if it cannot be the wrong person.
         unfinished = [place for place, one in enumerate(self._standings) if one.session]
         self.readers.setFocus()

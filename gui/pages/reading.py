@@ -81,6 +81,7 @@ class ReadingPage(QWidget):
             form.changed.connect(self._form_changed)
         self.comment.textEdited.connect(lambda text: self.form.edit(partial(replace, comment=text)))
         self.views.point_chosen.connect(self._point_chosen)
+        self.views.point_taken_back.connect(self._unaided.undo)
         self.views.changed.connect(self._form_changed)
         self.next.installEventFilter(self)
         self.views.failed.connect(self._refused)
@@ -89,10 +90,11 @@ class ReadingPage(QWidget):
     def _lay_out(self, simulated: bool) -> None:
         self._progress.setFixedSize(160, 6)
         self.definitions.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.definitions.setMargin(6)
         lines = max(len(one.help().splitlines()) for one in self.form.rows)
         # One place for both, of a fixed height, so that the images never jump.
         self._notes = scrolling(panel(column(self.lesson, self.definitions)))
-        self._notes.setFixedHeight(max(lines, 6) * self.fontMetrics().lineSpacing() + 4)
+        self._notes.setFixedHeight(max(lines, 6) * self.fontMetrics().lineSpacing() + 16)
         self._notes.setVisible(self._sitting.teaching)
         self._scroll = scrolling(panel(column(self._unaided, self.aid, self._aided)))
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -192,7 +194,7 @@ class ReadingPage(QWidget):
         if self._lesson or self.case is None:
             self._advance()
         elif not self.form.complete:
-            self.form.go_to_open_question()
+            self.form.ask_for_the_next()
         elif not self.views.all_seen:
             self.views.next_page()
         else:

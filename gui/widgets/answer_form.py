@@ -77,6 +77,12 @@ class AnswerForm(QWidget):
         rows = self.rows[start:] + self.rows[:start]
         self._activate(next((one for one in rows if one.question.name not in self.response.choices), None))
 
+    def ask_for_the_next(self) -> None:
+        before = self.active
+        self.go_to_open_question()
+        if before and self.active is before:
+            before.remind()
+
     def step(self, rows: int) -> None:
         place = self.rows.index(self.active) + rows if self.active else min(rows, 0)
         self._activate(self.rows[place % len(self.rows)])

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSlider, QToolButton
 
-from sonocadx.engine.study.form import CLICK, LIKELIHOOD, Response
+from sonocadx.engine.study.form import CLICK, DIFFICULTY, LIKELIHOOD, Response
 from sonocadx.engine.study.lexicon import Descriptor, Term
 from sonocadx.engine.wording import count_of
 from sonocadx.gui.widgets.parts import column, label, row, set_style
@@ -52,6 +52,11 @@ class QuestionRow(QFrame):
         """Offer no "cannot assess"."""
         self.cannot_keys = ""
         self.cannot.hide()
+        self.remark.setMinimumHeight(self.cannot.sizeHint().height())
+
+    def remind(self) -> None:
+        """That the reader cannot go on without an answer, until the row is next drawn."""
+        self.remark.setText("still open")
 
     def retype(self, typed: str) -> None:
         """Until the keys make a whole answer, there is none."""
@@ -59,6 +64,7 @@ class QuestionRow(QFrame):
         self.edited.emit(lambda response: response.clear(self.question), False)
 
     def draw(self, response: Response, known: frozenset[str]) -> None:
+        self.remark.clear()
         self.cannot.setChecked(response.choices.get(self.question.name) == frozenset())
 
     def help(self) -> str:
@@ -99,6 +105,8 @@ class TermsRow(QuestionRow):
             line.insertWidget(line.count() - 1, chip)
             used += width + 4
             self.chips[term.name] = chip
+        if question == DIFFICULTY:
+            line.insertWidget(line.count() - 1, label(" 1 is easy, 5 is hard", "muted", wrap=False))
         if question.several:
             self._new_line().insertWidget(0, label("One or more, then Enter.", "muted", wrap=False))
 

@@ -13,11 +13,32 @@ from sonocadx.imaging.scan import ASSUMED_SPACING, Scan
 _FULL_RANGE = 127.5, 255.0
 
 
+class _Ruler(pg.AxisItem):  # type: ignore[misc]
+    """Ends where the scan does: there is no depth above the skin."""
+
+    length_mm = 0.0
+
+    def tickValues(self, *span: float) -> list[tuple[float, list[float]]]:  # noqa: N802
+        return [
+            (step, [mm for mm in ticks if 0 <= mm <= self.length_mm])
+            for step, ticks in super().tickValues(*span)
+        ]
+
+    def measure(self, length_mm: float) -> None:
+        """With no length it is invisible, but keeps its room."""
+        if length_mm != self.length_mm:
+            self.length_mm, self.picture = length_mm, None
+            self.update()
+        self.setOpacity(length_mm > 0)
+
+
 class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
     levels_changed = Signal(float, float)
 
     def __init__(self) -> None:
-        super().__init__(background="black", enableMenu=False)
+        rulers = {side: _Ruler(side) for side in ("left", "bottom")}
+        super().__init__(background="black", enableMenu=False, axisItems=rulers)
+        self._rulers = list(rulers.values())
         self.level, self.window_width = _FULL_RANGE
         self._spacing = ASSUMED_SPACING
         self._levelling: QPointF | None = None
@@ -34,10 +55,10 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
         self.plotItem.hideButtons()
         self.plotItem.invertY()
         self.plotItem.setAspectLocked()
-        for side in ("left", "bottom"):
-            self.getAxis(side).setStyle(tickLength=5, maxTickLevel=1, maxTextLevel=0)
-            self.getAxis(side).setTickDensity(1.6)
-        self._show_rulers(False)
+        for ruler in self._rulers:
+            ruler.setStyle(tickLength=5, maxTickLevel=1, maxTextLevel=0)
+            ruler.setTickDensity(1.6)
+            ruler.measure(0)
 
     def sizeHint(self) -> QSize:
         return QSize(200, 200)
@@ -45,17 +66,14 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
     def blank(self) -> None:
         self.image.clear()
         self._unit.setText("")
-        self._show_rulers(False)
-
-    def _show_rulers(self, shown: bool) -> None:
-        """They keep their room, so that the next image does not jump."""
-        for side in ("left", "bottom"):
-            self.getAxis(side).setOpacity(shown)
+        for ruler in self._rulers:
+            ruler.measure(0)
 
     def show_scan(self, scan: Scan, spacing: Spacing) -> None:
         """Zoom and window stay as they are until `reset`."""
         self._spacing = spacing
-        self._show_rulers(scan.calibrated)
+        for ruler, pixels, size_mm in zip(self._rulers, scan.shape, spacing, strict=True):
+            ruler.measure(pixels * size_mm if scan.calibrated else 0)
         self.image.setImage(scan.pixels, autoLevels=False, levels=self._levels())
         self.image.setRect(QRectF(0, 0, scan.shape[1] * spacing.width_mm, scan.shape[0] * spacing.depth_mm))
         unit = "mm" if len({pane.spacing for pane in scan.panes}) == 1 else "mm, true of the marked pane only"

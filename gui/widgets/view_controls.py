@@ -51,6 +51,7 @@ class ViewControls(QWidget):
         self._caption.setText(f"{span} of {views.count}" * (len(shown) < views.count))
         self.others.setVisible(len(shown) < views.count)
         self._enlarge.setText("Show all (Z)" if views.enlarged else "Enlarge (Z)")
+        self.marker.setVisible(views.has_markers)
         self._enlarge.setEnabled(views.count > 1)
 
 

@@ -70,6 +70,7 @@ class _Cell(QFrame):
 
 class ViewGrid(QWidget):
     point_chosen = Signal(int, object)
+    point_taken_back = Signal()
     changed = Signal()
     failed = Signal(object)
 
@@ -78,6 +79,7 @@ class ViewGrid(QWidget):
         self._views: Sequence[BlindView] = ()
         self._load: LoadFrame | None = None
         self._clicks: Mapping[int, Point] = {}
+        self._just_marked = False
         self._seen: set[int] = set()
         self.markers_hidden = False
         self.current, self.enlarged = 0, False
@@ -100,6 +102,10 @@ class ViewGrid(QWidget):
         return len(self._views)
 
     @property
+    def has_markers(self) -> bool:
+        return any(view.marker for view in self._views)
+
+    @property
     def all_seen(self) -> bool:
         return len(self._seen) == self.count
 
@@ -110,7 +116,7 @@ class ViewGrid(QWidget):
 
     def show_clicks(self, clicks: Mapping[int, Point]) -> None:
         """The reader's own, which always show."""
-        self._clicks = clicks
+        self._clicks, self._just_marked = clicks, False
         for cell, place in zip(self.cells, self.on_screen, strict=False):
             cell.viewer.place_marker(
                 clicks.get(place, None if self.markers_hidden else self._views[place].marker)
@@ -150,9 +156,14 @@ class ViewGrid(QWidget):
     def _clicked(self, slot: int, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton and slot < len(self.on_screen):
             self.current, viewer = self.on_screen[slot], self.cells[slot].viewer
-            self._choose(viewer.point_at(viewer.mapFromScene(event.scenePos()).toPointF()))
+            before = self._clicks
+            if not event.double():
+                self._choose(viewer.point_at(viewer.mapFromScene(event.scenePos()).toPointF()))
+            elif self._just_marked:  # The first half of a double click was not meant as the centre.
+                self.point_taken_back.emit()
             self.enlarged ^= event.double()
             self._arrange()
+            self._just_marked = not event.double() and self._clicks != before
 
     def _arrange(self) -> None:
         shown = self.on_screen

@@ -7,6 +7,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QDialog,
@@ -22,6 +23,7 @@ from sklearn.metrics import cohen_kappa_score, confusion_matrix
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.workflows import schedule
+from sonocadx.imaging.geometry import Point
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 LESIONS = 9
@@ -202,6 +204,21 @@ def test_every_kind_of_question_by_keyboard(cli, reader, study):
     assert answer.response.clicks == {1: (50, 80)}
 
 
+def test_a_double_click_enlarges_a_view_and_leaves_the_readers_centre(cli, reader, study, desk):
+    cli.text("design", study, "--readers=Ann", "--lesions=zebra0", "--ask=click")
+    reader.sit_down()
+    viewer = reader.page.views.cells[0].viewer
+    centre, corner = (
+        viewer.mapTo(desk.window, viewer.position_of(Point(*at)).toPoint()) for at in ((60, 80), (20, 20))
+    )
+    QTest.mouseClick(desk.window.windowHandle(), LEFT, pos=centre)
+    marked = reader.page.form.response.clicks
+    assert marked[0] == pytest.approx((60, 80), abs=1)
+    QTest.mouseDClick(desk.window.windowHandle(), LEFT, pos=corner)
+    assert reader.page.views.enlarged
+    assert reader.page.form.response.clicks == marked
+
+
 def test_going_back_and_the_marker(cli, reader, study):
     cli.text("design", study, "--readers=Ann")
     reader.sit_down()
@@ -282,7 +299,10 @@ def test_a_study_is_designed_taught_overridden_and_amended_in_the_window(desk, r
 def test_enter_never_skips_an_open_question_and_undo_takes_one_step(cli, reader, study):
     cli.text("design", study, "--readers=Ann", "--lexicon=birads5")
     reader.sit_down()
+    reader.press(Key.Key_Return)
+    assert reader.page.form.rows[0].remark.text() == "still open"
     reader.press("111", Key.Key_Return, "42")
+    assert reader.page.form.rows[0].remark.text() == ""
     assert reader.ticked()[3:] == ["4  hypoechoic", "2  enhancement"]
     reader.press("z", modifier=Qt.KeyboardModifier.ControlModifier)
     assert len(reader.ticked()) == 4
