@@ -1,6 +1,6 @@
 """Small pieces of English that messages share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 NOTICE = "For research, not diagnosis."
@@ -18,6 +18,11 @@ def repeat_verdict(same: bool) -> str:
 
 def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def count_notes(counts: Mapping[str, int]) -> list[str]:
+    """A note for each thing that occurred, with how often."""
+    return [f"{title}: {count}." for title, count in counts.items() if count]
 
 
 def listed(items: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.flags import whole_number
 from sonocadx.engine.reports.agreement_document import agreement_document, all_tables
 from sonocadx.engine.reports.agreement_tables import headline, notes
-from sonocadx.engine.storage.project import project_or_table
+from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.wording import NOTICE
 from sonocadx.engine.workflows.agreement_record import Settings, run_agreement
 
@@ -25,7 +25,6 @@ def run(options: Namespace) -> Output:
     settings = Settings.of(options.truth, options.lexicon, options.seed, options.threshold)
     with project_or_table(options.source) as source:
         results = with_progress(run_agreement(source, settings))
-    for note in notes(results):
-        warn(note)
+    warn(*notes(results))
     text = "\n\n".join(map(str, [headline(results), *all_tables(results), NOTICE]))
     return Output(agreement_document(results) if options.json else {}, text)

@@ -19,6 +19,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Output:
     with closing(Package(options.package, spare_place())) as package:
         returned = package.write_answers(options.out)
-    for note in returned.notes:
-        warn(note)
+    warn(*returned.notes)
     return Output(returned._asdict() | {"path": str(returned.path)}, str(returned))

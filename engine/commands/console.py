@@ -17,13 +17,13 @@ class Output(NamedTuple):
     """The exit code."""
 
 
-def warn(message: str) -> None:
-    tqdm.write(message, sys.stderr)
+def warn(*messages: str) -> None:
+    for message in messages:
+        tqdm.write(message, sys.stderr)
 
 
 def outcome_output(outcome: Outcome) -> Output:
-    for note in outcome.notes:
-        warn(note)
+    warn(*outcome.notes)
     return Output({"simulated": outcome.simulated, "notes": outcome.notes, **outcome.document}, str(outcome))
 
 

@@ -48,8 +48,7 @@ def run(options: Namespace) -> Output:
             plan = replace(plan, design=replace(plan.design, aid=aid))
         elif options.prevalence is not None:
             raise InputError("--prevalence changes the computer's outputs, so it needs --model.")
-        for advice in save_plan(project, plan, reason=options.reason):
-            warn(advice)
+        warn(*save_plan(project, plan, reason=options.reason))
         return report(project)
 
 

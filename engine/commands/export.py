@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
-from sonocadx.engine.commands.flags import add_keep_flagged
+from sonocadx.engine.commands.flags import add_keep_flagged, keywords
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.wording import SIMULATED
@@ -21,13 +21,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Output:
-    parts = options.only.lower().replace(",", " ").split() if options.only else PARTS
+    parts = keywords(options.only) if options.only else PARTS
     if unknown := [part for part in parts if part not in PARTS]:
         raise InputError(f"There is no export '{unknown[0]}'. Choose from {', '.join(PARTS)}.")
     with closing(Project(options.project)) as project:
         exported = with_progress(export_study(project, options.out, parts, options.keep_flagged))
-    for note in exported.notes:
-        warn(note)
+    warn(*exported.notes)
     if exported.held_back:
         warn("To see that sheet: sonocadx pixels PROJECT --sheet DIR")
     simulated = project.study.simulated

@@ -42,8 +42,7 @@ def run(options: Namespace) -> Output:
         marks = outline.current_marks(project, unsaved)
         lesions = with_progress(lesion_features(project, marks, options.set, keep, n_jobs))
     notes += [f"The new outlines were not stored, because {project.read_only}."] * bool(unsaved)
-    for note in notes + outline.marking_notes(project, marks, keep):
-        warn(note)
+    warn(*notes, *outline.marking_notes(project, marks, keep))
     names, methods = FEATURE_SETS[options.set], outline.method_counts(marks, keep)
     header, rows = (*DESCRIBING, *names), feature_rows(lesions)
     text = f"{SIMULATED}. " * project.study.simulated + f"Measured {count_of(len(rows), 'view')}."

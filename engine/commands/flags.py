@@ -12,6 +12,11 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
+def keywords(text: str) -> tuple[str, ...]:
+    """Of a flag that takes several, in any letter case, parted by commas or spaces."""
+    return tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
+
+
 def add_seed(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=whole_number, default=0, metavar="S", help="default: 0")
 

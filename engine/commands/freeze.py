@@ -7,7 +7,7 @@ from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_training, training_of
 from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.reports.opinion import model_document, model_table
-from sonocadx.engine.storage.project import project_or_table
+from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.study.frozen import Recipe
 from sonocadx.engine.wording import NOTICE
 from sonocadx.engine.workflows.freeze import freeze_to
@@ -35,6 +35,5 @@ def run(options: Namespace) -> Output:
     recipe = Recipe(members=options.members, **targets, **training_of(options))
     with when_compiling(warn), project_or_table(options.source) as source:
         model = with_progress(freeze_to(options.out, source, recipe, jobs_of(options)))
-    for note in model.notes:
-        warn(note)
+    warn(*model.notes)
     return Output({"model": model_document(model), "notes": model.notes}, f"{model_table(model)}\n\n{NOTICE}")

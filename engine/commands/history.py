@@ -28,8 +28,7 @@ def run(options: Namespace) -> Output:
     with closing(Project(options.project)) as project:
         history = with_progress(read_history(project))
     lines = history.matching(options.search, options.what, options.author)
-    for note in history.notes:
-        warn(note)
+    warn(*history.notes)
     count = f"{len(lines):,} of {len(history.lines):,} entries"
     if options.out:
         with_progress(export_history(project, lines, options.out))

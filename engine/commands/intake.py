@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.errors import InputError
-from sonocadx.engine.storage.project import opened_or_created
+from sonocadx.engine.storage.access import opened_or_created
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.mapping import ROLES
 from sonocadx.engine.wording import SIMULATED, count_of
@@ -54,8 +54,7 @@ def _label(text: str) -> tuple[str, Pathology]:
 
 def report(imported: Imported, simulated: bool) -> Output:
     totals, skipped, notes, rows, lesions = imported
-    for note in notes:
-        warn(note)
+    warn(*notes)
     lines = [f"{SIMULATED}. " * simulated + f"The project holds {totals}."]
     if skipped:
         lines += [

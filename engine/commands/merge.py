@@ -22,8 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Output:
     with closing(Project(options.project)) as project:
         merged = with_progress(merge(project, options.files, options.keep or "", options.reason))
-    for note in merged.notes:
-        warn(note)
+    warn(*merged.notes)
     parts = [merge_summary(merged), *[str(gains_table(merged))] * bool(merged.gains)]
     if merged.conflicts:
         parts += [

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, outcome_output, with_progress
-from sonocadx.engine.storage.project import project_or_table
+from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.workflows.aided import Settings
 from sonocadx.engine.workflows.analyses import run_analysis
 

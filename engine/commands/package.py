@@ -21,6 +21,5 @@ def run(options: Namespace) -> Output:
     with closing(Project(options.project)) as project:
         reader = " ".join(options.reader.split())
         packaged = with_progress(write_package(project, reader, options.out, not options.without_aided))
-    for note in packaged.notes:
-        warn(note)
+    warn(*packaged.notes)
     return Output(packaged._asdict() | {"path": str(packaged.path)}, str(packaged))

@@ -9,7 +9,8 @@ from sonocadx.engine.commands.study_flags import add_study_flags, study_fields
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.reports.document import repeatability_document
 from sonocadx.engine.reports.repeatability import all_tables, headline, notes
-from sonocadx.engine.storage.project import Project, project_or_table
+from sonocadx.engine.storage.access import project_or_table
+from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.runs import Protocol, Settings
 from sonocadx.engine.wording import NOTICE
 from sonocadx.engine.workflows.repeatability import study_repeatability
@@ -45,8 +46,7 @@ def run(options: Namespace) -> Output:
                 settings, project, table, options.resamples, n_jobs, scheduler=options.scheduler
             )
         )
-    for note in notes(results):
-        warn(note)
+    warn(*notes(results))
     heading = f"{headline(results)}\nFeatures: {', '.join(results.run.table.names)}"
     document = repeatability_document(results) if options.json else {}  # It lists every case.
     return Output(document, "\n\n".join(map(str, [heading, *all_tables(results), NOTICE])))

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
-from sonocadx.engine.commands.flags import add_jobs, jobs_of
+from sonocadx.engine.commands.flags import add_jobs, jobs_of, keywords
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.workflows.report import FORMATS, write_report
 
@@ -20,9 +20,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Output:
-    formats = FORMATS if options.formats is None else options.formats.lower().replace(",", " ").split()
+    formats = FORMATS if options.formats is None else keywords(options.formats)
     with closing(Project(options.project)) as project:
         written = with_progress(write_report(project, options.out, formats, options.run, jobs_of(options)))
-    for note in (*written.stale, *written.missing):
-        warn(note)
+    warn(*written.stale, *written.missing)
     return Output(written._asdict() | {"folder": str(written.folder)}, str(written))

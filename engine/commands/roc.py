@@ -7,7 +7,7 @@ from pathlib import Path
 from sonocadx.engine.commands.console import Output, warn
 from sonocadx.engine.reports import roc
 from sonocadx.engine.reports.agreement_bayes import Scored
-from sonocadx.engine.reports.document import nan_to_null
+from sonocadx.engine.reports.json_values import nan_to_null
 from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.stats.delong import compare_aucs
 from sonocadx.engine.tables.scores import read_scores
@@ -20,8 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> Output:
     columns, malignant, notes, simulated = read_scores(options.scores)
-    for note in notes:
-        warn(note)
+    warn(*notes)
     scores = {name: Scored.of(values, malignant) for name, values in columns.items()}
     pairs = {(a, b): compare_aucs(columns[a], columns[b], malignant) for a, b in combinations(columns, 2)}
     tables = [
@@ -52,4 +51,4 @@ def run(options: Namespace) -> Output:
         ],
     }
     text = "\n\n".join([*(str(table) for table in tables if table.rows), NOTICE])
-    return Output({key: nan_to_null(value) for key, value in document.items()}, text)
+    return Output(nan_to_null(document), text)

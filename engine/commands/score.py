@@ -15,8 +15,9 @@ from sonocadx.engine.reports.opinion import (
     scored_document,
     warnings,
 )
+from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.storage.model_file import read_model
-from sonocadx.engine.storage.project import Project, project_or_table
+from sonocadx.engine.storage.project import Project
 from sonocadx.engine.tables.clicks import MAX_SPACING_MM, MIN_SPACING_MM
 from sonocadx.engine.wording import NOTICE, SIMULATED
 from sonocadx.engine.workflows.opinion import Scorer
@@ -68,8 +69,7 @@ def run(options: Namespace) -> Output:
         return Output(document, f"{model_table(model)}\n\n{NOTICE}")
     with when_compiling(warn):
         lesions, notes = _score(scorer, options)
-    for line in [*notes, *(f"{one.name}: {warning}" for one in lesions for warning in warnings(model, one))]:
-        warn(line)
+    warn(*notes, *(f"{one.name}: {warning}" for one in lesions for warning in warnings(model, one)))
     heading = str(model) + f" · {SIMULATED}" * any(one.simulated for one in lesions)
     return Output(
         document | {"lesions": [scored_document(model, one) for one in lesions], "notes": notes},

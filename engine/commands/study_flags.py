@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from sonocadx.engine.commands.flags import add_jobs, add_keep_flagged, add_seed
+from sonocadx.engine.commands.flags import add_jobs, add_keep_flagged, add_seed, keywords
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import INPUTS, SET_NAMES
@@ -26,10 +26,6 @@ def add_study_flags(parser: ArgumentParser) -> None:
     add("--scheduler", metavar="ADDRESS", help="do the work on this Dask cluster, such as tcp://name:8786")
 
 
-def listed(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
-
-
 def study_fields(options: Namespace, source: Project | Path) -> dict[str, Any]:
     """The fields that both commands' settings have."""
     if isinstance(source, Path) and (options.set or options.inputs is not None):
@@ -37,9 +33,9 @@ def study_fields(options: Namespace, source: Project | Path) -> dict[str, Any]:
     if options.scheduler is not None and not options.scheduler.strip():
         raise InputError("--scheduler is empty. Give an address, or leave it out to work on this machine.")
     return {
-        "classifiers": listed(options.classifiers),
+        "classifiers": keywords(options.classifiers),
         "feature_set": options.set or SET_NAMES[0],
-        "inputs": INPUTS[:1] if options.inputs is None else listed(options.inputs),
+        "inputs": INPUTS[:1] if options.inputs is None else keywords(options.inputs),
         "select": options.select,
         "by_patient": options.by_patient,
         "sensitivity": options.sensitivity,

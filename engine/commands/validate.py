@@ -6,8 +6,8 @@ from pathlib import Path
 from sonocadx.engine.commands.console import Output, outcome_output, warn, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_model
 from sonocadx.engine.commands.flags import jobs_of
+from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.storage.model_file import read_model
-from sonocadx.engine.storage.project import project_or_table
 from sonocadx.engine.workflows.analyses import run_analysis
 from sonocadx.engine.workflows.validation import Settings
 from sonocadx.engine.workflows.warmup import when_compiling

@@ -10,6 +10,7 @@ from sonocadx.engine.manuscript.cases import observer_title
 from sonocadx.engine.manuscript.findings import Findings
 from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.study.answers import Answers
+from sonocadx.engine.versions import versions_of
 
 
 def digest(facts: object) -> str:
@@ -17,7 +18,7 @@ def digest(facts: object) -> str:
 
 
 def provenance_table(found: Findings) -> TextTable:
-    now = {name: version(name) for name in ("sonocadx", "numpy", "scipy")}
+    now = versions_of("numpy", "scipy")
     setting = {"Python": platform.python_version(), **{n: version(n) for n in ("matplotlib", "python-docx")}}
     rows = _rows("This report", "", None, now | setting, found.digest)
     if found.repeatability:

@@ -8,7 +8,7 @@ from sonocadx.engine.reports.agreement import Agreement, Pair
 from sonocadx.engine.reports.agreement_bayes import WITH_AGE, WITHOUT_AGE
 from sonocadx.engine.reports.agreement_lesions import extremes_table
 from sonocadx.engine.reports.cohort import cohort
-from sonocadx.engine.reports.document import nan_to_null
+from sonocadx.engine.reports.json_values import nan_to_null
 from sonocadx.engine.reports.roc import estimate
 from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.stats.icc import HEADLINE
@@ -57,7 +57,7 @@ def agreement_document(results: Agreement) -> dict[str, Any]:
             if group.reader
         ],
     }
-    return {key: nan_to_null(value) for key, value in document.items()}
+    return nan_to_null(document)
 
 
 def _reading(results: Agreement, at: int) -> dict[str, Any]:

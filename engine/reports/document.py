@@ -1,11 +1,11 @@
 """The repeatability study as the JSON document that scripts rely on."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from sonocadx.engine.arrays import Floats
+from sonocadx.engine.reports.json_values import left_out, nan_to_null
 from sonocadx.engine.reports.repeatability import notes
 from sonocadx.engine.reports.results import ClassifierResults, ProtocolResults, Results, Target
 from sonocadx.engine.study.features import FeatureTable
@@ -18,7 +18,7 @@ def repeatability_document(results: Results) -> dict[str, Any]:
         "simulated": run.table.simulated,
         "features": run.table.names,
         "outline_methods": list(run.info.outline_methods),
-        "left_out": [{"reason": reason, "cases": count} for reason, count in run.table.left_out.items()],
+        "left_out": left_out(run.table),
         "notes": notes(results),
         "protocols": [_protocol(run.table, one) for one in results.protocols],
     }
@@ -31,7 +31,7 @@ def _protocol(table: FeatureTable, one: ProtocolResults) -> dict[str, Any]:
         "n": one.protocol.n,
         "iterations": one.protocol.iterations,
         "difference": nan_to_null(one.difference._asdict()) if pairs else None,
-        "differences": nan_to_null(pairs),
+        "differences": list(map(nan_to_null, pairs)),
         "selected": dict(zip(table.names, shares, strict=True)) if shares else None,
         "classifiers": {name: _classifier(table.cases, c) for name, c in one.classifiers.items()},
     }
@@ -55,7 +55,7 @@ def _classifier(names: tuple[str, ...], c: ClassifierResults) -> dict[str, Any]:
         {"case": case, "mean": mean, "sigma": sigma, "tests": tests, "crossing": crossing}
         for case, mean, sigma, tests, crossing in zip(*columns, strict=True)
     ]
-    return {key: nan_to_null(value) for key, value in summary.items()} | {"cases": cases}
+    return nan_to_null(summary) | {"cases": cases}
 
 
 def _listed(values: Floats) -> list[float | None]:
@@ -70,11 +70,3 @@ def _target(target: Target) -> dict[str, Any]:
         "sensitivity": target.held.sensitivity._asdict(),
         "specificity": target.held.specificity._asdict(),
     }
-
-
-def nan_to_null(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: nan_to_null(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [nan_to_null(item) for item in value]
-    return None if isinstance(value, float) and math.isnan(value) else value

@@ -8,7 +8,7 @@ import numpy as np
 
 from sonocadx.engine.arrays import Flags, Floats
 from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone, tone
-from sonocadx.engine.reports.document import nan_to_null
+from sonocadx.engine.reports.json_values import nan_to_null
 from sonocadx.engine.reports.outcome import Outcome
 from sonocadx.engine.reports.roc import estimate, explained, with_interval
 from sonocadx.engine.reports.text import TextTable, number, p_value, percent
@@ -71,7 +71,7 @@ def mrmc_outcome(
         for place, reader in enumerate(document["readers"]):
             reader["decisions"] = {name: int(each[place]) for name, each in counts.items()}
     charts = [_chart(crossed, scores, found)]
-    document = {key: nan_to_null(value) for key, value in document.items()}
+    document = nan_to_null(document)
     return Outcome(title, summary, methods, tables, charts, document, simulated, crossed.notes, _REFERENCES)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sonocadx.engine.reports.document import nan_to_null
+from sonocadx.engine.reports.json_values import left_out, nan_to_null
 from sonocadx.engine.reports.outcome import Outcome
 from sonocadx.engine.reports.plan_answers import Choice, Need, best_prevalence, lesions_needed, means
 from sonocadx.engine.reports.plan_chart import plan_chart
@@ -41,9 +41,9 @@ def plan_outcome(sweep: Sweep) -> Outcome:
         "iterations": settings.iterations,
         "seed": settings.seed,
         "features": list(table.names),
-        "left_out": [{"reason": reason, "cases": count} for reason, count in table.left_out.items()],
+        "left_out": left_out(table),
         "classifiers": {
-            name: {"answer": answers[name], "steps": nan_to_null([_step_document(row) for row in rows[name]])}
+            name: {"answer": answers[name], "steps": [nan_to_null(_step_document(row)) for row in rows[name]]}
             for name in names
         },
     }

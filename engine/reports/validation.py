@@ -9,7 +9,8 @@ from scipy.special import logit
 from sonocadx.engine.arrays import Flags, Floats
 from sonocadx.engine.reports.chance import chance, stated
 from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone
-from sonocadx.engine.reports.document import nan_to_null
+from sonocadx.engine.reports.figures import roc_panel
+from sonocadx.engine.reports.json_values import left_out, nan_to_null
 from sonocadx.engine.reports.opinion import MISMATCH, model_document, model_table
 from sonocadx.engine.reports.outcome import Outcome
 from sonocadx.engine.reports.roc import estimate
@@ -73,7 +74,7 @@ def validation_outcome(
         "malignant": int(malignant.sum()),
         "in_training_set": seen,
         "outside_range": outside,
-        "left_out": [{"reason": reason, "cases": count} for reason, count in table.left_out.items()],
+        "left_out": left_out(table),
         "auc": estimate(auc),
         "calibration": _calibration_document(calibration),
         **{
@@ -91,7 +92,7 @@ def validation_outcome(
             model_table(model),
         ],
         [_chart(scores, malignant, points, calibration)],
-        {key: nan_to_null(value) for key, value in document.items()},
+        nan_to_null(document),
         model.simulated or table.simulated,
         [note for note, holds in found.items() if holds] + list(notes),
         _REFERENCES,
@@ -174,10 +175,7 @@ def _chart(scores: Floats, malignant: Flags, points: Sequence[Operating], calibr
             )
             for one, tone in zip(points, (Tone.SECOND, Tone.THIRD), strict=True)
         ]
-        curve = [diagonal, Series(Kind.LINE, false, true), *marks]
-        panels.insert(
-            0, Panel("ROC curve", "1 − specificity", "Sensitivity", curve, whole, whole, square=True)
-        )
+        panels.insert(0, roc_panel("ROC curve", [Series(Kind.LINE, false, true), *marks]))
     caption = (
         "The ROC curve shows the two frozen thresholds. For calibration, the lesions are grouped by their "
         "predicted probability; bars are exact 95 % intervals, and the dashed line is perfect calibration."

@@ -9,8 +9,8 @@ import numpy as np
 
 from sonocadx.engine.arrays import Floats
 from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone, tone
-from sonocadx.engine.reports.document import nan_to_null
 from sonocadx.engine.reports.hard_cases import correlations_table, trouble_chart
+from sonocadx.engine.reports.json_values import left_out, nan_to_null
 from sonocadx.engine.reports.outcome import Outcome
 from sonocadx.engine.reports.roc import estimate, with_interval
 from sonocadx.engine.reports.text import TextTable, interval, number, percent
@@ -56,13 +56,13 @@ def variability_outcome(
         "correlations": {
             name: {"n": one.n, "rho": estimate(one.rho), "p": one.p} for name, one in correlations.items()
         },
-        "left_out": [{"reason": reason, "cases": count} for reason, count in table.left_out.items()],
+        "left_out": left_out(table),
         "lesions": [
             _lesion_document(one) | {name: float(values[place]) for name, values in troubles.items()}
             for place, one in enumerate(lesions)
         ],
     }
-    document = {key: nan_to_null(value) for key, value in document.items()}
+    document = nan_to_null(document)
     tables = [_overall_table(settings, pooled), lesions_table(document, _LISTED)]
     charts = [_sources_chart(settings, pooled, components), _outlines_chart(overlays)]
     summary = _summary(settings, pooled, len(lesions), dice)

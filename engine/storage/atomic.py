@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from sonocadx.engine.errors import InputError
+from sonocadx.engine.storage.places import require_outside
 
 PARTIAL_SUFFIX = ".partial"
 
@@ -55,8 +56,7 @@ def move_file(source: Path, target: Path) -> None:
 @contextmanager
 def new_folder(path: Path, project: Path) -> Iterator[Path]:
     """A place to write in, whose files reach `path` only if all goes well."""
-    if path.resolve().is_relative_to(project.resolve()):
-        raise InputError(f"{path}: this is inside the project. Choose another folder.")
+    require_outside(path, project)
     existed = path.exists()
     if existed and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path}: this already holds files. Choose a new or empty folder.")

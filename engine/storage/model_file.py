@@ -4,7 +4,6 @@ import json
 import re
 from dataclasses import asdict
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import numpy as np
 from sonocadx.engine.classifiers.bnn import HIDDEN
 from sonocadx.engine.errors import DamagedError, InputError
 from sonocadx.engine.storage.hdf5 import Tree, read_foreign_tree, write_tree
+from sonocadx.engine.storage.places import free_beside
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import MAX_CELLS, MAX_MEMBERS, FrozenModel, Provenance, Recipe, Thresholds
 from sonocadx.engine.study.marks import AUTOMATIC
@@ -42,8 +42,7 @@ def models_beside(project: Path) -> list[Path]:
 
 def free_name(project: Path) -> Path:
     """For the next model beside a project."""
-    names = (f"{project.stem}{f' {number}' * (number > 1)}{SUFFIX}" for number in count(1))
-    return next(path for path in map(project.resolve().with_name, names) if not path.exists())
+    return free_beside(project, project.stem, SUFFIX)
 
 
 def write_model(path: Path, model: FrozenModel) -> None:

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sonocadx.engine.errors import DamagedError, InputError
-from sonocadx.engine.storage.hdf5 import Tree, read_seal
+from sonocadx.engine.storage.hdf5 import Tree, encoded, read_seal
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.storage.protocol_tree import pack_protocol, unpack_protocol
 from sonocadx.engine.storage.session_tree import (
@@ -148,8 +148,7 @@ def _joined(tables: Sequence[Tree]) -> Tree:
     def join(parts: list[object]) -> object:
         if groups := [part for part in parts if isinstance(part, dict)]:
             return _joined(groups)
-        encoded = (np.array([t.encode() for t in p], bytes) if isinstance(p, list) else p for p in parts)
-        return np.concatenate([np.asarray(part) for part in encoded])
+        return np.concatenate([encoded(one) if isinstance(one, list) else np.asarray(one) for one in parts])
 
     return {name: join([table[name] for table in tables]) for name in tables[0]}
 

@@ -1,8 +1,7 @@
 """A project folder. What is in memory changes only after it is on disk."""
 
-import shutil
-from collections.abc import Iterable, Iterator, Mapping, Set
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +10,6 @@ import numpy as np
 from sonocadx.engine.errors import DamagedError, InputError
 from sonocadx.engine.storage.atomic import PARTIAL_SUFFIX
 from sonocadx.engine.storage.folder import ProjectFolder
-from sonocadx.engine.storage.folder import is_project as is_project
 from sonocadx.engine.storage.hdf5 import Tree, read_attributes, write_tree
 from sonocadx.engine.storage.image_file import fingerprint, image_file, pack_scan, unpack_scan
 from sonocadx.engine.storage.lock import LOCK_FILES
@@ -232,24 +230,3 @@ def _study_tree(packed: Tree, revision: int, method: Method) -> Tree:
 
 def _signed(events: Iterable[Event], author: str, note: str) -> list[Event]:
     return [one._replace(author=author, detail=f"{note}: " * bool(note) + one.detail) for one in events]
-
-
-def project_or_table(path: Path) -> AbstractContextManager[Project | Path]:
-    """The source of an analysis: a project, opened, or the path of a table."""
-    return closing(Project(path)) if path.is_dir() or path.suffix == SUFFIX else nullcontext(path)
-
-
-@contextmanager
-def opened_or_created(path: Path) -> Iterator[Project]:
-    """A project that was made for a job does not outlive the job's failure."""
-    existed, was_project = path.exists(), is_project(path)
-    project = Project(path) if was_project else Project.create(path)
-    try:
-        with closing(project):
-            yield project
-    except BaseException:
-        if not was_project:
-            shutil.rmtree(path)
-            if existed:
-                path.mkdir()
-        raise

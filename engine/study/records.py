@@ -26,6 +26,11 @@ class Stamp(NamedTuple):
         return f"{self.author}, {local(datetime.fromisoformat(self.time))}"
 
 
+def result_id(ending: str) -> str:
+    """Runs and other stored analyses share this form, so that together they sort by time."""
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{ending}"
+
+
 class Pathology(StrEnum):
     BENIGN = "benign"
     MALIGNANT = "malignant"

@@ -9,6 +9,7 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import CATEGORY, LIKELIHOOD
 from sonocadx.engine.study.observer import Case, ComputerOutput
 from sonocadx.engine.tables.writing import write_csv
+from sonocadx.engine.wording import count_notes
 from sonocadx.engine.workflows.readings import damage_notes, lesion_names
 
 
@@ -59,7 +60,7 @@ def aided_readings(project: Project) -> AidedReadings:
                 aided = float(after.value(LIKELIHOOD)), after.value(CATEGORY)
                 whose = session.reader, session.name, names[case[0]]
                 readings.append(AidedReading(*whose, *unaided, *aided, outputs[case]))
-    notes = [f"{title}: {count}." for title, count in counts.items() if count]
+    notes = count_notes(counts)
     return AidedReadings(readings, notes + damage_notes(project))
 
 

@@ -6,9 +6,7 @@ Each is a module here with a frozen dataclass `Settings`, `inputs(settings)` and
 import json
 from collections.abc import Callable
 from dataclasses import asdict
-from datetime import UTC, datetime
 from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -23,7 +21,8 @@ from sonocadx.engine.storage.analysis_file import (
     write_analysis,
 )
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.records import Stamp
+from sonocadx.engine.study.records import Stamp, result_id
+from sonocadx.engine.versions import versions_of
 from sonocadx.engine.workflows.staleness import changes_since, snapshot, stale_sentence
 
 KINDS = {"plan": "planner", "variability": "variability", "validation": "validation", "aided": "aided"}
@@ -60,8 +59,8 @@ def stored(
         yield from outline_pending(source, n_jobs)  # Or the analysis would make itself stale.
     inputs = snapshot(source, reads)
     result = yield from job
-    id_, stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{kind}", Stamp.now(author or source.author)
-    versions = {name: version(name) for name in ("sonocadx", "numpy", "scipy")}
+    id_, stamp = result_id(kind), Stamp.now(author or source.author)
+    versions = versions_of("numpy", "scipy")
     write_analysis(source, Analysis(id_, stamp, asdict(settings), versions, inputs, outcome_of(result)))
     return result
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.jobs import Job, Progress
 from sonocadx.engine.storage.atomic import move_file, new_file, partial_beside
+from sonocadx.engine.storage.places import require_outside
 from sonocadx.engine.storage.project import SUFFIX
 from sonocadx.engine.storage.trail import PENDING_SUFFIX
 from sonocadx.engine.wording import count_of, some
@@ -29,10 +30,7 @@ def backup_path(project: Path) -> Path:
 
 def write_backup(project: Path, out: Path) -> Job[Checked]:
     """Each file is verified on its way in. The project may be in use meanwhile."""
-    if out.resolve().is_relative_to(project.resolve()):
-        raise InputError(
-            f"{out}: this is inside the project. Keep a backup elsewhere, on another disk if you can."
-        )
+    require_outside(out, project, "Keep a backup elsewhere, on another disk if you can.")
     if out.exists():
         raise InputError(f"{out}: this already exists, and a backup overwrites nothing. Choose a new name.")
     with new_file(out) as file, zipfile.ZipFile(file, "w") as archive:

@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from joblib import ParallelBackendBase
 
 from sonocadx.engine.errors import InputError
+from sonocadx.engine.versions import versions_of
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -102,7 +102,7 @@ class _Backend(ParallelBackendBase):  # type: ignore[misc]
 
 @cache
 def _versions() -> dict[str, str]:
-    return {name: version(name) for name in ("sonocadx", "scikit-learn")}
+    return versions_of("scikit-learn")
 
 
 def _on_worker(work: Callable[[], Any], wanted: dict[str, str]) -> Any:

@@ -6,7 +6,9 @@ from tempfile import TemporaryDirectory
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.jobs import Job, Progress, in_parallel
-from sonocadx.engine.storage.project import SUFFIX, is_project, opened_or_created
+from sonocadx.engine.storage.access import opened_or_created
+from sonocadx.engine.storage.folder import is_project
+from sonocadx.engine.storage.project import SUFFIX
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.features import SIMULATED_PREFIX
 from sonocadx.engine.tables.writing import write_csv

@@ -1,7 +1,6 @@
 """Makes a frozen model from a project or a features table."""
 
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.frozen import FrozenModel, Provenance, Recipe, Thresholds
 from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.study.records import Stamp
+from sonocadx.engine.versions import versions_of
 from sonocadx.engine.workflows.ensemble import case_outputs, run_settings, train
 from sonocadx.engine.workflows.opinion import (
     NETWORK,
@@ -35,7 +35,7 @@ def freeze(
     except InputError as error:
         raise InputError(f"{source.path if isinstance(source, Project) else source}: {error}") from None
     weights = ensemble.weights[:, 0]
-    versions = {name: version(name) for name in ("sonocadx", "numpy", "numba")}
+    versions = versions_of("numpy", "numba")
     provenance = Provenance(Stamp.now(author), versions, table.digest(), Method.LEARNED, {}, VERSION, ())
     pixels: dict[str, int] = {}
     if isinstance(source, Project):

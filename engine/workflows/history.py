@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sonocadx.engine.errors import DamagedError, InputError
 from sonocadx.engine.jobs import Job, Progress
 from sonocadx.engine.storage.atomic import new_file
+from sonocadx.engine.storage.places import require_outside
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.storage.trail import Part, part_name, part_numbers, read_part
 from sonocadx.engine.storage.trail_check import broken_links
@@ -96,8 +97,7 @@ def export_history(project: Project, lines: Sequence[Line], out: Path) -> Job[in
     """CSV or XLSX, by the file's ending. Times are in UTC."""
     if out.suffix.lower() not in (".csv", ".xlsx"):
         raise InputError(f"{out}: the name must end in .csv or .xlsx.")
-    if out.resolve().is_relative_to(project.path.resolve()):
-        raise InputError(f"{out}: this is inside the project. Choose another folder.")
+    require_outside(out, project.path)
     yield Progress("Exporting the history", 0, 0)
     if out.suffix.lower() == ".csv":
         write_csv(out, Line._fields, lines)

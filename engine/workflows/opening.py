@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sonocadx.engine.jobs import Job, Progress
-from sonocadx.engine.storage.project import SUFFIX, Project, is_project
+from sonocadx.engine.storage.folder import is_project
+from sonocadx.engine.storage.project import SUFFIX, Project
 
 if TYPE_CHECKING:
     from sonocadx.engine.workflows.package import Package

@@ -9,6 +9,7 @@ from sonocadx.engine.jobs import Job, Progress, in_parallel
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import AUTOMATIC, Mark, Method, Status, view_status
 from sonocadx.engine.study.records import Stamp, View
+from sonocadx.engine.wording import count_notes
 from sonocadx.engine.workflows.one_click import outline_by
 from sonocadx.imaging.features.classic import measure
 from sonocadx.imaging.features.size import lesion_size
@@ -131,11 +132,7 @@ def switch_notes(project: Project, method: Method) -> list[str]:
         ),
     }
     changed = method is not project.method and not project.read_only
-    return [f"The project's outline method is now {method}."] * changed + _counts(counted)
-
-
-def _counts(counted: Mapping[str, int]) -> list[str]:
-    return [f"{title}: {count}." for title, count in counted.items() if count]
+    return [f"The project's outline method is now {method}."] * changed + count_notes(counted)
 
 
 def current_marks(project: Project, unsaved: Mapping[View, Mark]) -> dict[View, Mark]:
@@ -184,4 +181,4 @@ def marking_notes(project: Project, marks: Mapping[View, Mark], keep_flagged: bo
     }
     credits = [f"{credit}." for credit in project.study.credits]
     seen = Method.LEARNED in methods and any("BrEaST" in credit for credit in credits)
-    return flagged_notes(project, keep_flagged) + _counts(counted) + [_IN_SAMPLE] * seen + credits
+    return flagged_notes(project, keep_flagged) + count_notes(counted) + [_IN_SAMPLE] * seen + credits

@@ -30,6 +30,7 @@ from sonocadx.engine.storage.package_file import (
     picture_name,
 )
 from sonocadx.engine.storage.parcel import PACKAGE, add_member, target
+from sonocadx.engine.storage.places import require_outside
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.blind import Material
 from sonocadx.engine.study.form import Response
@@ -91,8 +92,7 @@ def write_package(
 ) -> Job[Packaged]:
     """This freezes the protocol. Without `aided`, the aided sessions and their outputs stay out."""
     project.require_writable()
-    if (out := target(out, PACKAGE, reader)).resolve().is_relative_to(project.path.resolve()):
-        raise InputError(f"{out}: this is inside the project. Choose another place.")
+    require_outside(out := target(out, PACKAGE, reader), project.path, "Choose another place.")
     yield Progress("Gathering the cases", 0, 0)
     stored, sessions = read_protocol(project), read_sessions(project)
     protocol = ready_protocol(project, reader, sessions)

@@ -18,6 +18,7 @@ from sonocadx.engine.study.ratings import Rating, RatingSet
 from sonocadx.engine.study.sessions import TEACHING, Answer, ReadingSession
 from sonocadx.engine.tables.lexicons import CANNOT_ASSESS
 from sonocadx.engine.tables.writing import write_csv
+from sonocadx.engine.wording import count_notes
 
 
 def lesion_names(project: Project) -> dict[int, str]:
@@ -85,9 +86,7 @@ def _rating_set(project: Project, sessions: list[ReadingSession], in_study: set[
         {name: project.truth_of(name) for name in shown},
         {name: lesions[name].patient for name in shown if lesions[name].patient},
         {name: len(case) for name, case in shown.items()},
-        [f"{title}: {count}." for title, count in counts.items() if count]
-        + damage_notes(project)
-        + [f"{c}." for c in project.study.credits],
+        count_notes(counts) + damage_notes(project) + [f"{c}." for c in project.study.credits],
         project.study.simulated,
     )
 

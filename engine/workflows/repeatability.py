@@ -5,9 +5,7 @@ import uuid
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 from sonocadx.engine.errors import InputError
@@ -21,10 +19,11 @@ from sonocadx.engine.storage.checkpoint_file import (
 )
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
-from sonocadx.engine.study.records import Stamp
+from sonocadx.engine.study.records import Stamp, result_id
 from sonocadx.engine.study.runs import Protocol, Run, RunInfo, Settings
 from sonocadx.engine.tables.features import read_features
 from sonocadx.engine.tables.resamples import read_resamples
+from sonocadx.engine.versions import versions_of
 from sonocadx.engine.workflows.bootstrap import Estimators
 from sonocadx.engine.workflows.passes import Passes
 from sonocadx.engine.workflows.planning import check_settings, plan
@@ -186,7 +185,7 @@ def _noted(run: Run, note: str) -> Run:
 
 
 def _info(table: FeatureTable, notes: list[str], author: str, source: str) -> RunInfo:
-    id_ = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{uuid.uuid4().hex[:4]}"
+    id_ = result_id(uuid.uuid4().hex[:4])
     return RunInfo(id_, Stamp.now(author), source, library_versions(), table.digest(), notes)
 
 
@@ -198,5 +197,4 @@ def _outline_methods(project: Project, table: FeatureTable) -> list[str]:
 
 @cache
 def library_versions() -> dict[str, str]:
-    names = "sonocadx", "numpy", "numba", "scipy", "scikit-image", "scikit-learn"
-    return {name: version(name) for name in names}
+    return versions_of("numpy", "numba", "scipy", "scikit-image", "scikit-learn")

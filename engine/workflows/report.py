@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection
 from concurrent.futures import Executor
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from sonocadx.engine.manuscript.compose import compose, stale_results
 from sonocadx.engine.processes import awaited, processes
 from sonocadx.engine.reports.typesetting import printable
 from sonocadx.engine.storage.atomic import new_folder
+from sonocadx.engine.storage.places import free_beside
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.wording import SIMULATED, count_of
 from sonocadx.engine.workflows.gathering import gather
@@ -79,9 +79,7 @@ def write_report(
 
 def free_folder(project: Project) -> Path:
     """Beside the project, under a name that no earlier report has."""
-    path = project.path.resolve()
-    folders = (path.with_name(f"{path.stem} report" + f" {place}" * (place > 1)) for place in count(1))
-    return next(one for one in folders if not one.exists())
+    return free_beside(project.path, f"{project.path.resolve().stem} report")
 
 
 def _files(pool: Executor, manuscript: Manuscript, formats: Collection[str]) -> Job[dict[str, bytes]]:

@@ -7,8 +7,9 @@ from sonocadx.engine.errors import InputError
 from sonocadx.engine.jobs import Job, Progress
 from sonocadx.engine.reports.outcome import Input, Outcome
 from sonocadx.engine.reports.validation import validation_outcome
+from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.storage.model_file import read_model
-from sonocadx.engine.storage.project import Project, project_or_table
+from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import FrozenModel, check_prevalence
 from sonocadx.engine.tables.reading import column_key

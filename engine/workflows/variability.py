@@ -21,6 +21,7 @@ from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.marks import Method
 from sonocadx.engine.study.records import View
 from sonocadx.engine.study.variability import DEFAULT_JITTER_MM, LesionVariance, ScoredClick, Settings
+from sonocadx.engine.wording import count_notes
 from sonocadx.engine.workflows.clicks import (
     MARKED,
     Click,
@@ -127,7 +128,7 @@ def _repeat(
         "Clicks outside the tissue, left out": outside,
         "Views that nobody clicked, taken at their marked centre": marked,
     }
-    notes += [f"{title}: {count}." for title, count in counted.items() if count]
+    notes += count_notes(counted)
     return repeats
 
 

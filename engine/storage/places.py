@@ -1,0 +1,17 @@
+"""Where a file that goes with a project may be written."""
+
+from itertools import count
+from pathlib import Path
+
+from sonocadx.engine.errors import InputError
+
+
+def require_outside(path: Path, project: Path, advice: str = "Choose another folder.") -> None:
+    if path.resolve().is_relative_to(project.resolve()):
+        raise InputError(f"{path}: this is inside the project. {advice}")
+
+
+def free_beside(project: Path, stem: str, suffix: str = "") -> Path:
+    """Numbered from 2 on, if the name is taken."""
+    names = (f"{stem}{f' {number}' * (number > 1)}{suffix}" for number in count(1))
+    return next(path for path in map(project.resolve().with_name, names) if not path.exists())
