@@ -30,7 +30,7 @@ class AidedPage(FurtherPage):
                 self.threshold,
                 "The least likelihood, or score, that counts as a positive call.",
             ),
-            grow=self.table,
+            grow=[self.table],
         )
         super().__init__(session, "aided", _INTRO, form, self._read_form, lambda: self.table.path)
 

@@ -17,11 +17,11 @@ from sonocadx.gui.pages.further import FurtherPage
 from sonocadx.gui.pages.scoring import ScoringTab
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.file_choice import choose
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text
+from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text, titled_fields
 from sonocadx.gui.widgets.path_field import TABLES, PathField
 from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.widgets.text_table import TextTableView
-from sonocadx.gui.widgets.training_fields import TrainingFields, titled
+from sonocadx.gui.widgets.training_fields import TrainingFields
 
 Mode = QFileDialog.FileMode
 _FREEZE = (
@@ -46,8 +46,11 @@ class FreezeTab(QWidget):
         self.file = PathField("Save the model as", "", Mode.AnyFile, f"Models (*{SUFFIX})")
         self.start = button("Freeze a model", page.freeze, "primary")
         self.provenance, self.notes = TextTableView(), label(role="muted")
-        targets = {"Target sensitivity": self.sensitivity, "Target specificity": self.specificity}
-        fields = titled({**self.training.by_title, **targets})
+        fields = titled_fields(
+            *self.training.titled,
+            ("Target sensitivity", self.sensitivity, "The model keeps a threshold that gives this."),
+            ("Target specificity", self.specificity, "The model keeps a second threshold that gives this."),
+        )
         saving = row(label("Save as", wrap=False), self.file, self.start, grow=self.file)
         self.setLayout(
             layout := column(label(_FREEZE), fields, saving, self.provenance, self.notes, None, margin=8)

@@ -21,8 +21,8 @@ from sonocadx.engine.workflows.variability import lesion_overlays
 from sonocadx.gui.pages.further import FurtherPage
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.outlines_viewer import OutlinesViewer
-from sonocadx.gui.widgets.parts import column, label, row
-from sonocadx.gui.widgets.training_fields import TrainingFields, titled
+from sonocadx.gui.widgets.parts import column, label, row, titled_fields
+from sonocadx.gui.widgets.training_fields import TrainingFields
 
 _INTRO = (
     "Why does the computer's output for a lesion vary? Run outlines, measures and scores each view again "
@@ -45,8 +45,14 @@ class VariabilityForm(QWidget):
         )
         self.clicks = QSpinBox(minimum=2, maximum=MAX_CLICKS, value=Settings.clicks)
         self.starts = QSpinBox(minimum=2, maximum=MAX_STARTS, value=Settings.starts)
-        own = {"Clicks": self.source, "Distance": self.jitter, "In each view": self.clicks}
-        self.setLayout(titled({**own, **self.training.by_title, "Random starts": self.starts}))
+        fields = titled_fields(
+            ("Clicks", self.source, "Those of the reading sessions, or the mark moved in random directions."),
+            ("Distance", self.jitter, "How far a jittered click is moved."),
+            ("In each view", self.clicks, "How many jittered clicks each view gets."),
+            *self.training.titled,
+            ("Random starts", self.starts, "How often the network is trained on each set, from new weights."),
+        )
+        self.setLayout(row(fields))
         for box in (self.source, self.training.classifier):
             box.currentIndexChanged.connect(self._enable)
         self._enable()

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QGridLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QSpinBox, QWidget
 
 from sonocadx.engine.tables.lexicons import BUILT_IN
-from sonocadx.gui.widgets.parts import label
+from sonocadx.gui.widgets.parts import row, titled_fields
 from sonocadx.gui.widgets.path_field import PathField
 
 _FILE = QFileDialog.FileMode.ExistingFile
@@ -41,17 +41,9 @@ class AgreementForm(QWidget):
                 self.threshold,
                 "At 0, the first reading's threshold for 90 % sensitivity.",
             ),
-            ("Seed", self.seed, "Of the resamples behind overall κ's interval."),
+            ("Seed", self.seed, "The same seed gives the same interval for overall κ."),
         )
-        self.setLayout(grid := QGridLayout())
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(1)
-        for place, (title, field, tip) in enumerate(fields):
-            field.setToolTip(tip)
-            field.setAccessibleName(title)
-            grid.addWidget(label(title, "muted", wrap=False), 0, place)
-            grid.addWidget(field, 1, place)
-            grid.setColumnStretch(place, isinstance(field, PathField))
+        self.setLayout(row(titled_fields(*fields, grow=(self.ratings, self.truth))))
 
     def _browse(self, place: int) -> None:
         if place == self.lexicon.count() - 1:

@@ -1,6 +1,6 @@
 """Labels, buttons, actions and layouts, each in one call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from PySide6.QtCore import QRegularExpression, Qt
 from PySide6.QtGui import QAction, QKeySequence, QRegularExpressionValidator
@@ -23,6 +23,8 @@ from PySide6.QtWidgets import (
 
 Part = QWidget | QLayout | None
 """None is stretch."""
+Titled = tuple[str, QWidget, str]
+"""A title, its field and a tip."""
 
 
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
@@ -104,17 +106,19 @@ def panel(layout: QLayout, width: int | None = None) -> QWidget:
     return widget
 
 
-def titled_fields(*fields: tuple[str, QWidget, str], grow: QWidget | None = None) -> QWidget:
+def titled_fields(*fields: Titled, grow: Container[QWidget] = ()) -> QWidget:
     """Side by side, each under its title and with its tip."""
     grid = QGridLayout()
     grid.setContentsMargins(0, 0, 0, 0)
     grid.setVerticalSpacing(1)
+    grid.setHorizontalSpacing(12)
     for place, (title, field, tip) in enumerate(fields):
         field.setToolTip(tip)
         field.setAccessibleName(title)
         grid.addWidget(label(title, "muted", wrap=False), 0, place)
         grid.addWidget(field, 1, place)
-        grid.setColumnStretch(place, field is grow)
+        grid.setColumnStretch(place, field in grow)
+    grid.setColumnStretch(len(fields), not grow)
     return panel(grid)
 
 
