@@ -17,7 +17,8 @@ from sonocadx.imaging.features.sets import FEATURES
 
 MISMATCH = "The model was trained on simulated lesions, so it says nothing about a real one."
 INTERVAL_MEANING = (
-    "The interval holds 95 % of the members: it shows how far retraining would move this probability. "
+    "Each member is the same classifier, trained on another sample of the lesions. The interval holds "
+    "95 % of them: it shows how far retraining would move this probability. "
     "Another click or view moves it further."
 )
 _BINS = 25
@@ -48,10 +49,13 @@ def seen_sentence(opinion: Opinion) -> str:
     return f"In the training set as {some(opinion.seen)}: scored only by the members that did not see it."
 
 
+def _in_words(feature: str) -> str:
+    return FEATURES[feature].title.lower() if feature in FEATURES else feature
+
+
 def warnings(model: FrozenModel, scored: Scored) -> list[str]:
     outside = [
-        f"{FEATURES[one.feature].title.lower() if one.feature in FEATURES else one.feature} {one.value:.4g} "
-        f"(trained on {one.low:.4g} to {one.high:.4g})"
+        f"{_in_words(one.feature)} {one.value:.4g} (trained on {one.low:.4g} to {one.high:.4g})"
         for one in scored.opinion.outside
     ]
     return [
@@ -127,13 +131,14 @@ def scored_document(model: FrozenModel, scored: Scored) -> dict[str, Any]:
 def model_table(model: FrozenModel) -> TextTable:
     recipe, made = model.recipe, model.provenance
     outlines = ", ".join(f"{method} {count:,}" for method, count in made.outlines.items())
+    features = some([_in_words(name) for name in model.table.names], 4)
     thresholds = (chance(at_prevalence(one, model.prevalence)) for one in model.thresholds)
     rows = {
         "Frozen by": str(made.stamp),
         "Training set": f"{count_of(len(model.table.values), 'view')}; prevalence {stated(model.prevalence)}",
         "Draws": f"{'patients' if recipe.by_patient else 'lesions'}, seed {recipe.seed}",
         "Outlines": f"{outlines or 'not known'}; new images get the {made.method} method",
-        "Features": some(model.table.names, 4) + f"; each member chose {recipe.select}" * bool(recipe.select),
+        "Features": features + f"; each member chose {recipe.select}" * bool(recipe.select),
         f"Threshold for {stated(recipe.sensitivity)} sensitivity": next(thresholds),
         f"Threshold for {stated(recipe.specificity)} specificity": next(thresholds),
         "Versions": ", ".join(f"{name} {version}" for name, version in made.versions.items()),

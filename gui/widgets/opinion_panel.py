@@ -47,7 +47,10 @@ class OpinionPanel(QWidget):
             self.seen,
         )
         self._meaning = label(INTERVAL_MEANING, "muted")
-        self.setLayout(column(self.prompt, *self._answer, self._meaning, None, label(NOTICE, "heading")))
+        self.setLayout(
+            layout := column(self.prompt, *self._answer, self._meaning, None, label(NOTICE, "heading"))
+        )
+        layout.setStretchFactor(self.chart, 10)
         self.ask("")
 
     def ask(self, prompt: str) -> None:
@@ -100,6 +103,10 @@ class SimilarList(QListWidget):
             lines = [lesion or neighbour.name, f"{neighbour.label}, distance {neighbour.distance:.2f}"]
             item = QListWidgetItem("\n".join(lines + ["(not in this project)"] * (not lesion)), self)
             item.setForeground(QColor(theme.MALIGNANT if neighbour.label == "malignant" else theme.BENIGN))
+            item.setToolTip(
+                "The smaller the distance, the more alike the measurements."
+                + " Double-click to open the lesion." * bool(lesion)
+            )
             item.setSizeHint(self.gridSize())
             item.setData(Qt.ItemDataRole.UserRole, lesion)
             if pixels is not None:
