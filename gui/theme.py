@@ -21,8 +21,8 @@ BENIGN = MALIGNANT = SENSITIVITY = SPECIFICITY = ""
 STATUS: dict[Status, str] = {}
 
 # A scan is on black in either theme, so what is drawn over it keeps the dark theme's colours.
-OUTLINE, REFERENCE, TRACE, BOX, ON_SCAN = (
-    THEMES["dark"][name] for name in ("YELLOW", "BLUE", "GREEN", "ORANGE", "TEXT")
+OUTLINE, REFERENCE, TRACE, BOX, ON_SCAN, RULER = (
+    THEMES["dark"][name] for name in ("YELLOW", "BLUE", "GREEN", "ORANGE", "TEXT", "MUTED")
 )
 
 

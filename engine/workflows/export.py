@@ -102,7 +102,7 @@ def export_study(
         ]
         (folder / "README.txt").write_text("\n".join(lines) + "\n", "utf-8")
     if not project.read_only:
-        project.record("Exported", "", str(exported))
+        project.record("export", "", str(exported))
     return exported
 
 

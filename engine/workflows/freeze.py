@@ -82,7 +82,7 @@ def freeze_to(
     model = yield from freeze(source, recipe, n_jobs, author)
     write_model(path, model)
     if isinstance(source, Project) and not source.read_only:
-        source.record("Model frozen", model.digest, str(model), author)
+        source.record("model", model.digest, str(model), author)
     return model
 
 

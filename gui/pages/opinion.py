@@ -25,9 +25,10 @@ from sonocadx.gui.widgets.training_fields import TrainingFields
 
 Mode = QFileDialog.FileMode
 _FREEZE = (
-    "Freezing trains a classifier on many bootstrap samples of this project's lesions and saves them all "
-    "as one file. Their spread says how repeatable an opinion is. The file holds features and lesion "
-    "names, and no image or patient."
+    "A model learns from this project's outlined lesions and their pathology. To make one, press Freeze a "
+    "model; the settings can stay as they are.\n"
+    "It is trained many times, each on another random sample, and the spread says how repeatable an opinion "
+    "is. Its file holds features and lesion names, and no image or patient."
 )
 _VALIDATE = (
     "How well does the frozen model do on lesions that it has never seen? Choose another project or a "

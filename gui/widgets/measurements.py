@@ -95,7 +95,7 @@ class Measurements(QWidget):
             str(mark.stamp),
         ]
         if display.dice is not None:
-            lines.append(f"Dice against the mask: {display.dice:.2f}")
+            lines.append(f"Overlap with the mask (Dice): {display.dice:.2f}")
         show_text(self.origin, "\n".join(lines))
         review = f"Review this outline: {', '.join(mark.doubts)}. Correct it, or accept it (C)."
         doubts = [review] if mark.doubts and not mark.checked else []

@@ -36,7 +36,7 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
     levels_changed = Signal(float, float)
 
     def __init__(self) -> None:
-        rulers = {side: _Ruler(side) for side in ("left", "bottom")}
+        rulers = {side: _Ruler(side, theme.RULER, theme.RULER) for side in ("left", "bottom")}
         super().__init__(background="black", enableMenu=False, axisItems=rulers)
         self._rulers = list(rulers.values())
         self.level, self.window_width = _FULL_RANGE
