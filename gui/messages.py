@@ -24,11 +24,16 @@ def tell(window: QWidget, text: str, icon: Icon = Icon.Information, details: str
     box.open()
 
 
-def confirm(window: QWidget, question: str, verb: str, *steps: Callable[[], object]) -> None:
-    """Cancel is the default."""
-    box = QMessageBox(Icon.Warning, "sonocadx", question, QMessageBox.StandardButton.Cancel, window)
+def confirm(
+    window: QWidget, question: str, verb: str, *steps: Callable[[], object], title: str = "sonocadx"
+) -> None:
+    """Cancel is the default. With no `verb`, the other button is OK."""
+    box = QMessageBox(Icon.Warning, title, question, QMessageBox.StandardButton.Cancel, window)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    agree = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    if verb:
+        agree = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    else:
+        agree = box.addButton(QMessageBox.StandardButton.Ok)
     for step in steps:
         agree.clicked.connect(lambda _=False, step=step: step())
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
+from sonocadx.engine.storage.places import free_beside
 from sonocadx.engine.storage.project import SUFFIX
 from sonocadx.engine.wording import some
 from sonocadx.engine.workflows.backup import backed_up, backup_path, restore_backup, write_backup
 from sonocadx.engine.workflows.check import Checked, check_project, give_up_damaged
+from sonocadx.gui.messages import confirm
 from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.file_choice import choose_new, choose_one
 from sonocadx.gui.widgets.parts import button, column, label, panel, row
 from sonocadx.gui.workers import Failed, Jobs
 
@@ -51,16 +54,11 @@ def ask_to_restore(
         jobs.start(restore_backup(archive, path), lambda _: restored(path), failed)
 
     def name(archive: Path) -> None:
-        suggested = start / f"{archive.stem} restored{SUFFIX}"
-        _never_overwrites(
-            ask_for_file(parent, "Name the restored project", suggested, "", partial(restore, archive))
-        )
+        suggested = free_beside(start / archive.name, f"{archive.stem} restored", SUFFIX)
+        then = partial(restore, archive)
+        choose_new(parent, "Name the restored project", "", then, suggested, replaces=False)
 
-    ask_for_file(parent, "Restore a backup", start, "Backups (*.zip);;All files (*)", name)
-
-
-def _never_overwrites(dialog: QFileDialog) -> None:
-    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+    choose_one(parent, "Restore a backup", "Backups (*.zip);;All files (*)", name, start)
 
 
 class Safekeeping(QWidget):
@@ -104,7 +102,7 @@ class Safekeeping(QWidget):
 
     def ask_to_back_up(self) -> None:
         start = backup_path(self._project.path)
-        _never_overwrites(ask_for_file(self, "Back up the project", start, "Backups (*.zip)", self.back_up))
+        choose_new(self, "Back up the project", "Backups (*.zip)", self.back_up, start, replaces=False)
 
     def back_up(self, out: Path) -> None:
         self.result.clear()
@@ -121,12 +119,7 @@ class Safekeeping(QWidget):
         ask_to_restore(self, self._session.jobs, start, restored, self._session.fail)
 
     def _ask_to_give_up(self) -> None:
-        buttons = QMessageBox.StandardButton.Ok | QMessageBox.StandardButton.Cancel
-        box = QMessageBox(QMessageBox.Icon.Warning, "sonocadx", _GIVE_UP, buttons, self)
-        box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-        box.accepted.connect(self._give_up)
-        box.finished.connect(box.deleteLater)
-        box.open()
+        confirm(self, _GIVE_UP, "", self._give_up)
 
     def _give_up(self) -> None:
         self._session.jobs.start(give_up_damaged(self._project), self._gave_up, self._session.fail)

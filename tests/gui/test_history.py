@@ -81,6 +81,16 @@ def test_check_back_up_and_restore(desk, study, tmp_path):
     assert snapshot(tmp_path / "R.sonocadx") == snapshot(study)
 
 
+def test_a_second_restore_is_offered_a_new_name(desk, study, tmp_path):
+    (study.parent / "b restored.sonocadx").mkdir()
+    desk.open(study).show_page("history").safekeeping.buttons[-1].click()
+    choose(desk, tmp_path / "b.zip")
+    (dialog,) = [one for one in desk.window.findChildren(QFileDialog) if one.isVisible()]
+    assert dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
+    assert dialog.selectedFiles() == [str(study.parent / "b restored 2.sonocadx")]
+    dialog.reject()
+
+
 @pytest.mark.parametrize("fault", ["full", "gone"])
 def test_a_mark_that_cannot_be_saved_stays_on_screen(desk, study, click, monkeypatch, tmp_path, fault):
     def full(_):
