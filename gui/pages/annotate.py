@@ -12,7 +12,7 @@ from sonocadx.engine.study.records import View
 from sonocadx.engine.workflows.annotate import Stroke, next_view
 from sonocadx.engine.workflows.display import Display, display_lesion
 from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.annotate_commands import AnnotateCommands, ask_length
+from sonocadx.gui.widgets.annotate_commands import AnnotateCommands
 from sonocadx.gui.widgets.frame_picker import FramePicker
 from sonocadx.gui.widgets.lesion_list import LesionList
 from sonocadx.gui.widgets.marking_viewer import MarkingViewer
@@ -20,11 +20,9 @@ from sonocadx.gui.widgets.measurements import Measurements
 from sonocadx.gui.widgets.method_choice import MethodChoice
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, ticked
 from sonocadx.gui.widgets.unsaved_bar import UnsavedBar
+from sonocadx.gui.widgets.view_edits import ViewEdits
 from sonocadx.gui.widgets.view_panel import ViewPanel
 from sonocadx.gui.widgets.view_strip import ViewStrip
-from sonocadx.imaging.geometry import Point
-from sonocadx.imaging.outlines import Curve
-from sonocadx.imaging.scan import Scan
 
 
 class AnnotatePage(QWidget):
@@ -38,25 +36,24 @@ class AnnotatePage(QWidget):
         self.frames, self.flags = FramePicker(session), ViewPanel(not self._project.read_only)
         self.title, self.truth, self.message = label(role="heading"), label(), label(role="warning")
         self._hint, self._levels = label(role="muted"), label(role="muted", wrap=False)
-        self.show_outline, self.show_mask = (
-            ticked("Show outline (O)"),
-            QCheckBox("Show imported mask"),
-        )
+        self.show_outline, self.show_mask = ticked("Show outline (O)"), QCheckBox("Show imported mask")
         self.method, self.unsaved = MethodChoice(session), UnsavedBar(self._annotator)
         self.to_import = button("Go to Import", partial(session.page_wanted.emit, "intake"), "primary")
+        self._edits = ViewEdits(self, session, self.viewer)
         self.commands = AnnotateCommands(self, self._use_tool, self._handlers())
         self._lay_out()
         self.lesions.chosen.connect(self.show_lesion)
         self.lesions.search.returnPressed.connect(self.viewer.setFocus)
         self.lesions.pathology.toggled.connect(self._draw)
         self.strip.currentRowChanged.connect(self._choose_view)
-        self.viewer.centre_chosen.connect(self._click)
-        self.viewer.loop_drawn.connect(self._draw_loop)
-        self.viewer.ruler_drawn.connect(self._ask_length)
+        self._edits.begun.connect(self._editing)
+        self._edits.done.connect(self._edited)
+        self._edits.refused.connect(self._refused)
+        self._edits.length_given.connect(self.commands.named["Mark"].trigger)
         self.frames.loaded.connect(self._show_frame)
-        self.frames.picked.connect(partial(self._edit_view, self._annotator.pick_frame))
-        self.flags.flags_chosen.connect(self._flag)
-        self.unsaved.chosen.connect(self._edit)
+        self.frames.picked.connect(partial(self._edits.make_on_view, self._annotator.pick_frame))
+        self.flags.flags_chosen.connect(self._edits.flag)
+        self.unsaved.chosen.connect(self._edits.make)
         self.viewer.levels_changed.connect(self._show_levels)
         self.show_outline.toggled.connect(self._show_layers)
         self.show_mask.toggled.connect(self._show_layers)
@@ -69,8 +66,8 @@ class AnnotatePage(QWidget):
     def _handlers(self) -> dict[str, Callable[[], object]]:
         annotator = self._annotator
         return {
-            "Undo": partial(self._edit, annotator.undo),
-            "Redo": partial(self._edit, annotator.redo),
+            "Undo": partial(self._edits.make, annotator.undo),
+            "Redo": partial(self._edits.make, annotator.redo),
             "Reset view": self.viewer.reset,
             "Next unmarked": partial(self._go_to, Status.UNMARKED),
             "Next to review": partial(self._go_to, Status.REVIEW),
@@ -85,9 +82,9 @@ class AnnotatePage(QWidget):
             "Zoom out": partial(self.viewer.zoom, 0.8),
             "Show or hide the outline": self.show_outline.toggle,
             "Search": self.lesions.search.setFocus,
-            "Accept outline": partial(self._edit_view, annotator.accept),
-            "Use imported mask": partial(self._edit_view, annotator.use_reference),
-            "Remove mark": partial(self._edit_view, annotator.remove),
+            "Accept outline": partial(self._edits.make_on_view, annotator.accept),
+            "Use imported mask": partial(self._edits.make_on_view, annotator.use_reference),
+            "Remove mark": partial(self._edits.make_on_view, annotator.remove),
             "Outline all views": self._session.outline_all,
         }
 
@@ -239,33 +236,9 @@ class AnnotatePage(QWidget):
             item.setVisible(self.show_outline.isChecked())
         self.viewer.reference.setVisible(self.show_mask.isChecked())
 
-    def _click(self, view: View, centre: Point) -> None:
-        self._edit(partial(self._annotator.click, view, centre, self._scan()))
-
-    def _draw_loop(self, view: View, curve: Curve, stroke: Stroke) -> None:
-        self._edit(partial(self._annotator.draw, view, curve, stroke, self._scan()))
-
-    def _scan(self) -> Scan | None:
-        return self.viewer.display.scan if self.viewer.display else None
-
-    def _flag(self, doppler: bool, calipers: bool) -> None:
-        self._edit_view(lambda view: self._annotator.flag(view, doppler, calipers))
-
-    def _ask_length(self, view: View, start: Point, end: Point) -> None:
-        def chosen(length_mm: float) -> None:
-            self._edit(partial(self._annotator.set_scale, view, start, end, length_mm))
-            self.commands.named["Mark"].trigger()
-
-        ask_length(self, chosen)
-
-    def _edit_view(self, edit: Callable[[View], None]) -> None:
-        if self.viewer.display:
-            self._edit(partial(edit, self.viewer.display.view))
-
-    def _edit(self, edit: Callable[[], View | None]) -> None:
+    def _editing(self) -> None:
         self.show_outline.setChecked(True)
         self.message.hide()
-        self._session.lane.call(edit, self._edited, self._refused)
 
     def _edited(self, undone: View | None) -> None:
         self.unsaved.refresh()
