@@ -3,16 +3,15 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from sonocadx.engine.reports.case_note import case_note
 from sonocadx.engine.reports.figures import output_chart
 from sonocadx.engine.workflows.display import Display, display_lesion
 from sonocadx.gui.plots.base import Shown
 from sonocadx.gui.plots.chart import ChartView
 from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.measurements import FEATURE_TITLES
 from sonocadx.gui.widgets.parts import button, column, label, row, scrolling, show_text
 from sonocadx.gui.widgets.view_strip import ViewStrip
 from sonocadx.gui.widgets.viewer import Viewer
-from sonocadx.imaging.features.classic import FEATURE_NAMES
 
 
 class CasePanel(QWidget):
@@ -75,20 +74,7 @@ class CasePanel(QWidget):
         self._describe()
 
     def _describe(self) -> None:
-        if self._shown is None:
-            return
-        run, display = self._shown.results.run, self.viewer.display
-        names, in_run = run.table.names, run.table.views_of(self._shown.case)
-        lines, values = ["The mean of its views:"] * (len(in_run) > 1), in_run.mean(axis=0).tolist()
-        if display is None:
-            lines = [" ".join(["This case has no images here.", *lines])]
-        elif names[: len(FEATURE_NAMES)] == FEATURE_NAMES:
-            kept = (one.mark for one in self._displays if run.settings.keep_flagged or not one.view.flagged)
-            same = [list(mark.features) for mark in kept if mark] == in_run[:, : len(FEATURE_NAMES)].tolist()
-            lines = [] if same else ["The outlines have changed since this run."]
-            values = list(display.mark.features) if display.mark else []
-        named = (
-            f"{FEATURE_TITLES.get(name, name)}\u00a0{value:z.2f}"
-            for name, value in zip(names[:8], values, strict=False)
-        )
-        show_text(self.note, "\n".join([*lines, " · ".join(named)]))
+        if shown := self._shown:
+            show_text(
+                self.note, case_note(shown.results.run, shown.case, self._displays, self.viewer.display)
+            )

@@ -20,7 +20,6 @@ _SIZES = (
     Feature("Longest diameter", "In any direction.", "mm"),
     Feature("Area", "Inside the outline.", "mm²"),
 )
-FEATURE_TITLES = {name: feature.title for name, feature in FEATURES.items()}
 _METHODS = {
     Method.HORSCH: "Automatic outline, after Horsch",
     Method.LEARNED: "Automatic outline, learned",
