@@ -1,13 +1,16 @@
 """An open project, with what its pages share."""
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QLabel
 
+from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.jobs import Job, Result
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Status
 from sonocadx.engine.workflows.annotate import Annotator
 from sonocadx.engine.workflows.outline import outline_pending
 from sonocadx.gui.kernels import Kernels
+from sonocadx.gui.widgets.parts import show_text
 from sonocadx.gui.workers import CancelledError, Jobs, Lane
 
 
@@ -50,6 +53,20 @@ class Session(QObject):
     def fail(self, error: Exception) -> None:
         if not isinstance(error, CancelledError):
             self.failed.emit(error)
+
+    def explain(self, error: Exception, where: QLabel) -> None:
+        """On the page, unless it is a defect of ours."""
+        if isinstance(error, EXPECTED):
+            show_text(where, explain(error))
+        else:
+            self.fail(error)
+
+    def explain_stop(self, error: Exception, where: QLabel, consequence: str) -> None:
+        """Likewise for a job that may also have been cancelled, with what that means."""
+        if isinstance(error, (CancelledError, *EXPECTED)):
+            show_text(where, f"{explain(error) or 'Cancelled.'} {consequence}".strip())
+        else:
+            self.fail(error)
 
     def outline_all(self) -> None:
         if not self.project.read_only and self.project.views_with(Status.PENDING):

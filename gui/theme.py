@@ -17,7 +17,7 @@ _STROKES = tomllib.loads((_RESOURCES / "icons" / "strokes.toml").read_text("utf-
 
 # Set by `_adopt`.
 WINDOW = BASE = RAISED = TEXT = MUTED = DISABLED = ACCENT = BLUE = ORANGE = GREEN = YELLOW = PINK = ""
-BENIGN = MALIGNANT = SENSITIVITY = SPECIFICITY = ""
+BENIGN = MALIGNANT = ""
 STATUS: dict[Status, str] = {}
 
 # A scan is on black in either theme, so what is drawn over it keeps the dark theme's colours.
@@ -28,7 +28,7 @@ OUTLINE, REFERENCE, TRACE, BOX, ON_SCAN, RULER = (
 
 def _adopt(name: str) -> None:
     globals().update(THEMES[name])
-    globals().update(BENIGN=BLUE, MALIGNANT=ORANGE, SENSITIVITY=GREEN, SPECIFICITY=PINK)
+    globals().update(BENIGN=BLUE, MALIGNANT=ORANGE)
     STATUS.update(zip(Status, (PINK, MUTED, ORANGE, TEXT, GREEN), strict=True))
 
 

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sonocadx.engine.errors import EXPECTED, InputError, explain
+from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.blind import BlindView
 from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.observer import Aid, Design, Extra
@@ -165,10 +165,7 @@ class DesignForm(QWidget):
             show_text(self.problem, "The model can score the lesions once the running job has ended.")
 
     def _refused(self, error: Exception) -> None:
-        if isinstance(error, EXPECTED):
-            show_text(self.problem, explain(error))
-        else:
-            self._session.fail(error)
+        self._session.explain(error, self.problem)
 
     def _describe(self, name: str) -> None:
         project, chosen = self._session.project, self._chosen_lexicon()

@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
-from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.reports.board import Board
 from sonocadx.engine.reports.merge import conflicts_table, merge_summary
 from sonocadx.engine.storage.parcel import PACKAGE, file_name
@@ -16,7 +15,7 @@ from sonocadx.engine.workflows.merge import Conflict, Merged, merge
 from sonocadx.engine.workflows.packaging import Packaged, write_package
 from sonocadx.gui.models.grid import Rows
 from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, table_view, ticked
+from sonocadx.gui.widgets.parts import button, column, label, panel, row, table_view, ticked
 from sonocadx.gui.widgets.path_field import PathField
 from sonocadx.gui.widgets.sharing import share_table
 
@@ -43,10 +42,7 @@ class _Form(QWidget):
         self.cancel = button("Cancel", partial(self.closed.emit, "", []))
 
     def _refused(self, error: Exception) -> None:
-        if isinstance(error, EXPECTED):
-            show_text(self.problem, explain(error))
-        else:
-            self._session.fail(error)
+        self._session.explain(error, self.problem)
 
 
 class PackageForm(_Form):

@@ -1,11 +1,9 @@
 """The page on which images and pathology are imported: choose, confirm the table, preview, check."""
 
-from pathlib import Path
-
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QSizePolicy, QStackedWidget
 
-from sonocadx.engine.errors import EXPECTED, DamagedError, explain
+from sonocadx.engine.errors import DamagedError
 from sonocadx.engine.tables.key import default_key_path
 from sonocadx.engine.tables.mapping import SheetMapping
 from sonocadx.engine.wording import count_of
@@ -16,8 +14,8 @@ from sonocadx.gui.pages.import_form import ImportForm
 from sonocadx.gui.pages.import_mapping import MappingStep
 from sonocadx.gui.pages.import_preview import PreviewStep, skipped_text
 from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.file_choice import dropped_paths
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text
-from sonocadx.gui.workers import CancelledError
 
 
 class ImportPage(QStackedWidget):
@@ -58,11 +56,11 @@ class ImportPage(QStackedWidget):
         self._refresh()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if self.currentWidget() is self._first and self.form.isEnabled() and _dropped_paths(event):
+        if self.currentWidget() is self._first and self.form.isEnabled() and dropped_paths(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.form.add(_dropped_paths(event))
+        self.form.add(dropped_paths(event))
 
     def _refresh(self) -> None:
         views, free = self._project.study.views, not self._session.jobs.busy
@@ -134,13 +132,6 @@ class ImportPage(QStackedWidget):
 
     def _failed(self, error: Exception) -> None:
         """The step stays, so that the user's choices are not lost."""
-        if isinstance(error, (CancelledError, *EXPECTED)):
-            step = self.currentWidget()
-            problem = step.problem if isinstance(step, MappingStep | PreviewStep) else self.problem
-            show_text(problem, f"{explain(error) or 'Cancelled.'} Nothing was imported.")
-        else:
-            self._session.fail(error)
-
-
-def _dropped_paths(event: QDropEvent) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        step = self.currentWidget()
+        problem = step.problem if isinstance(step, MappingStep | PreviewStep) else self.problem
+        self._session.explain_stop(error, problem, "Nothing was imported.")

@@ -1,10 +1,9 @@
 """The researcher's side of the observer study: its design, and a board of the readers' progress."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.reports.board import Board, read_board
@@ -14,6 +13,7 @@ from sonocadx.gui.models.grid import Rows
 from sonocadx.gui.pages.design import DesignForm
 from sonocadx.gui.pages.elsewhere import MergeForm, PackageForm
 from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.file_choice import Mode, choose
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text, table_view
 from sonocadx.gui.widgets.sharing import share_table
 from sonocadx.gui.widgets.text_table import TextTableView
@@ -128,15 +128,9 @@ class ObserversPage(QStackedWidget):
             self.setCurrentIndex(2)
 
     def _ask_files(self) -> None:
-        start, kinds = (
-            self._session.project.path.resolve().parent,
-            f"Answers (*{SUFFIXES[ANSWERS]});;All files (*)",
-        )
-        dialog = QFileDialog(self, "Merge answers files", str(start), kinds)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-        dialog.filesSelected.connect(lambda paths: self.merge_form.begin(list(map(Path, paths))))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        start = self._session.project.path.resolve().parent
+        kinds = f"Answers (*{SUFFIXES[ANSWERS]});;All files (*)"
+        choose(self, "Merge answers files", Mode.ExistingFiles, kinds, self.merge_form.begin, start)
 
     def _done(self, result: str, advice: list[str]) -> None:
         self._show_board(result, advice)

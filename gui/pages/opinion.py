@@ -4,9 +4,9 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QSpinBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QTabWidget, QWidget
 
-from sonocadx.engine.errors import EXPECTED, InputError, explain
+from sonocadx.engine.errors import EXPECTED, InputError
 from sonocadx.engine.reports.opinion import model_table
 from sonocadx.engine.storage.model_file import SUFFIX, free_name, models_beside, read_model
 from sonocadx.engine.study.frozen import FrozenModel, Recipe
@@ -16,14 +16,13 @@ from sonocadx.engine.workflows.validation import Settings
 from sonocadx.gui.pages.further import FurtherPage
 from sonocadx.gui.pages.scoring import ScoringTab
 from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.file_choice import choose
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text, titled_fields
+from sonocadx.gui.widgets.file_choice import Mode, choose_one, dropped_paths
+from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, titled_fields
 from sonocadx.gui.widgets.path_field import TABLES, PathField
 from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.widgets.text_table import TextTableView
 from sonocadx.gui.widgets.training_fields import TrainingFields
 
-Mode = QFileDialog.FileMode
 _FREEZE = (
     "A model learns from this project's outlined lesions and their pathology. To make one, press Freeze a "
     "model; the settings can stay as they are.\n"
@@ -89,9 +88,7 @@ class OpinionPage(QWidget):
         self.cohort.browse.setText("Project…")
         self.simulate = button("Simulate a second study", self._simulate)
         self.simulate.setVisible(session.project.study.simulated)
-        table = button(
-            "Table…", partial(choose, self, "Features table", Mode.ExistingFile, TABLES, self._validate_on)
-        )
+        table = button("Table…", partial(choose_one, self, "Features table", TABLES, self._validate_on))
         form = panel(
             row(label("Validate on", wrap=False), self.cohort, table, self.simulate, grow=self.cohort)
         )
@@ -103,14 +100,7 @@ class OpinionPage(QWidget):
             (self.validation, "Validate"),
         ):
             self.tabs.addTab(tab, title)
-        browse = partial(
-            choose,
-            self,
-            "Open a model",
-            Mode.ExistingFile,
-            f"Models (*{SUFFIX})",
-            lambda paths: self.open_model(paths[0]),
-        )
+        browse = partial(choose_one, self, "Open a model", f"Models (*{SUFFIX})", self.open_model)
         self._stating = stated = panel(row(label("Prevalence", wrap=False), self.prevalence))
         bar = row(self.about, stated, button("Open a model…", browse), grow=self.about, margin=8)
         self.setLayout(layout := column(bar, self.problem, self.tabs, grow=self.tabs))
@@ -143,10 +133,10 @@ class OpinionPage(QWidget):
             session.jobs.start(session.when_ready(job), partial(self._frozen, path), self._failed)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+        event.setAccepted(bool(dropped_paths(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self._open_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        self._open_files(dropped_paths(event))
 
     def _open_files(self, paths: list[Path]) -> None:
         if paths[0].suffix == SUFFIX or not self.model:
@@ -196,8 +186,8 @@ class OpinionPage(QWidget):
         cohort = (self.cohort.path or own).resolve()
         return Settings(str(self._path), "" if cohort == own else str(cohort), self._stated())
 
-    def _validate_on(self, paths: list[Path]) -> None:
-        self.cohort.edit.setText(str(paths[0]))
+    def _validate_on(self, path: Path) -> None:
+        self.cohort.edit.setText(str(path))
 
     def _simulate(self) -> None:
         project = self.session.project
@@ -205,11 +195,8 @@ class OpinionPage(QWidget):
         self.session.jobs.start(job, self._simulated, self._failed)
 
     def _simulated(self, path: Path) -> None:
-        self._validate_on([path])
+        self._validate_on(path)
         self.validation.start.click()
 
     def _failed(self, error: Exception) -> None:
-        if isinstance(error, EXPECTED):
-            show_text(self.problem, explain(error))
-        else:
-            self.session.fail(error)
+        self.session.explain(error, self.problem)

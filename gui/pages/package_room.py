@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog
 
 from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.reports.board import Standing, standing
@@ -15,6 +14,7 @@ from sonocadx.engine.study.sessions import TEACHING, session_title
 from sonocadx.engine.wording import SIMULATED
 from sonocadx.engine.workflows.package import Package, Returned
 from sonocadx.gui.pages.reading_room import ReadingRoom
+from sonocadx.gui.widgets.file_choice import choose_new
 from sonocadx.gui.widgets.parts import button, column, label, row, show_text
 from sonocadx.gui.widgets.text_table import TextTableView
 
@@ -83,12 +83,7 @@ class PackageRoom(ReadingRoom):
     def _ask_where(self) -> None:
         suffix = SUFFIXES[ANSWERS]
         suggested = self._saved_in / f"{self.package.suggested_stem}{suffix}"
-        dialog = QFileDialog(self, "Save the answers file", str(suggested), f"Answers (*{suffix})")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(suffix)
-        dialog.fileSelected.connect(lambda path: self.save_answers(Path(path)))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        choose_new(self, "Save the answers file", f"Answers (*{suffix})", self.save_answers, suggested)
 
     def save_answers(self, out: Path) -> None:
         self.lane.call(partial(self.package.write_answers, out), self._written, self._not_written)

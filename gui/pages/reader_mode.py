@@ -4,11 +4,12 @@ from functools import partial
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMessageBox
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from sonocadx.engine.reports.board import Board, Standing, read_board
 from sonocadx.engine.wording import SIMULATED
 from sonocadx.gui import theme
+from sonocadx.gui.messages import confirm
 from sonocadx.gui.pages.reading_room import ReadingRoom
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.parts import button, column, label, row
@@ -66,12 +67,7 @@ class ReaderMode(ReadingRoom):
             self._why.setText(_HAS_PACKAGE)
 
     def _ask_to_leave(self) -> None:
-        buttons = QMessageBox.StandardButton
         text = (
             "The other pages show names, outlines and pathology. A reader who sees them is no longer blinded."
         )
-        box = QMessageBox(QMessageBox.Icon.Warning, "Leave reader mode?", text, buttons.Cancel, self)
-        box.addButton("Leave", QMessageBox.ButtonRole.AcceptRole).clicked.connect(self.left)
-        box.setDefaultButton(buttons.Cancel)
-        box.finished.connect(box.deleteLater)
-        box.open()
+        confirm(self, text, "Leave", self.left.emit, title="Leave reader mode?")

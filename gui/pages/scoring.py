@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QWidget
 
-from sonocadx.engine.errors import EXPECTED, InputError, explain
+from sonocadx.engine.errors import InputError
 from sonocadx.engine.study.frozen import FrozenModel
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.clicks import MAX_SPACING_MM, MIN_SPACING_MM
@@ -30,7 +30,7 @@ from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.file_choice import choose
 from sonocadx.gui.widgets.opinion_panel import THUMBNAIL, OpinionPanel, SimilarList
 from sonocadx.gui.widgets.outlines_viewer import OutlinesViewer
-from sonocadx.gui.widgets.parts import button, column, label, row, scrolling, show_text
+from sonocadx.gui.widgets.parts import button, column, label, row, scrolling
 from sonocadx.imaging.geometry import Point, Spacing
 from sonocadx.imaging.scan import Scan
 
@@ -233,7 +233,4 @@ class ScoringTab(QWidget):
 
     def _failed(self, error: Exception) -> None:
         self._draw()
-        if isinstance(error, EXPECTED):
-            show_text(self.problem, explain(error))
-        else:
-            self._session.fail(error)
+        self._session.explain(error, self.problem)

@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QSpinBox, QWidget
 
 from sonocadx.engine.tables.lexicons import BUILT_IN
+from sonocadx.gui.widgets.file_choice import choose_one
 from sonocadx.gui.widgets.parts import row, titled_fields
 from sonocadx.gui.widgets.path_field import PathField
 
@@ -48,12 +49,9 @@ class AgreementForm(QWidget):
     def _browse(self, place: int) -> None:
         if place == self.lexicon.count() - 1:
             self.lexicon.setCurrentIndex(0)
-            dialog = QFileDialog(self, "Lexicon", filter="Lexicons (*.toml)", fileMode=_FILE)
-            dialog.fileSelected.connect(self._add_lexicon)
-            dialog.finished.connect(dialog.deleteLater)
-            dialog.open()
+            choose_one(self, "Lexicon", "Lexicons (*.toml)", self._add_lexicon)
 
-    def _add_lexicon(self, path: str) -> None:
+    def _add_lexicon(self, path: Path) -> None:
         place = self.lexicon.count() - 1
-        self.lexicon.insertItem(place, Path(path).name, path)
+        self.lexicon.insertItem(place, path.name, str(path))
         self.lexicon.setCurrentIndex(place)

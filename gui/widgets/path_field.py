@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
+from sonocadx.gui.widgets.file_choice import Mode, choose_one
 from sonocadx.gui.widgets.parts import button, row
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm);;All files (*)"
@@ -11,7 +12,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
 class PathField(QWidget):
-    def __init__(self, title: str, placeholder: str, mode: QFileDialog.FileMode, kinds: str = TABLES) -> None:
+    def __init__(self, title: str, placeholder: str, mode: Mode, kinds: str = TABLES) -> None:
         super().__init__()
         self._title, self._mode, self._kinds = title, mode, kinds
         self.edit = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
@@ -26,10 +27,8 @@ class PathField(QWidget):
         return Path(text).expanduser() if text else None
 
     def _browse(self) -> None:
-        dialog = QFileDialog(self, self._title, self.edit.text())
-        dialog.setFileMode(self._mode)
-        if self._mode != QFileDialog.FileMode.Directory:
-            dialog.setNameFilter(self._kinds)
-        dialog.fileSelected.connect(self.edit.setText)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        kinds = "" if self._mode == Mode.Directory else self._kinds
+        choose_one(self, self._title, kinds, self._take, self.edit.text(), self._mode)
+
+    def _take(self, path: Path) -> None:
+        self.edit.setText(str(path))
