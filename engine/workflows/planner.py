@@ -30,7 +30,7 @@ from sonocadx.engine.study.plans import (
     Sweep,
 )
 from sonocadx.engine.study.plans import Settings as Settings
-from sonocadx.engine.workflows.planning import Units, check_settings, plan, too_small
+from sonocadx.engine.workflows.planning import Units, check_cases, check_settings, plan, too_small
 from sonocadx.engine.workflows.repeatability import analyse_table, load_table
 
 _RUNGS, _HANDFUL = 6, 10
@@ -137,6 +137,7 @@ def _study_settings(settings: Settings) -> runs.Settings:
 
 
 def _tasks(table: FeatureTable, settings: Settings, notes: list[str]) -> list[_Task]:
+    check_cases(table)
     everyone = runs.Protocol(len(table.cases), settings.iterations)
     notes += plan(table, replace(_study_settings(settings), protocols=(everyone,)))[1]
     units = Units.of(table, settings.by_patient)

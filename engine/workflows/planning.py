@@ -79,7 +79,7 @@ def plan(
 ) -> tuple[Settings, list[str]]:
     """The settings with their protocols filled in, and notes on what had to be left out."""
     check_settings(settings, brought)
-    _check_cases(table)
+    check_cases(table)
     _check_features(table, settings)
     units, protocols, notes = Units.of(table, settings.by_patient), [], []
     if settings.by_patient and not any(table.patients):
@@ -87,7 +87,7 @@ def plan(
     if not settings.select and len(table.names) > max(4, len(table.cases) / _CASES_PER_INPUT):
         notes.append(
             f"{len(table.names)} inputs for {len(table.cases)} cases will overfit. "
-            "Consider letting each training set choose a few (--select)."
+            "Consider letting each training set choose a few (Features to keep, or --select)."
         )
     for protocol in dict.fromkeys(settings.protocols or paper_protocols(len(table.cases))):
         if protocol.n > len(table.cases):
@@ -156,7 +156,7 @@ def _check_size(table: FeatureTable, protocols: list[Protocol], classifiers: int
         )
 
 
-def _check_cases(table: FeatureTable) -> None:
+def check_cases(table: FeatureTable) -> None:
     malignant = int(table.malignant.sum())
     benign = len(table.cases) - malignant
     if not table.cases:

@@ -15,6 +15,7 @@ from sonocadx.engine.workflows.analyses import latest_staleness
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.agreement_form import AgreementForm
 from sonocadx.gui.widgets.diagnosis_tabs import FlipsTab, ProbabilityTab, RocTab, TransferTab
+from sonocadx.gui.widgets.invitation import Invitation
 from sonocadx.gui.widgets.kappa_tabs import CohortTab, ConfusionTab, GroupsTab, KappaTab, TimeTab
 from sonocadx.gui.widgets.parts import action, button, column, label, panel, row, scrolling, show_text
 from sonocadx.gui.widgets.rated_lesions import RatedLesions
@@ -72,9 +73,8 @@ class AgreementPage(QWidget):
         # The tables need the most of a small screen. Of a larger one, the images and answers get more.
         spare = max(self.screen().availableGeometry().width() - 1366, 0)
         splitter.setSizes([10 * 880 + 3 * spare, 10 * 470 + 7 * spare])
-        self._stack, invitation = QStackedWidget(), label(_INVITATION, "muted")
-        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._stack.addWidget(invitation)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(Invitation(self._session, _INVITATION, "a table under Ratings"))
         self._stack.addWidget(splitter)
         controls = row(self.form, self.start, grow=self.form)
         controls.setAlignment(self.start, Qt.AlignmentFlag.AlignBottom)

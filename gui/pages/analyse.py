@@ -5,7 +5,6 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -15,6 +14,7 @@ from sonocadx.engine.reports.results import Results, summarise, with_thresholds
 from sonocadx.engine.storage.checkpoint_file import Unfinished
 from sonocadx.engine.storage.project import Project
 from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.invitation import Invitation
 from sonocadx.gui.widgets.parts import action, button, column, label, panel, row, show_text
 from sonocadx.gui.widgets.result_view import ResultView
 from sonocadx.gui.widgets.resume_offer import ResumeOffer
@@ -23,10 +23,10 @@ from sonocadx.gui.widgets.stored_runs import StoredRuns
 from sonocadx.gui.workers import CancelledError
 
 _INVITATION = (
-    "Press Run.\n\nEach classifier is trained again and again on bootstrap samples of the lesions, "
+    "Press Run, or choose a stored run.\n\n"
+    "Each classifier is trained again and again on bootstrap samples of the lesions, "
     "and tested on those left out.\nThe tables and figures then show how far each lesion's output moves."
 )
-_NO_IMAGES = "This project has no images yet. Import some, or choose a features table under Data."
 
 
 def _workflow(module: str, name: str, *arguments: Any, **options: Any) -> Job[Any]:
@@ -49,8 +49,6 @@ class AnalysePage(QWidget):
         self.start, self.repeat = button("Run", self._run, "primary"), button("Repeat", self._repeat)
         self.repeat.setToolTip("Run the selected result again from its recorded settings, and compare.")
         self.problem, self.verdict, self.offer = label(role="warning"), label(), ResumeOffer(session)
-        self._invitation = label(role="muted")
-        self._to_import = button("Go to Import", partial(session.page_wanted.emit, "intake"))
         self._lay_out()
         action(self, "Run", "Ctrl+R", self.start.click)
         self.tabs.ranking.thresholds_changed.connect(self._recount)
@@ -67,15 +65,11 @@ class AnalysePage(QWidget):
         return self.view.results
 
     def showEvent(self, event: QShowEvent) -> None:
-        has_images = bool(self._session.project.study.views)
-        self._invitation.setText(_INVITATION if has_images else _NO_IMAGES)
-        self._to_import.setVisible(not has_images)
         self.view.check_stale()
 
     def _lay_out(self) -> None:
-        self._invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
-        self._stack.addWidget(panel(column(None, self._invitation, row(None, self._to_import, None), None)))
+        self._stack.addWidget(Invitation(self._session, _INVITATION, "a features table under Data"))
         self._stack.addWidget(self.view)
         stored = row(label("Stored runs", "heading", wrap=False), None, self.repeat)
         side = panel(column(self.form, self.start, stored, self.runs, grow=self.runs), 205)

@@ -1,8 +1,12 @@
 """The page on which a study is written out for other programs."""
 
+from functools import partial
+from pathlib import Path
+
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QStackedWidget
 
 from sonocadx.engine.errors import EXPECTED, explain
+from sonocadx.engine.storage.places import free_beside
 from sonocadx.engine.wording import count_of
 from sonocadx.engine.workflows.export import Exported, export_study
 from sonocadx.gui.pages.contact_sheet import ContactSheet
@@ -20,24 +24,25 @@ _PARTS = {
     ),
     "readings": ("Readings as CSV", "A row for each reader, session and case."),
 }
+_NOTHING = "There is nothing to export, as this project has no images yet."
 
 
 class ExportPage(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        project = session.project.path.resolve()
-        self._folder = self._default = project.with_name(f"{project.stem} export")
         self.parts = {part: ticked(title) for part, (title, _) in _PARTS.items()}
         self.keep_flagged = QCheckBox("Include views with colour Doppler or calipers in the features")
-        self.out = PathField("Folder for the export", str(self._default), QFileDialog.FileMode.Directory)
+        self.out = PathField("Folder for the export", "", QFileDialog.FileMode.Directory)
         self.start, self.check = (
             button("Export", self._export, "primary"),
             button("Check the pixels…", self._check),
         )
         self.unchecked, self.problem, self.result = label(role="warning"), label(role="warning"), label()
         self._gate = panel(row(self.unchecked, self.check, grow=self.unchecked))
-        content = column(label("Export", "heading"), self._gate)
+        self.to_import = button("Go to Import", partial(session.page_wanted.emit, "intake"))
+        self._empty = panel(row(label(_NOTHING, wrap=False), self.to_import, None))
+        content = column(label("Export", "heading"), self._empty, self._gate)
         for part, (_, help_) in _PARTS.items():
             content.addLayout(column(self.parts[part], hint := label(help_, "muted")))
             hint.setContentsMargins(20, 0, 0, 0)
@@ -47,7 +52,7 @@ class ExportPage(QStackedWidget):
         )
         content.setSpacing(10)
         self.sheet = ContactSheet(session)
-        self.addWidget(panel(row(None, panel(content, 940), None, margin=16)))
+        self.addWidget(panel(row(None, panel(content, 860), None, margin=16)))
         self.addWidget(self.sheet)
         self.problem.hide()
         self.sheet.done.connect(lambda: self.setCurrentIndex(0))
@@ -63,7 +68,13 @@ class ExportPage(QStackedWidget):
             "Their masks and images are held back until you sign them off."
         )
         self._gate.setVisible(bool(unchecked))
+        self._empty.setVisible(not views)
+        self.out.edit.setPlaceholderText(str(self._free_folder()))
         self.start.setEnabled(bool(views) and not self._session.jobs.busy)
+
+    def _free_folder(self) -> Path:
+        project = self._session.project.path.resolve()
+        return free_beside(project, f"{project.stem} export")
 
     def _check(self) -> None:
         self.sheet.begin()
@@ -74,12 +85,12 @@ class ExportPage(QStackedWidget):
         show_text(self.problem, "" if parts else "Tick what to export.")
         self.result.clear()
         if parts:
-            self._folder = self.out.path or self._default
-            job = export_study(self._session.project, self._folder, parts, self.keep_flagged.isChecked())
-            self._session.jobs.start(job, self._exported, self._failed)
+            folder = self.out.path or self._free_folder()
+            job = export_study(self._session.project, folder, parts, self.keep_flagged.isChecked())
+            self._session.jobs.start(job, partial(self._exported, folder), self._failed)
 
-    def _exported(self, exported: Exported) -> None:
-        self.result.setText("\n".join([f"Wrote {exported} to {self._folder}.", *exported.notes]))
+    def _exported(self, folder: Path, exported: Exported) -> None:
+        self.result.setText("\n".join([f"Wrote {exported} to {folder}.", *exported.notes]))
         self._session.marks_changed.emit()
 
     def _failed(self, error: Exception) -> None:

@@ -15,10 +15,17 @@ from sonocadx.engine.storage.analysis_file import Analysis
 from sonocadx.engine.wording import repeat_verdict
 from sonocadx.engine.workflows.analyses import latest_analysis, repeat_analysis, run_analysis, why_stale
 from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.invitation import Invitation
 from sonocadx.gui.widgets.outcome_view import OutcomeView
 from sonocadx.gui.widgets.parts import action, button, column, label, row, scrolling, show_text
 from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.workers import CancelledError
+
+_TABLES = {
+    "plan": "a features table under More settings",
+    "validation": "another project or a table above",
+    "aided": "a table under Readings",
+}
 
 
 class FurtherPage(QWidget):
@@ -49,10 +56,9 @@ class FurtherPage(QWidget):
             label(role="warning"),
             label(role="muted"),
         )
-        self.view, invitation = OutcomeView(), label(intro, "muted")
-        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.view = OutcomeView()
         self._stack = QStackedWidget()
-        self._stack.addWidget(invitation)
+        self._stack.addWidget(Invitation(session, intro, _TABLES.get(kind, "")))
         self._stack.addWidget(scrolling(self.view))
         controls = row(form, self.start, grow=form)
         controls.setAlignment(self.start, Qt.AlignmentFlag.AlignBottom)

@@ -25,8 +25,8 @@ from sonocadx.gui.widgets.parts import column, label, row, titled_fields
 from sonocadx.gui.widgets.training_fields import TrainingFields
 
 _INTRO = (
-    "Why does the computer's output for a lesion vary? Run outlines, measures and scores each view again "
-    "from the readers' own clicks, or from clicks moved by a set distance.\nThe variance is then split "
+    "Why does the computer's output for a lesion vary?\n\nPress Run. Each view is outlined and scored again, "
+    "from the readers' own clicks or from clicks moved by a set distance.\nThe variance is then split "
     "into training set, random start, click and view, and set against what the readers found hard."
 )
 

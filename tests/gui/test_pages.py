@@ -6,12 +6,16 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QAbstractSpinBox,
     QComboBox,
+    QLabel,
     QLineEdit,
     QPlainTextEdit,
     QWidget,
 )
 
+from sonocadx.engine.reports.text import TextTable
 from sonocadx.gui.pages.workspace import PAGES
+from sonocadx.gui.widgets.invitation import Invitation
+from sonocadx.gui.widgets.text_table import TextTableView
 
 INPUTS = (
     QAbstractButton,
@@ -56,3 +60,32 @@ def test_every_page_fits_a_small_screen_and_names_its_inputs(desk, small_demo):
         assert inputs, name
         nameless += [(name, one, one.parent()) for one in inputs if not is_named(one)]
     assert (too_large, nameless) == ({}, [])
+
+
+def test_an_empty_project_says_what_each_analysis_lacks(desk, tmp_path):
+    desk.window.new_project(tmp_path / "Empty.sonocadx")
+    desk.settle()
+    workspace = desk.window.workspace
+    lacks = dict.fromkeys(("analyse", "planner", "variability"), "no cases to analyse")
+    for name, words in (
+        lacks | {"agreement": "no lesion has been read", "aided": "no aided reading"}
+    ).items():
+        page = workspace.show_page(name)
+        page.start.click()
+        desk.settle()
+        assert words in page.problem.text()
+        to_import = page.findChild(Invitation).to_import
+        assert to_import.isVisible()
+        to_import.click()
+        assert workspace.current == "intake"
+    assert workspace.show_page("export").to_import.isVisible()
+
+
+def test_a_statistic_is_explained_on_its_title_and_its_cells(qtbot):
+    qtbot.addWidget(table := TextTableView())
+    table.draw(TextTable("Area under the ROC curve", ["Reading", "PABAK"], [["A", "0.9"]]))
+    (title,) = (one for one in table.findChildren(QLabel) if one.text())
+    assert "a cancer scores higher" in title.toolTip()
+    named, figure = (table.model.index(0, at).data(Qt.ItemDataRole.ToolTipRole) for at in range(2))
+    assert named is None
+    assert "equally common" in figure

@@ -1,0 +1,30 @@
+"""What a page of analysis shows before it has a result."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.parts import button, column, label, panel, row
+
+
+class Invitation(QWidget):
+    def __init__(self, session: Session, intro: str, table: str = "") -> None:
+        """`table` says which table would do in place of images, and where to choose it."""
+        super().__init__()
+        self._session = session
+        otherwise = f", or choose {table}" * bool(table)
+        about, lacking = (
+            label(intro, "muted"),
+            label(f"This project has no images yet. Import some{otherwise}."),
+        )
+        for one in (about, lacking):
+            one.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.to_import = button("Go to Import", partial(session.page_wanted.emit, "intake"))
+        self._empty = panel(column(lacking, row(None, self.to_import, None), margin=12))
+        self.setLayout(column(None, about, self._empty, None))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._empty.setVisible(not self._session.project.study.views)
