@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 
@@ -15,7 +15,7 @@ def glossary() -> dict[str, str]:
     return {term: entry["means"] for term, entry in _entries().items()}
 
 
-@cache
+@lru_cache(4096)
 def explain(text: str) -> str:
     """The statistics that a heading names, a paragraph each. Empty if it names none."""
     found = []

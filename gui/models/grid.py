@@ -13,10 +13,10 @@ _TEXT, _COLOUR = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ForegroundRo
 _TIP = Qt.ItemDataRole.ToolTipRole.value
 
 
-def _tip(text: str) -> str | None:
-    """As HTML, which Qt wraps."""
+def meaning(text: str) -> str:
+    """The statistics that a text names, in plain words, for a tool tip. As HTML, which Qt wraps."""
     meanings = explain(text.replace("\n", " ")).split("\n\n")
-    return "".join(f"<p>{html.escape(one)}</p>" for one in meanings if one) or None
+    return "".join(f"<p>{html.escape(one)}</p>" for one in meanings if one)
 
 
 class Grid(QAbstractTableModel):
@@ -47,11 +47,13 @@ class Grid(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> str | None:
         if orientation != Qt.Orientation.Horizontal or role not in (_TEXT, _TIP):
             return None
-        return self.header[section] if role == _TEXT else _tip(self.header[section])
+        return self.header[section] if role == _TEXT else meaning(self.header[section]) or None
 
     def data(self, index: Index, role: int = _TEXT) -> object:
         if role == _TEXT:
             return self.text(index.row(), index.column())
+        if role == _TIP:
+            return self.headerData(index.column(), Qt.Orientation.Horizontal, role)
         return self.colour(index.row(), index.column()) if role == _COLOUR else None
 
 
@@ -68,6 +70,6 @@ class Rows(Grid):
         return self.rows[row][column]
 
     def data(self, index: Index, role: int = _TEXT) -> object:
-        if role == _TIP and index.column() == 0:
-            return _tip(self.text(index.row(), 0))
+        if role == _TIP and index.column() == 0 and (named := meaning(self.text(index.row(), 0))):
+            return named
         return super().data(index, role)

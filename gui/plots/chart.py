@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from sonocadx.engine.reports.chart import Chart, Panel, Series
+from sonocadx.gui.models.grid import meaning
 from sonocadx.gui.plots import layers
 from sonocadx.gui.plots.panel import PanelPlot
 from sonocadx.gui.widgets.parts import column, label, show_text
@@ -53,6 +54,7 @@ class _Stack(QWidget):
             self._area.addWidget(plot, 1 if self.plots else 3)
             self.plots.append(plot)
         show_text(self._title, panels[0].title)
+        self.setToolTip(meaning(f"{panels[0].title}, {panels[0].y_label}, {panels[-1].x_label}"))
         self._legend.draw(one for panel in panels for one in panel.series if own_legend)
         for place, plot in enumerate(self.plots):
             plot.setVisible(place < len(panels))
@@ -97,6 +99,7 @@ class ChartView(QWidget):
         marks = ", ".join(marks_of(self)).lower()
         show_text(self._title, chart.title + f" ({marks})" * bool(marks))
         show_text(self._caption, "" if self._narrow else chart.caption)
+        self._title.setToolTip(meaning(chart.title))
         self.setAccessibleName(chart.title)
         self.setAccessibleDescription(chart.caption)
         self._legend.draw(chart.legend.values() if chart.shares_legend else ())

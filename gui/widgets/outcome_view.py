@@ -9,6 +9,7 @@ from sonocadx.engine.reports.chart import Chart
 from sonocadx.engine.reports.outcome import Outcome
 from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.wording import SIMULATED
+from sonocadx.gui.models.grid import meaning
 from sonocadx.gui.plots.chart import ChartView
 from sonocadx.gui.widgets.parts import column, label, show_text
 from sonocadx.gui.widgets.sharing import mark
@@ -37,6 +38,7 @@ class OutcomeView(QWidget):
         self.outcome = outcome
         mark(self, simulated=outcome.simulated)
         self.summary.setText(f"{SIMULATED}. " * outcome.simulated + outcome.summary)
+        self.summary.setToolTip(meaning(outcome.summary))
         show_text(self.notes, " ".join(outcome.notes))
         for spare in (*self.charts[len(outcome.charts) :], *self.tables[len(outcome.tables) :]):
             spare.hide()

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from sonocadx.engine.reports.text import TextTable
-from sonocadx.gui.models.grid import Rows
+from sonocadx.gui.models.grid import Rows, meaning
 from sonocadx.gui.widgets.parts import column, label, show_text, table_view
 from sonocadx.gui.widgets.sharing import share_table
 
@@ -31,6 +31,7 @@ class TextTableView(QWidget):
         view = self.view
         show_text(self._title, table.title)
         show_text(self._note, table.note)
+        self._title.setToolTip(meaning(table.title))
         view.setAccessibleName(table.title)
         view.setAccessibleDescription(table.note)
         self.model.show(table.header, table.rows)
