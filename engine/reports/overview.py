@@ -94,7 +94,10 @@ def _observers(project: Project) -> Step:
 
 def _agreement(project: Project) -> Step:
     readings = {(one.reader, one.session) for group in project_ratings(project) for one in group.ratings}
-    return Step(f"{count_of(len(readings), 'reading')} to analyse." if readings else "No readings yet.")
+    if not readings:
+        return Step("No readings yet.")
+    stored = _further("agreement")(project)
+    return stored._replace(state=f"{count_of(len(readings), 'reading')}. {stored.state}")
 
 
 def _further(kind: str, otherwise: str = "Not run yet.") -> Callable[[Project], Step]:

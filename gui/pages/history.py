@@ -15,7 +15,13 @@ from sonocadx.gui.widgets.parts import button, column, label, row, show_text, ta
 from sonocadx.gui.widgets.safekeeping import Safekeeping, ask_for_file
 from sonocadx.gui.widgets.sharing import share_table
 
-_WIDEST = ("1000000", "2000-00-00 00:00", "A rather long name", "calibration", "a-rather-long-name, view 10")
+_WIDEST = (
+    "1000000",
+    "2000-00-00 00:00",
+    "A rather long name",
+    "Report written",
+    "a-rather-long-name, view 10",
+)
 
 
 class _Lines(Grid):

@@ -27,7 +27,7 @@ class _Card(QFrame):
         self._tick.setAccessibleName("Done")
         self._tick.hide()
         purpose = label(PAGES[name].purpose, "muted")
-        self.setLayout(column(row(self.open, None, self._tick), purpose, self.state, None, margin=12))
+        self.setLayout(column(row(self.open, None, self._tick), purpose, None, self.state, margin=12))
 
     def draw(self, step: Step, is_next: bool) -> None:
         self.state.setText(step.state)

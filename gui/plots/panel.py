@@ -34,6 +34,8 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickLength=4, maxTickLevel=0, maxTextLevel=0)
             axis.setTickDensity(1.5)
+        for side in ("bottom", "top"):  # The last label may reach into the margin.
+            self.getAxis(side).setStyle(hideOverlappingLabels=10)
         self.getAxis("left").setWidth(_LEFT)
         self._layers: list[list[Any]] = []
         self._looks: object = None

@@ -103,7 +103,8 @@ class TransferTab(_Compared):
         super().__init__()
         self.maps = {age: HeatMap(partial(self._in_cell, age)) for age in AGES}
         key = (
-            f"Orange is below its column's diagonal and blue above it; the full shade is {tables.FULL_SHADE}."
+            "Orange is a lower AUC than after retraining on the column's reading, and blue a higher one. "
+            f"The full shade is a difference of {tables.FULL_SHADE}."
         )
         self.lay_out(label(key, "muted"), *self.maps.values(), None)
 

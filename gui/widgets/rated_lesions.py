@@ -24,6 +24,7 @@ _HEADING_WIDTH = 12
 _WIDEST_LIST = 280
 _TALLEST_ANSWERS = 290
 _NO_IMAGES = "The project has no images of a lesion of this name."
+_DISSENT = "Answers in yellow are not those of a majority."
 _BY_NAME = "The project's lesion of the same name."
 
 
@@ -69,7 +70,6 @@ class RatedLesions(QWidget):
         self.list.setToolTip(lesions.AGREE)
         self.list.horizontalHeader().setStretchLastSection(False)
         self.list.horizontalHeader().setResizeContentsPrecision(50)
-        self._table.setToolTip("Answers in yellow are not those of the majority.")
         self._table.setAccessibleName("Answers")
         self._table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self._table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
@@ -129,8 +129,8 @@ class RatedLesions(QWidget):
             return
         table = lesions.answers_table(results, case, selection.readings)
         self.facts.setText(table.title)
-        show_text(self.note, table.note)
         self.answers.dissenting = lesions.dissenting_cells(results, case, selection.readings)
+        show_text(self.note, f"{_DISSENT * bool(self.answers.dissenting)}\n{table.note}".strip())
         self.answers.show([fill(one, _HEADING_WIDTH) for one in table.header], table.rows)
         self._table.resizeColumnsToContents()
         parts = self._table.horizontalHeader(), self._table.horizontalScrollBar()

@@ -14,6 +14,7 @@ from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.reports.typesetting import file_stem
 from sonocadx.engine.wording import SIMULATED, STALE
 from sonocadx.engine.workflows.saving import FIGURE_FORMATS, TABLE_FORMATS, save
+from sonocadx.gui import preferences
 from sonocadx.gui.messages import show_error
 from sonocadx.gui.models.grid import Grid
 from sonocadx.gui.workers import Lane
@@ -75,6 +76,7 @@ class Sharing(QObject):
         suffixes = {f"{one.upper()} (*.{one})": one for one in formats}
         dialog = QFileDialog(self._owner, f"Save the {self._noun}", filter=";;".join(suffixes))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDirectory(str(preferences.last_folder()))
         dialog.setDefaultSuffix(formats[0])
         dialog.selectFile(file_stem(content.title) or self._noun)
         dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))

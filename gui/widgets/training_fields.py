@@ -14,7 +14,7 @@ class TrainingFields:
     def __init__(self, training_sets: int) -> None:
         self.classifier, self.feature_set = QComboBox(), QComboBox()
         self.classifier.addItems([name.upper() for name in FREEZABLE])
-        self.feature_set.addItems([name.capitalize() for name in SET_NAMES])
+        self.feature_set.addItems(["The paper's four", "The extended set"])
         self.sets = QSpinBox(minimum=MIN_MEMBERS, maximum=MAX_MEMBERS, value=training_sets, singleStep=50)
         self.select = QSpinBox(maximum=MAX_FEATURES)
         self.select.setSpecialValueText("All")
@@ -27,7 +27,7 @@ class TrainingFields:
                 self.sets,
                 "How often the classifier is trained, each on a new draw of lesions.",
             ),
-            ("Features", self.feature_set, "The paper's four, or more of what radiologists describe."),
+            ("Features", self.feature_set, "The extended set measures more of what radiologists describe."),
             ("Features to keep", self.select, "Chosen afresh inside each training set."),
             ("Draw", self.by_patient, "Keeps all of a patient's lesions on one side of each split."),
             ("Seed", self.seed, "The same seed gives the same results."),
@@ -37,7 +37,7 @@ class TrainingFields:
         """All but the number of training sets."""
         return {
             "classifier": self.classifier.currentText().lower(),
-            "feature_set": self.feature_set.currentText().lower(),
+            "feature_set": SET_NAMES[self.feature_set.currentIndex()],
             "select": self.select.value() or None,
             "by_patient": self.by_patient.isChecked(),
             "seed": int(self.seed.text() or 0),
