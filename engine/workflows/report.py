@@ -64,7 +64,7 @@ def write_report(
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content)
     if not project.read_only:
-        project.record("Report written", "", ", ".join(one for one in FORMATS if one in formats))
+        project.record("report", "", ", ".join(one for one in FORMATS if one in formats))
     return Written(
         out,
         list(files),

@@ -118,6 +118,9 @@ class AnnotatePage(QWidget):
 
     def _show(self, view: View | None) -> None:
         self._wanted = view
+        correcting = self.viewer.stroke in (Stroke.ADD, Stroke.ERASE)
+        if correcting and view and self._project.status(view) is Status.UNMARKED:
+            self.commands.named["Mark"].trigger()  # There is nothing to correct yet.
         self.message.hide()
         self.lesions.mark_current(view.lesion if view else "")
         self._reload()

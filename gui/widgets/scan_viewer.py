@@ -52,6 +52,7 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
         self._unit = pg.TextItem(color=theme.ON_SCAN, fill=theme.faded("black", 170), anchor=(0, 0))
         self._unit.setParentItem(self.plotItem.vb)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.plotItem.layout.setContentsMargins(1, 4, 1, 1)  # Room for the upper half of the 0.
         self.plotItem.hideButtons()
         self.plotItem.invertY()
         self.plotItem.setAspectLocked()

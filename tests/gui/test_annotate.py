@@ -145,3 +145,13 @@ def test_an_empty_project_shows_no_rulers_and_leads_to_the_import(desk, study, t
     assert (page.viewer.getAxis("left").opacity(), page.to_import.isVisible()) == (0, True)
     page.to_import.click()
     assert desk.window.workspace.current == "intake"
+
+
+def test_after_a_correction_a_click_marks_the_next_unmarked_view(desk, page, drag):
+    drag(CENTRE)
+    for command in ("Erase", "Next unmarked"):
+        page.commands.named[command].trigger()
+    desk.settle()
+    assert page.viewer.display.mark is None
+    drag(CENTRE)
+    assert page.viewer.display.mark.centre == pytest.approx(CENTRE, abs=1)
