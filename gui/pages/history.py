@@ -19,7 +19,7 @@ _WIDEST = (
     "1000000",
     "2000-00-00 00:00",
     "A rather long name",
-    "Report written",
+    "calibration",
     "a-rather-long-name, view 10",
 )
 
