@@ -13,16 +13,16 @@ from sonocadx.engine.storage.observer_files import (
 )
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.history import Event
-from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.observer import Aid, Case, Design, Extra, ObserverProtocol, Version
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.study.records import Pathology, Stamp
 from sonocadx.engine.study.runs import MAX_SEED
 from sonocadx.engine.study.sessions import AIDED, ReadingSession
-from sonocadx.engine.tables.lexicons import load_lexicon, term_key
+from sonocadx.engine.tables.lexicons import load_lexicon
 from sonocadx.engine.wording import count_of, some
 from sonocadx.engine.workflows.amendments import changes_between, check_amendment, named, outputs_are_out
-from sonocadx.engine.workflows.readings import case_of, lesion_names, project_ratings
+from sonocadx.engine.workflows.known_terms import known_terms, translate
+from sonocadx.engine.workflows.readings import case_of, lesion_names
 from sonocadx.engine.workflows.schedule import session_cases
 
 MAX_READERS = 100
@@ -117,30 +117,6 @@ def _fixed_aid(design: Design, shown: Aid | None) -> Aid | None:
             f"Keep to {shown.model}, at a prevalence of {shown.prevalence:g}."
         )
     return shown._replace(outputs={**(aid.outputs if aid else {}), **shown.outputs})
-
-
-def known_terms(project: Project, lexicon: Lexicon) -> dict[str, Terms]:
-    """For each lesion, the descriptors of an imported reading, as far as this lexicon can say them."""
-    return {
-        rating.case: translate(rating.terms, lexicon, group.lexicon)
-        for group in project_ratings(project, imported_only=True)
-        for rating in group.ratings
-    }
-
-
-def translate(terms: Terms, lexicon: Lexicon, source: Lexicon | None = None) -> Terms:
-    """Keep what `lexicon` can say. The aliases of `source` help: one edition's name is the other's alias."""
-    aliases = {(one.name, t.name): t.aliases for one in (source or lexicon).descriptors for t in one.terms}
-    translated = {}
-    for descriptor in lexicon.descriptors:
-        spellings = {term_key(text): term for term in descriptor.terms for text in (term.name, *term.aliases)}
-        given, found = terms.get(descriptor.name, ()), []
-        for name in given:
-            keys = map(term_key, (name, *aliases.get((descriptor.name, name), ())))
-            found += [spellings[key] for key in keys if key in spellings][:1]
-        if found and len(found) == len(given) and (len(found) == 1 or all(term.combines for term in found)):
-            translated[descriptor.name] = frozenset(term.name for term in found)
-    return translated
 
 
 def _resolve(project: Project, plan: Plan, frozen: ObserverProtocol | None) -> Design:

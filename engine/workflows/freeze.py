@@ -14,14 +14,9 @@ from sonocadx.engine.study.frozen import FrozenModel, Provenance, Recipe, Thresh
 from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.versions import versions_of
+from sonocadx.engine.workflows.comparability import NETWORK, network_digest, outline_counts, view_fingerprints
 from sonocadx.engine.workflows.ensemble import case_outputs, run_settings, train
-from sonocadx.engine.workflows.opinion import (
-    NETWORK,
-    log_ratios,
-    network_digest,
-    outline_counts,
-    view_fingerprints,
-)
+from sonocadx.engine.workflows.opinion import log_ratios
 from sonocadx.engine.workflows.repeatability import load_table
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
 

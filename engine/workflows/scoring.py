@@ -18,17 +18,15 @@ from sonocadx.engine.study.marks import AUTOMATIC, Method, Status
 from sonocadx.engine.study.records import View
 from sonocadx.engine.tables.clicks import Click, read_clicks
 from sonocadx.engine.tables.values import Names
-from sonocadx.engine.workflows.one_click import outline_by
-from sonocadx.engine.workflows.opinion import (
+from sonocadx.engine.workflows.comparability import (
     NETWORK,
     UNKNOWN_OUTLINES,
-    Opinion,
-    Scorer,
     network_digest,
-    project_opinions,
     require_image_features,
     view_fingerprints,
 )
+from sonocadx.engine.workflows.one_click import outline_by
+from sonocadx.engine.workflows.opinion import Opinion, Scorer, project_opinions
 from sonocadx.engine.workflows.survey import examine
 from sonocadx.imaging.features.classic import UNCALIBRATED
 from sonocadx.imaging.features.sets import measure_set

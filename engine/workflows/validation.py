@@ -14,8 +14,9 @@ from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import FrozenModel, check_prevalence
 from sonocadx.engine.tables.reading import column_key
 from sonocadx.engine.wording import some
+from sonocadx.engine.workflows.comparability import method_notes, require_image_features, view_fingerprints
 from sonocadx.engine.workflows.ensemble import run_settings
-from sonocadx.engine.workflows.opinion import Scorer, method_notes, require_image_features, view_fingerprints
+from sonocadx.engine.workflows.opinion import Scorer
 from sonocadx.engine.workflows.repeatability import load_table
 
 

@@ -33,10 +33,10 @@ from sonocadx.engine.workflows.clicks import (
     readers_clicks,
     repeat_clicks,
 )
+from sonocadx.engine.workflows.comparability import outline_counts
 from sonocadx.engine.workflows.ensemble import SCORE_VIEWS, run_settings, train
 from sonocadx.engine.workflows.freeze import one_click_method
 from sonocadx.engine.workflows.inputs import project_table
-from sonocadx.engine.workflows.opinion import outline_counts
 from sonocadx.engine.workflows.readings import damage_notes, project_ratings
 from sonocadx.imaging.geometry import Point
 

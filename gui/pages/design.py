@@ -22,14 +22,8 @@ from sonocadx.engine.study.observer import Aid, Design, Extra
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.tables.lexicons import BUILT_IN, load_lexicon
 from sonocadx.engine.workflows.caseload import blind_view
-from sonocadx.engine.workflows.design import (
-    MAX_GAP_DAYS,
-    MAX_SESSIONS,
-    Plan,
-    known_terms,
-    save_plan,
-    translate,
-)
+from sonocadx.engine.workflows.design import MAX_GAP_DAYS, MAX_SESSIONS, Plan, save_plan
+from sonocadx.engine.workflows.known_terms import known_terms, translate
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.aided_fields import AidedFields
 from sonocadx.gui.widgets.known_dialog import KnownDialog
