@@ -7,17 +7,17 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.study.blind import AllAnswered, BlindCase, Lesson, Step
 from sonocadx.engine.study.form import CLICK, MAX_COMMENT
-from sonocadx.engine.wording import SIMULATED
 from sonocadx.engine.workflows.blinded import Sitting
 from sonocadx.gui.widgets.aid_panel import AidPanel
 from sonocadx.gui.widgets.answer_form import AnswerForm
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text
 from sonocadx.gui.widgets.question_rows import ROW_WIDTH
+from sonocadx.gui.widgets.sitting_frame import SittingBar, ending_screen
 from sonocadx.gui.widgets.view_controls import ViewControls
 from sonocadx.gui.widgets.view_grid import ViewGrid
 from sonocadx.gui.workers import Lane
@@ -68,15 +68,14 @@ class ReadingPage(QWidget):
         self._images_of = 0
         """The number of the case whose images are on screen."""
         self.comment = QLineEdit(placeholderText="Comment (C)", maxLength=MAX_COMMENT)
-        self.number = label(role="large", wrap=False)
+        self.bar = SittingBar(f"{sitting.reader} · {sitting.title}", simulated, self._pause)
         self.controls = ViewControls(self.views, self._toggle_notes, self.help_wanted.emit)
         self.message, self.lesson, self.definitions = label(role="warning"), label(role="lesson"), label()
-        self._progress = QProgressBar(format="")
         self.back, self.next = (
             button("Back (PgUp)", partial(self._move, -1)),
             button("", self._enter, "primary"),
         )
-        self._lay_out(simulated)
+        self._lay_out()
         for form in (self._unaided, self._aided):
             form.changed.connect(self._form_changed)
         self.comment.textEdited.connect(lambda text: self.form.edit(partial(replace, comment=text)))
@@ -87,8 +86,7 @@ class ReadingPage(QWidget):
         self.views.failed.connect(self._refused)
         self._ask(sitting.step, self._show)
 
-    def _lay_out(self, simulated: bool) -> None:
-        self._progress.setFixedSize(160, 6)
+    def _lay_out(self) -> None:
         self.definitions.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.definitions.setMargin(6)
         lines = max(len(one.help().splitlines()) for one in self.form.rows)
@@ -98,26 +96,14 @@ class ReadingPage(QWidget):
         self._notes.setVisible(self._sitting.teaching)
         self._scroll = scrolling(panel(column(self._unaided, self.aid, self._aided)))
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        who = label(f"{self._sitting.reader} · {self._sitting.title}", "muted", wrap=False)
-        badge = [label(SIMULATED, "badge", wrap=False)] if simulated else []
-        top = row(self.number, self._progress, who, None, *badge, button("Pause (Esc)", self._pause))
-        top.setSpacing(14)
         images = column(self.views, self._notes, self.controls, grow=self.views)
         side = column(
             self._scroll, self.comment, row(self.back, self.next, grow=self.next), grow=self._scroll
         )
-        ending = column(
-            label("Every case is answered.", "large"),
-            label("Locking ends the session. After that, no answer in it can be changed."),
-            row(
-                button("Back (PgUp)", partial(self._move, -1)),
-                button("Lock the session (L)", self._lock, "primary"),
-            ),
-        )
         self._screens = QStackedWidget()
         self._screens.addWidget(panel(row(images, panel(side, ROW_WIDTH + 16), grow=images)))
-        self._screens.addWidget(panel(column(None, row(None, panel(ending, 460), None), None)))
-        self.setLayout(column(top, self._screens, self.message, grow=self._screens, margin=6))
+        self._screens.addWidget(ending_screen(partial(self._move, -1), self._lock))
+        self.setLayout(column(self.bar, self._screens, self.message, grow=self._screens, margin=6))
         for widget in (self.message, self.lesson, self.aid, self._aided):
             widget.hide()
         # The page takes every key itself, wherever the reader last clicked.
@@ -237,9 +223,7 @@ class ReadingPage(QWidget):
         self.lesson.hide()
         if isinstance(step, BlindCase):
             self.case = step
-            self.number.setText(f"Case {step.number} of {step.total}")
-            self._progress.setRange(0, step.total)
-            self._progress.setValue(step.answered)
+            self.bar.draw(step)
             self.back.setEnabled(step.number > 1)
             if step.number != self._images_of:  # The zoom stays when the computer's output appears.
                 self.views.show_views(step.views, partial(self._sitting.frame, step.number))
@@ -252,8 +236,7 @@ class ReadingPage(QWidget):
             self.form.fill(step.response, earlier=step.saved)
             self._screens.setCurrentIndex(0)
         elif isinstance(step, AllAnswered):
-            self.number.setText(f"{step.total} of {step.total}")
-            self._progress.setValue(self._progress.maximum())
+            self.bar.draw(step)
             self.views.show_views([], partial(self._sitting.frame, 0))
             self._images_of = 0
             self._screens.setCurrentIndex(1)

@@ -81,7 +81,7 @@ def test_a_package_goes_out_is_read_and_comes_back(desk, user, study, tmp_path):
     assert "Ann.sonopack for Ann, with 2 sessions" in page.result.text()
 
     user.open(package := tmp_path / "Ann.sonopack")
-    assert (desk.window.workspace, user.room.page.number.text()) == (None, "Case 1 of 5")
+    assert (desk.window.workspace, user.room.page.bar.number.text()) == (None, "Case 1 of 5")
     user.press("111111", ENTER, "22")
     desk.restart(package)
     user.settle()

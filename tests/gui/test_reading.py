@@ -109,7 +109,7 @@ def test_three_sessions_by_keyboard_with_a_restart_give_the_right_kappa(cli, rea
             reader.press(keys[:2])
             if (session, place) == (1, 4):
                 reader.come_back()
-                assert (reader.recognise(), reader.page.number.text()) == (lesion, "Case 5 of 9")
+                assert (reader.recognise(), reader.page.bar.number.text()) == (lesion, "Case 5 of 9")
             reader.press(keys[2:], Key.Key_Return)
             assert sum(len(one.answers) for one in stored(study)) == session * LESIONS + place + 1
         reader.press("l", Key.Key_Return)
