@@ -24,7 +24,7 @@ class SizeLaw(NamedTuple):
     level_error: float
     slope_error: float
     shared_error: float
-    """Relative. All the studies share the luck of the largest, which no scatter among them shows."""
+    """Of the logarithm. All the studies share the luck of the largest, which no scatter among them shows."""
 
     @property
     def falls(self) -> bool:
@@ -44,9 +44,10 @@ class SizeLaw(NamedTuple):
     def size_for(self, target: float) -> Estimate:
         """The n at which a law that falls meets the target, with Fieller's 95 % interval."""
         rise, firm = target**-2 - self.level, self.slope**2 - self.slope_error**2
-        level_error = np.hypot(self.level_error, self.shared_error / target**2)
-        reach = np.sqrt((rise * self.slope_error) ** 2 + firm * level_error**2)
-        steps = rise / self.slope, (rise * self.slope - reach) / firm, (rise * self.slope + reach) / firm
+        # The shared error is a factor. As a sum, a large one would put the lower end below the offset.
+        shared = np.expm1([-self.shared_error, self.shared_error]) / target**2
+        down, up = np.sqrt((rise * self.slope_error) ** 2 + firm * (self.level_error**2 + shared**2))
+        steps = rise / self.slope, (rise * self.slope - down) / firm, (rise * self.slope + up) / firm
         return Estimate(*(float(self.centre + step) for step in steps))
 
 

@@ -6,7 +6,7 @@ from scipy.optimize import curve_fit
 
 from sonocadx.engine.jobs import finish
 from sonocadx.engine.reports.chart import Kind
-from sonocadx.engine.stats.size_law import fit_size_law
+from sonocadx.engine.stats.size_law import SizeLaw, fit_size_law
 from sonocadx.engine.study.plans import Settings, parse_prevalences
 from sonocadx.engine.workflows import planner
 from sonocadx.engine.workflows.planner import analyse
@@ -151,6 +151,12 @@ def test_an_exact_law_is_solved_exactly(coefficient, offset, n):
     sizes = np.array([20.0, 20, 50, 200])
     law = fit_size_law(sizes, coefficient / np.sqrt(sizes - offset))
     assert law.size_for(coefficient / np.sqrt(n - offset)) == pytest.approx([n] * 3, rel=1e-5)
+
+
+def test_an_error_that_all_studies_share_scales_the_size():
+    law = SizeLaw(centre=40, level=20, slope=1, level_error=0, slope_error=0, shared_error=np.log(3))
+    assert law.offset == 20
+    assert law.size_for(120**-0.5) == pytest.approx([20 + 120, 20 + 120 / 3, 20 + 120 * 3])
 
 
 def test_the_fit_is_weighted_least_squares_and_noise_does_not_fall():
