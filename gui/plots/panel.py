@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QResizeEvent, QWheelEvent
 
 from sonocadx.engine.reports.chart import Kind, Panel
 from sonocadx.gui import theme
@@ -93,6 +93,9 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._set_margins()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # The page scrolls on. An axis would keep the event, with nothing to zoom.
 
     def _set_margins(self) -> None:
         if self.panel:
