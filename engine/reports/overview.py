@@ -89,7 +89,7 @@ def _observers(project: Project) -> Step:
         return Step(f"{count_of(len(board.standings), 'reader')}, all done.", True)
     state = f"{len(board.standings) - len(waiting)} of {count_of(len(board.standings), 'reader')} done."
     due = next((one for one in waiting if not one.resume), None)
-    return Step(state, advice=f"{due.reader}: {due.due}." if due else "")
+    return Step(state, advice=f"{due.due}, for the reader “{due.reader}”." if due else "")
 
 
 def _agreement(project: Project) -> Step:

@@ -33,7 +33,9 @@ class ExportPage(QStackedWidget):
         self._session = session
         self.parts = {part: ticked(title) for part, (title, _) in _PARTS.items()}
         self.keep_flagged = QCheckBox("Include views with colour Doppler or calipers in the features")
-        self.out = PathField("Folder for the export", "", QFileDialog.FileMode.Directory)
+        self.out = PathField(
+            "Folder for the export", str(self._free_folder()), QFileDialog.FileMode.Directory
+        )
         self.start, self.check = (
             button("Export", self._export, "primary"),
             button("Check the pixels…", self._check),
@@ -69,7 +71,8 @@ class ExportPage(QStackedWidget):
         )
         self._gate.setVisible(bool(unchecked))
         self._empty.setVisible(not views)
-        self.out.edit.setPlaceholderText(str(self._free_folder()))
+        if not self._session.jobs.busy:  # A running export has taken its folder already.
+            self.out.edit.setPlaceholderText(str(self._free_folder()))
         self.start.setEnabled(bool(views) and not self._session.jobs.busy)
 
     def _free_folder(self) -> Path:

@@ -1,12 +1,13 @@
 """Copy and Save for any table or figure, in its context menu and on Ctrl+C."""
 
+import html
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QTableView, QWidget
+from PySide6.QtGui import QAction, QCursor, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QTableView, QToolTip, QWidget
 
 from sonocadx.engine.reports.chart import Chart
 from sonocadx.engine.reports.sheets import tab_separated
@@ -85,7 +86,11 @@ class Sharing(QObject):
         dialog.open()
 
     def _save(self, content: Chart | TextTable, marks: list[str], name: str) -> None:
-        self.lane.call(partial(save, Path(name), content, marks), lambda _: None, self._failed)
+        self.lane.call(partial(save, Path(name), content, marks), lambda _: self._saved(name), self._failed)
+
+    def _saved(self, name: str) -> None:
+        """A figure takes seconds to draw, so say when it is there."""
+        QToolTip.showText(QCursor.pos(), f"<p>Saved {html.escape(Path(name).name)}.</p>", self._owner)
 
     def _failed(self, error: Exception) -> None:
         show_error(self._owner.window(), error)
