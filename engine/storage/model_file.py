@@ -12,7 +12,7 @@ import numpy as np
 from sonocadx.engine.classifiers.bnn import HIDDEN
 from sonocadx.engine.errors import DamagedError, InputError
 from sonocadx.engine.storage.hdf5 import Tree, read_foreign_tree, write_tree
-from sonocadx.engine.storage.places import free_beside
+from sonocadx.engine.storage.places import free_path
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import MAX_CELLS, MAX_MEMBERS, FrozenModel, Provenance, Recipe, Thresholds
 from sonocadx.engine.study.marks import AUTOMATIC
@@ -42,7 +42,7 @@ def models_beside(project: Path) -> list[Path]:
 
 def free_name(project: Path) -> Path:
     """For the next model beside a project."""
-    return free_beside(project, project.stem, SUFFIX)
+    return free_path(project.resolve().parent, project.stem, SUFFIX)
 
 
 def write_model(path: Path, model: FrozenModel) -> None:

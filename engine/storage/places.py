@@ -11,7 +11,7 @@ def require_outside(path: Path, project: Path, advice: str = "Choose another fol
         raise InputError(f"{path}: this is inside the project. {advice}")
 
 
-def free_beside(project: Path, stem: str, suffix: str = "") -> Path:
+def free_path(folder: Path, stem: str, suffix: str = "") -> Path:
     """Numbered from 2 on, if the name is taken."""
     names = (f"{stem}{f' {number}' * (number > 1)}{suffix}" for number in count(1))
-    return next(path for path in map(project.resolve().with_name, names) if not path.exists())
+    return next(path for path in map(folder.joinpath, names) if not path.exists())

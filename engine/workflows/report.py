@@ -14,7 +14,7 @@ from sonocadx.engine.manuscript.compose import compose, stale_results
 from sonocadx.engine.processes import awaited, processes
 from sonocadx.engine.reports.typesetting import printable
 from sonocadx.engine.storage.atomic import new_folder
-from sonocadx.engine.storage.places import free_beside
+from sonocadx.engine.storage.places import free_path
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.wording import SIMULATED, count_of
 from sonocadx.engine.workflows.gathering import gather
@@ -79,7 +79,8 @@ def write_report(
 
 def free_folder(project: Project) -> Path:
     """Beside the project, under a name that no earlier report has."""
-    return free_beside(project.path, f"{project.path.resolve().stem} report")
+    path = project.path.resolve()
+    return free_path(path.parent, f"{path.stem} report")
 
 
 def _files(pool: Executor, manuscript: Manuscript, formats: Collection[str]) -> Job[dict[str, bytes]]:

@@ -7,7 +7,6 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QTabWidget, QWidget
 
-from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.reports.agreement import Agreement
 from sonocadx.engine.reports.agreement_tables import headline, notes
 from sonocadx.engine.workflows.agreement_record import Settings, run_agreement
@@ -111,10 +110,8 @@ class AgreementPage(QWidget):
             self._stack.setCurrentIndex(0)
         if isinstance(error, CancelledError):
             show_text(self.problem, "Cancelled." + " These results are partial." * bool(self.results))
-        elif isinstance(error, EXPECTED):
-            show_text(self.problem, explain(error))
         else:
-            self._session.fail(error)
+            self._session.explain(error, self.problem)
 
     def _show_partial(self, results: Agreement) -> None:
         """Tables grow with the study, so drawing them may take a fifth of the time at most."""

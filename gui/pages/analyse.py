@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from sonocadx.engine.errors import EXPECTED, InputError, explain
+from sonocadx.engine.errors import InputError
 from sonocadx.engine.jobs import Job, Progress
 from sonocadx.engine.reports.results import Results, summarise, with_thresholds
 from sonocadx.engine.storage.checkpoint_file import Unfinished
@@ -20,7 +20,6 @@ from sonocadx.gui.widgets.result_view import ResultView
 from sonocadx.gui.widgets.resume_offer import ResumeOffer
 from sonocadx.gui.widgets.run_form import RunForm
 from sonocadx.gui.widgets.stored_runs import StoredRuns
-from sonocadx.gui.workers import CancelledError
 
 _INVITATION = (
     "Press Run, or choose a stored run.\n\n"
@@ -120,12 +119,8 @@ class AnalysePage(QWidget):
 
     def _stopped(self, error: Exception) -> None:
         self._stack.setCurrentIndex(self.results is not None)
-        partial_results = " These results are partial, and were not stored." * bool(self.results)
-        if isinstance(error, (CancelledError, *EXPECTED)):
-            cause = "Cancelled." if isinstance(error, CancelledError) else explain(error)
-            show_text(self.problem, cause + partial_results)
-        else:
-            self._session.fail(error)
+        consequence = "These results are partial, and were not stored." * bool(self.results)
+        self._session.explain_stop(error, self.problem, consequence)
         self._ended()
 
     def _ended(self) -> None:
@@ -133,10 +128,7 @@ class AnalysePage(QWidget):
         self._session.marks_changed.emit()
 
     def _explain(self, error: Exception) -> None:
-        if isinstance(error, EXPECTED):
-            show_text(self.problem, explain(error))
-        else:
-            self._session.fail(error)
+        self._session.explain(error, self.problem)
 
     def _show(self, results: Results) -> None:
         self._stack.setCurrentIndex(1)

@@ -5,15 +5,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QStackedWidget
 
-from sonocadx.engine.errors import EXPECTED, explain
-from sonocadx.engine.storage.places import free_beside
+from sonocadx.engine.storage.places import free_path
 from sonocadx.engine.wording import count_of
 from sonocadx.engine.workflows.export import Exported, export_study
 from sonocadx.gui.pages.contact_sheet import ContactSheet
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, ticked
 from sonocadx.gui.widgets.path_field import PathField
-from sonocadx.gui.workers import CancelledError
 
 _PARTS = {
     "masks": ("Outlines as PNG masks", "255 inside the outline and 0 outside, at the size of the image."),
@@ -77,7 +75,7 @@ class ExportPage(QStackedWidget):
 
     def _free_folder(self) -> Path:
         project = self._session.project.path.resolve()
-        return free_beside(project, f"{project.stem} export")
+        return free_path(project.parent, f"{project.stem} export")
 
     def _check(self) -> None:
         self.sheet.begin()
@@ -98,7 +96,4 @@ class ExportPage(QStackedWidget):
 
     def _failed(self, error: Exception) -> None:
         self._session.marks_changed.emit()
-        if isinstance(error, (CancelledError, *EXPECTED)):
-            show_text(self.problem, f"{explain(error) or 'Cancelled.'} Nothing was exported.")
-        else:
-            self._session.fail(error)
+        self._session.explain_stop(error, self.problem, "Nothing was exported.")

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from sonocadx.engine.errors import EXPECTED, explain
+from sonocadx.engine.errors import EXPECTED
 from sonocadx.engine.reports.outcome import Outcome
 from sonocadx.engine.storage.analysis_file import Analysis
 from sonocadx.engine.wording import repeat_verdict
@@ -19,7 +19,6 @@ from sonocadx.gui.widgets.invitation import Invitation
 from sonocadx.gui.widgets.outcome_view import OutcomeView
 from sonocadx.gui.widgets.parts import action, button, column, label, row, scrolling, show_text
 from sonocadx.gui.widgets.sharing import mark
-from sonocadx.gui.workers import CancelledError
 
 _TABLES = {
     "plan": "a features table under More settings",
@@ -133,7 +132,4 @@ class FurtherPage(QWidget):
         self.origin.setText(f"Run by {stored.stamp}. {repeat_verdict(same)}")
 
     def _stopped(self, error: Exception) -> None:
-        if isinstance(error, EXPECTED):
-            show_text(self.problem, explain(error))
-        elif not isinstance(error, CancelledError):
-            self.session.fail(error)
+        self.session.explain(error, self.problem)

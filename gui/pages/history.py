@@ -11,8 +11,9 @@ from sonocadx.engine.jobs import finish
 from sonocadx.engine.workflows.history import HEADER, History, Line, export_history, read_history
 from sonocadx.gui.models.grid import Grid
 from sonocadx.gui.session import Session
+from sonocadx.gui.widgets.file_choice import choose_new
 from sonocadx.gui.widgets.parts import button, column, label, row, show_text, table_view
-from sonocadx.gui.widgets.safekeeping import Safekeeping, ask_for_file
+from sonocadx.gui.widgets.safekeeping import Safekeeping
 from sonocadx.gui.widgets.sharing import share_table
 
 _WIDEST = (
@@ -119,7 +120,7 @@ class HistoryPage(QWidget):
     def _ask_to_export(self) -> None:
         project = self._session.project.path.resolve()
         start = project.with_name(f"{project.stem} history.xlsx")
-        ask_for_file(self, "Export the entries shown", start, "Excel or CSV (*.xlsx *.csv)", self.export_to)
+        choose_new(self, "Export the entries shown", "Excel or CSV (*.xlsx *.csv)", self.export_to, start)
 
     def export_to(self, out: Path) -> None:
         job = export_history(self._session.project, self.model.lines, out)

@@ -7,12 +7,10 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from sonocadx.engine.errors import EXPECTED, explain
 from sonocadx.engine.workflows.report import Written, free_folder, write_report
 from sonocadx.gui.session import Session
 from sonocadx.gui.widgets.parts import action, button, column, label, panel, row, scrolling, show_text, ticked
 from sonocadx.gui.widgets.path_field import PathField
-from sonocadx.gui.workers import CancelledError
 
 _INTRO = (
     "A draft for a journal: the methods as they were set, a flow diagram, every table and figure of the "
@@ -83,10 +81,7 @@ class ReportPage(QWidget):
 
     def _stopped(self, error: Exception) -> None:
         self._session.marks_changed.emit()
-        if isinstance(error, (CancelledError, *EXPECTED)):
-            show_text(self.problem, f"{explain(error) or 'Cancelled.'} Nothing was written.")
-        else:
-            self._session.fail(error)
+        self._session.explain_stop(error, self.problem, "Nothing was written.")
 
     def _open(self, name: str) -> None:
         assert self.written is not None

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
-from sonocadx.engine.storage.places import free_beside
+from sonocadx.engine.storage.places import free_path
 from sonocadx.engine.storage.project import SUFFIX
 from sonocadx.engine.wording import some
 from sonocadx.engine.workflows.backup import backed_up, backup_path, restore_backup, write_backup
@@ -28,23 +28,6 @@ _GIVE_UP = (
 )
 
 
-def ask_for_file(
-    parent: QWidget, title: str, start: Path, kinds: str, chosen: Callable[[Path], object]
-) -> QFileDialog:
-    """For a new file if `start` names one, and otherwise for one that exists."""
-    dialog = QFileDialog(parent, title, str(start if start.is_dir() else start.parent), kinds)
-    if start.is_dir():
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    else:
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(start.suffix[1:])
-        dialog.selectFile(start.name)
-    dialog.fileSelected.connect(lambda path: chosen(Path(path)))
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()
-    return dialog
-
-
 def ask_to_restore(
     parent: QWidget, jobs: Jobs, start: Path, restored: Callable[[Path], object], failed: Failed
 ) -> None:
@@ -54,7 +37,7 @@ def ask_to_restore(
         jobs.start(restore_backup(archive, path), lambda _: restored(path), failed)
 
     def name(archive: Path) -> None:
-        suggested = free_beside(start / archive.name, f"{archive.stem} restored", SUFFIX)
+        suggested = free_path(start, f"{archive.stem} restored", SUFFIX)
         then = partial(restore, archive)
         choose_new(parent, "Name the restored project", "", then, suggested, replaces=False)
 
