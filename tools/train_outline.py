@@ -34,7 +34,7 @@ RESNET = "timm/resnet18.a1_in1k"
 RESNET_REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
 BATCH = [*MEMBERS] * 3 + [len(MEMBERS)]
 """Where each patch of a step comes from: three from each fold, and one from the simulated scans."""
-STEPS = 5400
+STEPS = 4800
 WARM_UP = 40
 SAVE_EVERY = 100
 RATE = 5e-3

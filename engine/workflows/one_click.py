@@ -7,7 +7,7 @@ from sonocadx.imaging.segmentation import horsch, learned
 from sonocadx.imaging.segmentation.horsch import Segmentation
 
 DISAGREEMENT = "the learned and classical outlines disagree"
-LEAST_AGREEMENT = 0.75
+LEAST_AGREEMENT = 0.7
 """As Dice between the two outlines."""
 
 

@@ -1,13 +1,14 @@
-"""A lesion's outline from one click, by a small neural network. docs/outline-model.md is its model card.
+"""A lesion's outline from one click, by small neural networks. docs/outline-model.md is their model card.
 
-The network looks several times, each time at a patch sized to what it last saw, so it needs no scale.
+They look several times, each time at a patch sized to what was last seen, so they need no scale.
 """
 
 import os
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from itertools import cycle
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -16,11 +17,32 @@ from scipy.special import expit
 from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation.horsch import Segmentation
-from sonocadx.imaging.segmentation.patch import Patch, lesion_cells, network_input
+from sonocadx.imaging.segmentation.patch import Patch, lesion_cells, likely, network_input
 from sonocadx.imaging.segmentation.raster import one_piece
-from sonocadx.imaging.segmentation.sampling import Greys, Sampler, reduced_pane
+from sonocadx.imaging.segmentation.sampling import Floats, Greys, Sampler, reduced_pane
 
 MEMBERS = range(5)
+NEAR_START = 0.45
+"""Of the first guess at the size. Growing from a small patch finds more lesions than shrinking does."""
+CLOSE, CLOSEST = 0.85, 0.75
+"""Of the lesion's size. A patch that is a little tight shows the margin in more cells."""
+FRINGE = 4
+"""Cells around a look's lesion that keep their probability. Other dark regions lose theirs."""
+DETAIL = 0.2
+SHARPENING = 0.7
+"""A mean of probabilities rounds off spicules and notches, so detail under DETAIL radii gains this much."""
+
+UNCERTAIN = "uncertain margin"
+LEAST_CERTAINTY = 0.84
+"""The Dice that the outline would score if the mean probabilities were right."""
+
+
+class Look(NamedTuple):
+    patch: Patch
+    chances: Greys
+    """That each cell lies in the lesion."""
+    centroid: Floats
+    deviations: Floats
 
 
 def fold_of(case_number: int) -> int:
@@ -32,30 +54,61 @@ def outline_lesion(scan: Scan, click: Point, members: Sequence[int] = MEMBERS) -
     """One filled region at the click, inside its pane. Raises ImageError for a click outside the tissue."""
     box, spacing = scan.pane_at(click)
     grey, factor, centre = reduced_pane(scan, box, click)
-    picture, pixel = Sampler(grey), np.array(spacing)
+    looks = _looks(Sampler(grey), centre, np.array(spacing), members)
 
-    patch = Patch.first(centre, picture.shape, pixel)
-    for member in members[0], members[-1]:
-        patch = Patch.around(centre, patch.reach(lesion_cells(_look(picture, patch, [member]))), pixel)
-    chances = _look(picture, patch, members)
-
-    rows, columns = ((np.arange(count) + 0.5) / factor - 0.5 for count in scan.grey[box.slices].shape)
-    lesion = patch.spread(
-        chances * ndimage.binary_dilation(lesion_cells(chances), iterations=2), rows, columns
-    )
     mask = np.zeros(scan.shape, bool)
-    mask[box.slices] = one_piece(lesion >= min(0.5, lesion.max() / 2))
-    return Segmentation(mask, ())
+    pane = mask[box.slices]
+    rows, columns = ((np.arange(count) + 0.5) / factor - 0.5 for count in pane.shape)
+    down, across = _span(looks, 0, rows), _span(looks, 1, columns)
+    chances = np.mean([one.patch.spread(one.chances, rows[down], columns[across]) for one in looks], axis=0)
+    pane[down, across] = lesion = one_piece(likely(_sharpened(chances)))
+    certainty = 2 * chances[lesion].sum() / (chances.sum() + lesion.sum())
+    return Segmentation(mask, (UNCERTAIN,) if certainty < LEAST_CERTAINTY else ())
 
 
-def _look(picture: Sampler, patch: Patch, members: Sequence[int]) -> Greys:
-    """The members' mean probability that each cell lies in the lesion."""
-    tissue = patch.tissue(picture)
-    inputs = {"patch": network_input(patch.read(picture), tissue)[None]}
+def _looks(picture: Sampler, click: Point, pixel: Floats, members: Sequence[int]) -> list[Look]:
+    """Two looks that close in from afar, and three that grow from near the click. The members take turns."""
+    turns = cycle(members)
+
+    def look(patch: Patch, mirrored: bool) -> Look:
+        return _look(picture, patch, next(turns), mirrored)
+
+    def fitted(seen: Look, centre: Point) -> Patch:
+        return Patch.around(centre, 2 * np.hypot(seen.deviations, seen.centroid - centre), pixel)
+
+    first = Patch.first(click, picture.shape, pixel)
+    far = look(first, mirrored=True)
+    closer = look(fitted(far, click).scaled(CLOSE), mirrored=False)
+    glimpse = look(first.scaled(NEAR_START), mirrored=False)
+    grown = look(fitted(glimpse, click), mirrored=True)
+    # This one forgets the click, which may be off the centre.
+    centred = look(fitted(grown, Point(*grown.centroid)).scaled(CLOSE), mirrored=False)
+    return [far, closer, grown, centred, look(fitted(centred, click).scaled(CLOSEST), mirrored=True)]
+
+
+def _look(picture: Sampler, patch: Patch, member: int, mirrored: bool) -> Look:
+    tissue, order = patch.tissue(picture), np.s_[..., :: -1 if mirrored else 1]
+    inputs = {"patch": np.ascontiguousarray(network_input(patch.read(picture), tissue)[None][order])}
     inputs["half"], inputs["quarter"] = _session("trunk").run(None, inputs)
-    logits = [_session(f"member-{member}").run(None, inputs)[0][0, 0] for member in members]
-    chances: Greys = expit(logits).mean(axis=0) * tissue
-    return chances
+    (logits,) = _session(f"member-{member}").run(None, inputs)
+    chances = expit(logits[0, 0][order].clip(-20, 20)) * tissue
+    cells = lesion_cells(chances)
+    return Look(patch, chances * ndimage.binary_dilation(cells, iterations=FRINGE), *patch.moments(cells))
+
+
+def _sharpened(chances: Greys) -> Greys:
+    # Two passes of a box are nearly a Gaussian, at a cost that does not grow with the lesion.
+    box = 2 * round(1.2 * DETAIL * np.sqrt(chances.sum() / np.pi)) + 1
+    around = ndimage.uniform_filter(chances, box, mode="constant")
+    sharp: Greys = chances + SHARPENING * (chances - ndimage.uniform_filter(around, box, mode="constant"))
+    return sharp
+
+
+def _span(looks: list[Look], axis: int, positions: Floats) -> slice:
+    """The rows or columns of pixels in which any look sees some lesion."""
+    seen = np.concatenate([one.patch.centres[axis][one.chances.any(axis=1 - axis)] for one in looks])
+    start, stop = np.searchsorted(positions, [seen.min(), seen.max()])
+    return slice(max(start - 1, 0), stop + 1)
 
 
 @cache

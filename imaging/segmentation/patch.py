@@ -50,12 +50,16 @@ class Patch(NamedTuple):
         rows, columns = self.centres
         return picture.holds(rows[:, None], columns)
 
-    def reach(self, cells: Mask) -> Floats:
-        """Twice the root mean square distance of these cells from the click: an ellipse's radii."""
+    def moments(self, cells: Mask) -> tuple[Floats, Floats]:
+        """The centroid of these cells, and their standard deviations in depth and width, in pixels."""
         areas = cells * np.outer(WIDTHS, WIDTHS)
-        squares = np.array([areas.sum(axis=1), areas.sum(axis=0)]) @ OFFSETS**2 / areas.sum()
-        radii: Floats = 2 * np.sqrt(squares) * self.radii
-        return radii
+        shares = np.array([areas.sum(axis=1), areas.sum(axis=0)]) / areas.sum()
+        means = shares @ OFFSETS
+        variances = (shares * (OFFSETS - means[:, None]) ** 2).sum(axis=1)
+        return self.click + means * self.radii, np.sqrt(variances) * self.radii
+
+    def scaled(self, factor: float) -> "Patch":
+        return Patch(self.click, factor * self.radii)
 
     def spread(self, values: Greys, rows: Floats, columns: Floats) -> Greys:
         """The cells' values at each crossing of rows and columns of pixels, fading to 0 beyond the patch."""
@@ -74,9 +78,15 @@ def network_input(grey: Floats, tissue: Mask) -> Greys:
     return np.array([(grey - inside.mean()) / (inside.std() + 1) * tissue, tissue], np.float32)
 
 
+def likely(chances: Greys) -> Mask:
+    """Where the lesion is more likely than not or, if that is nearly nowhere, where it is likeliest."""
+    cells: Mask = chances >= min(0.5, 0.7 * chances.max())
+    return cells
+
+
 def lesion_cells(chances: Greys) -> Mask:
     """The likely piece that is largest and nearest to the click. Never empty."""
-    pieces, _ = ndimage.label(chances >= min(0.5, chances.max() / 2))
+    pieces, _ = ndimage.label(likely(chances))
     nearness = np.exp(-2 * np.abs(OFFSETS))
     weights = np.bincount(pieces.ravel(), np.outer(nearness, nearness).ravel())
     cells: Mask = pieces == 1 + weights[1:].argmax()

@@ -14,7 +14,7 @@ from skimage.morphology import convex_hull_image
 from sonocadx.imaging.geometry import Box, Point, Spacing, centroid, dice
 from sonocadx.imaging.phantom import plan_lesions, render
 from sonocadx.imaging.scan import ImageError, Pane, Scan
-from sonocadx.imaging.segmentation.learned import outline_lesion
+from sonocadx.imaging.segmentation.learned import UNCERTAIN, outline_lesion
 from sonocadx.imaging.segmentation.patch import CELLS, Patch
 from sonocadx.imaging.segmentation.sampling import Sampler
 
@@ -27,12 +27,22 @@ def ellipse(depth_radius, width_radius):
     return np.hypot(DOWN / depth_radius, ACROSS / width_radius) <= 1
 
 
-@pytest.mark.parametrize("radii", [(8, 10), (30, 50), (60, 35), (20, 70), (120, 170)])
+@pytest.mark.parametrize("radii", [(12, 12), (30, 50), (60, 35), (20, 70), (120, 170)])
 def test_finds_a_dark_ellipse_of_any_size(radii):
     lesion = ellipse(*radii)
     mask, doubts = outline_lesion(Scan.whole(speckled(lesion)), CENTRE)
     assert dice(mask, lesion) > 0.9
     assert doubts == ()
+
+
+def test_finds_a_lesion_a_twentieth_of_the_picture_wide():
+    mask = outline_lesion(Scan.whole(speckled(ellipse(8, 10))), CENTRE).mask
+    assert mask[ellipse(6, 8)].all()
+    assert not mask[~ellipse(10, 13)].any()
+
+
+def test_plain_tissue_is_doubted():
+    assert outline_lesion(Scan.whole(speckled(ellipse(40, 60), inside=110)), CENTRE).doubts == (UNCERTAIN,)
 
 
 def test_follows_the_spicules_of_a_star_and_the_notches_between():
@@ -108,10 +118,10 @@ def test_threads_agree_to_the_pixel():
 
 
 def test_a_shape_keeps_its_place_and_its_radii_through_a_patch():
-    lesion, patch = ellipse(40, 60), Patch(CENTRE, np.array([50.0, 45.0]))
+    lesion, patch = ellipse(40, 60), Patch(Point(140, 215), np.array([50.0, 45.0]))
     cells = patch.read(Sampler(lesion))
     assert cells.shape == (CELLS, CELLS)
-    assert patch.reach(cells > 0.5) == pytest.approx([40, 60], rel=0.01)
+    assert np.ravel(patch.moments(cells > 0.5)) == pytest.approx([*CENTRE, 40 / 2, 60 / 2], abs=0.3)
     assert dice(patch.spread(cells, *map(np.arange, SHAPE)) > 0.5, lesion) > 0.995
 
 

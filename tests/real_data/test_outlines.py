@@ -10,19 +10,24 @@ from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sonocadx.imaging.features.classic import measure
 from sonocadx.imaging.geometry import Spacing, centroid, dice
 from sonocadx.imaging.scan import Scan
+from sonocadx.imaging.segmentation import learned
 from sonocadx.imaging.segmentation.horsch import outline_lesion
+
+
+def lesions(folder):
+    header, *rows = openpyxl.load_workbook(folder / "clinical-data.xlsx").active.values
+    for row in (dict(zip(header, row, strict=True)) for row in rows):
+        if row["Classification"] != "normal":
+            pixels = np.asarray(Image.open(folder / "images" / row["Image_filename"]).convert("L"))
+            truth = np.asarray(Image.open(folder / "images" / row["Mask_tumor_filename"]).convert("L")) > 0
+            yield row, pixels, truth
 
 
 @pytest.fixture(scope="module", params=["calibrated", "spacing withheld"])
 def outlined(request, breast_usg):
     """Dice, whether doubted, features and whether malignant: an array of each."""
-    header, *rows = openpyxl.load_workbook(breast_usg / "clinical-data.xlsx").active.values
     results = []
-    for row in (dict(zip(header, row, strict=True)) for row in rows):
-        if row["Classification"] == "normal":
-            continue
-        pixels = np.asarray(Image.open(breast_usg / "images" / row["Image_filename"]).convert("L"))
-        truth = np.asarray(Image.open(breast_usg / "images" / row["Mask_tumor_filename"]).convert("L")) > 0
+    for row, pixels, truth in lesions(breast_usg):
         millimetres = 10 * row["Pixel_size"]
         scan = Scan.whole(
             pixels, Spacing(millimetres, millimetres) if request.param == "calibrated" else None
@@ -53,3 +58,16 @@ def test_features_separate_the_classes(outlined):
     folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=10, random_state=0)
     areas = cross_val_score(LinearDiscriminantAnalysis(), features, malignant, scoring="roc_auc", cv=folds)
     assert areas.mean() >= 0.76
+
+
+def test_learned_outlines_match_for_patients_left_out_of_training(breast_usg):
+    results = []
+    for row, pixels, truth in lesions(breast_usg):
+        members = [learned.fold_of(row["CaseID"])]
+        mask, doubts = learned.outline_lesion(Scan.whole(pixels), centroid(truth), members)
+        results.append((dice(mask, truth), bool(doubts)))
+    scores, doubted = map(np.array, zip(*results, strict=True))
+    assert len(scores) == 252
+    assert scores.mean() >= 0.88
+    assert 0 < doubted.mean() <= 0.15
+    assert scores[doubted].mean() < scores[~doubted].mean() - 0.05
