@@ -31,7 +31,7 @@ class MarkingViewer(Viewer):
         self._pressed_at: QPointF | None = None
         self._moving_centre = False
         self._loop: list[Point] = []
-        self._trace = pg.PlotCurveItem(pen=pg.mkPen(theme.TRACE, width=1.5))
+        self._trace = pg.PlotCurveItem(pen=self.pen(theme.TRACE))
         self.addItem(self._trace)
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
 

@@ -33,7 +33,7 @@ class OutlinesViewer(ScanViewer):
             (x,), (y,) = self._to_mm(np.array([point]))
             spots.append({"pos": (x, y), "brush": colour})
             for curve in curves:
-                self.outlines.append(pg.PlotCurveItem(*self._to_mm(curve), pen=pg.mkPen(colour, width=1.5)))
+                self.outlines.append(pg.PlotCurveItem(*self._to_mm(curve), pen=self.pen(colour)))
                 self.addItem(self.outlines[-1])
         self.marker.setData(spots)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from sonocadx.gui import theme
 from sonocadx.imaging.geometry import Point, Spacing
@@ -63,6 +63,10 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
 
     def sizeHint(self) -> QSize:
         return QSize(200, 200)
+
+    def pen(self, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+        """For an outline. Its width is in the screen's own pixels, however small they are."""
+        return QPen(pg.mkPen(colour, width=1.5 * self.devicePixelRatioF(), style=style))
 
     def blank(self) -> None:
         self.image.clear()

@@ -14,10 +14,8 @@ class Viewer(ScanViewer):
     def __init__(self) -> None:
         super().__init__()
         self.display: Display | None = None
-        self.reference = pg.PlotCurveItem(
-            pen=pg.mkPen(theme.REFERENCE, width=1.5, style=Qt.PenStyle.DashLine)
-        )
-        self.outline = pg.PlotCurveItem(pen=pg.mkPen(theme.OUTLINE, width=1.5))
+        self.reference = pg.PlotCurveItem(pen=self.pen(theme.REFERENCE, Qt.PenStyle.DashLine))
+        self.outline = pg.PlotCurveItem(pen=self.pen(theme.OUTLINE))
         for item in (self.reference, self.outline):
             self.addItem(item)
         self.reference.hide()
