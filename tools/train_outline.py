@@ -34,7 +34,7 @@ RESNET = "timm/resnet18.a1_in1k"
 RESNET_REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
 BATCH = [*MEMBERS] * 3 + [len(MEMBERS)]
 """Where each patch of a step comes from: three from each fold, and one from the simulated scans."""
-STEPS = 4800
+STEPS = 4000
 WARM_UP = 40
 SAVE_EVERY = 100
 RATE = 5e-3
@@ -66,7 +66,7 @@ def loss_of(logits: Tensor, truth: Tensor) -> Tensor:
 def train(source: Pretrained, checkpoint: Path, steps: int) -> tuple[Trunk, nn.ModuleList]:
     """All members learn side by side, so that a patch is made, and put through the trunk, only once."""
     torch.manual_seed(0)
-    trunk = Trunk(source).to(torch.bfloat16, memory_format=torch.channels_last)
+    trunk = Trunk(source).to(memory_format=torch.channels_last)
     members = nn.ModuleList(Member(source) for _ in MEMBERS).to(memory_format=torch.channels_last)
     groups = [
         {"params": [weights for name, weights in members.named_parameters() if ("encoder" in name) == kind]}
@@ -86,13 +86,11 @@ def train(source: Pretrained, checkpoint: Path, steps: int) -> tuple[Trunk, nn.M
             group["lr"] = rate * min(step / WARM_UP, 1 - step / steps)
         drawn = zip(*(supplies[fold].draw() for fold in BATCH), strict=True)
         patches, truth = (torch.from_numpy(np.array(part, np.float32)) for part in drawn)
-        with torch.autocast("cpu", torch.bfloat16):
-            maps = [one.contiguous(memory_format=torch.channels_last) for one in trunk(patches)]
+        maps = [one.contiguous(memory_format=torch.channels_last) for one in trunk(patches)]
         for fold, member in enumerate(members):
             allowed = torch.tensor(BATCH) != fold
-            with torch.autocast("cpu", torch.bfloat16):
-                logits = member(*(one[allowed] for one in (patches, *maps)))
-            loss = loss_of(logits.float(), truth[allowed, None])
+            logits = member(*(one[allowed] for one in (patches, *maps)))
+            loss = loss_of(logits, truth[allowed, None])
             loss.backward()
             losses.append(loss.item())
         optimiser.step()
