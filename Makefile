@@ -1,6 +1,7 @@
 PYTHON ?= $(shell command -v python3.11 || echo python3)
 BIN := .venv/bin
 READY := .venv/.ready
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: run demo test lint types lock
 
@@ -16,8 +17,8 @@ demo: $(READY)
 
 # Without Qt's system libraries, say how to get them and test all but the window.
 test: $(READY)
-	@if QT_QPA_PLATFORM=offscreen $(BIN)/python -m sonocadx.gui.preflight; then $(BIN)/pytest; \
-	else echo "The window's tests are left out until then."; $(BIN)/pytest -p no:pytest-qt --ignore tests/gui; fi
+	@if QT_QPA_PLATFORM=offscreen $(BIN)/python -m sonocadx.gui.preflight; then $(PYTEST); \
+	else echo "The window's tests are left out until then."; $(PYTEST) -p no:pytest-qt --ignore tests/gui; fi
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QStackedWidget
 
 from sonocadx.engine.jobs import Job
 from sonocadx.engine.storage.parcel import PACKAGE, SUFFIXES, is_package
@@ -20,6 +20,7 @@ from sonocadx.gui.kernels import Kernels
 from sonocadx.gui.menus import Menus
 from sonocadx.gui.pages.welcome import WelcomePage
 from sonocadx.gui.pages.workspace import PAGES, Workspace
+from sonocadx.gui.widgets.file_choice import Mode, choose_new, choose_one
 from sonocadx.gui.widgets.job_bar import JobBar
 from sonocadx.gui.widgets.parts import column, label, panel, show_text
 from sonocadx.gui.workers import Jobs
@@ -222,33 +223,21 @@ class MainWindow(QMainWindow):
         messages.show_error(self, error)
 
     def ask_new(self) -> None:
-        dialog = self._file_dialog("New project", self.new_project)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
-        dialog.selectFile(f"Study{SUFFIX}")
-        dialog.open()
+        suggested = preferences.last_folder() / f"Study{SUFFIX}"
+        choose_new(self, "New project", "", self.new_project, suggested, replaces=False)
 
     def ask_open(self) -> None:
-        dialog = self._file_dialog(f"Open a project (a {SUFFIX} folder)", self.open_project)
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.open()
+        title = f"Open a project (a {SUFFIX} folder)"
+        choose_one(self, title, "", self.open_project, preferences.last_folder(), Mode.Directory)
 
     def ask_open_package(self) -> None:
-        dialog = self._file_dialog("Open a reader's package", self.open_project)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.setNameFilters([f"Packages (*{SUFFIXES[PACKAGE]})", "All files (*)"])
-        dialog.open()
+        kinds = f"Packages (*{SUFFIXES[PACKAGE]});;All files (*)"
+        choose_one(self, "Open a reader's package", kinds, self.open_project, preferences.last_folder())
 
     def ask_to_restore(self) -> None:
         from sonocadx.gui.widgets.safekeeping import ask_to_restore
 
         ask_to_restore(self, self.jobs, preferences.last_folder(), self.open_project, self.show_error)
-
-    def _file_dialog(self, title: str, chosen: Callable[[Path], None]) -> QFileDialog:
-        dialog = QFileDialog(self, title, str(preferences.last_folder()))
-        dialog.fileSelected.connect(lambda path: chosen(Path(path)))
-        dialog.finished.connect(dialog.deleteLater)
-        return dialog
 
     def ask_name(self) -> None:
         name, given = QInputDialog.getText(

@@ -100,7 +100,8 @@ def test_unchecked_pixels_are_exported_only_once_their_sheet_is_signed_off(cli, 
     cli.text("import", study, tmp_path / "in")
     held = cli.json("export", study, "--out", tmp_path / "held")
     assert [held[key] for key in ("masks", "dicom", "held_back", "features")] == [0, 0, 1, 1]
-    assert {path.name for path in (tmp_path / "held").iterdir()} == {"README.txt", "features.csv"}
+    written = {path.name for path in (tmp_path / "held").iterdir()}
+    assert written == {"README.txt", "features.csv", "features-extended.csv"}
 
     def code():
         with closing(Project(study)) as project:

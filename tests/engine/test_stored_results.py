@@ -17,7 +17,7 @@ def analysed(cli, small_demo):
     cli.text("repeatability", small_demo, *QUICK)
     cli.text("agreement", small_demo, "--seed", 5)
     cli.text("mrmc", small_demo, "--threshold", 30)
-    cli.text("plan", small_demo, "--classifiers", "lda", "--iterations", 30)
+    cli.text("plan", small_demo, "--classifiers", "lda", "--iterations", 40)
     return small_demo
 
 
