@@ -87,7 +87,7 @@ def click_on(model: FrozenModel, picture: Picture, centre: Point) -> Outlined:
         outline, doubts = outline_by(Method(model.provenance.method), picture.scan, centre)
     except ImageError as error:
         raise InputError(f"The lesion cannot be outlined: {error}.") from None
-    cautions = [f"doubtful outline: {doubt}" for doubt in doubts]
+    cautions = [f"doubtful outline ({doubt})" for doubt in doubts]
     if model.provenance.versions.get(NETWORK, network_digest()) != network_digest():
         cautions.append("outlined by another version of the network than the training lesions were")
     return _measured(model, picture, centre, outline, cautions)
@@ -125,7 +125,7 @@ def _sight(model: FrozenModel, project: Project, view: View) -> Sight:
         return Sight(picture)
     if not mark or (project.status(view) is Status.PENDING and not mark.checked):
         return Sight(picture, click_on(model, picture, centre))
-    doubts = [f"doubtful outline: {doubt}" for doubt in mark.doubts if not mark.checked]
+    doubts = [f"doubtful outline ({doubt})" for doubt in mark.doubts if not mark.checked]
     if mark.method in AUTOMATIC and mark.method != model.provenance.method:
         doubts.append(f"outlined by '{mark.method}', not by the model's '{model.provenance.method}'")
     return Sight(picture, _measured(model, picture, centre, from_runs(mark.runs, scan.shape), doubts))
