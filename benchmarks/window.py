@@ -129,13 +129,14 @@ def main(home: str) -> None:
     application = start_qt()
     from sonocadx.gui.app import collect_on_this_thread, open_window
     from sonocadx.gui.pages.workspace import PAGES
+    from sonocadx.gui.turns import drawing
 
     window = open_window(application)
     collector = collect_on_this_thread()
     QTest.qWaitForWindowExposed(window)
 
     def idle() -> bool:
-        return not window.jobs.running and not window.workspace.session.lane.waiting
+        return not (window.jobs.running or window.workspace.session.lane.waiting or drawing())
 
     report("pages imported and kernels ready", window.prepare, window.kernels.ready.is_set)
     report("demo made and opened", window.open_demo, lambda: window.workspace)

@@ -28,7 +28,7 @@ class _Uncaught(QObject):
 def open_window(application: QApplication) -> MainWindow:
     application.setDesktopFileName("sonocadx")
     # Every call into Qt gives up the GIL, and a busy worker would keep it for 5 ms each time.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.00005)
     window = MainWindow(application)
     window.show()
     return window

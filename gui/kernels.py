@@ -1,5 +1,6 @@
 """Gets the compiled kernels ready in the background."""
 
+import gc
 import subprocess
 import sys
 import threading
@@ -47,5 +48,6 @@ class Kernels(QObject):
             warm_up()
 
     def _finished(self, _: object) -> None:
+        gc.freeze()  # numba's many objects stay, and each look through them would stall the window.
         self.ready.set()
         self.status.emit("")

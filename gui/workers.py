@@ -11,6 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from sonocadx.engine.jobs import Job, Progress, Result, finish
+from sonocadx.gui.turns import drawing
 
 _REDRAW_MS = 100
 
@@ -131,7 +132,7 @@ class Jobs(QObject):
         running = self._queue[0]
         if running.progress:
             self.progressed.emit(running.progress, time.monotonic() - running.stage_began)
-        if running.show and (latest := running.partial) is not running.shown:
+        if running.show and not drawing() and (latest := running.partial) is not running.shown:
             running.shown = latest
             running.show(latest)
 

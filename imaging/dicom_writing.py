@@ -4,6 +4,7 @@ import hashlib
 import re
 import warnings
 from importlib.metadata import version
+from pathlib import Path
 from typing import NamedTuple
 
 import highdicom
@@ -37,6 +38,13 @@ class Label(NamedTuple):
     age: float | None
     simulated: bool
     signed_off: bool
+
+
+def write_pair(folder: Path, stem: str, scan: Scan, label: Label, outline: Mask, automatic: bool) -> None:
+    """The image, and beside it the outline."""
+    image = image_dataset(scan, label)
+    image.save_as(folder / f"{stem}.dcm", enforce_file_format=True)
+    segmentation(image, outline, automatic).save_as(folder / f"{stem}_seg.dcm", enforce_file_format=True)
 
 
 def image_dataset(scan: Scan, label: Label) -> Dataset:

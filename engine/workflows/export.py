@@ -1,7 +1,9 @@
 """Writes a study out for other programs: masks, DICOM with segmentations, features and readings."""
 
+import os
 import re
 from collections.abc import Collection, Mapping
+from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import NamedTuple
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.processes import processes
 from sonocadx.engine.storage.atomic import new_folder
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import AUTOMATIC, Mark
@@ -26,6 +29,8 @@ from sonocadx.imaging.reading import write_mask
 from sonocadx.imaging.scan import ImageError
 
 PARTS = ("masks", "dicom", "features", "readings")
+_MOST_WRITERS = 4
+"""Of DICOM files. Each is a process, since highdicom holds the GIL for long enough to stall the window."""
 _INDEX = (
     "case",
     "label",
@@ -116,11 +121,12 @@ def _write_views(
     for view in project.study.views:
         study_of.setdefault(_patient(project, view), view.fingerprint)
     rows = []
-    write = partial(_write_view, project, folder, parts, study_of)
-    with closing(in_parallel(write, marks.items())) as results:
-        for row in results:
-            rows.append(row)
-            yield Progress("Exporting", len(rows), len(marks))
+    with processes(min(os.cpu_count() or 1, len(marks), _MOST_WRITERS)) as writers:
+        write = partial(_write_view, project, folder, parts, study_of, writers)
+        with closing(in_parallel(write, marks.items())) as results:
+            for row in results:
+                rows.append(row)
+                yield Progress("Exporting", len(rows), len(marks))
     write_csv(folder / "views.csv", _INDEX, rows)
 
 
@@ -133,6 +139,7 @@ def _write_view(
     folder: Path,
     parts: Collection[str],
     study_of: Mapping[str, str],
+    writers: Executor,
     marked: tuple[View, Mark],
 ) -> list[str | float]:
     view, mark = marked
@@ -147,7 +154,7 @@ def _write_view(
         raise InputError(f"{stem}.png: {error}.") from None
     if "dicom" in parts:
         # Imported here, as highdicom is slow to load.
-        from sonocadx.imaging.dicom_writing import Label, image_dataset, segmentation
+        from sonocadx.imaging.dicom_writing import Label, write_pair
 
         label = Label(
             patient,
@@ -158,10 +165,8 @@ def _write_view(
             view.simulated,
             bool(view.signed_off),
         )
-        image = image_dataset(scan, label)
-        image.save_as(folder / "dicom" / f"{stem}.dcm", enforce_file_format=True)
-        drawn = segmentation(image, outline, automatic=mark.method in AUTOMATIC)
-        drawn.save_as(folder / "dicom" / f"{stem}_seg.dcm", enforce_file_format=True)
+        automatic = mark.method in AUTOMATIC
+        writers.submit(write_pair, folder / "dicom", stem, scan, label, outline, automatic).result()
     spacing: list[str | float] = [*scan.spacing_at(mark.centre)[::-1]] if scan.calibrated else ["", ""]
     return [
         *(view.lesion, truth.pathology.value, project.study.lesions[view.lesion].patient),

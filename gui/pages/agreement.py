@@ -5,17 +5,20 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QLayout, QSplitter, QStackedWidget, QWidget
 
 from sonocadx.engine.reports.agreement import Agreement
 from sonocadx.engine.reports.agreement_tables import headline, notes
 from sonocadx.engine.workflows.agreement_record import Settings, run_agreement
 from sonocadx.engine.workflows.analyses import latest_staleness
 from sonocadx.gui.session import Session
+from sonocadx.gui.turns import Steps, take_turns
 from sonocadx.gui.widgets.agreement_form import AgreementForm
+from sonocadx.gui.widgets.agreement_tab import AgreementTab
 from sonocadx.gui.widgets.diagnosis_tabs import FlipsTab, ProbabilityTab, RocTab, TransferTab
 from sonocadx.gui.widgets.invitation import Invitation
 from sonocadx.gui.widgets.kappa_tabs import CohortTab, ConfusionTab, GroupsTab, KappaTab, TimeTab
+from sonocadx.gui.widgets.lazy_tabs import LazyTabs
 from sonocadx.gui.widgets.parts import action, button, column, label, panel, row, scrolling, show_text
 from sonocadx.gui.widgets.rated_lesions import RatedLesions
 from sonocadx.gui.widgets.sharing import mark
@@ -39,14 +42,11 @@ class AgreementPage(QWidget):
         self.stale = label(role="warning")
         self.form, self.start = AgreementForm(), button("Run", self._run, "primary")
         self.problem, self.headline, self.notes = label(role="warning"), label(), label(role="muted")
-        self.pair, self.tabs, self.lesions = QComboBox(), QTabWidget(), RatedLesions(session)
-        self.views = {kind.title: kind() for kind in _TABS}
+        self.pair, self.tabs, self.lesions = QComboBox(), LazyTabs(), RatedLesions(session)
+        self.views: dict[str, AgreementTab] = {}
+        """Of the tabs that have been chosen."""
         self._lay_out()
         action(self, "Run", "Ctrl+R", self.start.click)
-        for view in self.views.values():
-            view.selected.connect(self.lesions.select)
-            view.case_chosen.connect(self.lesions.go_to)
-            view.pair_chosen.connect(self.pair.setCurrentIndex)
         for signal in (self.pair.currentIndexChanged, self.tabs.currentChanged):
             signal.connect(self._draw)
         self.lesions.case_shown.connect(self._mark_case)
@@ -58,10 +58,9 @@ class AgreementPage(QWidget):
         self.pair.setMaximumWidth(340)
         self.pair.setAccessibleName("Pair of readings")
         self.pair.setToolTip("The pair of readings that the tabs show in detail.")
-        self._excuses = {title: label(role="muted") for title in self.views}
-        for title, view in self.views.items():
-            self._excuses[title].setAlignment(Qt.AlignmentFlag.AlignCenter)
-            self.tabs.addTab(scrolling(panel(column(view, self._excuses[title]))), title)
+        self._excuses = {kind.title: label(role="muted") for kind in _TABS}
+        for kind in _TABS:
+            self.tabs.add(kind.title, partial(self._make_tab, kind))
         self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._notes_area = scrolling(self.notes)
         self._notes_area.setFixedHeight(2 * self.notes.fontMetrics().lineSpacing() + 2)
@@ -80,6 +79,14 @@ class AgreementPage(QWidget):
         self.setLayout(column(controls, self.problem, self.stale, self._stack, grow=self._stack, margin=8))
         self.problem.hide()
         self.stale.hide()
+
+    def _make_tab(self, kind: type[AgreementTab]) -> QLayout:
+        self.views[kind.title] = view = kind()
+        view.selected.connect(self.lesions.select)
+        view.case_chosen.connect(self.lesions.go_to)
+        view.pair_chosen.connect(self.pair.setCurrentIndex)
+        self._excuses[kind.title].setAlignment(Qt.AlignmentFlag.AlignCenter)
+        return column(view, self._excuses[kind.title])
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.results and self.results.complete and self._of_project:
@@ -128,7 +135,11 @@ class AgreementPage(QWidget):
         if self._fresh:
             self._fresh = False
             self._introduce(results)
+        take_turns(self, self._draw_later())
+
+    def _draw_later(self) -> Steps:
         self._draw()
+        yield
 
     def _introduce(self, results: Agreement) -> None:
         mark(self, simulated=results.answers.source.simulated)
@@ -138,11 +149,8 @@ class AgreementPage(QWidget):
         self.pair.setVisible(bool(results.pairs))
         self._stack.setCurrentIndex(1)
         self.lesions.adopt(results)
-        views = list(self.views.values())
-        if views[self.tabs.currentIndex()].lacks(results):
-            best = next(
-                one for one in (RocTab, KappaTab, CohortTab) if not self.views[one.title].lacks(results)
-            )
+        if _TABS[self.tabs.currentIndex()].lacks(results):
+            best = next(one for one in (RocTab, KappaTab, CohortTab) if not one.lacks(results))
             self.tabs.setCurrentIndex(_TABS.index(best))
 
     def _mark_case(self) -> None:

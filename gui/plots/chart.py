@@ -3,13 +3,14 @@
 import html
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from sonocadx.engine.reports.chart import Chart, Panel, Series
 from sonocadx.gui.models.grid import meaning
 from sonocadx.gui.plots import layers
 from sonocadx.gui.plots.panel import PanelPlot
+from sonocadx.gui.turns import Steps, take_turns
 from sonocadx.gui.widgets.parts import column, label, show_text
 from sonocadx.gui.widgets.sharing import Sharing, mark, marks_of
 
@@ -46,20 +47,27 @@ class _Stack(QWidget):
         layout.setSpacing(2)
         self._area.setSpacing(0)
 
-    def draw(self, panels: list[Panel], own_legend: bool) -> None:
-        while len(self.plots) < len(panels):
-            plot = PanelPlot()
-            plot.setMinimumHeight(_STRIP_HEIGHT if self.plots else self._height)
-            plot.picked.connect(self.picked)
-            self._area.addWidget(plot, 1 if self.plots else 3)
-            self.plots.append(plot)
+    def draw(self, panels: list[Panel], own_legend: bool) -> Steps:
         show_text(self._title, panels[0].title)
         self.setToolTip(meaning(f"{panels[0].title}, {panels[0].y_label}, {panels[-1].x_label}"))
         self._legend.draw(one for panel in panels for one in panel.series if own_legend)
-        for place, plot in enumerate(self.plots):
-            plot.setVisible(place < len(panels))
-        for plot, panel in zip(self.plots, panels, strict=False):
-            plot.draw(panel, gap=panel.strip and bool(panels[0].right_axis))
+        for spare in self.plots[len(panels) :]:
+            spare.hide()
+        for place, panel in enumerate(panels):
+            if place == len(self.plots):
+                self._add_plot()
+                yield
+            self.plots[place].draw(panel, gap=panel.strip and bool(panels[0].right_axis))
+            self.plots[place].show()
+            yield
+
+    def _add_plot(self) -> None:
+        plot = PanelPlot()
+        plot.hide()
+        plot.setMinimumHeight(_STRIP_HEIGHT if self.plots else self._height)
+        plot.picked.connect(self.picked)
+        self._area.addWidget(plot, 1 if self.plots else 3)
+        self.plots.append(plot)
 
 
 class ChartView(QWidget):
@@ -82,8 +90,6 @@ class ChartView(QWidget):
         layout.setSpacing(3)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.sharing = Sharing(self, "figure", lambda: self.chart)
-        self._later = QTimer(self, singleShot=True, interval=10)
-        self._later.timeout.connect(self._add_panel)
 
     @property
     def plots(self) -> list[PanelPlot]:
@@ -103,31 +109,17 @@ class ChartView(QWidget):
         self.setAccessibleName(chart.title)
         self.setAccessibleDescription(chart.caption)
         self._legend.draw(chart.legend.values() if chart.shares_legend else ())
-        if chart.panels and not self._stacks:
-            self._add_panel()
-        else:
-            self._draw_panels(0)
+        take_turns(self, self._draw_panels(chart))
 
-    @property
-    def drawing(self) -> bool:
-        return self._later.isActive()
-
-    def _draw_panels(self, first: int) -> None:
-        assert self.chart is not None
-        stacks, shared = self.chart.stacks, self.chart.shares_legend
-        self._place(min(len(stacks), len(self._stacks)), 1 if self._narrow else self.chart.columns)
-        for stack, panels in zip(self._stacks[first:], stacks[first:], strict=False):
-            stack.draw([one._replace(x_label="") for one in panels] if self._narrow else panels, not shared)
-        if len(self._stacks) >= len(stacks):
-            self._later.stop()
-        elif not self.drawing:
-            self._later.start()
-
-    def _add_panel(self) -> None:
-        """A plot is slow to make, so those that are lacking come one at a time, and the window answers."""
-        self._stacks.append(new := _Stack(self._height))
-        new.picked.connect(self._picked)
-        self._draw_panels(len(self._stacks) - 1)
+    def _draw_panels(self, chart: Chart) -> Steps:
+        stacks = chart.stacks
+        while len(self._stacks) < len(stacks):
+            self._stacks.append(new := _Stack(self._height))
+            new.picked.connect(self._picked)
+        self._place(len(stacks), 1 if self._narrow else chart.columns)
+        for stack, panels in zip(self._stacks, stacks, strict=False):
+            shown = [one._replace(x_label="") for one in panels] if self._narrow else panels
+            yield from stack.draw(shown, not chart.shares_legend)
 
     def _place(self, count: int, columns: int) -> None:
         if (count, columns) == self._placed:

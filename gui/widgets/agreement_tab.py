@@ -24,7 +24,8 @@ class AgreementTab(QWidget):
         layout.setContentsMargins(0, 8, 4, 0)
         layout.setSpacing(10)
 
-    def lacks(self, results: Agreement) -> str:
+    @staticmethod
+    def lacks(results: Agreement) -> str:
         """Why there is nothing to show, if so."""
         return "" if results.pairs else "This needs two readings."
 

@@ -21,7 +21,8 @@ _NO_PATHOLOGY = "This needs the pathology. Import it into the project, or choose
 
 
 class _Compared(AgreementTab):
-    def lacks(self, results: Agreement) -> str:
+    @staticmethod
+    def lacks(results: Agreement) -> str:
         if not results.answers.verified.any():
             return _NO_PATHOLOGY
         enough = results.pairs and len(results.diagnosed) > 1
@@ -45,7 +46,8 @@ class RocTab(AgreementTab):
         self.lay_out(row(self.whose, None), self.plot, self._crowded, self.table, grow=self.plot)
         self.plot.picked.connect(self._on_curve)
 
-    def lacks(self, results: Agreement) -> str:
+    @staticmethod
+    def lacks(results: Agreement) -> str:
         return "" if results.answers.verified.any() else _NO_PATHOLOGY
 
     def draw(self) -> None:

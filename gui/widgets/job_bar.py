@@ -26,7 +26,7 @@ class JobBar(QWidget):
 
     def _reset(self) -> None:
         self.text.clear()
-        self._bar.setRange(0, 0)
+        self._move(0, 0)
         self.setVisible(self._jobs.running)
 
     def _show(self, progress: Progress, seconds: float) -> None:
@@ -35,5 +35,10 @@ class JobBar(QWidget):
         if done and seconds > 0.5:
             text += f", {tqdm.format_interval(seconds * (total - done) / done + 0.99)} left"
         self.text.setText(text)
+        self._move(done, total)
+
+    def _move(self, done: int, total: int) -> None:
+        self._bar.setUpdatesEnabled(False)  # Or it paints at once, and with it all that waits to be painted.
         self._bar.setRange(0, total)
         self._bar.setValue(done)
+        self._bar.setUpdatesEnabled(True)

@@ -121,7 +121,8 @@ class GroupsTab(AgreementTab):
         self.consensus, self.unanswered = ClickTable(self._in_consensus), HeatMap(self._in_unanswered)
         self.lay_out(self.unanswered, self.consensus, None)
 
-    def lacks(self, results: Agreement) -> str:
+    @staticmethod
+    def lacks(results: Agreement) -> str:
         return ""
 
     def draw(self) -> None:
@@ -146,7 +147,8 @@ class CohortTab(AgreementTab):
         self.table = ClickTable(self._in_cell)
         self.lay_out(self.table, None)
 
-    def lacks(self, results: Agreement) -> str:
+    @staticmethod
+    def lacks(results: Agreement) -> str:
         return ""
 
     def draw(self) -> None:

@@ -3,19 +3,20 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from sonocadx.engine.reports import figures
 from sonocadx.engine.reports import repeatability as tables
 from sonocadx.gui.plots.base import Shown
 from sonocadx.gui.plots.chart import ChartView
-from sonocadx.gui.widgets.parts import column, label, panel, scrolling, show_text
+from sonocadx.gui.widgets.lazy_tabs import LazyTabs
+from sonocadx.gui.widgets.parts import column, label, show_text
 from sonocadx.gui.widgets.ranking import Ranking
 from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.widgets.text_table import TextTableView
 
 
-class ResultTabs(QTabWidget):
+class ResultTabs(LazyTabs):
     case_clicked = Signal(int)
 
     def __init__(self) -> None:
@@ -41,11 +42,14 @@ class ResultTabs(QTabWidget):
     def _add(
         self, title: str, draw: Callable[[Shown], None], grow: QWidget | None, *parts: QWidget | None
     ) -> None:
-        layout = column(*parts, grow=grow)
-        layout.setContentsMargins(0, 8, 0, 0)
-        layout.setSpacing(10)
+        def lay_out() -> QLayout:
+            layout = column(*parts, grow=grow)
+            layout.setContentsMargins(0, 8, 0, 0)
+            layout.setSpacing(10)
+            return layout
+
         self._drawers.append(draw)
-        self.addTab(scrolling(panel(layout)), title)
+        self.add(title, lay_out)
 
     def draw(self, shown: Shown) -> None:
         self._shown = shown

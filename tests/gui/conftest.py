@@ -7,6 +7,7 @@ from sonocadx.engine import log
 from sonocadx.engine.storage import answers_folder
 from sonocadx.gui import preferences
 from sonocadx.gui.app import open_window
+from sonocadx.gui.turns import drawing
 
 
 class Desk:
@@ -45,7 +46,7 @@ class Desk:
         def idle():
             workspace, room = self.window.workspace, self.window.reader_mode
             lanes = [one.lane for one in (workspace and workspace.session, room) if one]
-            return not self.window.jobs.running and not any(lane.waiting for lane in lanes)
+            return not (self.window.jobs.running or drawing() or any(lane.waiting for lane in lanes))
 
         self._qtbot.waitUntil(idle, timeout=240_000)
         self.application.processEvents()

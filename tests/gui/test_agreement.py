@@ -19,8 +19,12 @@ class User:
         self.click(self.page.start)
         return self.page.results
 
+    @property
+    def titles(self):
+        return [self.page.tabs.tabText(place) for place in range(self.page.tabs.count())]
+
     def tab(self, title):
-        self.page.tabs.setCurrentIndex(list(self.page.views).index(title))
+        self.page.tabs.setCurrentIndex(self.titles.index(title))
         self._desk.settle()
         return self.page.views[title]
 
@@ -34,7 +38,6 @@ class User:
         return index.data()
 
     def point(self, chart, key):
-        self._qtbot.waitUntil(lambda: not chart.drawing)
         self._desk.settle()
         plot = chart.plots[0]
         spots = {
@@ -95,7 +98,7 @@ def test_tables_with_parts_missing_and_a_faulty_one(user, reference, tmp_path):
     user.run(ratings)
     assert user.cell(user.tab("κ").map.view, 0, 3) == "undefined"
     assert user.reads("always gave the same one answer")
-    for title in page.views:
+    for title in user.titles:
         user.tab(title)
         assert user.reads("needs the pathology") == (title in ("ROC", "Probabilities", "Retraining", "Flips"))
 

@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
 from sonocadx.engine.workflows import bootstrap
+from sonocadx.gui.turns import drawing
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -56,7 +57,7 @@ def test_a_click_on_a_plot_opens_the_case(desk, page, run, qtbot, tab):
     page.tabs.setCurrentIndex(tab)
     desk.settle()
     chart = page.tabs.sigma if tab == 2 else page.tabs.profile
-    qtbot.waitUntil(lambda: not chart.drawing)
+    qtbot.waitUntil(lambda: not drawing())
     desk.settle()
     plot = chart.plots[3 if tab == 2 else 2]
     dots = next(one for one in plot.panel.series if one.label == "Benign")
@@ -66,7 +67,7 @@ def test_a_click_on_a_plot_opens_the_case(desk, page, run, qtbot, tab):
     desk.settle()
     assert page.case_panel.viewer.display.view.lesion == page.results.run.table.cases[case]
     assert page.case_panel.viewer.display.outline
-    qtbot.waitUntil(lambda: not page.case_panel.figure.drawing)
+    qtbot.waitUntil(lambda: not drawing())
     heights = page.case_panel.figure.plots[0].plotItem.items[0].opts["height"]
     assert sum(heights) == page.results.protocols[0].classifiers["lda"].tests[case]
 

@@ -1,6 +1,8 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from sonocadx.gui.turns import drawing
+
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -16,7 +18,7 @@ def run(desk, page, qtbot):
     qtbot.mouseClick(page.start, LEFT)
     desk.settle()
     desk.settle()
-    qtbot.waitUntil(lambda: not page.view.drawing)
+    qtbot.waitUntil(lambda: not drawing())
 
 
 def test_the_answer_is_the_commands_and_is_there_next_time(desk, page, qtbot, cli, small_demo):

@@ -14,6 +14,7 @@ from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series
 from sonocadx.engine.reports.text import TextTable
 from sonocadx.engine.workflows.gathering import gather
 from sonocadx.gui.plots.chart import ChartView
+from sonocadx.gui.turns import drawing
 from sonocadx.gui.widgets.parts import column, panel
 from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.widgets.text_table import TextTableView
@@ -51,7 +52,7 @@ def test_the_window_the_json_and_the_report_agree(desk, qtbot, cli, small_demo, 
     assert reported("632")[0][2:4] == [as_text(one["auc"], 3) for one in protocol["classifiers"].values()]
 
     analyse.tabs.setCurrentIndex(3)
-    qtbot.waitUntil(lambda: not analyse.tabs.profile.drawing)
+    qtbot.waitUntil(lambda: not drawing())
     figures = compose(finish(gather(workspace.session.project, None, 1))).figures
     chart = next(one.content for one in figures if one.content.title == "Repeatability profile")
     lda, place = protocol["classifiers"]["lda"], [one.label for one in chart.panels[0].series].index("Benign")
@@ -67,7 +68,7 @@ def test_the_window_the_json_and_the_report_agree(desk, qtbot, cli, small_demo, 
     desk.settle()
     qtbot.mouseClick(observers.start, LEFT)
     desk.settle()
-    observers.tabs.setCurrentIndex(list(observers.views).index("Time"))
+    observers.tabs.setCurrentIndex(2)
     assert plain(observers.views["Time"].table.model.rows) == reported("overall-kappa")
     in_json = [as_text(pair["kappa"]["overall"], 2) for pair in agreement["pairs"]]
     assert [row[3] for row in reported("overall-kappa")] == in_json

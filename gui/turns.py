@@ -1,0 +1,38 @@
+"""Spreads drawing over turns of the event loop, so that the window paints and answers between the steps."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QObject, QTimer
+from shiboken6 import isValid
+
+Steps = Iterator[None]
+
+_PAUSE_MS = 3
+_waiting: dict[QObject, Steps] = {}
+
+
+def take_turns(owner: QObject, steps: Steps) -> None:
+    """Drops what is left of the owner's earlier steps."""
+    if not _waiting:
+        _step_soon()
+    _waiting[owner] = steps
+
+
+def drawing() -> bool:
+    return bool(_waiting)
+
+
+def _step_soon() -> None:
+    """The first pause goes on painting the last step, and the second leaves room for input."""
+    QTimer.singleShot(_PAUSE_MS, lambda: QTimer.singleShot(_PAUSE_MS, _step))
+
+
+def _step() -> None:
+    owner, steps = next(iter(_waiting.items()))
+    try:
+        # A generator that raised is finished at its next turn.
+        if (not isValid(owner) or next(steps, True)) and _waiting[owner] is steps:
+            del _waiting[owner]
+    finally:
+        if _waiting:
+            _step_soon()
