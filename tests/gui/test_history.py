@@ -47,6 +47,10 @@ def confirm(desk):
     desk.settle()
 
 
+def full(_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
 def kinds(page):
     return [page.model.text(row, 3) for row in range(page.model.size)]
 
@@ -93,9 +97,6 @@ def test_a_second_restore_is_offered_a_new_name(desk, study, tmp_path):
 
 @pytest.mark.parametrize("fault", ["full", "gone"])
 def test_a_mark_that_cannot_be_saved_stays_on_screen(desk, study, click, monkeypatch, tmp_path, fault):
-    def full(_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
     page = desk.open(study).page("annotate")
     with monkeypatch.context() as patch:
         if fault == "full":
@@ -113,6 +114,19 @@ def test_a_mark_that_cannot_be_saved_stays_on_screen(desk, study, click, monkeyp
     assert not page.unsaved.isVisible()
     with closing(Project(study)) as other:
         assert other.mark(other.study.views[0]).centre == pytest.approx(CENTRE, abs=0.5)
+
+
+def test_closing_asks_before_an_unsaved_mark_is_lost(desk, study, click, monkeypatch):
+    page = desk.open(study).page("annotate")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        click(page)
+    for answer, stays in (("Cancel", True), ("Discard", False)):
+        assert not desk.window.close()
+        (box,) = desk.messages()
+        assert "1 mark could not be saved" in box.text()
+        next(one for one in box.buttons() if answer in one.text()).click()
+        assert desk.window.isVisible() == stays
 
 
 def test_a_second_window_says_who_has_the_project(desk, study, click):

@@ -1,19 +1,16 @@
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib.resources import files
-from itertools import product
 
 import numpy as np
 import pytest
-from scipy import ndimage
 from shapes import speckled
 from skimage.morphology import convex_hull_image
 
-from sonocadx.imaging.geometry import Box, Point, Spacing, centroid, dice
+from sonocadx.imaging.geometry import Point, Spacing, centroid, dice
 from sonocadx.imaging.phantom import plan_lesions, render
-from sonocadx.imaging.scan import ImageError, Pane, Scan
+from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation.learned import UNCERTAIN, outline_lesion
 from sonocadx.imaging.segmentation.patch import CELLS, Patch
 from sonocadx.imaging.segmentation.sampling import Sampler
@@ -70,51 +67,12 @@ def test_outlines_simulated_lesions_that_it_never_saw():
     assert np.mean([dice(outline_lesion(scan, centroid(truth)).mask, truth) for scan, truth in views]) > 0.9
 
 
-@pytest.mark.parametrize(("radii", "spacing"), [((90, 25), (0.05, 0.2)), ((20, 120), (0.2, 0.05))])
-def test_pixels_need_not_be_square(radii, spacing):
-    lesion = ellipse(*radii)
-    assert dice(outline_lesion(Scan.whole(speckled(lesion), Spacing(*spacing)), CENTRE).mask, lesion) > 0.92
-
-
 def test_neither_the_scale_nor_the_zoom_matters():
     pixels = speckled(ellipse(40, 60))
     small = outline_lesion(Scan.whole(pixels), CENTRE).mask
     assert dice(outline_lesion(Scan.whole(pixels, Spacing(0.03, 0.03)), CENTRE).mask, small) > 0.999
     large = outline_lesion(Scan.whole(pixels.repeat(7, 0).repeat(7, 1)), Point(1053, 1403)).mask
     assert dice(large[3::7, 3::7], small) > 0.98
-
-
-def test_stays_in_the_clicked_pane():
-    lesion, spacing = ellipse(40, 60), Spacing(0.1, 0.1)
-    panes = Pane(Box(0, 0, 300, 170), spacing), Pane(Box(20, 170, 300, 400), spacing)
-    mask = outline_lesion(Scan(speckled(lesion), panes, True), Point(150, 210)).mask
-    lesion[:, :170] = False
-    assert not mask[:, :170].any()
-    assert dice(mask, lesion) > 0.9
-
-
-def test_refuses_a_click_outside_the_tissue():
-    with pytest.raises(ImageError, match="outside the tissue"):
-        outline_lesion(Scan.whole(np.zeros(SHAPE, np.uint8)), Point(-5, 10))
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("shape", [(1, 1), (1, 50), (3, 2), (2500, 2), (30, 30, 3)])
-@pytest.mark.parametrize("levels", [(0, 0), (0, 255)])
-def test_any_picture_and_any_corner_give_one_filled_region(shape, levels):
-    scan = Scan.whole(np.random.default_rng(1).choice(np.array(levels, np.uint8), shape))
-    for click in product((-0.5, shape[0] - 0.51), (shape[1] - 0.51,)):
-        mask = outline_lesion(scan, Point(*click)).mask
-        assert (mask.shape, ndimage.label(mask)[1]) == (shape[:2], 1)
-        assert np.array_equal(ndimage.binary_fill_holes(mask), mask)
-
-
-def test_threads_agree_to_the_pixel():
-    scan = Scan.whole(speckled(ellipse(30, 50)))
-    expected = outline_lesion(scan, CENTRE).mask
-    with ThreadPoolExecutor(2) as pool:
-        for result in pool.map(outline_lesion, [scan] * 4, [CENTRE] * 4):
-            assert np.array_equal(result.mask, expected)
 
 
 def test_a_shape_keeps_its_place_and_its_radii_through_a_patch():

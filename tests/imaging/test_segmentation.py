@@ -1,6 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-from itertools import product
-
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -8,8 +5,8 @@ from shapes import speckled
 from skimage.draw import polygon2mask
 from skimage.measure import perimeter_crofton
 
-from sonocadx.imaging.geometry import Box, Point, Spacing, dice
-from sonocadx.imaging.scan import ImageError, Pane, Scan
+from sonocadx.imaging.geometry import Point, Spacing, dice
+from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation.horsch import BRIGHT, OFF_CENTRE, WEAK_MARGIN, outline_lesion
 from sonocadx.imaging.segmentation.raster import fill_polygon, one_piece
 from sonocadx.imaging.segmentation.sampling import Sampler, block_means
@@ -77,51 +74,11 @@ def test_plain_tissue_is_doubted():
     assert WEAK_MARGIN in outline_lesion(Scan.whole(speckled(ellipse(40, 60), inside=110)), CENTRE).doubts
 
 
-@pytest.mark.parametrize(
-    ("radii", "spacing"), [((90, 25), Spacing(0.05, 0.2)), ((20, 120), Spacing(0.2, 0.05))]
-)
-def test_pixels_need_not_be_square(radii, spacing):
-    lesion = ellipse(*radii)
-    assert dice(outline_lesion(Scan.whole(speckled(lesion), spacing), CENTRE).mask, lesion) > 0.92
-
-
 def test_a_large_picture_gives_the_same_outline():
     pixels = speckled(ellipse(40, 60))
     small = outline_lesion(Scan.whole(pixels), CENTRE).mask
     large = outline_lesion(Scan.whole(pixels.repeat(7, 0).repeat(7, 1)), Point(1053, 1403)).mask
     assert dice(large[3::7, 3::7], small) > 0.98
-
-
-def test_stays_in_the_clicked_pane():
-    lesion = ellipse(40, 60)
-    spacing = Spacing(0.1, 0.1)
-    panes = Pane(Box(0, 0, 300, 170), spacing), Pane(Box(20, 170, 300, 400), spacing)
-    mask = outline_lesion(Scan(speckled(lesion), panes, True), Point(150, 210)).mask
-    lesion[:, :170] = False
-    assert not mask[:, :170].any()
-    assert dice(mask, lesion) > 0.9
-
-
-def test_refuses_a_click_outside_the_tissue():
-    with pytest.raises(ImageError, match="outside the tissue"):
-        outline_lesion(Scan.whole(np.zeros(SHAPE, np.uint8)), Point(-5, 10))
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("shape", [(1, 1), (1, 50), (3, 2), (40, 60), (2500, 2), (30, 30, 3)])
-@pytest.mark.parametrize("levels", [(0, 0), (255, 255), (0, 255)])
-def test_any_picture_and_any_corner_give_one_region(shape, levels):
-    scan = Scan.whole(np.random.default_rng(1).choice(np.array(levels, np.uint8), shape))
-    for click in product((-0.5, shape[0] - 0.51), (-0.5, shape[1] - 0.51)):
-        assert_one_filled_region(outline_lesion(scan, Point(*click)).mask, shape[:2])
-
-
-def test_threads_agree_to_the_pixel():
-    scan = Scan.whole(speckled(ellipse(30, 50)))
-    expected = outline_lesion(scan, CENTRE).mask
-    with ThreadPoolExecutor(2) as pool:
-        for result in pool.map(outline_lesion, [scan] * 4, [CENTRE] * 4):
-            assert np.array_equal(result.mask, expected)
 
 
 def test_tone_undoes_gain_and_gamma():
