@@ -13,8 +13,8 @@ from sonocadx.imaging.features.sets import FEATURE_SETS, FEATURES
 _OUTLINES = {
     Method.HORSCH: "automatically, by a radial-gradient method after Horsch et al. (2001)",
     Method.LEARNED: (
-        "automatically, by a U-Net (Ronneberger et al. 2015), trained on simulated scans and "
-        "on the BrEaST data set (Pawłowska et al. 2024), whose own lesions it has therefore seen"
+        "automatically, by a U-Net (Ronneberger et al. 2015), trained from ImageNet weights on simulated "
+        "scans and on the BrEaST data set (Pawłowska et al. 2024), whose own lesions it has therefore seen"
     ),
     Method.HAND: "by hand",
     Method.REFERENCE: "by the masks that were imported with them",
