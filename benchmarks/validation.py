@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 TESTS = Path(__file__).parents[1] / "tests"
+sys.path.append(str(TESTS))
 COMPARISONS = (
     "engine/test_agreement_reference.py",
     "engine/test_classifiers.py",
@@ -49,9 +50,20 @@ class Recorder:
         )
 
 
+def print_networks() -> None:
+    import plain_bnn
+
+    for name, iterations in (("features_small.csv", 80), ("features_large.csv", 300)):
+        (auc, sigma), (plain_auc, plain_sigma) = plain_bnn.both(TESTS / "reference" / name, iterations)
+        print(
+            f"BNN against the plain one, {name}: AUC {auc - plain_auc:+.4f}, σ {sigma / plain_sigma - 1:+.1%}"
+        )
+
+
 if __name__ == "__main__":
     recorder = Recorder()
     status = pytest.main(["--quiet", *(str(TESTS / name) for name in COMPARISONS), *sys.argv[1:]], [recorder])
     for name, gap in recorder.greatest.items():
         print(f"{gap:8.0e}  {name}")
+    print_networks()
     sys.exit(status)

@@ -3,6 +3,13 @@
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+
+from sonocadx.engine.classifiers.bnn import Bnn
+from sonocadx.engine.stats.resampling import iteration_keys
+from sonocadx.engine.study.runs import Protocol, Settings
+from sonocadx.engine.tables.features import read_features
+from sonocadx.engine.workflows.bootstrap import Bootstrap
 
 
 def forward(weights, inputs):
@@ -46,3 +53,20 @@ def case_outputs(table, counts, weights):
         if abs(alpha - previous) < 0.05 * previous or alpha > 1e6:
             break
     return np.add.reduceat(expit(forward(weights, everything)[1]), table.starts[:-1]) / np.diff(table.starts)
+
+
+def both(path, iterations):
+    """The test AUC and mean σ of the fast network, and of this one from the same draws and starts."""
+    table = read_features(path)
+    protocol, net, keys = (
+        Protocol(len(table.cases), iterations),
+        Bnn(table),
+        iteration_keys("starts", iterations),
+    )
+    counts = Bootstrap(table, Settings(protocols=(protocol,))).draw(protocol, slice(0, iterations))
+    plain = [case_outputs(table, *pair) for pair in zip(counts, net.initial_weights(keys), strict=True)]
+    for outputs in (net.outputs(counts, keys), plain):
+        aucs = [
+            roc_auc_score(table.malignant[c == 0], o[c == 0]) for c, o in zip(counts, outputs, strict=True)
+        ]
+        yield np.mean(aucs), np.nanstd(np.where(counts == 0, outputs, np.nan), axis=0, ddof=1).mean()

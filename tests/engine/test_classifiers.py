@@ -16,9 +16,7 @@ from sonocadx.engine.lanes import SINGLES, load, store
 from sonocadx.engine.stats.resampling import iteration_keys
 from sonocadx.engine.study.features import FeatureTable, Measured
 from sonocadx.engine.study.records import Pathology
-from sonocadx.engine.study.runs import Protocol, Settings
 from sonocadx.engine.tables.features import read_features
-from sonocadx.engine.workflows.bootstrap import Bootstrap
 
 KEY = iteration_keys("test", 1)
 
@@ -123,23 +121,7 @@ def test_a_fit_does_not_depend_on_its_place_in_a_batch(model):
 
 
 def test_the_network_gives_the_auc_and_sigma_of_a_plain_converged_one(reference):
-    table, protocol = read_features(reference / "features_small.csv"), Protocol(120, 80)
-    counts = Bootstrap(table, Settings(protocols=(protocol,))).draw(protocol, slice(0, 80))
-    net, keys = bnn.Bnn(table), iteration_keys("starts", 80)
-    plain = [
-        plain_bnn.case_outputs(table, *pair) for pair in zip(counts, net.initial_weights(keys), strict=True)
-    ]
-
-    def auc_and_sigma(outputs):
-        aucs = [
-            roc_auc_score(table.malignant[c == 0], o[c == 0]) for c, o in zip(counts, outputs, strict=True)
-        ]
-        return np.mean(aucs), np.nanstd(np.where(counts == 0, outputs, np.nan), axis=0, ddof=1).mean()
-
-    (auc, sigma), (plain_auc, plain_sigma) = (
-        auc_and_sigma(net.outputs(counts, keys)),
-        auc_and_sigma(plain),
-    )
+    (auc, sigma), (plain_auc, plain_sigma) = plain_bnn.both(reference / "features_small.csv", 80)
     assert auc == pytest.approx(plain_auc, abs=0.005)
     assert sigma == pytest.approx(plain_sigma, rel=0.05)
 

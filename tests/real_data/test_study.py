@@ -4,6 +4,7 @@ def test_the_repeatability_study_on_real_lesions(cli, breast_usg, tmp_path):
     assert [imported[key] for key in ("lesions", "malignant", "benign", "views")] == [252, 98, 154, 252]
     assert sum("_other" in one["path"] for one in imported["skipped"]) == 14
     assert sum("normal" in one["reason"] for one in imported["skipped"]) == 4
+    cli.text("features", study, "--method", "horsch")  # The paper's method. The network has seen these scans.
     protocols = cli.json("repeatability", study)["protocols"]
     assert "uncalibrated" not in cli.err
     assert "calipers" not in cli.err
