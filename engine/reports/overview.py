@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sonocadx.engine.errors import DamagedError
+from sonocadx.engine.jobs import Job
 from sonocadx.engine.reports.board import read_board
 from sonocadx.engine.storage.analysis_file import analysis_ids, kind_of
 from sonocadx.engine.storage.project import Project
@@ -12,6 +13,9 @@ from sonocadx.engine.study.marks import Status
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.wording import count_of
 from sonocadx.engine.workflows.readings import project_ratings
+
+_PAGE_OF = {"repeatability": "analyse", "plan": "planner", "validation": "opinion"}
+"""For the kinds of result whose page has another name."""
 
 
 class Step(NamedTuple):
@@ -24,8 +28,12 @@ class Step(NamedTuple):
 class Overview(NamedTuple):
     steps: dict[str, Step]
     """By page, in the order of the work."""
-    next: str
-    """The page to go to."""
+
+    @property
+    def next(self) -> str:
+        """The page to go to. Damage comes before all else."""
+        pages = ["history"] if "history" in self.steps else self.steps
+        return next(page for page in pages if self.steps[page].advice)
 
 
 def overview(project: Project) -> Overview:
@@ -38,9 +46,16 @@ def overview(project: Project) -> Overview:
     if project.damaged:
         damaged = f"{count_of(len(project.damaged), 'file')} damaged."
         steps["history"] = Step(damaged, advice="See which files are damaged, and restore them.")
-    return Overview(
-        steps, "history" if project.damaged else next(page for page in steps if steps[page].advice)
-    )
+    return Overview(steps)
+
+
+def with_staleness(found: Overview, project: Project) -> Job[Overview]:
+    """Slower than the rest, since it compares each latest result with the project."""
+    from sonocadx.engine.workflows.stored_results import stored_results
+
+    stale = Step("The latest result is stale.", advice="Run again the analysis whose inputs have changed.")
+    latest = yield from stored_results(project, only_latest=True)
+    return Overview(found.steps | {_PAGE_OF.get(one.kind, one.kind): stale for one in latest if one.stale})
 
 
 def _intake(project: Project) -> Step:

@@ -25,9 +25,12 @@ class Stored(NamedTuple):
     """Why it, or what it was made from, cannot be read."""
 
 
-def stored_results(project: Project) -> Job[list[Stored]]:
-    """The newest first."""
+def stored_results(project: Project, only_latest: bool = False) -> Job[list[Stored]]:
+    """The newest first. With `only_latest`, one of each kind."""
     kinds, found = _kinds(project), []
+    if only_latest:
+        latest = {kind: id_ for id_, kind in reversed(kinds.items())}
+        kinds = {id_: kind for id_, kind in kinds.items() if id_ == latest[kind]}
     for done, (id_, kind) in enumerate(kinds.items()):
         yield Progress("Comparing with the project", done, len(kinds))
         try:

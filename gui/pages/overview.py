@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
-from sonocadx.engine.reports.overview import Overview, Step, overview
+from sonocadx.engine.reports.overview import Overview, Step, overview, with_staleness
 from sonocadx.gui import theme
 from sonocadx.gui.pages.workspace import PAGES
 from sonocadx.gui.session import Session
@@ -62,7 +62,14 @@ class OverviewPage(QWidget):
 
     def _refresh(self) -> None:
         if self.isVisible():
-            self._session.lane.call(partial(overview, self._session.project), self._draw, self._session.fail)
+            self._session.lane.call(partial(overview, self._session.project), self._found, self._session.fail)
+
+    def _found(self, found: Overview) -> None:
+        session = self._session
+        self._draw(found)
+        if self.isVisible() and not session.jobs.running:
+            job = with_staleness(found, session.project)
+            session.jobs.start(job, self._draw, session.fail, gives_way=True)
 
     def _draw(self, found: Overview) -> None:
         self._next = found.next

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMessageBox
 from sonocadx.engine.jobs import Progress
 from sonocadx.engine.log import log_path
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.records import Pathology
 from sonocadx.gui import theme
 from sonocadx.gui.app import catch_errors
 from sonocadx.gui.widgets.reference_dialog import ReferenceDialog
@@ -33,6 +34,22 @@ def test_the_overview_leads_to_the_next_step(desk, qtbot, small_demo, cli):
     assert page.advice.text() == "Next step. Click the lesion's centre in 1 unmarked view."
     qtbot.mouseClick(page.go, LEFT)
     assert desk.window.workspace.current == "annotate"
+
+
+def test_the_overview_says_which_latest_results_are_stale(desk, small_demo, cli):
+    for command in (["repeatability", "--classifiers=lda", "--protocol=30:20"], ["agreement"], ["mrmc"]):
+        cli.text(*command, small_demo)
+    with closing(Project(small_demo)) as project:
+        name, truth = next(iter(project.truth.items()))
+        other = Pathology.BENIGN if truth.pathology is Pathology.MALIGNANT else Pathology.MALIGNANT
+        project.commit(project.study, {**project.truth, name: truth._replace(pathology=other)})
+    cli.text("mrmc", small_demo)
+    page = overview_of(desk, small_demo)
+    assert [name for name, card in page.cards.items() if "stale" in card.state.text()] == [
+        "analyse",
+        "agreement",
+    ]
+    assert page.cards["aided"].state.text() == "2 results stored."
 
 
 def test_the_overview_leads_to_a_damaged_file_first(desk, small_demo):
