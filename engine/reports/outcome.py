@@ -16,6 +16,7 @@ class Input(StrEnum):
     PATHOLOGY = "pathology"
     AGE = "age"
     READINGS = "readings"
+    AIDED = "aided readings"
 
 
 class Outcome(NamedTuple):

@@ -34,7 +34,7 @@ class Settings:
 
 
 def inputs(settings: Settings) -> tuple[Input, ...]:
-    return Input.READINGS, Input.PATHOLOGY
+    return Input.AIDED, Input.PATHOLOGY
 
 
 def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = None) -> Job[Outcome]:

@@ -1,7 +1,8 @@
 """Whether a result's inputs have changed since it was made, and which."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import View
 from sonocadx.engine.study.runs import Run
+from sonocadx.engine.study.sessions import TEACHING
 from sonocadx.engine.wording import count_of, some
 from sonocadx.engine.workflows.readings import lesion_names
 
@@ -103,11 +105,13 @@ def _age(project: Project) -> Mapping[str, object]:
     return {name: None if age is None else float(age) for name, age in ages.items()}
 
 
-def _readings(project: Project) -> Mapping[str, object]:
+def _readings(aided: bool, project: Project) -> Mapping[str, object]:
+    """Teaching is in no result."""
     names = lesion_names(project)
     given: dict[str, list[object]] = {name: [] for name in project.study.lesions}
     for session in sorted(read_sessions(project), key=lambda one: (one.reader, one.name, one.imported)):
-        for answer in session.answers:
+        counts = session.aided == aided and (session.imported or session.name != TEACHING)
+        for answer in session.answers if counts else ():
             if lesion := names.get(session.cases[answer.place][0]):
                 choices = sorted((name, sorted(terms)) for name, terms in answer.response.choices.items())
                 clicks = sorted((int(at), *map(float, xy)) for at, xy in answer.response.clicks.items())
@@ -115,9 +119,10 @@ def _readings(project: Project) -> Mapping[str, object]:
     return given
 
 
-_DESCRIBE = {
+_DESCRIBE: dict[Input, Callable[[Project], Mapping[str, object]]] = {
     Input.OUTLINES: _outlines,
     Input.PATHOLOGY: _pathology,
     Input.AGE: _age,
-    Input.READINGS: _readings,
+    Input.READINGS: partial(_readings, False),
+    Input.AIDED: partial(_readings, True),
 }

@@ -46,7 +46,7 @@ _DRAWN = 3
 
 
 def inputs(settings: Settings) -> tuple[Input, ...]:
-    return Input.OUTLINES, Input.PATHOLOGY, Input.READINGS
+    return Input.OUTLINES, Input.PATHOLOGY, Input.READINGS, Input.AIDED
 
 
 def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = None) -> Job[Outcome]:

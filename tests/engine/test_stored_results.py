@@ -6,6 +6,7 @@ import pytest
 from sonocadx.engine.storage.observer_files import read_sessions, write_session
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.study.sessions import TEACHING
 from sonocadx.engine.workflows.annotate import Annotator
 from sonocadx.imaging.geometry import Point
 
@@ -42,10 +43,19 @@ def test_a_change_makes_stale_just_what_read_it(cli, analysed):
     moved = f"Stale. Since this result was made, the outlines of 1 lesion ({view.lesion}) changed."
     assert reasons(cli, analysed) == {"plan": moved, "repeatability": moved}
 
-    with closing(Project(analysed)) as project:
-        session = next(one for one in read_sessions(project) if one.name == "1" and one.finished)
-        write_session(project, replace(session, answers=session.answers[1:]))
-        unread = project.study.view_by_id[session.cases[session.answers[0].place][0]].lesion
+    def drop_an_answer(name):
+        with closing(Project(analysed)) as project:
+            session = next(one for one in read_sessions(project) if one.name == name and one.finished)
+            write_session(project, replace(session, answers=session.answers[1:]))
+            return project.study.view_by_id[session.cases[session.answers[0].place][0]].lesion
+
+    drop_an_answer(TEACHING)
+    assert set(reasons(cli, analysed)) == {"plan", "repeatability"}
+    unread = drop_an_answer("aided-1")
+    stale = reasons(cli, analysed)
+    assert set(stale) == {"plan", "repeatability", "aided"}
+    assert f"the aided readings of 1 lesion ({unread}) changed" in stale["aided"]
+    unread = drop_an_answer("1")
     assert f"the readings of 1 lesion ({unread}) changed" in reasons(cli, analysed)["agreement"]
 
 
