@@ -77,9 +77,12 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
         usage="sonocadx [PROJECT|PACKAGE]\n       sonocadx COMMAND ...",
         description=f"Repeatability studies for breast ultrasound. With no command, the window. {NOTICE}",
     )
-    parser.add_argument("--version", action="version", version=f"sonocadx {version('sonocadx')}")
+    if chosen not in COMMANDS:
+        parser.add_argument("--version", action="version", version=f"sonocadx {version('sonocadx')}")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", prog="sonocadx", required=True)
-    for name, (_, summary) in COMMANDS.items():
+    # Describing every command would add a tenth to the quickest ones.
+    for name in [chosen] if chosen in COMMANDS else COMMANDS:
+        summary = COMMANDS[name][1]
         # An abbreviation that works today would break when a flag is added.
         command = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name == chosen:
