@@ -3,6 +3,8 @@
 import errno
 from pathlib import Path
 
+MISSING = "the file is missing"
+
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message names the file, row and cause."""
@@ -11,12 +13,12 @@ class InputError(ValueError):
 class DamagedError(InputError):
     """A stored file is not as it was written, or is gone."""
 
-    def __init__(self, path: Path, reason: str) -> None:
-        super().__init__(path, reason)
-        self.path, self.reason = path, reason
+    def __init__(self, path: Path, reason: str, advice: str = "Restore it from a backup.") -> None:
+        super().__init__(path, reason, advice)
+        self.path, self.reason, self._advice = path, reason, advice
 
     def __str__(self) -> str:
-        return f"{self.path}: {self.reason}. Restore it from a backup."
+        return f"{self.path}: {self.reason}. {self._advice}"
 
 
 # What the window and the command line show as a message. Anything else is a defect of ours.

@@ -1,35 +1,36 @@
 """The files of a project: who may write them, which are damaged, and the history of their changes."""
 
 import errno
+import logging
 import re
 import threading
 import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from sonocadx.engine.errors import DamagedError, InputError
+from sonocadx.engine.errors import MISSING, DamagedError, InputError
 from sonocadx.engine.storage.atomic import PARTIAL_SUFFIX, move_file
 from sonocadx.engine.storage.hdf5 import Tree, read_tree, write_tree
 from sonocadx.engine.storage.lock import WriterLock
-from sonocadx.engine.storage.migration import FORMAT_VERSION, read_study, refuse_if_newer, upgrade
+from sonocadx.engine.storage.migration import FORMAT_VERSION, read_study, upgrade
+from sonocadx.engine.storage.spare import MENDING, SPARE, STUDY, copy_to_spare, study_damage
 from sonocadx.engine.storage.trail import ANCHOR, Anchor, Trail
 from sonocadx.engine.study.history import LOSS, NEW_FILE, Entry, Event
 from sonocadx.engine.study.records import Stamp
 
 GIVEN_UP = "given-up"
-MISSING = "the file is missing"
 _OURS = re.compile(r"[0-9a-f][\w.-]*\.h5")  # Not the copies that a sync program leaves.
 
 
 def is_project(path: Path) -> bool:
-    return (path / "study.h5").is_file()
+    return (path / STUDY).is_file() or (path / SPARE).is_file()
 
 
 def require_project(path: Path) -> None:
     if is_project(path):
         return
     if (path / "history").is_dir() and (path / "images").is_dir():
-        raise DamagedError(path / "study.h5", MISSING)
+        raise DamagedError(path / STUDY, MISSING)
     raise InputError(f"{path}: {'this is not a' if path.exists() else 'there is no such'} project.")
 
 
@@ -46,12 +47,14 @@ class ProjectFolder:
         """What is wrong with each file that was found damaged. Such a file is never overwritten."""
         self.marking = threading.RLock()
         """Hold this to save a change that depends on the one before."""
-        refuse_if_newer(path)  # Before the lock, so that a newer project is refused untouched.
+        if damage := study_damage(path):  # Before the lock, so that a newer project is refused untouched.
+            self.note_damage(STUDY, f"{damage}, so its spare copy was read")
+            logging.getLogger("sonocadx").warning("%s: %s. %s", path / STUDY, self.damaged[STUDY], MENDING)
         self._lock = WriterLock(path)
         self.read_only = self._lock.refusal
         try:
             self._trail = Trail(path, self.note_damage)
-            tree = read_study(path)
+            tree = read_study(path / (SPARE if damage else STUDY))
             self.format_version: int = tree["format_version"]
             self._compare(tree)
             self._load(tree)
@@ -98,16 +101,18 @@ class ProjectFolder:
         with self.marking:
             self.require_writable()
             if set_aside and (self.path / name).exists():
-                (self.path / GIVEN_UP).mkdir(exist_ok=True)
-                kept = f"{name.replace('/', '-')}.{uuid.uuid4().hex[:6]}.damaged"
-                move_file(self.path / name, self.path / GIVEN_UP / kept)
+                move_file(self.path / name, self._place_for_damaged(name))
             self._prepare()
             self._trail.append(self._entries((Event(LOSS, name, f"given up: {reason}"),), name))
             self._forget_damage(name)
 
+    def _place_for_damaged(self, name: str) -> Path:
+        (self.path / GIVEN_UP).mkdir(exist_ok=True)
+        return self.path / GIVEN_UP / f"{name.replace('/', '-')}.{uuid.uuid4().hex[:6]}.damaged"
+
     def require_whole(self, name: str) -> None:
         if name in self.damaged:
-            raise DamagedError(self.path / name, self.damaged[name])
+            raise DamagedError(self.path / name, self.damaged[name], *[MENDING] * (name == STUDY))
 
     def holds(self, name: str) -> bool:
         """Also if it should be there and is missing; `read` then says so."""
@@ -154,6 +159,8 @@ class ProjectFolder:
                 self._trail.append(self._entries(events, name), tree, compress)
             else:
                 write_tree(self.path / name, {**tree, ANCHOR: str(self._trail.last.end)}, compress)
+            if name == STUDY:
+                self._renew_spare()
 
     def record(self, what: str, subject: str, detail: str, author: str = "") -> None:
         """Add to the history something that writes no file of the project. Otherwise, use `write`."""
@@ -164,9 +171,16 @@ class ProjectFolder:
     def _prepare(self) -> None:
         """An older project is upgraded at its first change, so that looking at it changes nothing."""
         self.require_writable()
+        if not (self.path / SPARE).exists():
+            copy_to_spare(self.path)
         if self.format_version < FORMAT_VERSION:
             upgrade(self.path, self._trail, Stamp.now(self.author))
             self.format_version = FORMAT_VERSION
+            self._renew_spare()
+
+    def _renew_spare(self) -> None:
+        with suppress(OSError):  # The change is saved, whether or not there is room for a second copy.
+            copy_to_spare(self.path)
 
     def _entries(self, events: tuple[Event, ...], file: str) -> list[Entry]:
         author, time = Stamp.now(self.author)

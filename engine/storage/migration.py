@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.atomic import replace_file
-from sonocadx.engine.storage.hdf5 import Tree, read_attributes, read_tree, verify_seal
+from sonocadx.engine.storage.hdf5 import Tree, read_tree
 from sonocadx.engine.storage.trail import Trail
 from sonocadx.engine.study.history import NO_VIEW, Entry
 from sonocadx.engine.study.marks import Method
@@ -27,15 +27,10 @@ def require_known(study: Tree, folder: Path) -> None:
         raise InputError(f"{folder}: a newer sonocadx made this project. Update sonocadx to open it.")
 
 
-def refuse_if_newer(folder: Path) -> None:
-    verify_seal(content := (folder / "study.h5").read_bytes(), folder / "study.h5")
-    require_known(read_attributes(content), folder)
-
-
-def read_study(folder: Path) -> Tree:
+def read_study(path: Path) -> Tree:
     """With all that today's format has, whatever its version."""
-    tree = read_tree(folder / "study.h5")
-    require_known(tree, folder)
+    tree = read_tree(path)
+    require_known(tree, path.parent)
     return {"outline_method": Method.HORSCH.value} | tree
 
 
@@ -50,4 +45,4 @@ def upgrade(folder: Path, trail: Trail, stamp: Stamp) -> None:
     trail.last = trail.last._replace(earlier_files=tuple(names_in(folder, FORMAT_1_FILES)))
     detail = f"upgraded from format 1, which kept no history. The files as they were are in {ORIGINALS}"
     entry = Entry(stamp.time, stamp.author, "project", "Study", NO_VIEW, detail, "study.h5")
-    trail.append([entry], read_study(folder) | {"format_version": FORMAT_VERSION})
+    trail.append([entry], read_study(folder / "study.h5") | {"format_version": FORMAT_VERSION})

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from sonocadx.engine.errors import DamagedError, InputError
-from sonocadx.engine.storage.atomic import PARTIAL_SUFFIX
+from sonocadx.engine.storage.atomic import PARTIAL_SUFFIX, replace_file
 from sonocadx.engine.storage.folder import ProjectFolder
 from sonocadx.engine.storage.hdf5 import Tree, read_attributes, write_tree
 from sonocadx.engine.storage.image_file import fingerprint, image_file, pack_scan, unpack_scan
@@ -16,6 +16,7 @@ from sonocadx.engine.storage.lock import LOCK_FILES
 from sonocadx.engine.storage.marks_file import pack_marks, shard_file, unpack_marks
 from sonocadx.engine.storage.migration import FORMAT_VERSION as FORMAT_VERSION
 from sonocadx.engine.storage.run_file import pack_run, unpack_heading, unpack_run
+from sonocadx.engine.storage.spare import STUDY
 from sonocadx.engine.storage.study_file import (
     pack_study,
     pack_truth,
@@ -46,7 +47,7 @@ class Project(ProjectFolder):
         ):
             raise InputError(f"{path}: this folder already holds files. Choose a new name for the project.")
         path.mkdir(parents=True, exist_ok=True)
-        write_tree(path / "study.h5", _study_tree(pack_study(Study()), 0, NEW_PROJECTS_METHOD))
+        write_tree(path / STUDY, _study_tree(pack_study(Study()), 0, NEW_PROJECTS_METHOD))
         return cls(path)
 
     def _load(self, study: Tree) -> None:
@@ -102,6 +103,7 @@ class Project(ProjectFolder):
             # Both revisions are kept, so that study.h5 finds its own whether or not it gets replaced.
             revision = self._revision + 1
             self.require_writable()
+            self.require_whole(STUDY)
             both = {str(revision - 1): pack_truth(self.truth), str(revision): pack_truth(truth)}
             write_tree(self.path / "truth.h5", both)
             self._write_study(pack_study(study), revision, self.method, *events)
@@ -132,11 +134,22 @@ class Project(ProjectFolder):
                 self._write_study(pack_study(self.study), self._revision, method, event)
                 self.method = method
 
+    def mend_study(self, reason: str) -> None:
+        """Write `study.h5` again from memory. The damaged bytes are kept."""
+        with self.marking:
+            self.require_writable()
+            if (self.path / STUDY).exists():
+                replace_file(self._place_for_damaged(STUDY), (self.path / STUDY).read_bytes())
+            self._forget_damage(STUDY)
+            event = Event("project", "Study", f"{STUDY} written again, with nothing lost: {reason}")
+            self._write_study(pack_study(self.study), self._revision, self.method, event)
+
     def _write_study(self, packed: Tree, revision: int, method: Method, *events: Event) -> None:
-        self.write("study.h5", _study_tree(packed, revision, method), *events, compress=True)
+        self.write(STUDY, _study_tree(packed, revision, method), *events, compress=True)
 
     def add_frame(self, name: str, index: int, scan: Scan) -> None:
         self.require_writable()
+        self.require_whole(STUDY)
         write_tree(self.path / image_file(name, index), pack_scan(scan), compress=True)
 
     def add_mask(self, mask: Mask) -> str:
@@ -145,8 +158,9 @@ class Project(ProjectFolder):
         return name
 
     def remove_unused_images(self) -> None:
+        self.require_whole(STUDY)
         # From the file, not from memory: a commit can be interrupted after its rename.
-        views = self.read("study.h5")["views"]
+        views = self.read(STUDY)["views"]
         used = {*views["image"], *filter(None, views["reference"])}
         for file in list(self.path.glob("images/*")):
             if file.suffix in (".h5", PARTIAL_SUFFIX) and file.name.partition(".")[0] not in used:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sonocadx.engine.errors import InputError
 from sonocadx.engine.storage.hdf5 import read_seal
 from sonocadx.engine.storage.migration import CHANGING, names_in
+from sonocadx.engine.storage.spare import SPARE
 from sonocadx.engine.storage.trail import pending_names
 
 _ATTEMPTS = 500
@@ -29,7 +30,7 @@ def take_snapshot(folder: Path) -> Snapshot:
     held: dict[str, bytes] = {}
     before = None
     for _ in range(_ATTEMPTS):
-        changing = names_in(folder, (*CHANGING, "merge.h5", "set_aside/*.h5", "history/[0-9]*.h5"))
+        changing = names_in(folder, (*CHANGING, SPARE, "merge.h5", "set_aside/*.h5", "history/[0-9]*.h5"))
         seals = {name: _seal(folder / name) for name in changing}
         now = seals, pending_names(folder), _listing(folder)
         if now == before:

@@ -5,9 +5,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from sonocadx.engine.errors import DamagedError, InputError
+from sonocadx.engine.errors import MISSING, DamagedError, InputError
 from sonocadx.engine.jobs import Job, Progress, in_parallel
-from sonocadx.engine.storage.folder import MISSING, require_project
+from sonocadx.engine.storage.folder import require_project
 from sonocadx.engine.storage.hdf5 import (
     Tree,
     decode_foreign_tree,
@@ -20,8 +20,9 @@ from sonocadx.engine.storage.image_file import image_file
 from sonocadx.engine.storage.migration import FORMAT_1_FILES, ORIGINALS, names_in, require_known
 from sonocadx.engine.storage.project import OTHER_DATE, Project
 from sonocadx.engine.storage.snapshot import Snapshot, take_snapshot
+from sonocadx.engine.storage.spare import SPARE, STUDY
 from sonocadx.engine.storage.study_file import unpack_study
-from sonocadx.engine.storage.trail import CUT_SHORT, Anchor, Part, part_name, unpack_part
+from sonocadx.engine.storage.trail import ANCHOR, CUT_SHORT, Anchor, Part, part_name, unpack_part
 from sonocadx.engine.storage.trail_check import ALTERED, OLDER, given_up, trail_problems
 from sonocadx.engine.wording import count_of
 
@@ -64,7 +65,7 @@ def check_project(path: Path, keep: Keep = lambda *_: None, stage: str = "Checki
         if name not in lost:
             found.setdefault(name, reason)
     images_went = any(name.startswith("images/") and reason == MISSING for name, reason in found.items())
-    if images_went and not snapshot.held.get("study.h5", b"").startswith(read_seal(path / "study.h5")):
+    if images_went and not snapshot.held.get(STUDY, b"").startswith(read_seal(path / STUDY)):
         raise InputError(f"{path}: its images were changed meanwhile. Try again.")
     return Checked(files, dict(sorted(found.items())), sorted(lost))
 
@@ -75,9 +76,9 @@ class _Inspection:
         self.problems: dict[str, str] = {}
         self.anchors: dict[str, Anchor] = {}
         self.parts: dict[int, Part] = {}
-        self._expected = {"study.h5"}
+        self._expected = {STUDY}
         self._images_known = False
-        with self._noting("study.h5"):
+        with self._noting(STUDY):
             self._follow_study()
         for name in snapshot.names:
             if (number := Path(name).stem).isdecimal() and name == part_name(int(number)):
@@ -108,10 +109,12 @@ class _Inspection:
         return b""
 
     def _follow_study(self) -> None:
-        tree = self._tree("study.h5")
+        tree = self._tree(STUDY)
         require_known(tree, self._folder)
         if tree["format_version"] == 1:
             self._expected.update(names_in(self._folder, FORMAT_1_FILES))
+        elif ANCHOR in tree:  # The spare comes with the first change.
+            self._expected.add(SPARE)
         found = set(self._snapshot.names)
         for view in unpack_study(tree).views:
             self._expected.update([image_file(view.reference)] * bool(view.reference))
@@ -148,8 +151,12 @@ def give_up_damaged(project: Project) -> Job[dict[str, str]]:
     """For want of a backup, go on without the damaged files. Returns them."""
     project.require_writable()
     problems = (yield from check_project(project.path)).problems
-    if "study.h5" in problems and problems["study.h5"] != OLDER:
-        raise DamagedError(project.path / "study.h5", problems["study.h5"])
+    mended = {STUDY: problems[STUDY]} if problems.get(STUDY, OLDER) != OLDER else {}
+    if mended:
+        project.mend_study(mended[STUDY])
+        problems = (yield from check_project(project.path)).problems
+        if STUDY in problems:
+            raise DamagedError(project.path / STUDY, problems[STUDY])
     for name, reason in problems.items():
         project.give_up(name, reason, set_aside=reason not in (OLDER, ALTERED, CUT_SHORT))
     if "truth.h5" in problems:
@@ -166,4 +173,4 @@ def give_up_damaged(project: Project) -> Job[dict[str, str]]:
             ),
             note=note,
         )
-    return problems
+    return mended | problems

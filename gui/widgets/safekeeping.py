@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from sonocadx.engine.storage.places import free_path
 from sonocadx.engine.storage.project import SUFFIX
+from sonocadx.engine.storage.spare import MENDING, STUDY
 from sonocadx.engine.wording import some
 from sonocadx.engine.workflows.backup import backed_up, backup_path, restore_backup, write_backup
 from sonocadx.engine.workflows.check import Checked, check_project, give_up_damaged
@@ -65,7 +66,7 @@ class Safekeeping(QWidget):
         problems, free = self._project.damaged | self._found, not self._session.jobs.busy
         lines = [f"{name}: {reason}." for name, reason in problems.items()]
         more = [f"And {len(lines) - 6:,} more, which 'sonocadx check' lists."] * (len(lines) > 6)
-        self.damage.setText("\n".join([*lines[:6], *more, _ADVICE]))
+        self.damage.setText("\n".join([*lines[:6], *more, _ADVICE, *[MENDING] * (STUDY in problems)]))
         self._trouble.setVisible(bool(problems))
         for one in self.buttons:
             one.setEnabled(free)

@@ -1,5 +1,6 @@
 """Check, backup and restore, and a project with a damaged file."""
 
+import errno
 import json
 import shutil
 import threading
@@ -16,7 +17,7 @@ from shapes import snapshot
 
 from sonocadx.engine.errors import DamagedError, InputError
 from sonocadx.engine.jobs import finish
-from sonocadx.engine.storage import hdf5
+from sonocadx.engine.storage import hdf5, spare
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.workflows.annotate import Annotator
 from sonocadx.engine.workflows.backup import restore_backup, write_backup
@@ -94,6 +95,39 @@ def test_damaged_marks_are_not_taken_for_none_nor_overwritten(cli, study, spoil)
     for command in ("features", "repeatability"):
         assert "0000.h5: the file is " in cli.refusal(command, study)
     assert snapshot(study) == before
+
+
+@pytest.mark.parametrize("spoil", [flip, Path.unlink])
+def test_a_project_opens_whole_without_its_study_file(cli, study, spoil, caplog):
+    with closing(Project(study)) as project:
+        Annotator(project).flag(project.study.views[1], True, False)
+        before = project.study, project.truth
+    spoil(study / "study.h5")
+    spoilt = [file.read_bytes() for file in study.glob("study.h5")]
+    with closing(Project(study)) as project:
+        assert (project.study, project.truth, list(project.damaged)) == (*before, ["study.h5"])
+        assert "study.h5: the file is" in caplog.text
+        Annotator(project).click(project.study.views[1], project.mark(project.study.views[1]).centre)
+        assert project.mark(project.study.views[1]).method == "horsch"
+        with pytest.raises(DamagedError, match=r"study\.h5.*loses nothing"):
+            Annotator(project).flag(project.study.views[1], False, False)
+    assert list(found(study)) == ["study.h5"]
+    assert cli.json("check", study, "--give-up")["ok"]
+    assert [file.read_bytes() for file in study.glob("given-up/*")] == spoilt
+    with closing(Project(study)) as project:
+        assert (project.study, project.truth, project.damaged) == (*before, {})
+
+
+def test_a_spare_that_missed_a_change_does_not_stand_in(cli, study, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with closing(Project(study)) as project, monkeypatch.context() as patch:
+        patch.setattr(spare, "replace_file", full)
+        Annotator(project).flag(project.study.views[1], True, False)
+    assert not found(study)
+    flip(study / "study.h5")
+    assert "study.h5: the file is damaged" in cli.refusal("features", study)
 
 
 def test_an_analysis_names_a_damaged_session_or_truth(cli, study):

@@ -29,7 +29,7 @@ def test_every_file_is_plain_hdf5_with_a_hash_of_its_bytes(small_demo):
         assert study["views/image"].fletcher32
 
 
-@pytest.mark.parametrize("name", ["study.h5", "truth.h5", "marks/0000.h5"])
+@pytest.mark.parametrize("name", ["truth.h5", "marks/0000.h5"])
 def test_a_flipped_bit_is_named(cli, small_demo, name):
     content = bytearray((small_demo / name).read_bytes())
     content[len(content) // 2] ^= 1

@@ -135,9 +135,12 @@ def test_a_second_window_says_who_has_the_project(desk, study, click):
     assert "in use by" in page.message.text()
 
 
-@pytest.mark.parametrize("name", ["marks/0000.h5", "truth.h5", "protocol.h5", "sessions/054088b857f5c5a9.h5"])
+@pytest.mark.parametrize(
+    "name", ["marks/0000.h5", "truth.h5", "protocol.h5", "sessions/054088b857f5c5a9.h5", "study.h5"]
+)
 def test_every_page_opens_with_a_damaged_file(desk, tmp_path, name):
-    path = shutil.copytree(OLD, tmp_path / "S.sonocadx")
+    source = OLD.with_stem("format-2") if name == "study.h5" else OLD  # Format 1 kept no spare of it.
+    path = shutil.copytree(source, tmp_path / "S.sonocadx")
     (path / name).write_bytes(b"spoilt")
     workspace = desk.open(path)
     workspace.page("annotate").lesions.pathology.click()
