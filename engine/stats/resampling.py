@@ -55,12 +55,13 @@ def draw_stratum(counts: Counts, keys: Keys, members: Indices, subset: int, trai
 
     Their counts must start as NOT_DRAWN.
     """
-    pool, picks = np.empty(len(members), np.uint32), np.empty(max(subset, training), np.uint32)
+    everyone, pool = members.astype(np.uint32), members.astype(np.uint32)
+    picks, times = np.empty(max(subset, training), np.uint32), np.empty(subset, np.int32)
     for row in range(len(keys)):
         key, drawn = keys[row], counts[row]
-        for place in range(len(members)):
-            pool[place] = members[place]
         if subset < len(members):
+            for place in range(len(members)):
+                pool[place] = everyone[place]
             # The random numbers have loops of their own, which vectorise.
             for place in range(subset):
                 picks[place] = place + int(_uniform(key, place) * (len(members) - place))
@@ -68,8 +69,10 @@ def draw_stratum(counts: Counts, keys: Keys, members: Indices, subset: int, trai
                 other = picks[place]
                 pool[place], pool[other] = pool[other], pool[place]
         for place in range(subset):
-            drawn[pool[place]] = 0
+            times[place] = 0
         for draw in range(training):
             picks[draw] = int(_uniform(key, subset + draw) * subset)
         for draw in range(training):
-            drawn[pool[picks[draw]]] += 1
+            times[picks[draw]] += 1
+        for place in range(subset):
+            drawn[pool[place]] = times[place]
