@@ -8,7 +8,6 @@ from sklearn.metrics import roc_auc_score
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.workflows.aided_readings import aided_readings
-from sonocadx.gui.turns import drawing
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -43,7 +42,6 @@ def test_the_page_runs_keeps_repeats_and_goes_stale(desk, qtbot, small_demo):
     workspace = desk.restart(small_demo)
     page = workspace.show_page("aided")
     desk.settle()
-    qtbot.waitUntil(lambda: not drawing())
     assert (page.view.summary.text(), page.stale.isVisible(), len(page.view.tables)) == (summary, False, 3)
     qtbot.mouseClick(page.repeat, LEFT)
     desk.settle()

@@ -57,7 +57,6 @@ def test_a_click_on_a_plot_opens_the_case(desk, page, run, qtbot, tab):
     page.tabs.setCurrentIndex(tab)
     desk.settle()
     chart = page.tabs.sigma if tab == 2 else page.tabs.profile
-    qtbot.waitUntil(lambda: not drawing())
     desk.settle()
     plot = chart.plots[3 if tab == 2 else 2]
     dots = next(one for one in plot.panel.series if one.label == "Benign")
