@@ -17,7 +17,7 @@ demo: $(READY)
 
 # Without Qt's system libraries, say how to get them and test all but the window.
 test: $(READY)
-	@if QT_QPA_PLATFORM=offscreen $(BIN)/python -m sonocadx.gui.preflight; then $(PYTEST); \
+	@if QT_QPA_PLATFORM=offscreen $(BIN)/python -m sonocadx.gui.shell.preflight; then $(PYTEST); \
 	else echo "The window's tests are left out until then."; $(PYTEST) -p no:pytest-qt --ignore tests/gui; fi
 
 lint: $(READY)

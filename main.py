@@ -12,7 +12,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and not (len(arguments) == 1 and _names_a_project(arguments[0])):
         return run_command(arguments)
-    from sonocadx.gui.preflight import launch
+    from sonocadx.gui.shell.preflight import launch
 
     return launch(Path(arguments[0]) if arguments else None)
 

@@ -16,10 +16,10 @@ import numpy as np
 
 def prepare(table, folder, name, share):
     """Writes the first draws of the paper's protocols, and our test outputs for the first protocol."""
+    from sonocadx.engine.repeatability.bootstrap import MODELS, Bootstrap
+    from sonocadx.engine.repeatability.checks import paper_protocols
     from sonocadx.engine.study.runs import Settings
     from sonocadx.engine.tables.features import read_features
-    from sonocadx.engine.workflows.bootstrap import MODELS, Bootstrap
-    from sonocadx.engine.workflows.planning import paper_protocols
 
     table, folder = read_features(Path(table)), Path(folder)
     protocols = paper_protocols(len(table.cases))
@@ -41,7 +41,7 @@ def command(repeats, *arguments):
     """Start-up is the imports and the loading of the kernels."""
     import sonocadx.engine.commands.repeatability  # noqa: F401
     from sonocadx.engine.commands.parser import run_command
-    from sonocadx.engine.workflows.warmup import warm_up
+    from sonocadx.engine.repeatability.warmup import warm_up
 
     warm_up()
     seconds = []

@@ -15,16 +15,16 @@ import numpy as np
 from PIL import Image
 from sklearn.metrics import roc_auc_score
 
-from sonocadx.engine.jobs import finish, in_parallel
+from sonocadx.engine.core.jobs import finish, in_parallel
+from sonocadx.engine.importing.run import import_files
+from sonocadx.engine.outlining.outline import mark_outline
+from sonocadx.engine.repeatability.inputs import project_table
+from sonocadx.engine.repeatability.run import analyse_table
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import INPUTS
 from sonocadx.engine.study.marks import Mark, Method
 from sonocadx.engine.study.records import View
 from sonocadx.engine.study.runs import Protocol, Settings
-from sonocadx.engine.workflows.inputs import project_table
-from sonocadx.engine.workflows.intake import import_files
-from sonocadx.engine.workflows.outline import mark_outline
-from sonocadx.engine.workflows.repeatability import analyse_table
 from sonocadx.imaging.features.sets import measure_set
 from sonocadx.imaging.geometry import Spacing, centroid
 from sonocadx.imaging.outlines import from_runs

@@ -29,7 +29,7 @@ def write_export(folder: Path, images: int, kind: str) -> None:
 
     from sonocadx.engine.tables.writing import write_csv
     from sonocadx.imaging.geometry import Box, Spacing
-    from sonocadx.imaging.phantom import plan_lesions, render, write_dicom
+    from sonocadx.imaging.phantom.simulate import plan_lesions, render, write_dicom
     from sonocadx.imaging.scan import Pane, Scan
 
     tissue = Box(BANNER, MARGIN, SCREEN[0], SCREEN[1] - MARGIN)
@@ -71,7 +71,7 @@ def import_in_the_window(folder: Path, export: Path) -> tuple[int, float, list[f
     from PySide6.QtCore import QEventLoop, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from sonocadx.gui.app import open_window
+    from sonocadx.gui.shell.app import open_window
 
     application = QApplication([])
     window = open_window(application)

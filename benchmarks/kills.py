@@ -24,26 +24,26 @@ from unittest.mock import patch
 
 import numpy as np
 
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.importing.run import import_files
+from sonocadx.engine.observer.remote.merge import merge
+from sonocadx.engine.observer.remote.open_package import Package
+from sonocadx.engine.observer.remote.write_package import write_package
+from sonocadx.engine.observer.session import Sitting
+from sonocadx.engine.outlining.editor import Annotator, Stroke
+from sonocadx.engine.project.check import check_project
+from sonocadx.engine.project.history import read_history
+from sonocadx.engine.repeatability.run import study_repeatability
 from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Method
 from sonocadx.engine.study.runs import Protocol, Settings
-from sonocadx.engine.workflows.annotate import Annotator, Stroke
-from sonocadx.engine.workflows.blinded import Sitting
-from sonocadx.engine.workflows.check import check_project
-from sonocadx.engine.workflows.history import read_history
-from sonocadx.engine.workflows.intake import import_files
-from sonocadx.engine.workflows.merge import merge
-from sonocadx.engine.workflows.package import Package
-from sonocadx.engine.workflows.packaging import write_package
-from sonocadx.engine.workflows.repeatability import study_repeatability
 from sonocadx.imaging.geometry import Point
 
 TESTS = Path(__file__).parents[1] / "tests"
 sys.path.append(str(TESTS))
-from shapes import CENTRE, save_scan, write  # noqa: E402
-from small_study import make_study, response  # noqa: E402
+from support.shapes import CENTRE, save_scan, write  # noqa: E402
+from support.small_study import make_study, response  # noqa: E402
 
 FORK = multiprocessing.get_context("fork")
 LOOP = np.array([(30, 40), (30, 90), (70, 90), (70, 40)], float)

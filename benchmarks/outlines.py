@@ -18,11 +18,11 @@ from scipy import ndimage
 from skimage.morphology import convex_hull_image, isotropic_closing, isotropic_opening
 from threadpoolctl import threadpool_limits
 
+from sonocadx.engine.outlining.one_click import checked_against, outline_by
 from sonocadx.engine.study.marks import Method
-from sonocadx.engine.workflows.one_click import checked_against, outline_by
 from sonocadx.imaging.features.classic import measure
 from sonocadx.imaging.geometry import Mask, bounding_box, centroid, dice
-from sonocadx.imaging.phantom import plan_lesions, render
+from sonocadx.imaging.phantom.simulate import plan_lesions, render
 from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation import horsch, learned
 from sonocadx.imaging.segmentation.horsch import Segmentation

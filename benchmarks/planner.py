@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.study.plans import Settings
-from sonocadx.engine.workflows.planner import analyse
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.sample_size.run import analyse
+from sonocadx.engine.sample_size.settings import Settings
 
 PILOT, GOAL, FEATURES = 150, 450, 4
 

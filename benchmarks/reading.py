@@ -14,7 +14,10 @@ from pathlib import Path
 
 import numpy as np
 
-from sonocadx.engine.reports.board import read_board
+from sonocadx.engine.observer import schedule
+from sonocadx.engine.observer.design import Plan, current_plan, save_plan
+from sonocadx.engine.observer.progress import read_board
+from sonocadx.engine.observer.session import Sitting
 from sonocadx.engine.storage.observer_files import read_protocol, write_session
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import Response
@@ -22,9 +25,6 @@ from sonocadx.engine.study.observer import Aid, ComputerOutput, Design, Extra
 from sonocadx.engine.study.records import Lesion, Stamp, Study, View
 from sonocadx.engine.study.sessions import Answer
 from sonocadx.engine.tables.lexicons import load_lexicon
-from sonocadx.engine.workflows import schedule
-from sonocadx.engine.workflows.blinded import Sitting
-from sonocadx.engine.workflows.design import Plan, current_plan, save_plan
 from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.scan import Scan
 

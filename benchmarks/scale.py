@@ -23,17 +23,17 @@ LEFT_TO_READ = 200
 
 
 def build(path):
-    from small_study import response
+    from support.small_study import response
 
-    from sonocadx.engine.jobs import finish
+    from sonocadx.engine.core.jobs import finish
+    from sonocadx.engine.observer.design import current_plan, save_plan
+    from sonocadx.engine.observer.schedule import new_session
+    from sonocadx.engine.outlining.outline import outline_pending
+    from sonocadx.engine.project.demo import write_demo
     from sonocadx.engine.storage.observer_files import read_protocol, write_session
     from sonocadx.engine.storage.project import Project
     from sonocadx.engine.study.records import Lesion, Study
     from sonocadx.engine.study.sessions import Answer
-    from sonocadx.engine.workflows.demo import write_demo
-    from sonocadx.engine.workflows.design import current_plan, save_plan
-    from sonocadx.engine.workflows.outline import outline_pending
-    from sonocadx.engine.workflows.schedule import new_session
 
     finish(write_demo(seed := path.with_name("Seed.sonocadx"), lesions=6))
     with closing(Project(seed)) as few, closing(Project.create(path)) as project:
@@ -87,14 +87,14 @@ def measure(path):
 
     from PySide6.QtCore import QEventLoop, QTimer
 
-    from sonocadx.gui.preflight import start_qt
+    from sonocadx.gui.shell.preflight import start_qt
 
     application = start_qt()
-    from small_study import response
+    from support.small_study import response
 
-    from sonocadx.engine.workflows.blinded import Sitting
-    from sonocadx.gui.app import collect_on_this_thread, open_window
-    from sonocadx.gui.pages.workspace import PAGES
+    from sonocadx.engine.observer.session import Sitting
+    from sonocadx.gui.pages import PAGES
+    from sonocadx.gui.shell.app import collect_on_this_thread, open_window
 
     window, collector, stalls = open_window(application), collect_on_this_thread(), []
 
@@ -111,8 +111,8 @@ def measure(path):
         places = range(0, bar.maximum(), bar.maximum() // 30)
         report(title, *(lambda at=at: (bar.setValue(at), view.viewport().repaint()) for at in places))
 
-    for name in PAGES:  # As the window does while the user chooses a project.
-        __import__(f"sonocadx.gui.pages.{name}")
+    for page in PAGES.values():  # As the window does while the user chooses a project.
+        page.load()
     report("open", lambda: (window.open_project(path), wait(lambda: window.workspace)))
     workspace = window.workspace
     project, annotator = workspace.session.project, workspace.session.annotator

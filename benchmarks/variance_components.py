@@ -10,9 +10,9 @@ import argparse
 
 import numpy as np
 
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.reports.variability import SOURCES
+from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.stats.components import pool, split_variance
+from sonocadx.engine.variability.tables import SOURCES
 
 # By the factors that an effect depends on: training set, start, view, click.
 VARIANCES = {"t": 3.0, "ts": 1.5, "v": 3.0, "vc": 1.0, "tv": 0.7, "tvc": 0.3, "tsv": 0.3, "tsvc": 0.2}

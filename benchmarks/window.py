@@ -124,12 +124,12 @@ def main(home: str) -> None:
     if "--first" in sys.argv:
         os.environ["NUMBA_CACHE_DIR"] = home
     report_each("launch, from starting Python", [launch() for _ in range(3)])
-    from sonocadx.gui.preflight import start_qt
+    from sonocadx.gui.shell.preflight import start_qt
 
     application = start_qt()
-    from sonocadx.gui.app import collect_on_this_thread, open_window
-    from sonocadx.gui.pages.workspace import PAGES
-    from sonocadx.gui.turns import drawing
+    from sonocadx.gui.core.turns import drawing
+    from sonocadx.gui.pages import PAGES
+    from sonocadx.gui.shell.app import collect_on_this_thread, open_window
 
     window = open_window(application)
     collector = collect_on_this_thread()

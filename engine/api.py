@@ -9,22 +9,24 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from sonocadx.engine.agreement import analysis as agreement_record
+from sonocadx.engine.agreement import figures as agreement_figures
 from sonocadx.engine.classifiers.estimators import BayesianNetwork, LinearDiscriminant, NaiveBayes
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports import agreement_figures, figures, frames
-from sonocadx.engine.reports import repeatability as words
-from sonocadx.engine.reports.document import repeatability_document
-from sonocadx.engine.reports.drawing import draw
-from sonocadx.engine.reports.outcome import Outcome
-from sonocadx.engine.reports.results import Results
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.core.wording import SIMULATED
+from sonocadx.engine.observer.readings import project_ratings
+from sonocadx.engine.project import frames
+from sonocadx.engine.render.chart_matplotlib import draw
+from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.repeatability import figures, run_estimator
+from sonocadx.engine.repeatability import tables as words
+from sonocadx.engine.repeatability.inputs import project_table
+from sonocadx.engine.repeatability.json import repeatability_document
+from sonocadx.engine.repeatability.results import Results
+from sonocadx.engine.repeatability.run import study_repeatability
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.runs import DEFAULT_CLASSIFIERS, Protocol, Settings
-from sonocadx.engine.wording import SIMULATED
-from sonocadx.engine.workflows import agreement_record, any_model
-from sonocadx.engine.workflows.inputs import project_table
-from sonocadx.engine.workflows.readings import project_ratings
-from sonocadx.engine.workflows.repeatability import study_repeatability
 
 __all__ = [
     "BayesianNetwork",
@@ -145,10 +147,10 @@ def open_project(path: str | PathLike[str]) -> Study:
 
 
 def repeatability(estimator: Any, features: Any, labels: Any, cases: Any = None, **options: Any) -> Result:
-    return _of_run(any_model.repeatability(estimator, features, labels, cases, **options))
+    return _of_run(run_estimator.repeatability(estimator, features, labels, cases, **options))
 
 
-repeatability.__doc__ = any_model.repeatability.__doc__
+repeatability.__doc__ = run_estimator.repeatability.__doc__
 
 
 def _names(given: Sequence[str]) -> tuple[str, ...]:

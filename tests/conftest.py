@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.outlining.outline import outline_pending
+from sonocadx.engine.project.demo import write_demo
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.demo import write_demo
-from sonocadx.engine.workflows.outline import outline_pending
 from sonocadx.main import main
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"

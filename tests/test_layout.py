@@ -2,6 +2,7 @@ import ast
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,37 @@ def imports(folder):
 )
 def test_imports_run_one_way(folder, banned):
     assert [(path, name) for path, name in imports(folder) if name.startswith(banned)] == []
+
+
+ORDER = {
+    "imaging": "segmentation features opinion io phantom",
+    "engine": (
+        "core stats study classifiers tables storage render outlining observer importing cohort results "
+        "repeatability agreement sample_size frozen_model variability mrmc performance comparison "
+        "project report commands api"
+    ),
+    "gui": "core widgets plots viewer analysis pages shell",
+}
+
+
+@pytest.mark.parametrize("top", ORDER)
+def test_a_package_imports_only_those_before_it(top):
+    """Modules that lie directly in a top folder come first."""
+    places = {name: place for place, name in enumerate(ORDER[top].split())}
+    assert {path.parent.name for path in (ROOT / top).glob("*/*.py")} <= set(places)
+    backwards = []
+    for path, name in imports(top):
+        importer = path.relative_to(ROOT / top).parts[0].removesuffix(".py")
+        if name.startswith(f"sonocadx.{top}.") and places.get(name.split(".")[2], -1) > places.get(
+            importer, -1
+        ):
+            backwards.append(f"{path.relative_to(ROOT)} imports {name}")
+    assert backwards == []
+
+
+def test_no_folder_is_too_full_to_take_in():
+    folders = Counter(path.parent for top in (*PACKAGES, "tests") for path in (ROOT / top).rglob("[!_]*.py"))
+    assert {folder.name for folder, files in folders.items() if files > 28} <= {"commands"}
 
 
 def test_one_module_touches_hdf5():

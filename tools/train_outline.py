@@ -1,4 +1,4 @@
-"""Trains the learned outline and writes it to resources/models. See docs/outline-model.md.
+"""Trains the learned outline and writes it to resources/models. See docs/methods/outline-model.md.
 
     pip install torch safetensors onnx huggingface_hub
     python tools/train_outline.py CHECKPOINT.pt
@@ -22,7 +22,7 @@ from outline_network import Member, Pretrained, Trunk
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sonocadx.imaging.phantom import plan_lesions, render
+from sonocadx.imaging.phantom.simulate import plan_lesions, render
 from sonocadx.imaging.segmentation.learned import MEMBERS, fold_of
 from sonocadx.imaging.segmentation.patch import CELLS, WIDTHS
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from sonocadx.engine.jobs import Job
-from sonocadx.engine.reports.agreement import Agreement
-from sonocadx.engine.reports.agreement_document import agreement_document, all_tables
-from sonocadx.engine.reports.agreement_tables import headline, notes
-from sonocadx.engine.reports.outcome import Input, Outcome
+from sonocadx.engine.agreement.json import agreement_document, all_tables
+from sonocadx.engine.agreement.kappa_tables import headline, notes
+from sonocadx.engine.agreement.results import Agreement
+from sonocadx.engine.agreement.run import study_agreement
+from sonocadx.engine.core.jobs import Job
+from sonocadx.engine.render.outcome import Input, Outcome
+from sonocadx.engine.results.store import latest_analysis, stored
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.agreement import study_agreement
-from sonocadx.engine.workflows.analyses import latest_analysis, stored
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from sonocadx.engine.arrays import Flags, Floats, Indices
 from sonocadx.engine.classifiers.naive_bayes import (
     Classes,
     answer_evidence,
     gaussian_evidence,
     prior_log_odds,
 )
+from sonocadx.engine.core.arrays import Flags, Floats, Indices
 from sonocadx.engine.stats.delong import auc_measure, clopper_pearson
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.study.answers import Answers

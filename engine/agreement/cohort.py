@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags
-from sonocadx.engine.reports.text import TextTable, interval, number, p_value, percent
+from sonocadx.engine.core.arrays import Flags
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.render.table import TextTable, interval, number, p_value, percent
 from sonocadx.engine.stats.repeatability import defined, mean_and_sd
 from sonocadx.engine.stats.welch import MeanTest, welch_test
 from sonocadx.engine.study.answers import Answers
 from sonocadx.engine.study.records import Pathology, Truth
 from sonocadx.engine.tables.pathology import OLDEST_KEPT
-from sonocadx.engine.wording import count_of
 
 
 class Cohort(NamedTuple):

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.reports import roc
-from sonocadx.engine.reports.agreement import Agreement, Pair
-from sonocadx.engine.reports.agreement_bayes import WITH_AGE, WITHOUT_AGE, Changes, Scored
-from sonocadx.engine.reports.roc import explained, with_interval
-from sonocadx.engine.reports.text import UNDEFINED, TextTable, interval, number
+from sonocadx.engine.agreement import roc
+from sonocadx.engine.agreement.bayes import WITH_AGE, WITHOUT_AGE, Changes, Scored
+from sonocadx.engine.agreement.results import Agreement, Pair
+from sonocadx.engine.agreement.roc import explained, with_interval
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.render.table import UNDEFINED, TextTable, interval, number
 from sonocadx.engine.stats.icc import HEADLINE
 from sonocadx.engine.stats.repeatability import mean_and_sd
-from sonocadx.engine.wording import count_of
 
 AGES = {WITHOUT_AGE: "without age", WITH_AGE: "with age"}
 FULL_SHADE = 0.05

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sonocadx.engine.reports.agreement import Agreement, Pair
-from sonocadx.engine.reports.agreement_bayes import Scored
-from sonocadx.engine.reports.agreement_tables import kappas
-from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone, tone
-from sonocadx.engine.reports.diagnosis_tables import AGES, SCORES, scores
-from sonocadx.engine.reports.figures import case_dots, roc_panel
+from sonocadx.engine.agreement.bayes import Scored
+from sonocadx.engine.agreement.diagnosis_tables import AGES, SCORES, scores
+from sonocadx.engine.agreement.kappa_tables import kappas
+from sonocadx.engine.agreement.results import Agreement, Pair
+from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone, tone
+from sonocadx.engine.repeatability.figures import case_dots, roc_panel
 from sonocadx.engine.stats.delong import roc_curve
 
 MOST_CURVES = 6

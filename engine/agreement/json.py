@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from sonocadx.engine.reports import agreement_tables as tables
-from sonocadx.engine.reports import diagnosis_tables as diagnosis
-from sonocadx.engine.reports.agreement import Agreement, Pair
-from sonocadx.engine.reports.agreement_bayes import WITH_AGE, WITHOUT_AGE
-from sonocadx.engine.reports.agreement_lesions import extremes_table
-from sonocadx.engine.reports.cohort import cohort
-from sonocadx.engine.reports.json_values import nan_to_null
-from sonocadx.engine.reports.roc import estimate
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.agreement import diagnosis_tables as diagnosis
+from sonocadx.engine.agreement import kappa_tables as tables
+from sonocadx.engine.agreement.bayes import WITH_AGE, WITHOUT_AGE
+from sonocadx.engine.agreement.cohort import cohort
+from sonocadx.engine.agreement.lesions import extremes_table
+from sonocadx.engine.agreement.results import Agreement, Pair
+from sonocadx.engine.agreement.roc import estimate
+from sonocadx.engine.render.json_values import nan_to_null
+from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.stats.icc import HEADLINE
 
 _AGE_KEYS = {"without_age": WITHOUT_AGE, "with_age": WITH_AGE}

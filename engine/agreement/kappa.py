@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats, Indices
+from sonocadx.engine.core.arrays import Floats, Indices
 from sonocadx.engine.stats import kappa as stats
 from sonocadx.engine.stats.many_readings import agreeing_pairs, fleiss_kappa, krippendorff_alpha, tally
 from sonocadx.engine.stats.measure import Measure

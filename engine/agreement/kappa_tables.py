@@ -5,17 +5,17 @@ from math import isnan
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.reports.agreement import Agreement, Pair
-from sonocadx.engine.reports.agreement_kappa import Concordance
-from sonocadx.engine.reports.roc import explained, with_interval
-from sonocadx.engine.reports.text import TextTable, number, percent
+from sonocadx.engine.agreement.kappa import Concordance
+from sonocadx.engine.agreement.results import Agreement, Pair
+from sonocadx.engine.agreement.roc import explained, with_interval
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.wording import SIMULATED, count_of, some
+from sonocadx.engine.render.table import TextTable, number, percent
 from sonocadx.engine.stats.kappa import RESAMPLES, band
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.stats.repeatability import ratio
 from sonocadx.engine.study.answers import Question
 from sonocadx.engine.study.lexicon import CATEGORIES
-from sonocadx.engine.wording import SIMULATED, count_of, some
 
 
 def headline(results: Agreement) -> str:

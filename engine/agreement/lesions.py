@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats
-from sonocadx.engine.reports.agreement import Agreement, Pair
-from sonocadx.engine.reports.agreement_bayes import WITH_AGE, WITHOUT_AGE, Scored, transfer
-from sonocadx.engine.reports.text import UNDEFINED, TextTable, number, percent
+from sonocadx.engine.agreement.bayes import WITH_AGE, WITHOUT_AGE, Scored, transfer
+from sonocadx.engine.agreement.results import Agreement, Pair
+from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.render.table import UNDEFINED, TextTable, number, percent
 from sonocadx.engine.study.answers import Question
 
 

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.reports.agreement_bayes import WITHOUT_AGE, Changes, Diagnosis, Scored, changes
-from sonocadx.engine.reports.agreement_kappa import (
+from sonocadx.engine.agreement.bayes import WITHOUT_AGE, Changes, Diagnosis, Scored, changes
+from sonocadx.engine.agreement.kappa import (
     Consensus,
     PairKappa,
     consensus,
     lesion_agreement,
     pair_kappa,
 )
+from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.stats.delong import Comparison, compare_aucs, roc_curve
 from sonocadx.engine.stats.icc import FORMS, Limits, intraclass, limits_of_agreement
 from sonocadx.engine.stats.measure import Measure

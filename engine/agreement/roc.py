@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from math import isnan
 from typing import Any
 
-from sonocadx.engine.reports.agreement_bayes import Scored
-from sonocadx.engine.reports.text import UNDEFINED, interval, number, p_value
+from sonocadx.engine.agreement.bayes import Scored
+from sonocadx.engine.render.table import UNDEFINED, interval, number, p_value
 from sonocadx.engine.stats.delong import Comparison
 from sonocadx.engine.stats.measure import Measure
 

@@ -4,10 +4,12 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress
-from sonocadx.engine.reports.agreement import Agreement, begin, compare, groups
-from sonocadx.engine.reports.agreement_bayes import diagnose, transfer
+from sonocadx.engine.agreement.bayes import diagnose, transfer
+from sonocadx.engine.agreement.results import Agreement, begin, compare, groups
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.observer.readings import project_ratings
 from sonocadx.engine.storage.observer_files import damaged_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.answers import tabulate
@@ -16,8 +18,6 @@ from sonocadx.engine.study.records import Truth
 from sonocadx.engine.tables.lexicons import load_lexicon
 from sonocadx.engine.tables.ratings import read_ratings
 from sonocadx.engine.tables.truth import read_truth
-from sonocadx.engine.wording import count_of, some
-from sonocadx.engine.workflows.readings import project_ratings
 
 MAX_READINGS = 40
 MAX_CASES = 10_000

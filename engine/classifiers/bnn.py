@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from sonocadx.engine.arrays import NOT_DRAWN, Counts, Flags, Floats, Indices, Keys
 from sonocadx.engine.classifiers import network
 from sonocadx.engine.classifiers.model import Sample, Views, WeightedModel
 from sonocadx.engine.classifiers.network import HIDDEN as HIDDEN
 from sonocadx.engine.classifiers.network import Singles
-from sonocadx.engine.compiled import kernel
-from sonocadx.engine.lanes import SINGLES, whole_lanes, zeros
+from sonocadx.engine.core.arrays import NOT_DRAWN, Counts, Flags, Floats, Indices, Keys
+from sonocadx.engine.core.compiled import kernel
+from sonocadx.engine.core.simd import SINGLES, whole_lanes, zeros
 from sonocadx.engine.stats.resampling import uniforms
 
 START_RANGE = math.sqrt(3)

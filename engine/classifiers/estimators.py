@@ -14,9 +14,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sonocadx.engine.arrays import Flags, Floats
 from sonocadx.engine.classifiers import bnn, lda, naive_bayes
 from sonocadx.engine.classifiers.model import Sample
+from sonocadx.engine.core.arrays import Flags, Floats
 
 _DEPENDENT = 1e-9
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sonocadx.engine.arrays import Cases, Counts, Flags, Floats, Indices, Keys
 from sonocadx.engine.classifiers.model import Views, WeightedModel
-from sonocadx.engine.compiled import inner, kernel
-from sonocadx.engine.lanes import DOUBLES, load, spread, store, total, whole_lanes, zeros
+from sonocadx.engine.core.arrays import Cases, Counts, Flags, Floats, Indices, Keys
+from sonocadx.engine.core.compiled import inner, kernel
+from sonocadx.engine.core.simd import DOUBLES, load, spread, store, total, whole_lanes, zeros
 from sonocadx.engine.stats.sets import Sets
 
 # A standardised feature with less variance than this, once the others are known, adds nothing.

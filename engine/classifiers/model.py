@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple, Protocol
 
-from sonocadx.engine.arrays import Counts, Flags, Floats, Indices, Keys
+from sonocadx.engine.core.arrays import Counts, Flags, Floats, Indices, Keys
 from sonocadx.engine.stats.sets import Sets
 from sonocadx.engine.study.features import FeatureTable
 

@@ -7,7 +7,7 @@ Leaving a case out only takes it from a few sums, so all the folds are worked ou
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats, Indices
+from sonocadx.engine.core.arrays import Flags, Floats, Indices
 from sonocadx.engine.stats.repeatability import ratio
 
 Classes = tuple[Flags, Flags]

@@ -9,9 +9,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from sonocadx.engine.arrays import Floats, Indices
-from sonocadx.engine.compiled import inner, kernel
-from sonocadx.engine.lanes import (
+from sonocadx.engine.core.arrays import Floats, Indices
+from sonocadx.engine.core.compiled import inner, kernel
+from sonocadx.engine.core.simd import (
     DOUBLES,
     FOLDED,
     SINGLES,

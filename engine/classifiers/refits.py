@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from sonocadx.engine.arrays import NOT_DRAWN, Counts, Flags, Floats, Keys
 from sonocadx.engine.classifiers.model import Sample, Views
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.arrays import NOT_DRAWN, Counts, Flags, Floats, Keys
+from sonocadx.engine.core.errors import InputError
 
 
 class Refits:

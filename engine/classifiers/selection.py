@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sonocadx.engine.arrays import Counts, Flags
 from sonocadx.engine.classifiers.model import Views
+from sonocadx.engine.core.arrays import Counts, Flags
 
 _TOLERANCE = 1e-3
 """A feature is redundant if those chosen leave less than this share of its variance within the classes."""

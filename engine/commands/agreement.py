@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from sonocadx.engine.agreement.analysis import Settings, run_agreement
+from sonocadx.engine.agreement.json import agreement_document, all_tables
+from sonocadx.engine.agreement.kappa_tables import headline, notes
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.flags import whole_number
-from sonocadx.engine.reports.agreement_document import agreement_document, all_tables
-from sonocadx.engine.reports.agreement_tables import headline, notes
+from sonocadx.engine.core.wording import NOTICE
 from sonocadx.engine.storage.access import project_or_table
-from sonocadx.engine.wording import NOTICE
-from sonocadx.engine.workflows.agreement_record import Settings, run_agreement
 
 
 def add_arguments(parser: ArgumentParser) -> None:

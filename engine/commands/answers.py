@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn
+from sonocadx.engine.observer.remote.open_package import Package
 from sonocadx.engine.storage.answers_folder import spare_place
-from sonocadx.engine.workflows.package import Package
 
 
 def add_arguments(parser: ArgumentParser) -> None:

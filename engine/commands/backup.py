@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, with_progress
-from sonocadx.engine.workflows.backup import backed_up, backup_path, write_backup
+from sonocadx.engine.project.backup import backed_up, backup_path, write_backup
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.reports.board import read_board
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.observer.progress import read_board
 from sonocadx.engine.storage.observer_files import damaged_sessions
 from sonocadx.engine.storage.project import Project
 

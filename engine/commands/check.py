@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.project.check import check_project, give_up_damaged
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.check import check_project, give_up_damaged
 
 
 def add_arguments(parser: ArgumentParser) -> None:

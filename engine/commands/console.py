@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from sonocadx.engine.jobs import Job, Progress, Result, finish
-from sonocadx.engine.reports.outcome import Outcome
+from sonocadx.engine.core.jobs import Job, Progress, Result, finish
+from sonocadx.engine.render.outcome import Outcome
 
 
 class Output(NamedTuple):

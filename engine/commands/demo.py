@@ -6,7 +6,7 @@ from pathlib import Path
 from sonocadx.engine.commands.console import Output, with_progress
 from sonocadx.engine.commands.flags import add_seed
 from sonocadx.engine.commands.intake import report
-from sonocadx.engine.workflows.demo import write_demo
+from sonocadx.engine.project.demo import write_demo
 
 
 def add_arguments(parser: ArgumentParser) -> None:

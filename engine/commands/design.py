@@ -9,12 +9,12 @@ from typing import Any
 from sonocadx.engine.commands.board import report
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.flags import whole_number
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.frozen_model.aid import compute_aid
+from sonocadx.engine.observer.design import Plan, current_plan, save_plan
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Extra
 from sonocadx.engine.tables.lexicons import load_lexicon
-from sonocadx.engine.workflows.aid import compute_aid
-from sonocadx.engine.workflows.design import Plan, current_plan, save_plan
 
 
 def add_arguments(parser: ArgumentParser) -> None:

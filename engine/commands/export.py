@@ -6,10 +6,10 @@ from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.flags import add_keep_flagged, keywords
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import SIMULATED
+from sonocadx.engine.project.export import PARTS, export_study
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.wording import SIMULATED
-from sonocadx.engine.workflows.export import PARTS, export_study
 
 
 def add_arguments(parser: ArgumentParser) -> None:

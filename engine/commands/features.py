@@ -6,14 +6,14 @@ from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.flags import add_jobs, add_keep_flagged, jobs_of
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import SIMULATED, count_of
+from sonocadx.engine.outlining import outline
+from sonocadx.engine.outlining.features import lesion_features
+from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.tables.features import DESCRIBING, feature_rows, write_features
-from sonocadx.engine.wording import SIMULATED, count_of
-from sonocadx.engine.workflows import outline
-from sonocadx.engine.workflows.measuring import lesion_features
 from sonocadx.imaging.features.classic import FEATURE_NAMES
 from sonocadx.imaging.features.sets import FEATURE_SETS
 

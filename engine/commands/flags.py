@@ -3,7 +3,7 @@
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 
 
 def whole_number(text: str) -> int:

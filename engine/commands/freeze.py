@@ -6,12 +6,12 @@ from pathlib import Path
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_training, training_of
 from sonocadx.engine.commands.flags import jobs_of
-from sonocadx.engine.reports.opinion import model_document, model_table
+from sonocadx.engine.core.wording import NOTICE
+from sonocadx.engine.frozen_model.freeze import freeze_to
+from sonocadx.engine.frozen_model.opinion_tables import model_document, model_table
+from sonocadx.engine.repeatability.warmup import when_compiling
 from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.study.frozen import Recipe
-from sonocadx.engine.wording import NOTICE
-from sonocadx.engine.workflows.freeze import freeze_to
-from sonocadx.engine.workflows.warmup import when_compiling
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,9 +5,9 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.project.history import HEADER, export_history, read_history
+from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.history import HEADER, export_history, read_history
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, with_progress
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.inspection import Inspected, inspect_files
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.importing.inspect import Inspected, inspect_files
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import SIMULATED, count_of
+from sonocadx.engine.importing.run import Imported, import_files
 from sonocadx.engine.storage.access import opened_or_created
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.mapping import ROLES
-from sonocadx.engine.wording import SIMULATED, count_of
-from sonocadx.engine.workflows.intake import Imported, import_files
 
 
 def add_arguments(parser: ArgumentParser) -> None:

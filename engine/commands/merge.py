@@ -5,10 +5,15 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
-from sonocadx.engine.reports.merge import conflicts_table, gains_table, merge_document, merge_summary
+from sonocadx.engine.observer.remote.merge import merge
+from sonocadx.engine.observer.remote.merge_tables import (
+    conflicts_table,
+    gains_table,
+    merge_document,
+    merge_summary,
+)
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.reconcile import KEEP_FILE, KEEP_PROJECT
-from sonocadx.engine.workflows.merge import merge
 
 
 def add_arguments(parser: ArgumentParser) -> None:

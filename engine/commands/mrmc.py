@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, outcome_output, with_progress
+from sonocadx.engine.mrmc.run import Settings
+from sonocadx.engine.results.store import run_analysis
 from sonocadx.engine.storage.access import project_or_table
-from sonocadx.engine.workflows.aided import Settings
-from sonocadx.engine.workflows.analyses import run_analysis
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.observer.remote.write_package import write_package
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.packaging import write_package
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -10,8 +10,8 @@ from importlib import import_module
 from importlib.metadata import version
 from types import ModuleType
 
-from sonocadx.engine.errors import EXPECTED, explain
-from sonocadx.engine.wording import NOTICE
+from sonocadx.engine.core.errors import EXPECTED, explain
+from sonocadx.engine.core.wording import NOTICE
 
 # Each command, with its module and its summary.
 COMMANDS = {

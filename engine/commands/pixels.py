@@ -8,11 +8,11 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.importing import burned_in_text as pixels
+from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows import pixels
 from sonocadx.imaging.geometry import Box
 
 

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from sonocadx.engine.commands.console import Output, outcome_output, warn, with_progress
 from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.commands.study_flags import add_study_flags, study_fields
+from sonocadx.engine.repeatability.warmup import when_compiling
+from sonocadx.engine.results.store import run_analysis
+from sonocadx.engine.sample_size.settings import AIMS, SWEEPS, Settings, parse_prevalences, parse_sizes
 from sonocadx.engine.storage.access import project_or_table
-from sonocadx.engine.study.plans import AIMS, SWEEPS, Settings, parse_prevalences, parse_sizes
-from sonocadx.engine.workflows.analyses import run_analysis
-from sonocadx.engine.workflows.warmup import when_compiling
 
 
 def add_arguments(parser: ArgumentParser) -> None:

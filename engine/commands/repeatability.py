@@ -6,15 +6,15 @@ from pathlib import Path
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.commands.study_flags import add_study_flags, study_fields
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.reports.document import repeatability_document
-from sonocadx.engine.reports.repeatability import all_tables, headline, notes
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import NOTICE
+from sonocadx.engine.repeatability.json import repeatability_document
+from sonocadx.engine.repeatability.run import study_repeatability
+from sonocadx.engine.repeatability.tables import all_tables, headline, notes
+from sonocadx.engine.repeatability.warmup import when_compiling
 from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.runs import Protocol, Settings
-from sonocadx.engine.wording import NOTICE
-from sonocadx.engine.workflows.repeatability import study_repeatability
-from sonocadx.engine.workflows.warmup import when_compiling
 
 
 def add_arguments(parser: ArgumentParser) -> None:

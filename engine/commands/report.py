@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.flags import add_jobs, jobs_of, keywords
+from sonocadx.engine.report.write import FORMATS, write_report
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.report import FORMATS, write_report
 
 
 def add_arguments(parser: ArgumentParser) -> None:

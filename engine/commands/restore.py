@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, with_progress
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.backup import restore_backup
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.project.backup import restore_backup
 
 
 def add_arguments(parser: ArgumentParser) -> None:

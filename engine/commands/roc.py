@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 from itertools import combinations
 from pathlib import Path
 
+from sonocadx.engine.agreement import roc
+from sonocadx.engine.agreement.bayes import Scored
 from sonocadx.engine.commands.console import Output, warn
-from sonocadx.engine.reports import roc
-from sonocadx.engine.reports.agreement_bayes import Scored
-from sonocadx.engine.reports.json_values import nan_to_null
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.core.wording import NOTICE, SIMULATED, count_of
+from sonocadx.engine.render.json_values import nan_to_null
+from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.stats.delong import compare_aucs
 from sonocadx.engine.tables.scores import read_scores
-from sonocadx.engine.wording import NOTICE, SIMULATED, count_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.flags import add_jobs, jobs_of
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.core.wording import SIMULATED
+from sonocadx.engine.project.stored_results import Stored, repeat_result, stored_results
+from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.storage.checkpoint_file import unfinished_runs
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.wording import SIMULATED
-from sonocadx.engine.workflows.stored_results import Stored, repeat_result, stored_results
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,22 +7,22 @@ from pathlib import Path
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_model
 from sonocadx.engine.commands.flags import jobs_of
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.reports.opinion import (
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import NOTICE, SIMULATED
+from sonocadx.engine.frozen_model.opinion import Scorer
+from sonocadx.engine.frozen_model.opinion_tables import (
     model_document,
     model_table,
     opinions_table,
     scored_document,
     warnings,
 )
+from sonocadx.engine.frozen_model.score_image import Scored, score_clicks, score_image, score_project
+from sonocadx.engine.repeatability.warmup import when_compiling
 from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.storage.model_file import read_model
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.tables.clicks import MAX_SPACING_MM, MIN_SPACING_MM
-from sonocadx.engine.wording import NOTICE, SIMULATED
-from sonocadx.engine.workflows.opinion import Scorer
-from sonocadx.engine.workflows.scoring import Scored, score_clicks, score_image, score_project
-from sonocadx.engine.workflows.warmup import when_compiling
 from sonocadx.imaging.geometry import Point, Spacing
 
 

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, with_progress
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.outlining.batch import segment_clicks
 from sonocadx.engine.study.marks import AUTOMATIC, Method
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.segment import segment_clicks
 
 
 def add_arguments(parser: ArgumentParser) -> None:

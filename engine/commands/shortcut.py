@@ -9,7 +9,7 @@ from string import Template
 from platformdirs import user_data_path
 
 from sonocadx.engine.commands.console import Output
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sonocadx.engine.commands.flags import add_jobs, add_keep_flagged, add_seed, keywords
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import INPUTS, SET_NAMES
 from sonocadx.engine.study.runs import CLASSIFIERS, DEFAULT_CLASSIFIERS

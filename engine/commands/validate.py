@@ -6,11 +6,11 @@ from pathlib import Path
 from sonocadx.engine.commands.console import Output, outcome_output, warn, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_model
 from sonocadx.engine.commands.flags import jobs_of
+from sonocadx.engine.frozen_model.validate import Settings
+from sonocadx.engine.repeatability.warmup import when_compiling
+from sonocadx.engine.results.store import run_analysis
 from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.storage.model_file import read_model
-from sonocadx.engine.workflows.analyses import run_analysis
-from sonocadx.engine.workflows.validation import Settings
-from sonocadx.engine.workflows.warmup import when_compiling
 
 
 def add_arguments(parser: ArgumentParser) -> None:

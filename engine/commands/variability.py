@@ -7,12 +7,12 @@ from pathlib import Path
 from sonocadx.engine.commands.console import Output, outcome_output, warn, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_training, training_of
 from sonocadx.engine.commands.flags import jobs_of
-from sonocadx.engine.reports.variability import lesions_table
+from sonocadx.engine.repeatability.warmup import when_compiling
+from sonocadx.engine.results.store import run_analysis
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.analyses import run_analysis
-from sonocadx.engine.workflows.overlay_picture import check_overlay, write_overlay
-from sonocadx.engine.workflows.variability import Settings, lesion_overlays
-from sonocadx.engine.workflows.warmup import when_compiling
+from sonocadx.engine.variability.overlay_picture import check_overlay, write_overlay
+from sonocadx.engine.variability.run import Settings, lesion_overlays
+from sonocadx.engine.variability.tables import lesions_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:

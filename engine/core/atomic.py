@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.storage.places import require_outside
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.places import require_outside
 
 PARTIAL_SUFFIX = ".partial"
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from joblib import ParallelBackendBase
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.versions import versions_of
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.versions import versions_of
 
 if TYPE_CHECKING:
     from distributed import Client, Future

@@ -3,7 +3,7 @@
 from itertools import count
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 
 
 def require_outside(path: Path, project: Path, advice: str = "Choose another folder.") -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future, wait
 from contextlib import contextmanager
 
-from sonocadx.engine.jobs import Job, Progress, Result
+from sonocadx.engine.core.jobs import Job, Progress, Result
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
 
-from sonocadx.engine.arrays import Floats
+from sonocadx.engine.core.arrays import Floats
 
 BYTES = 256
 SINGLES, DOUBLES = BYTES // 4, BYTES // 8

@@ -10,8 +10,8 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
-from sonocadx.engine.jobs import Item, Result
-from sonocadx.engine.workflows.cluster import connect
+from sonocadx.engine.core.cluster import connect
+from sonocadx.engine.core.jobs import Item, Result
 
 _BEAT_S = 0.1
 _LEAVING_S = 2.0

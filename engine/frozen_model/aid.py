@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from sonocadx.engine.jobs import Job
+from sonocadx.engine.core.jobs import Job
+from sonocadx.engine.frozen_model.opinion import lesion_opinions
+from sonocadx.engine.observer.readings import case_of
 from sonocadx.engine.storage.model_file import read_model
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Aid, ComputerOutput
-from sonocadx.engine.workflows.opinion import lesion_opinions
-from sonocadx.engine.workflows.readings import case_of
 
 
 def compute_aid(project: Project, model_file: Path, prevalence: float | None = None) -> Job[Aid]:

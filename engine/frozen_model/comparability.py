@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.image_file import fingerprint
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.frozen import FrozenModel

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats
 from sonocadx.engine.classifiers import bnn, lda
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.repeatability.bootstrap import MODELS, Bootstrap
+from sonocadx.engine.repeatability.checks import plan
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import MAX_CELLS, Recipe
 from sonocadx.engine.study.runs import Protocol, Settings
-from sonocadx.engine.workflows.bootstrap import MODELS, Bootstrap
-from sonocadx.engine.workflows.planning import plan
 
 SCORE_VIEWS = {"lda": lda.score_views, "bnn": bnn.score_views}
 

@@ -5,19 +5,24 @@ from pathlib import Path
 
 import numpy as np
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job
+from sonocadx.engine.core.versions import versions_of
+from sonocadx.engine.frozen_model.comparability import (
+    NETWORK,
+    network_digest,
+    outline_counts,
+    view_fingerprints,
+)
+from sonocadx.engine.frozen_model.ensemble import case_outputs, run_settings, train
+from sonocadx.engine.frozen_model.opinion import log_ratios
+from sonocadx.engine.repeatability.run import load_table
 from sonocadx.engine.stats import roc
 from sonocadx.engine.storage.model_file import check_target, write_model
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.frozen import FrozenModel, Provenance, Recipe, Thresholds
 from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.study.records import Stamp
-from sonocadx.engine.versions import versions_of
-from sonocadx.engine.workflows.comparability import NETWORK, network_digest, outline_counts, view_fingerprints
-from sonocadx.engine.workflows.ensemble import case_outputs, run_settings, train
-from sonocadx.engine.workflows.opinion import log_ratios
-from sonocadx.engine.workflows.repeatability import load_table
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
 
 

@@ -7,16 +7,16 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import expit, logit
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.frozen_model.comparability import method_notes, require_image_features, view_fingerprints
+from sonocadx.engine.frozen_model.ensemble import SCORE_VIEWS
+from sonocadx.engine.outlining.features import lesion_features
+from sonocadx.engine.outlining.outline import current_marks, marking_notes, outline_pending
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import FrozenModel, check_prevalence
-from sonocadx.engine.workflows.comparability import method_notes, require_image_features, view_fingerprints
-from sonocadx.engine.workflows.ensemble import SCORE_VIEWS
-from sonocadx.engine.workflows.measuring import lesion_features
-from sonocadx.engine.workflows.outline import current_marks, marking_notes, outline_pending
 
 NEIGHBOURS = 4
 # The network's output is computed in single precision, and means nothing nearer to 0 or 1 than this.

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from sonocadx.engine.reports.chance import chance, stated
-from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone
-from sonocadx.engine.reports.text import TextTable, percent
+from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.frozen_model.opinion import Opinion, at_prevalence
+from sonocadx.engine.frozen_model.score_image import Scored
+from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
+from sonocadx.engine.render.probability import chance, stated
+from sonocadx.engine.render.table import TextTable, percent
 from sonocadx.engine.study.frozen import FrozenModel
-from sonocadx.engine.wording import count_of, some
-from sonocadx.engine.workflows.opinion import Opinion, at_prevalence
-from sonocadx.engine.workflows.scoring import Scored
 from sonocadx.imaging.features.sets import FEATURES
 
 MISMATCH = "The model was trained on simulated lesions, so it says nothing about a real one."

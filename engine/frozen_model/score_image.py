@@ -9,8 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.frozen_model.comparability import (
+    NETWORK,
+    UNKNOWN_OUTLINES,
+    network_digest,
+    require_image_features,
+    view_fingerprints,
+)
+from sonocadx.engine.frozen_model.opinion import Opinion, Scorer, project_opinions
+from sonocadx.engine.importing.read_files import examine
+from sonocadx.engine.outlining.one_click import outline_by
 from sonocadx.engine.storage.image_file import fingerprint
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.frozen import FrozenModel
@@ -18,16 +28,6 @@ from sonocadx.engine.study.marks import AUTOMATIC, Method, Status
 from sonocadx.engine.study.records import View
 from sonocadx.engine.tables.clicks import Click, read_clicks
 from sonocadx.engine.tables.values import Names
-from sonocadx.engine.workflows.comparability import (
-    NETWORK,
-    UNKNOWN_OUTLINES,
-    network_digest,
-    require_image_features,
-    view_fingerprints,
-)
-from sonocadx.engine.workflows.one_click import outline_by
-from sonocadx.engine.workflows.opinion import Opinion, Scorer, project_opinions
-from sonocadx.engine.workflows.survey import examine
 from sonocadx.imaging.features.classic import UNCALIBRATED
 from sonocadx.imaging.features.sets import measure_set
 from sonocadx.imaging.geometry import Mask, Point, Spacing

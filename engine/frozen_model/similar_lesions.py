@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sonocadx.engine.frozen_model.opinion import Neighbour
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.frozen import FrozenModel
 from sonocadx.engine.study.records import View
-from sonocadx.engine.workflows.opinion import Neighbour
 from sonocadx.imaging.scan import Pixels
 from sonocadx.imaging.thumbnails import thumbnail
 

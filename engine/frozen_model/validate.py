@@ -3,21 +3,21 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress
-from sonocadx.engine.reports.outcome import Input, Outcome
-from sonocadx.engine.reports.validation import validation_outcome
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.core.wording import some
+from sonocadx.engine.frozen_model.comparability import method_notes, require_image_features, view_fingerprints
+from sonocadx.engine.frozen_model.ensemble import run_settings
+from sonocadx.engine.frozen_model.opinion import Scorer
+from sonocadx.engine.frozen_model.validation_tables import validation_outcome
+from sonocadx.engine.render.outcome import Input, Outcome
+from sonocadx.engine.repeatability.run import load_table
 from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.storage.model_file import read_model
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import FrozenModel, check_prevalence
 from sonocadx.engine.tables.reading import column_key
-from sonocadx.engine.wording import some
-from sonocadx.engine.workflows.comparability import method_notes, require_image_features, view_fingerprints
-from sonocadx.engine.workflows.ensemble import run_settings
-from sonocadx.engine.workflows.opinion import Scorer
-from sonocadx.engine.workflows.repeatability import load_table
 
 
 @dataclass(frozen=True)

@@ -6,22 +6,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from sonocadx.engine.arrays import Flags, Floats
-from sonocadx.engine.reports.chance import chance, stated
-from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone
-from sonocadx.engine.reports.figures import roc_panel
-from sonocadx.engine.reports.json_values import left_out, nan_to_null
-from sonocadx.engine.reports.opinion import MISMATCH, model_document, model_table
-from sonocadx.engine.reports.outcome import Outcome
-from sonocadx.engine.reports.roc import estimate
-from sonocadx.engine.reports.text import TextTable, interval
+from sonocadx.engine.agreement.roc import estimate
+from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.frozen_model.opinion import Opinion, at_prevalence
+from sonocadx.engine.frozen_model.opinion_tables import MISMATCH, model_document, model_table
+from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
+from sonocadx.engine.render.json_values import left_out, nan_to_null
+from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.render.probability import chance, stated
+from sonocadx.engine.render.table import TextTable, interval
+from sonocadx.engine.repeatability.figures import roc_panel
 from sonocadx.engine.stats.calibration import Calibration, calibrate, proportion
 from sonocadx.engine.stats.delong import auc_measure, roc_curve
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import FREEZABLE, FrozenModel
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.opinion import Opinion, at_prevalence
 
 _REFERENCES = (
     "Cox DR. Two further applications of a model for binary regression. Biometrika 1958;45:562–565.",

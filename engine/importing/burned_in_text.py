@@ -10,14 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
-from sonocadx.engine.jobs import Job, Progress, in_parallel
-from sonocadx.engine.storage.atomic import new_folder
+from sonocadx.engine.core.atomic import new_folder
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.wording import SIMULATED
 from sonocadx.engine.storage.image_file import image_name
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Stamp, Study, View
-from sonocadx.engine.wording import SIMULATED
-from sonocadx.imaging.deidentify import blank_inside
 from sonocadx.imaging.geometry import Box
+from sonocadx.imaging.io.deidentify import blank_inside
 from sonocadx.imaging.scan import Pixels, Scan
 from sonocadx.imaging.thumbnails import TILE, contact_page, thumbnail
 

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import IO, NamedTuple
 
-from sonocadx.engine.errors import InputError
-from sonocadx.imaging.reading import Readable, read_dicomdir
+from sonocadx.engine.core.errors import InputError
+from sonocadx.imaging.io.read import Readable, read_dicomdir
 from sonocadx.imaging.scan import ImageError
 
 MAX_UNPACKED_BYTES = 20_000_000_000

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.importing.find_files import Skipped
+from sonocadx.engine.importing.pseudonyms import Naming
+from sonocadx.engine.importing.read_files import Found
 from sonocadx.engine.storage.image_file import image_name
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Lesion, Pathology, Stamp, Study, Truth, View
 from sonocadx.engine.tables.pathology import Entry, Sheet
-from sonocadx.engine.workflows.listing import Skipped
-from sonocadx.engine.workflows.naming import Naming
-from sonocadx.engine.workflows.survey import Found
 from sonocadx.imaging.geometry import Box
 
 Target = Entry | str | None

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.importing.find_files import File, Listing
+from sonocadx.engine.importing.pair_masks import sort_files
+from sonocadx.engine.importing.read_files import examine
 from sonocadx.engine.tables.pathology import Sheet
-from sonocadx.engine.workflows.listing import File, Listing
-from sonocadx.engine.workflows.sources import sort_files
-from sonocadx.engine.workflows.survey import examine
 from sonocadx.imaging.scan import ImageError, Scan
 
 

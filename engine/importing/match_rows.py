@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from sonocadx.engine.core.wording import some
+from sonocadx.engine.importing.read_files import Found
 from sonocadx.engine.tables.pathology import Entry, Sheet
-from sonocadx.engine.wording import some
-from sonocadx.engine.workflows.survey import Found
 
 
 class Matches(NamedTuple):

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.importing.find_files import File, Skipped
 from sonocadx.engine.tables.pathology import Entry, Sheet
-from sonocadx.engine.workflows.listing import File, Skipped
-from sonocadx.imaging.reading import Readable
+from sonocadx.imaging.io.read import Readable
 
 _MASK_SUFFIX = re.compile(r"(?P<scan>.+?)[_\- .](?P<kind>mask|tumou?r|seg|gt|other)[_\- ]?(?P<number>\d*)")
 _MASK_FOLDERS = {"mask", "masks", "gt", "ground_truth", "labels", "segmentations"}

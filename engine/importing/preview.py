@@ -9,25 +9,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.importing.find_files import File, Listing, Skipped
+from sonocadx.engine.importing.group_lesions import Choices, Grouping, Target
+from sonocadx.engine.importing.key_file import default_key_path
+from sonocadx.engine.importing.match_rows import match_rows
+from sonocadx.engine.importing.pair_masks import Source, sort_files
+from sonocadx.engine.importing.pseudonyms import Naming, open_key, recall_unlisted
+from sonocadx.engine.importing.read_files import Found, survey
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.ratings import RatingSet
 from sonocadx.engine.study.records import Pathology, Study, Truth, View
-from sonocadx.engine.tables.key import default_key_path
 from sonocadx.engine.tables.mapping import SheetMapping
 from sonocadx.engine.tables.pathology import Entry, Sheet, read_mapped
 from sonocadx.engine.tables.ratings import sheet_reading
-from sonocadx.engine.wording import count_of, some
-from sonocadx.engine.workflows.grouping import Choices, Grouping, Target
-from sonocadx.engine.workflows.listing import File, Listing, Skipped
-from sonocadx.engine.workflows.matching import match_rows
-from sonocadx.engine.workflows.naming import Naming, open_key, recall_unlisted
-from sonocadx.engine.workflows.sources import Source, sort_files
-from sonocadx.engine.workflows.survey import Found, survey
-from sonocadx.imaging.deidentify import blank_inside
 from sonocadx.imaging.geometry import Box
-from sonocadx.imaging.reading import read_image
+from sonocadx.imaging.io.deidentify import blank_inside
+from sonocadx.imaging.io.read import read_image
 from sonocadx.imaging.scan import ImageError, Pixels, Scan
 
 

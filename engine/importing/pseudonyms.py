@@ -3,15 +3,15 @@
 from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.importing.key_file import Key, is_code
+from sonocadx.engine.importing.pair_masks import Source
+from sonocadx.engine.importing.read_files import Found
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.identifiers import Identifiers
 from sonocadx.engine.study.records import Study, Truth, View
-from sonocadx.engine.tables.key import Key, is_code
 from sonocadx.engine.tables.pathology import Sheet
-from sonocadx.engine.workflows.sources import Source
-from sonocadx.engine.workflows.survey import Found
-from sonocadx.imaging.deidentify import Identity, Tags
+from sonocadx.imaging.io.deidentify import Identity, Tags
 
 _NOTED = ("patient ID", "name", "accession")
 """The kinds of the key's rows for the first fields of an `Identity`."""

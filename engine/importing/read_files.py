@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.importing.find_files import Skipped
+from sonocadx.engine.importing.pair_masks import Source
 from sonocadx.engine.storage.image_file import fingerprint
 from sonocadx.engine.study.identifiers import Identifiers
 from sonocadx.engine.tables.pathology import Entry
-from sonocadx.engine.workflows.listing import Skipped
-from sonocadx.engine.workflows.sources import Source
-from sonocadx.imaging.deidentify import Identity, Tags
 from sonocadx.imaging.geometry import Point, centroid
+from sonocadx.imaging.io.deidentify import Identity, Tags
+from sonocadx.imaging.io.overlays import has_calipers, has_flow
+from sonocadx.imaging.io.read import ImageFile, Readable, read_frames, read_mask
 from sonocadx.imaging.outlines import to_runs
-from sonocadx.imaging.overlays import has_calipers, has_flow
-from sonocadx.imaging.reading import ImageFile, Readable, read_frames, read_mask
 from sonocadx.imaging.scan import ImageError, Pane, Pixels, Scan
 from sonocadx.imaging.thumbnails import thumbnail
 

@@ -8,21 +8,21 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.wording import some
+from sonocadx.engine.importing.burned_in_text import store_blanked, with_images, write_blanked
+from sonocadx.engine.importing.find_files import Skipped
+from sonocadx.engine.importing.preview import Preview, Totals, preview_import
+from sonocadx.engine.importing.read_files import Found
+from sonocadx.engine.importing.warnings import findings, without_a_row
+from sonocadx.engine.observer.readings import store_reading
 from sonocadx.engine.storage.image_file import fingerprint
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Pathology, View
 from sonocadx.engine.tables.mapping import SheetMapping, suggest_mapping
-from sonocadx.engine.wording import some
-from sonocadx.engine.workflows.findings import findings, without_a_row
-from sonocadx.engine.workflows.listing import Skipped
-from sonocadx.engine.workflows.pixels import store_blanked, with_images, write_blanked
-from sonocadx.engine.workflows.preview import Preview, Totals, preview_import
-from sonocadx.engine.workflows.readings import store_reading
-from sonocadx.engine.workflows.survey import Found
+from sonocadx.imaging.io.read import read_frames
 from sonocadx.imaging.outlines import from_runs
-from sonocadx.imaging.reading import read_frames
 from sonocadx.imaging.scan import ImageError, Scan
 
 # More than the cores, as each spends a while waiting for the disk.

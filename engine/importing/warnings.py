@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sonocadx.engine.importing.preview import Preview
 from sonocadx.engine.study.identifiers import REMOVED
-from sonocadx.engine.workflows.preview import Preview
 
 
 class Finding(NamedTuple):

@@ -5,18 +5,18 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress
-from sonocadx.engine.reports.mrmc import Decisions, mrmc_outcome
-from sonocadx.engine.reports.outcome import Input, Outcome
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.mrmc.scores import cross
+from sonocadx.engine.mrmc.scores_table import read_mrmc
+from sonocadx.engine.mrmc.tables import Decisions, mrmc_outcome
+from sonocadx.engine.observer.aided_readings import AidedReading, aided_readings
+from sonocadx.engine.render.outcome import Input, Outcome
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.crossed import cross
 from sonocadx.engine.study.lexicon import CATEGORIES
 from sonocadx.engine.study.sessions import AIDED
 from sonocadx.engine.tables.features import SIMULATED_PREFIX
-from sonocadx.engine.tables.mrmc import read_mrmc
-from sonocadx.engine.wording import count_of, some
-from sonocadx.engine.workflows.aided_readings import AidedReading, aided_readings
 
 _MODALITIES = ("aided", "unaided")
 # Per cent. BI-RADS category 4 begins here.

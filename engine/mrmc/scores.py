@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import count_of, some
 from sonocadx.engine.study.records import Pathology
-from sonocadx.engine.wording import count_of, some
 
 Scores = Mapping[tuple[str, str, str], float]
 """By modality, reader and case."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from sonocadx.engine.study.crossed import Scores
+from sonocadx.engine.mrmc.scores import Scores
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.reading import read_table
 from sonocadx.engine.tables.scores import score_reader

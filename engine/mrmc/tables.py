@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats
-from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone, tone
-from sonocadx.engine.reports.json_values import nan_to_null
-from sonocadx.engine.reports.outcome import Outcome
-from sonocadx.engine.reports.roc import estimate, explained, with_interval
-from sonocadx.engine.reports.text import TextTable, number, p_value, percent
+from sonocadx.engine.agreement.roc import estimate, explained, with_interval
+from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.mrmc.scores import Crossed
+from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone, tone
+from sonocadx.engine.render.json_values import nan_to_null
+from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.render.table import TextTable, number, p_value, percent
 from sonocadx.engine.stats.delong import roc_curve
 from sonocadx.engine.stats.mrmc import Mrmc, compare_modalities
-from sonocadx.engine.study.crossed import Crossed
-from sonocadx.engine.wording import count_of
 
 _REFERENCES = (
     "Obuchowski NA, Rockette HE. Hypothesis testing of diagnostic accuracy for multiple readers and multiple "

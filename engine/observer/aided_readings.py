@@ -4,13 +4,13 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+from sonocadx.engine.core.wording import count_notes
+from sonocadx.engine.observer.readings import damage_notes, lesion_names
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import CATEGORY, LIKELIHOOD
 from sonocadx.engine.study.observer import Case, ComputerOutput
 from sonocadx.engine.tables.writing import write_csv
-from sonocadx.engine.wording import count_notes
-from sonocadx.engine.workflows.readings import damage_notes, lesion_names
 
 
 class AidedReading(NamedTuple):

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.observer.readings import lesion_names
+from sonocadx.engine.observer.schedule import session_names
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Case, Design, ObserverProtocol
 from sonocadx.engine.study.sessions import TEACHING, ReadingSession
-from sonocadx.engine.wording import count_of, some
-from sonocadx.engine.workflows.readings import lesion_names
-from sonocadx.engine.workflows.schedule import session_names
 
 _NUMBERS = {
     "sessions": "sessions",

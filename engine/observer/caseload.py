@@ -3,7 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.observer.design import is_frozen, with_markers
+from sonocadx.engine.observer.schedule import Schedule
 from sonocadx.engine.storage.observer_files import (
     Save,
     damaged_sessions,
@@ -17,8 +19,6 @@ from sonocadx.engine.study.blind import BlindView, Lesson, Loop, Material
 from sonocadx.engine.study.observer import Case, Extra, ObserverProtocol
 from sonocadx.engine.study.records import View
 from sonocadx.engine.study.sessions import TEACHING, ReadingSession
-from sonocadx.engine.workflows.design import is_frozen, with_markers
-from sonocadx.engine.workflows.schedule import Schedule
 from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.scan import Scan
 

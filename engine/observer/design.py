@@ -4,7 +4,12 @@ import uuid
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.observer.amendments import changes_between, check_amendment, named, outputs_are_out
+from sonocadx.engine.observer.known_terms import known_terms, translate
+from sonocadx.engine.observer.readings import case_of, lesion_names
+from sonocadx.engine.observer.schedule import session_cases
 from sonocadx.engine.storage.observer_files import (
     damaged_sessions,
     read_protocol,
@@ -19,11 +24,6 @@ from sonocadx.engine.study.records import Pathology, Stamp
 from sonocadx.engine.study.runs import MAX_SEED
 from sonocadx.engine.study.sessions import AIDED, ReadingSession
 from sonocadx.engine.tables.lexicons import load_lexicon
-from sonocadx.engine.wording import count_of, some
-from sonocadx.engine.workflows.amendments import changes_between, check_amendment, named, outputs_are_out
-from sonocadx.engine.workflows.known_terms import known_terms, translate
-from sonocadx.engine.workflows.readings import case_of, lesion_names
-from sonocadx.engine.workflows.schedule import session_cases
 
 MAX_READERS = 100
 MAX_SESSIONS = 20

@@ -1,10 +1,10 @@
 """The descriptors that are known of a lesion, in the words of a study's own lexicon."""
 
+from sonocadx.engine.observer.readings import project_ratings
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.tables.lexicons import term_key
-from sonocadx.engine.workflows.readings import project_ratings
 
 
 def known_terms(project: Project, lexicon: Lexicon) -> dict[str, Terms]:

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.core.wording import SIMULATED, count_of, local, some
+from sonocadx.engine.observer.amendments import named
+from sonocadx.engine.observer.design import is_frozen, summary
+from sonocadx.engine.observer.schedule import Schedule, session_cases, session_names
+from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.storage.observer_files import damaged_sessions, read_protocol, read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Case, ObserverProtocol
 from sonocadx.engine.study.reconcile import WHOLE_SESSION
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.sessions import ReadingSession, session_title
-from sonocadx.engine.wording import SIMULATED, count_of, local, some
-from sonocadx.engine.workflows.amendments import named
-from sonocadx.engine.workflows.design import is_frozen, summary
-from sonocadx.engine.workflows.schedule import Schedule, session_cases, session_names
 
 
 class Standing(NamedTuple):

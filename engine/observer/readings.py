@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from sonocadx.engine.core.wording import count_notes
 from sonocadx.engine.storage.observer_files import (
     damaged_sessions,
     read_protocol,
@@ -18,7 +19,6 @@ from sonocadx.engine.study.ratings import Rating, RatingSet
 from sonocadx.engine.study.sessions import TEACHING, Answer, ReadingSession
 from sonocadx.engine.tables.lexicons import CANNOT_ASSESS
 from sonocadx.engine.tables.writing import write_csv
-from sonocadx.engine.wording import count_notes
 
 
 def lesion_names(project: Project) -> dict[int, str]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from sonocadx.engine.errors import DamagedError
+from sonocadx.engine.core.errors import DamagedError
 from sonocadx.engine.storage.observer_files import session_file
 from sonocadx.engine.study.observer import Case, Design, Extra, ObserverProtocol
 from sonocadx.engine.study.sessions import AIDED, TEACHING, ReadingSession

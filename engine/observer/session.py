@@ -4,7 +4,10 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.observer import schedule
+from sonocadx.engine.observer.caseload import Caseload, ProjectCaseload
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.blind import AllAnswered, BlindCase, BlindView, Lesson, Reveal, Step, Waiting
 from sonocadx.engine.study.form import Response, objection
@@ -13,9 +16,6 @@ from sonocadx.engine.study.lexicon import Descriptor
 from sonocadx.engine.study.observer import Extra
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.sessions import TEACHING, Answer, Override
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows import schedule
-from sonocadx.engine.workflows.caseload import Caseload, ProjectCaseload
 from sonocadx.imaging.scan import Scan
 
 

@@ -1,6 +1,6 @@
 """What an aided session tells the reader once their own answer is locked."""
 
-from sonocadx.engine.reports.chance import chance
+from sonocadx.engine.render.probability import chance
 from sonocadx.engine.study.blind import Reveal
 from sonocadx.engine.study.form import CATEGORY, LIKELIHOOD
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.outlining.one_click import outline_by
 from sonocadx.engine.study.marks import Method
 from sonocadx.engine.tables.clicks import Click, read_clicks
-from sonocadx.engine.workflows.one_click import outline_by
-from sonocadx.imaging.reading import read_image, write_mask
+from sonocadx.imaging.io.read import read_image, write_mask
 from sonocadx.imaging.scan import ImageError
 
 

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.outlining.display import Display
+from sonocadx.engine.outlining.outline import catch_up, mark_centre, mark_outline
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Mark, Method, Status, view_status
 from sonocadx.engine.study.records import Stamp, View
-from sonocadx.engine.workflows.display import Display
-from sonocadx.engine.workflows.outline import catch_up, mark_centre, mark_outline
-from sonocadx.imaging.calibration import spacing_from_ruler
 from sonocadx.imaging.geometry import Mask, Point, centroid
+from sonocadx.imaging.io.calibration import spacing_from_ruler
 from sonocadx.imaging.outlines import Curve, count_pieces, from_curve, from_runs, to_curves
 from sonocadx.imaging.scan import ImageError, Scan
 from sonocadx.imaging.segmentation.raster import one_piece

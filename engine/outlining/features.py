@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import closing
 
-from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.storage.feature_cache import Values, cache_key, read_cache, write_cache
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import Measured

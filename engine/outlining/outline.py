@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
 
-from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.wording import count_notes
+from sonocadx.engine.outlining.one_click import outline_by
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import AUTOMATIC, Mark, Method, Status, view_status
 from sonocadx.engine.study.records import Stamp, View
-from sonocadx.engine.wording import count_notes
-from sonocadx.engine.workflows.one_click import outline_by
 from sonocadx.imaging.features.classic import measure
 from sonocadx.imaging.features.size import lesion_size
 from sonocadx.imaging.geometry import Mask, Point

@@ -7,14 +7,14 @@ import zlib
 from datetime import datetime
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress
-from sonocadx.engine.storage.atomic import move_file, new_file, partial_beside
-from sonocadx.engine.storage.places import require_outside
+from sonocadx.engine.core.atomic import move_file, new_file, partial_beside
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.core.places import require_outside
+from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.project.check import Checked, check_project
 from sonocadx.engine.storage.project import SUFFIX
 from sonocadx.engine.storage.trail import PENDING_SUFFIX
-from sonocadx.engine.wording import count_of, some
-from sonocadx.engine.workflows.check import Checked, check_project
 
 _TOP = f"Study{SUFFIX}"
 _COMMENT = b"sonocadx backup; files: "

@@ -5,8 +5,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from sonocadx.engine.errors import MISSING, DamagedError, InputError
-from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.errors import MISSING, DamagedError, InputError
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.storage.folder import require_project
 from sonocadx.engine.storage.hdf5 import (
     Tree,
@@ -24,7 +25,6 @@ from sonocadx.engine.storage.spare import SPARE, STUDY
 from sonocadx.engine.storage.study_file import unpack_study
 from sonocadx.engine.storage.trail import ANCHOR, CUT_SHORT, Anchor, Part, part_name, unpack_part
 from sonocadx.engine.storage.trail_check import ALTERED, OLDER, given_up, trail_problems
-from sonocadx.engine.wording import count_of
 
 _MAX_BYTES = 1_000_000_000  # Of one table, unpacked. A study of 28,500 views takes 8 MB.
 

@@ -4,18 +4,18 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.importing.run import Imported, import_files
+from sonocadx.engine.project.demo_readers import add_observer_study
 from sonocadx.engine.storage.access import opened_or_created
 from sonocadx.engine.storage.folder import is_project
 from sonocadx.engine.storage.project import SUFFIX
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.features import SIMULATED_PREFIX
 from sonocadx.engine.tables.writing import write_csv
-from sonocadx.engine.workflows.demo_readers import add_observer_study
-from sonocadx.engine.workflows.intake import Imported, import_files
-from sonocadx.imaging.phantom import plan_lesions, render, write_dicom
-from sonocadx.imaging.reading import write_mask
+from sonocadx.imaging.io.read import write_mask
+from sonocadx.imaging.phantom.simulate import plan_lesions, render, write_dicom
 from sonocadx.imaging.scan import Scan
 
 LESIONS = 120

@@ -8,7 +8,10 @@ from datetime import timedelta
 import numpy as np
 from scipy.special import expit, logit
 
-from sonocadx.engine.arrays import Floats
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.observer import schedule
+from sonocadx.engine.observer.design import summary, with_markers
+from sonocadx.engine.observer.readings import case_of
 from sonocadx.engine.storage.observer_files import write_protocol, write_session
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import CATEGORY, DIFFICULTY, LIKELIHOOD, Response
@@ -19,12 +22,9 @@ from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.sessions import AIDED, TEACHING, Answer
 from sonocadx.engine.tables.lexicons import load_lexicon
-from sonocadx.engine.workflows import schedule
-from sonocadx.engine.workflows.design import summary, with_markers
-from sonocadx.engine.workflows.readings import case_of
 from sonocadx.imaging.geometry import Point
-from sonocadx.imaging.phantom import Phantom
-from sonocadx.imaging.phantom_beam import SPACING
+from sonocadx.imaging.phantom.beam import SPACING
+from sonocadx.imaging.phantom.simulate import Phantom
 
 USER, AIDED_USER = "You", "You (aided)"
 _AIDED = f"{AIDED}1"

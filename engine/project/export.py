@@ -9,23 +9,23 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress, in_parallel
-from sonocadx.engine.processes import processes
-from sonocadx.engine.storage.atomic import new_folder
+from sonocadx.engine.core.atomic import new_folder
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.processes import processes
+from sonocadx.engine.core.wording import NOTICE, SIMULATED, count_of
+from sonocadx.engine.observer.aided_readings import export_aided_readings
+from sonocadx.engine.observer.readings import damage_notes, export_readings
+from sonocadx.engine.outlining.features import lesion_features
+from sonocadx.engine.outlining.outline import current_marks, flagged_notes, outline_pending
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import AUTOMATIC, Mark
 from sonocadx.engine.study.records import View
 from sonocadx.engine.tables.features import feature_rows, write_features
 from sonocadx.engine.tables.writing import write_csv
-from sonocadx.engine.wording import NOTICE, SIMULATED, count_of
-from sonocadx.engine.workflows.aided_readings import export_aided_readings
-from sonocadx.engine.workflows.measuring import lesion_features
-from sonocadx.engine.workflows.outline import current_marks, flagged_notes, outline_pending
-from sonocadx.engine.workflows.readings import damage_notes, export_readings
 from sonocadx.imaging.features.sets import FEATURE_SETS
+from sonocadx.imaging.io.read import write_mask
 from sonocadx.imaging.outlines import from_runs
-from sonocadx.imaging.reading import write_mask
 from sonocadx.imaging.scan import ImageError
 
 PARTS = ("masks", "dicom", "features", "readings")
@@ -154,7 +154,7 @@ def _write_view(
         raise InputError(f"{stem}.png: {error}.") from None
     if "dicom" in parts:
         # Imported here, as highdicom is slow to load.
-        from sonocadx.imaging.dicom_writing import Label, write_pair
+        from sonocadx.imaging.io.dicom_writing import Label, write_pair
 
         label = Label(
             patient,

@@ -7,17 +7,17 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from sonocadx.engine.errors import DamagedError, InputError
-from sonocadx.engine.jobs import Job, Progress
-from sonocadx.engine.storage.atomic import new_file
-from sonocadx.engine.storage.places import require_outside
+from sonocadx.engine.core.atomic import new_file
+from sonocadx.engine.core.errors import DamagedError, InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.core.places import require_outside
+from sonocadx.engine.core.wording import local
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.storage.trail import Part, part_name, part_numbers, read_part
 from sonocadx.engine.storage.trail_check import broken_links
 from sonocadx.engine.study.history import NEW_FILE, NO_VIEW
 from sonocadx.engine.study.records import Study
 from sonocadx.engine.tables.writing import write_csv
-from sonocadx.engine.wording import local
 
 HEADER = ("No.", "When", "Who", "What", "Subject", "Detail")
 

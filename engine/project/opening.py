@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sonocadx.engine.jobs import Job, Progress
+from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.storage.folder import is_project
 from sonocadx.engine.storage.project import SUFFIX, Project
 
 if TYPE_CHECKING:
-    from sonocadx.engine.workflows.package import Package
+    from sonocadx.engine.observer.remote.open_package import Package
 
 
 def open_project(path: Path) -> Job[Project]:
@@ -17,8 +17,8 @@ def open_project(path: Path) -> Job[Project]:
 
 
 def open_package(path: Path) -> Job["Package"]:
+    from sonocadx.engine.observer.remote import open_package as package
     from sonocadx.engine.storage.answers_folder import spare_place
-    from sonocadx.engine.workflows import package
 
     return (yield from package.open_package(path, spare_place()))
 
@@ -30,7 +30,7 @@ def create_project(path: Path) -> Job[Project]:
 
 def open_demo(path: Path) -> Job[Project]:
     """The demo is made the first time, and keeps the user's marks and runs after that."""
-    from sonocadx.engine.workflows.demo import write_demo
+    from sonocadx.engine.project.demo import write_demo
 
     if is_project(path):
         project = yield from open_project(path)

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sonocadx.engine.errors import DamagedError
-from sonocadx.engine.jobs import Job
-from sonocadx.engine.reports.board import read_board
-from sonocadx.engine.storage.analysis_file import analysis_ids, kind_of
+from sonocadx.engine.core.errors import DamagedError
+from sonocadx.engine.core.jobs import Job
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.observer.progress import read_board
+from sonocadx.engine.observer.readings import project_ratings
+from sonocadx.engine.results.file import analysis_ids, kind_of
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Status
 from sonocadx.engine.study.records import Pathology
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.readings import project_ratings
 
 _PAGE_OF = {"repeatability": "analyse", "plan": "planner", "validation": "opinion"}
 """For the kinds of result whose page has another name."""
@@ -51,7 +51,7 @@ def overview(project: Project) -> Overview:
 
 def with_staleness(found: Overview, project: Project) -> Job[Overview]:
     """Slower than the rest, since it compares each latest result with the project."""
-    from sonocadx.engine.workflows.stored_results import stored_results
+    from sonocadx.engine.project.stored_results import stored_results
 
     stale = Step("The latest result is stale.", advice="Run again the analysis whose inputs have changed.")
     latest = yield from stored_results(project, only_latest=True)

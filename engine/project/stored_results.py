@@ -2,16 +2,16 @@
 
 from typing import NamedTuple
 
-from sonocadx.engine.errors import DamagedError, InputError
-from sonocadx.engine.jobs import Job, Progress
-from sonocadx.engine.reports.repeatability import run_title
-from sonocadx.engine.storage.analysis_file import analysis_ids, kind_of, read_analysis
+from sonocadx.engine.core.errors import DamagedError, InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.core.wording import repeat_verdict
+from sonocadx.engine.repeatability.repeat import repeat_run
+from sonocadx.engine.repeatability.tables import run_title
+from sonocadx.engine.results.file import analysis_ids, kind_of, read_analysis
+from sonocadx.engine.results.staleness import run_staleness
+from sonocadx.engine.results.store import repeat_analysis, why_stale
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Stamp
-from sonocadx.engine.wording import repeat_verdict
-from sonocadx.engine.workflows.analyses import repeat_analysis, why_stale
-from sonocadx.engine.workflows.repeating import repeat_run
-from sonocadx.engine.workflows.staleness import run_staleness
 
 
 class Stored(NamedTuple):

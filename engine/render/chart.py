@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from sonocadx.engine.arrays import Floats, Indices
+from sonocadx.engine.core.arrays import Floats, Indices
 
 Numbers = Sequence[float] | Floats
 """NaN is a gap."""

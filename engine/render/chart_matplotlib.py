@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import MaxNLocator
 
-from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone
+from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
 
 DPI = 300
 ONE_COLUMN_MM, TWO_COLUMNS_MM = 85, 174

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.processes import processes
-from sonocadx.engine.reports.chart import Chart
-from sonocadx.engine.reports.sheets import csv_bytes, xlsx_bytes
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.storage.atomic import replace_file
+from sonocadx.engine.core.atomic import replace_file
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.processes import processes
+from sonocadx.engine.render.chart import Chart
+from sonocadx.engine.render.spreadsheets import csv_bytes, xlsx_bytes
+from sonocadx.engine.render.table import TextTable
 
 FIGURE_FORMATS = ("png", "pdf", "svg")
 TABLE_FORMATS = ("xlsx", "csv")
@@ -29,6 +29,6 @@ def save(path: Path, content: Chart | TextTable, marks: Sequence[str]) -> None:
 
 
 def _drawn(chart: Chart, marks: Sequence[str], format_: str) -> bytes:
-    from sonocadx.engine.reports.drawing import draw, figure_bytes
+    from sonocadx.engine.render.chart_matplotlib import draw, figure_bytes
 
     return figure_bytes(draw(chart, marks), format_)

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sonocadx.engine.reports.chart import Chart
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.wording import NOTICE, SIMULATED
+from sonocadx.engine.core.wording import NOTICE, SIMULATED
+from sonocadx.engine.render.chart import Chart
+from sonocadx.engine.render.table import TextTable
 
 
 class Input(StrEnum):

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.reports.typesetting import name_columns, printable, typeset
+from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.render.typesetting import name_columns, printable, typeset
 from sonocadx.engine.tables.writing import delimited
 
 _NUMBER = re.compile(r"[-−]?(0|[1-9][0-9]{0,8})(\.[0-9]{1,6})?")

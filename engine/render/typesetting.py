@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.render.table import TextTable
 
 _NAMES = {"case", "lesion", "patient", "reader", "session"}
 _FIGURES = re.compile(r"([-+−0-9.,%±<=()\s]|to)+")

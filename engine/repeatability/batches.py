@@ -12,14 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.jobs import Job, Progress, in_parallel
-from sonocadx.engine.reports.results import summarise
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.repeatability.bootstrap import Bootstrap, Estimators, Task, Tested
+from sonocadx.engine.repeatability.results import summarise
 from sonocadx.engine.stats.repeatability import case_bins, case_moments
 from sonocadx.engine.stats.tally import add_moments, add_to_histograms, count_positives
 from sonocadx.engine.study.runs import Iterations, Run
 from sonocadx.engine.study.tally import BINS, Counted, Tally
-from sonocadx.engine.workflows.bootstrap import Bootstrap, Estimators, Task, Tested
 
 KEPT_OUTPUTS = 10_000_000
 """The most that a run keeps. Four times as many, where a second pass would have to refit."""
@@ -135,7 +135,7 @@ class Passes:
     def _spread(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Generator[Any, None, None]:
         if self._engine.has_weights and not self._scheduler:
             return in_parallel(function, items, self._n_jobs)
-        from sonocadx.engine.workflows.spreading import in_processes  # joblib is slow to load.
+        from sonocadx.engine.core.spreading import in_processes  # joblib is slow to load.
 
         return in_processes(function, items, self._n_jobs, self._scheduler)
 

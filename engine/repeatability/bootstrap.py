@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import NOT_DRAWN, Cases, Counts, Flags, Floats, Indices, Keys
 from sonocadx.engine.classifiers.bnn import Bnn
 from sonocadx.engine.classifiers.lda import Lda
 from sonocadx.engine.classifiers.model import Model, WeightedModel
 from sonocadx.engine.classifiers.refits import Refits
 from sonocadx.engine.classifiers.selection import Selector
 from sonocadx.engine.classifiers.stock import stock_estimator
+from sonocadx.engine.core.arrays import NOT_DRAWN, Cases, Counts, Flags, Floats, Indices, Keys
+from sonocadx.engine.repeatability.checks import Units, features_kept
 from sonocadx.engine.stats import roc
 from sonocadx.engine.stats.resampling import draw_stratum, iteration_keys
 from sonocadx.engine.stats.sets import Sets
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.runs import Iterations, Protocol, Settings, Trials
-from sonocadx.engine.workflows.planning import Units, features_kept
 
 MODELS: dict[str, type[Lda | Bnn]] = {"lda": Lda, "bnn": Bnn}
 Estimators = Mapping[str, object]

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from sonocadx.engine.outlining.display import Display
 from sonocadx.engine.study.runs import Run
-from sonocadx.engine.workflows.display import Display
 from sonocadx.imaging.features.classic import FEATURE_NAMES
 from sonocadx.imaging.features.sets import FEATURES
 

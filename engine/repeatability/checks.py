@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Indices
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.arrays import Flags, Indices
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.runs import (
     CLASSIFIERS,
@@ -17,7 +18,6 @@ from sonocadx.engine.study.runs import (
     Settings,
     classifier_title,
 )
-from sonocadx.engine.wording import count_of
 
 MIN_PER_CLASS = 5
 MAX_ITERATIONS = 1_000_000

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats
-from sonocadx.engine.reports.chart import Chart, Kind, Numbers, Panel, Series, Tone, tone
-from sonocadx.engine.reports.repeatability import targets
-from sonocadx.engine.reports.results import ClassifierResults, ProtocolResults, Results, Target
-from sonocadx.engine.reports.text import number
+from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.render.chart import Chart, Kind, Numbers, Panel, Series, Tone, tone
+from sonocadx.engine.render.table import number
+from sonocadx.engine.repeatability.results import ClassifierResults, ProtocolResults, Results, Target
+from sonocadx.engine.repeatability.tables import targets
 from sonocadx.engine.stats.repeatability import defined
 from sonocadx.engine.study.runs import classifier_title
 

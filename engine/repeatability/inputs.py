@@ -6,18 +6,18 @@ from typing import Protocol
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job
+from sonocadx.engine.core.wording import some
+from sonocadx.engine.observer.readings import project_ratings
+from sonocadx.engine.outlining.features import lesion_features
+from sonocadx.engine.outlining.outline import current_marks, marking_notes, outline_pending
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.descriptors import term_shares
 from sonocadx.engine.study.features import INPUTS, FeatureTable, Measured
 from sonocadx.engine.study.ratings import RatingSet
 from sonocadx.engine.study.records import Pathology
-from sonocadx.engine.wording import some
-from sonocadx.engine.workflows.measuring import lesion_features
-from sonocadx.engine.workflows.outline import current_marks, marking_notes, outline_pending
-from sonocadx.engine.workflows.readings import project_ratings
 from sonocadx.imaging.features.sets import FEATURE_SETS
 
 _CLASSES = (Pathology.BENIGN, Pathology.MALIGNANT)

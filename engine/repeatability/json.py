@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.reports.json_values import left_out, nan_to_null
-from sonocadx.engine.reports.repeatability import notes
-from sonocadx.engine.reports.results import ClassifierResults, ProtocolResults, Results, Target
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.render.json_values import left_out, nan_to_null
+from sonocadx.engine.repeatability.results import ClassifierResults, ProtocolResults, Results, Target
+from sonocadx.engine.repeatability.tables import notes
 from sonocadx.engine.study.features import FeatureTable
 
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.jobs import Job
-from sonocadx.engine.reports.results import Results, summarise
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.jobs import Job
+from sonocadx.engine.core.wording import repeat_verdict
+from sonocadx.engine.repeatability.batches import Passes
+from sonocadx.engine.repeatability.results import Results, summarise
+from sonocadx.engine.repeatability.run import library_versions
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.wording import repeat_verdict
-from sonocadx.engine.workflows.passes import Passes
-from sonocadx.engine.workflows.repeatability import library_versions
 
 ROUNDING = 1e-9
 """Sums that are added in another order differ by less than this."""

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sonocadx.engine.arrays import NOT_DRAWN, Counts
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.arrays import NOT_DRAWN, Counts
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.tables.reading import read_table
 from sonocadx.engine.tables.values import Names, Numbers

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Counts, Floats, Indices
+from sonocadx.engine.core.arrays import Counts, Floats, Indices
 from sonocadx.engine.stats import repeatability as stats
 from sonocadx.engine.stats.repeatability import Block, Estimate
 from sonocadx.engine.study.runs import PROBABILITIES, Iterations, Protocol, Run

@@ -8,9 +8,14 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Paced
-from sonocadx.engine.reports.results import Results, summarise
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Paced
+from sonocadx.engine.core.versions import versions_of
+from sonocadx.engine.repeatability.batches import Passes
+from sonocadx.engine.repeatability.bootstrap import Estimators
+from sonocadx.engine.repeatability.checks import check_settings, plan
+from sonocadx.engine.repeatability.resamples_table import read_resamples
+from sonocadx.engine.repeatability.results import Results, summarise
 from sonocadx.engine.storage.checkpoint_file import (
     checkpoint_key,
     discard_checkpoint,
@@ -22,11 +27,6 @@ from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import Stamp, result_id
 from sonocadx.engine.study.runs import Protocol, Run, RunInfo, Settings
 from sonocadx.engine.tables.features import read_features
-from sonocadx.engine.tables.resamples import read_resamples
-from sonocadx.engine.versions import versions_of
-from sonocadx.engine.workflows.bootstrap import Estimators
-from sonocadx.engine.workflows.passes import Passes
-from sonocadx.engine.workflows.planning import check_settings, plan
 
 CHECKPOINT_INTERVAL_S = 2.0
 _LIVE_INTERVAL_S = 0.2
@@ -112,7 +112,7 @@ def load_table(
     """The features of a table or of a project's lesions, with notes on what was taken for granted."""
     if isinstance(source, Project):
         # Imported here: a run on a table should not wait for the image libraries.
-        from sonocadx.engine.workflows.inputs import project_table
+        from sonocadx.engine.repeatability.inputs import project_table
 
         return (yield from project_table(source, settings, n_jobs))
     notes: list[str] = []

@@ -9,12 +9,12 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports.results import Results
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.repeatability.results import Results
+from sonocadx.engine.repeatability.run import analyse_table
 from sonocadx.engine.study.runs import Protocol, Settings
 from sonocadx.engine.tables.arrays import Columns, table_of
-from sonocadx.engine.workflows.repeatability import analyse_table
 
 
 def repeatability(

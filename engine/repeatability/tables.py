@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sonocadx.engine.reports.results import ClassifierResults, Operating, ProtocolResults, Results
-from sonocadx.engine.reports.text import TextTable, interval, number, percent
+from sonocadx.engine.core.wording import SIMULATED, count_of
+from sonocadx.engine.render.table import TextTable, interval, number, percent
+from sonocadx.engine.repeatability.results import ClassifierResults, Operating, ProtocolResults, Results
 from sonocadx.engine.study.runs import RunInfo, Settings, classifier_title
-from sonocadx.engine.wording import SIMULATED, count_of
 
 _SAMPLE = ("n", "I")
 

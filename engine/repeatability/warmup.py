@@ -10,12 +10,12 @@ from contextlib import contextmanager
 import numpy as np
 from numba.core import event
 
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.repeatability.run import analyse_table
 from sonocadx.engine.stats.tally import add_to_histograms
 from sonocadx.engine.study.features import FeatureTable, Measured
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.study.runs import Protocol, Settings
-from sonocadx.engine.workflows.repeatability import analyse_table
 
 COMPILING = "Compiling the analysis. This happens once."
 

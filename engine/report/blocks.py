@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sonocadx.engine.reports.chart import Chart
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.reports.typesetting import file_stem, typeset
+from sonocadx.engine.render.chart import Chart
+from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.render.typesetting import file_stem, typeset
 from sonocadx.imaging.scan import Pixels
 
 MOST_ROWS = 160

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from sonocadx.engine.manuscript.blocks import Draft, Flow, Heading, Step
-from sonocadx.engine.manuscript.findings import Findings, Observed, marks
-from sonocadx.engine.reports.cohort import cohort_of
-from sonocadx.engine.reports.results import Results
+from sonocadx.engine.agreement.cohort import cohort_of
+from sonocadx.engine.core.wording import count_of, listed
+from sonocadx.engine.repeatability.results import Results
+from sonocadx.engine.report.blocks import Draft, Flow, Heading, Step
+from sonocadx.engine.report.contents import Findings, Observed, marks
 from sonocadx.engine.study.records import Pathology
-from sonocadx.engine.wording import count_of, listed
 
 COHORT_ROWS = 18
 """Rare diagnoses come last, and could fill a page."""

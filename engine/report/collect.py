@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from sonocadx.engine.errors import EXPECTED, DamagedError, InputError, explain
-from sonocadx.engine.jobs import Job, Progress
-from sonocadx.engine.manuscript.blocks import Picture
-from sonocadx.engine.manuscript.findings import Findings, Observed
-from sonocadx.engine.manuscript.provenance import digest
-from sonocadx.engine.reports.agreement import Agreement
-from sonocadx.engine.reports.agreement_lesions import by_agreement
-from sonocadx.engine.reports.outcome import Input
-from sonocadx.engine.reports.results import Results, summarise
+from sonocadx.engine.agreement.analysis import last_settings
+from sonocadx.engine.agreement.lesions import by_agreement
+from sonocadx.engine.agreement.results import Agreement
+from sonocadx.engine.agreement.run import study_ratings
+from sonocadx.engine.core.errors import EXPECTED, DamagedError, InputError, explain
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.observer.readings import damage_notes, project_ratings
+from sonocadx.engine.render.outcome import Input
+from sonocadx.engine.repeatability.results import Results, summarise
+from sonocadx.engine.report.blocks import Picture
+from sonocadx.engine.report.contents import Findings, Observed
+from sonocadx.engine.report.provenance import digest
+from sonocadx.engine.results.staleness import run_staleness, snapshot
+from sonocadx.engine.results.store import KINDS, latest_analysis, why_stale
 from sonocadx.engine.storage.observer_files import read_protocol
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.runs import Settings
-from sonocadx.engine.workflows.agreement import study_ratings
-from sonocadx.engine.workflows.agreement_record import last_settings
-from sonocadx.engine.workflows.analyses import KINDS, latest_analysis, why_stale
-from sonocadx.engine.workflows.readings import damage_notes, project_ratings
-from sonocadx.engine.workflows.staleness import run_staleness, snapshot
 
 
 def gather(project: Project, run: str | None, n_jobs: int | None) -> Job[Findings]:
@@ -64,7 +64,7 @@ def _default_run(project: Project, n_jobs: int | None, missing: list[str]) -> Jo
     if not any(map(project.centre, project.study.views)):
         missing.append("There is no repeatability study, as no lesion has been marked or outlined.")
         return None
-    from sonocadx.engine.workflows.repeatability import study_repeatability
+    from sonocadx.engine.repeatability.run import study_repeatability
 
     try:
         return (yield from study_repeatability(Settings(), project, n_jobs=n_jobs))

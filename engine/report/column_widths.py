@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.reports.typesetting import is_figures
+from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.render.typesetting import is_figures
 
 TEXT_MM = 174
 _EM_MM, _PADDING_MM, _BOLD = 2.82, 3.0, 1.08

@@ -3,19 +3,19 @@
 from datetime import date
 from importlib.metadata import version
 
-from sonocadx.engine.manuscript import (
-    bootstrap_methods,
-    bootstrap_results,
+from sonocadx.engine.core.wording import NOTICE, SIMULATED, STALE, listed
+from sonocadx.engine.report import (
     cases,
     observer_methods,
     observer_results,
+    repeatability_methods,
+    repeatability_results,
 )
-from sonocadx.engine.manuscript.blocks import Block, Draft, Heading, Manuscript, Paragraph
-from sonocadx.engine.manuscript.findings import Findings, marks
-from sonocadx.engine.manuscript.guidelines import checklists, references
-from sonocadx.engine.manuscript.provenance import provenance_table
-from sonocadx.engine.storage.analysis_file import Analysis
-from sonocadx.engine.wording import NOTICE, SIMULATED, STALE, listed
+from sonocadx.engine.report.blocks import Block, Draft, Heading, Manuscript, Paragraph
+from sonocadx.engine.report.contents import Findings, marks
+from sonocadx.engine.report.guidelines import checklists, references
+from sonocadx.engine.report.provenance import provenance_table
+from sonocadx.engine.results.file import Analysis
 
 _TITLE = "Repeatability and observer agreement in computer-aided diagnosis on breast ultrasound"
 _MAIN_ROWS = 40
@@ -66,7 +66,7 @@ def stale_results(found: Findings) -> dict[str, str]:
 def _write_summary(draft: Draft, found: Findings) -> None:
     draft.add(Heading("Summary", 1), cases.described(found))
     if found.repeatability:
-        draft.add(f"[{STALE}] " * bool(found.why_stale) + bootstrap_results.summary(found.repeatability))
+        draft.add(f"[{STALE}] " * bool(found.why_stale) + repeatability_results.summary(found.repeatability))
     draft.add(*(observer_results.summary(one.results) for one in found.observed))
     draft.add(*(f"[{STALE}] " * bool(why) + analysis.outcome.summary for analysis, why in found.further))
     if found.missing:
@@ -78,7 +78,7 @@ def _write_methods(draft: Draft, found: Findings) -> None:
     cases.write_methods(draft, found)
     if results := found.repeatability:
         draft.marks = marks(results.run.table.simulated, found.why_stale)
-        bootstrap_methods.write_methods(draft, results)
+        repeatability_methods.write_methods(draft, results)
     for one in found.observed:
         observer_methods.write_methods(draft, one, cases.observer_title(one, found))
     for analysis, _ in found.further:
@@ -91,7 +91,7 @@ def _write_results(draft: Draft, found: Findings) -> None:
     cases.write_results(draft, found)
     if results := found.repeatability:
         draft.marks = marks(results.run.table.simulated, found.why_stale)
-        bootstrap_results.write_results(draft, results, found.why_stale)
+        repeatability_results.write_results(draft, results, found.why_stale)
     for one in found.observed:
         draft.marks = marks(one.results.answers.source.simulated)
         observer_results.write_results(draft, one, cases.observer_title(one, found))

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sonocadx.engine.manuscript.blocks import Picture
-from sonocadx.engine.reports.agreement import Agreement
-from sonocadx.engine.reports.results import Results
-from sonocadx.engine.storage.analysis_file import Analysis
+from sonocadx.engine.agreement.results import Agreement
+from sonocadx.engine.core.wording import SIMULATED, STALE
+from sonocadx.engine.repeatability.results import Results
+from sonocadx.engine.report.blocks import Picture
+from sonocadx.engine.results.file import Analysis
 from sonocadx.engine.study.observer import ObserverProtocol
 from sonocadx.engine.study.records import Study, Truth
-from sonocadx.engine.wording import SIMULATED, STALE
 
 
 class Observed(NamedTuple):

@@ -12,16 +12,16 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
 
-from sonocadx.engine.manuscript.blocks import Figure, Heading, Manuscript, Paragraph, Table, legend
-from sonocadx.engine.manuscript.fitting import (
+from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.render.typesetting import printable, prose
+from sonocadx.engine.report.blocks import Figure, Heading, Manuscript, Paragraph, Table, legend
+from sonocadx.engine.report.column_widths import (
     TEXT_MM,
     column_widths,
     is_short,
     page_wide_parts,
     without_repeats,
 )
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.reports.typesetting import printable, prose
 
 _PAGE_MM, _TALLEST_MM = (210, 297), 215
 _SERIF, _SANS = "Times New Roman", "Arial"

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from sonocadx.engine.manuscript.blocks import Figure, Manuscript, stem
-from sonocadx.engine.reports.sheets import csv_bytes, xlsx_bytes
+from sonocadx.engine.render.spreadsheets import csv_bytes, xlsx_bytes
+from sonocadx.engine.report.blocks import Figure, Manuscript, stem
 
 
 def drawn(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
-    from sonocadx.engine.manuscript.illustrations import illustrate
+    from sonocadx.engine.report.illustrations import illustrate
 
     return illustrate(figure.content, figure.marks, formats)
 
@@ -20,9 +20,9 @@ def printed(format_: str, manuscript: Manuscript, pictures: Mapping[str, bytes])
     if format_ == "xlsx":
         return {"tables/tables.xlsx": xlsx_bytes({one.name: (one.content, one.marks) for one in tables})}
     if format_ == "html":
-        from sonocadx.engine.manuscript.html_page import html_page
+        from sonocadx.engine.report.html import html_page
 
         return {"report.html": html_page(manuscript, pictures)}
-    from sonocadx.engine.manuscript.word_document import word_document
+    from sonocadx.engine.report.docx import word_document
 
     return {"report.docx": word_document(manuscript, pictures)}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 from typing import Any
 
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.render.table import TextTable
 
 
 def _read(name: str) -> dict[str, Any]:

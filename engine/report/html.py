@@ -8,10 +8,10 @@ from importlib.resources import files
 
 from PIL import Image
 
-from sonocadx.engine.manuscript.blocks import Figure, Heading, Manuscript, Paragraph, Table, legend, stem
-from sonocadx.engine.manuscript.fitting import TEXT_MM, is_short, page_wide_parts, without_repeats
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.reports.typesetting import file_stem, is_figures, printable, prose
+from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.render.typesetting import file_stem, is_figures, printable, prose
+from sonocadx.engine.report.blocks import Figure, Heading, Manuscript, Paragraph, Table, legend, stem
+from sonocadx.engine.report.column_widths import TEXT_MM, is_short, page_wide_parts, without_repeats
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 

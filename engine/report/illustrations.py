@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from sonocadx.engine.manuscript.blocks import Drawing, Flow, Plate, Step
-from sonocadx.engine.reports.drawing import ONE_COLUMN_MM, TWO_COLUMNS_MM, draw, figure_bytes, sheet
+from sonocadx.engine.render.chart_matplotlib import ONE_COLUMN_MM, TWO_COLUMNS_MM, draw, figure_bytes, sheet
+from sonocadx.engine.report.blocks import Drawing, Flow, Plate, Step
 
 _LINE_MM, _PADDING_MM, _GAP_MM, _TITLE_MM = 3.3, 3.5, 7, 7
 _BOX_MM, _ASIDE_MM, _ARM_MM = 44, 40, 82

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from sonocadx.engine.manuscript.blocks import Draft, Heading
-from sonocadx.engine.manuscript.findings import Observed
-from sonocadx.engine.reports.agreement import Agreement
-from sonocadx.engine.reports.agreement_bayes import WITH_AGE
+from sonocadx.engine.agreement.bayes import WITH_AGE
+from sonocadx.engine.agreement.results import Agreement
+from sonocadx.engine.core.wording import count_of, listed
+from sonocadx.engine.report.blocks import Draft, Heading
+from sonocadx.engine.report.contents import Observed
 from sonocadx.engine.stats.kappa import RESAMPLES
 from sonocadx.engine.study.observer import Extra, ObserverProtocol
-from sonocadx.engine.wording import count_of, listed
 
 _EDITIONS = {
     "BI-RADS ultrasound, 4th edition": "American College of Radiology 2003",

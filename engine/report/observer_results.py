@@ -4,19 +4,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sonocadx.engine.manuscript.blocks import Draft, Figure, Heading, Paragraph, Plate, Table
-from sonocadx.engine.manuscript.cases import COHORT_ROWS
-from sonocadx.engine.manuscript.findings import Observed
-from sonocadx.engine.reports import agreement_figures as figures
-from sonocadx.engine.reports import agreement_tables as tables
-from sonocadx.engine.reports import diagnosis_tables as diagnosis
-from sonocadx.engine.reports.agreement import Agreement
-from sonocadx.engine.reports.agreement_bayes import WITH_AGE, WITHOUT_AGE
-from sonocadx.engine.reports.agreement_lesions import answers_table, extremes_table
-from sonocadx.engine.reports.cohort import cohort
-from sonocadx.engine.reports.text import TextTable, number, percent
+from sonocadx.engine.agreement import diagnosis_tables as diagnosis
+from sonocadx.engine.agreement import figures
+from sonocadx.engine.agreement import kappa_tables as tables
+from sonocadx.engine.agreement.bayes import WITH_AGE, WITHOUT_AGE
+from sonocadx.engine.agreement.cohort import cohort
+from sonocadx.engine.agreement.lesions import answers_table, extremes_table
+from sonocadx.engine.agreement.results import Agreement
+from sonocadx.engine.core.wording import listed
+from sonocadx.engine.render.table import TextTable, number, percent
+from sonocadx.engine.report.blocks import Draft, Figure, Heading, Paragraph, Plate, Table
+from sonocadx.engine.report.cases import COHORT_ROWS
+from sonocadx.engine.report.contents import Observed
 from sonocadx.engine.stats.icc import HEADLINE
-from sonocadx.engine.wording import listed
 
 _LESIONS_PRINTED = 12
 

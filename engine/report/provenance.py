@@ -6,11 +6,11 @@ import platform
 from collections.abc import Mapping
 from importlib.metadata import version
 
-from sonocadx.engine.manuscript.cases import observer_title
-from sonocadx.engine.manuscript.findings import Findings
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.core.versions import versions_of
+from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.report.cases import observer_title
+from sonocadx.engine.report.contents import Findings
 from sonocadx.engine.study.answers import Answers
-from sonocadx.engine.versions import versions_of
 
 
 def digest(facts: object) -> str:

@@ -1,13 +1,13 @@
 """The repeatability study's methods, worded from the settings of the run."""
 
-from sonocadx.engine.manuscript.blocks import Draft, Heading
-from sonocadx.engine.reports.repeatability import protocol_table, targets
-from sonocadx.engine.reports.results import Results
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.core.wording import count_of, listed, some
+from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.repeatability.results import Results
+from sonocadx.engine.repeatability.tables import protocol_table, targets
+from sonocadx.engine.report.blocks import Draft, Heading
 from sonocadx.engine.stats.repeatability import default_block_size
 from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.study.runs import Run, classifier_title
-from sonocadx.engine.wording import count_of, listed, some
 from sonocadx.imaging.features.sets import FEATURE_SETS, FEATURES
 
 _OUTLINES = {

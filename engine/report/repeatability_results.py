@@ -1,12 +1,11 @@
 """The repeatability study's results, in the order of its paper."""
 
-from sonocadx.engine.manuscript.blocks import Draft, Heading, Paragraph
-from sonocadx.engine.reports import figures
-from sonocadx.engine.reports import repeatability as tables
-from sonocadx.engine.reports.results import ProtocolResults, Results
-from sonocadx.engine.reports.text import TextTable, interval, number, percent
+from sonocadx.engine.core.wording import listed
+from sonocadx.engine.render.table import TextTable, interval, number, percent
+from sonocadx.engine.repeatability import figures, tables
+from sonocadx.engine.repeatability.results import ProtocolResults, Results
+from sonocadx.engine.report.blocks import Draft, Heading, Paragraph
 from sonocadx.engine.study.runs import classifier_title
-from sonocadx.engine.wording import listed
 
 _CASES_PRINTED = 12
 

@@ -6,19 +6,19 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import NamedTuple
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job
-from sonocadx.engine.manuscript import press
-from sonocadx.engine.manuscript.blocks import Manuscript, legend, stem
-from sonocadx.engine.manuscript.compose import compose, stale_results
-from sonocadx.engine.processes import awaited, processes
-from sonocadx.engine.reports.typesetting import printable
-from sonocadx.engine.storage.atomic import new_folder
-from sonocadx.engine.storage.places import free_path
+from sonocadx.engine.core.atomic import new_folder
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job
+from sonocadx.engine.core.places import free_path
+from sonocadx.engine.core.processes import awaited, processes
+from sonocadx.engine.core.wording import SIMULATED, count_of
+from sonocadx.engine.render.export import FIGURE_FORMATS, TABLE_FORMATS
+from sonocadx.engine.render.typesetting import printable
+from sonocadx.engine.report import files as press
+from sonocadx.engine.report.blocks import Manuscript, legend, stem
+from sonocadx.engine.report.collect import gather
+from sonocadx.engine.report.compose import compose, stale_results
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.wording import SIMULATED, count_of
-from sonocadx.engine.workflows.gathering import gather
-from sonocadx.engine.workflows.saving import FIGURE_FORMATS, TABLE_FORMATS
 
 DOCUMENT_FORMATS = ("html", "docx")
 FORMATS = (*DOCUMENT_FORMATS, *FIGURE_FORMATS, *TABLE_FORMATS)

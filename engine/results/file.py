@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone
-from sonocadx.engine.reports.outcome import Outcome
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
+from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.records import Stamp

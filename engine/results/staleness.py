@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job
-from sonocadx.engine.reports.outcome import Input
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job
+from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.observer.readings import lesion_names
+from sonocadx.engine.render.outcome import Input
 from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import View
 from sonocadx.engine.study.runs import Run
 from sonocadx.engine.study.sessions import TEACHING
-from sonocadx.engine.wording import count_of, some
-from sonocadx.engine.workflows.readings import lesion_names
 
 Snapshot = Mapping[str, Mapping[str, int]]
 """For each kind of input, a checksum of each lesion's."""
@@ -32,7 +32,7 @@ def changes_since(before: Snapshot, project: Project) -> list[str]:
 
 def run_staleness(project: Project, run: Run, n_jobs: int | None = None) -> Job[str]:
     """A run keeps its inputs, so they are compared with those that it would get now. Empty if the same."""
-    from sonocadx.engine.workflows.inputs import project_table
+    from sonocadx.engine.repeatability.inputs import project_table
 
     if run.info.source != "project":
         return ""

@@ -11,22 +11,27 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from sonocadx.engine.jobs import Job, Result
-from sonocadx.engine.reports.outcome import Input, Outcome
-from sonocadx.engine.storage.analysis_file import (
+from sonocadx.engine.core.jobs import Job, Result
+from sonocadx.engine.core.versions import versions_of
+from sonocadx.engine.render.outcome import Input, Outcome
+from sonocadx.engine.results.file import (
     Analysis,
     analysis_ids,
     kind_of,
     read_analysis,
     write_analysis,
 )
+from sonocadx.engine.results.staleness import changes_since, snapshot, stale_sentence
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Stamp, result_id
-from sonocadx.engine.versions import versions_of
-from sonocadx.engine.workflows.staleness import changes_since, snapshot, stale_sentence
 
-KINDS = {"plan": "planner", "variability": "variability", "validation": "validation", "aided": "aided"}
-_MODULES = KINDS | {"agreement": "agreement_record"}
+KINDS = {
+    "plan": "sample_size.run",
+    "variability": "variability.run",
+    "validation": "frozen_model.validate",
+    "aided": "mrmc.run",
+}
+_MODULES = KINDS | {"agreement": "agreement.analysis"}
 
 
 def run_analysis(
@@ -54,7 +59,7 @@ def stored(
         return (yield from job)
     reads = _module(kind).inputs(settings)
     if Input.OUTLINES in reads:
-        from sonocadx.engine.workflows.outline import outline_pending
+        from sonocadx.engine.outlining.outline import outline_pending
 
         yield from outline_pending(source, n_jobs)  # Or the analysis would make itself stale.
     inputs = snapshot(source, reads)
@@ -89,7 +94,7 @@ def repeat_analysis(project: Project, analysis: Analysis, n_jobs: int | None = N
 
 
 def _module(kind: str) -> ModuleType:
-    return import_module(f"{__package__}.{_MODULES[kind]}")
+    return import_module(f"sonocadx.engine.{_MODULES[kind]}")
 
 
 def _frozen(value: Any) -> Any:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone, tone
-from sonocadx.engine.reports.plan_answers import Need, means
-from sonocadx.engine.study.plans import Sweep
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone, tone
+from sonocadx.engine.sample_size.results import Need, means
+from sonocadx.engine.sample_size.settings import Sweep
 from sonocadx.engine.study.runs import classifier_title
 
 _POINTS = 60

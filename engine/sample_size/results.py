@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.sample_size.settings import Sweep
 from sonocadx.engine.stats.repeatability import mean_and_sd
 from sonocadx.engine.stats.size_law import SizeLaw, fit_size_law
-from sonocadx.engine.study.plans import Sweep
 
 FURTHEST = 20
 """How many times the cases at hand a law is extrapolated to, at most."""

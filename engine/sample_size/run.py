@@ -8,18 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import NOT_DRAWN, Indices
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress
-from sonocadx.engine.reports.outcome import Input, Outcome
-from sonocadx.engine.reports.planner import plan_outcome
-from sonocadx.engine.reports.results import ClassifierResults, Results
-from sonocadx.engine.stats.repeatability import ratio
-from sonocadx.engine.stats.resampling import draw_stratum, iteration_keys
-from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study import runs
-from sonocadx.engine.study.features import FeatureTable
-from sonocadx.engine.study.plans import (
+from sonocadx.engine.core.arrays import NOT_DRAWN, Indices
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.render.outcome import Input, Outcome
+from sonocadx.engine.repeatability.checks import Units, check_cases, check_settings, plan, too_small
+from sonocadx.engine.repeatability.results import ClassifierResults, Results
+from sonocadx.engine.repeatability.run import analyse_table, load_table
+from sonocadx.engine.sample_size.settings import (
     AIMS,
     LEAST_ITERATIONS,
     MAX_STEPS,
@@ -29,9 +25,13 @@ from sonocadx.engine.study.plans import (
     Study,
     Sweep,
 )
-from sonocadx.engine.study.plans import Settings as Settings
-from sonocadx.engine.workflows.planning import Units, check_cases, check_settings, plan, too_small
-from sonocadx.engine.workflows.repeatability import analyse_table, load_table
+from sonocadx.engine.sample_size.settings import Settings as Settings
+from sonocadx.engine.sample_size.tables import plan_outcome
+from sonocadx.engine.stats.repeatability import ratio
+from sonocadx.engine.stats.resampling import draw_stratum, iteration_keys
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study import runs
+from sonocadx.engine.study.features import FeatureTable
 
 _RUNGS, _HANDFUL = 6, 10
 _PREVALENCES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.runs import DEFAULT_CLASSIFIERS
 

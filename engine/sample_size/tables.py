@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sonocadx.engine.reports.json_values import left_out, nan_to_null
-from sonocadx.engine.reports.outcome import Outcome
-from sonocadx.engine.reports.plan_answers import Choice, Need, best_prevalence, lesions_needed, means
-from sonocadx.engine.reports.plan_chart import plan_chart
-from sonocadx.engine.reports.text import UNDEFINED, TextTable, interval, number
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.render.json_values import left_out, nan_to_null
+from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.render.table import UNDEFINED, TextTable, interval, number
+from sonocadx.engine.sample_size.figures import plan_chart
+from sonocadx.engine.sample_size.results import Choice, Need, best_prevalence, lesions_needed, means
+from sonocadx.engine.sample_size.settings import Study, Sweep
 from sonocadx.engine.stats.size_law import SizeLaw
-from sonocadx.engine.study.plans import Study, Sweep
 from sonocadx.engine.study.runs import classifier_title
-from sonocadx.engine.wording import count_of
 
 _KEYS = (*Study._fields, "auc_width")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats, Indices
+from sonocadx.engine.core.arrays import Floats, Indices
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.stats.repeatability import mean_and_sd, ratio
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaincinv
 
-from sonocadx.engine.arrays import Flags, Floats
+from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.stats.measure import Measure, normal_interval
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import fdtri
 
-from sonocadx.engine.arrays import Floats
+from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.stats.measure import Z_95, Measure
 from sonocadx.engine.stats.repeatability import mean_and_sd
 

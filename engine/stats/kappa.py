@@ -5,7 +5,7 @@ from math import isnan, nan
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats, Indices
+from sonocadx.engine.core.arrays import Floats, Indices
 from sonocadx.engine.stats.measure import Measure, normal_interval
 from sonocadx.engine.stats.repeatability import median_estimate, ratio
 

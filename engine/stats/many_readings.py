@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sonocadx.engine.arrays import Indices
+from sonocadx.engine.core.arrays import Indices
 from sonocadx.engine.stats.measure import Measure
 
 _NO_VARIETY = Measure(reason="every reading always gave the same one answer")

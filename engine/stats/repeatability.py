@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from sonocadx.engine.arrays import Counts, Flags, Floats, Indices
+from sonocadx.engine.core.arrays import Counts, Flags, Floats, Indices
 
 Numbers = Floats | Indices | Counts | float
 

@@ -8,8 +8,8 @@ import hashlib
 
 import numpy as np
 
-from sonocadx.engine.arrays import Counts, Floats, Indices, Keys
-from sonocadx.engine.compiled import inner, kernel
+from sonocadx.engine.core.arrays import Counts, Floats, Indices, Keys
+from sonocadx.engine.core.compiled import inner, kernel
 
 
 @inner

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats, Indices
-from sonocadx.engine.compiled import inner, kernel
+from sonocadx.engine.core.arrays import Flags, Floats, Indices
+from sonocadx.engine.core.compiled import inner, kernel
 from sonocadx.engine.stats.sets import Sets
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Cases, Flags, Floats, Indices
-from sonocadx.engine.compiled import kernel
+from sonocadx.engine.core.arrays import Cases, Flags, Floats, Indices
+from sonocadx.engine.core.compiled import kernel
 
 
 class Sets(NamedTuple):

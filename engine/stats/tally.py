@@ -5,8 +5,8 @@
 
 import numpy as np
 
-from sonocadx.engine.arrays import Cases, Counts, Flags, Floats, Indices
-from sonocadx.engine.compiled import kernel
+from sonocadx.engine.core.arrays import Cases, Counts, Flags, Floats, Indices
+from sonocadx.engine.core.compiled import kernel
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scipy.special import stdtr, stdtrit
 
-from sonocadx.engine.arrays import Floats
+from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.stats.measure import Measure
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from sonocadx.engine.errors import DamagedError, InputError
-from sonocadx.engine.storage.atomic import replace_file
+from sonocadx.engine.core.atomic import replace_file
+from sonocadx.engine.core.errors import DamagedError, InputError
 from sonocadx.engine.storage.hdf5 import Tree, encode_tree, read_tree
 from sonocadx.engine.storage.lock import WriterLock
 from sonocadx.engine.storage.session_tree import unpack_session

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.hdf5 import read_attributes, read_tree, write_tree
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.storage.run_file import pack_run, unpack_heading, unpack_run

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
+from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.storage.hdf5 import Tree
 
 Pair = TypeVar("Pair")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.hdf5 import read_tree, write_tree
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Mark

@@ -8,8 +8,8 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from sonocadx.engine.errors import MISSING, DamagedError, InputError
-from sonocadx.engine.storage.atomic import PARTIAL_SUFFIX, move_file
+from sonocadx.engine.core.atomic import PARTIAL_SUFFIX, move_file
+from sonocadx.engine.core.errors import MISSING, DamagedError, InputError
 from sonocadx.engine.storage.hdf5 import Tree, read_tree, write_tree
 from sonocadx.engine.storage.lock import WriterLock
 from sonocadx.engine.storage.migration import FORMAT_VERSION, read_study, upgrade

@@ -15,8 +15,8 @@ import h5py
 import numpy as np
 from isal import isal_zlib
 
-from sonocadx.engine.errors import DamagedError, InputError
-from sonocadx.engine.storage.atomic import replace_file
+from sonocadx.engine.core.atomic import replace_file
+from sonocadx.engine.core.errors import DamagedError, InputError
 
 Tree = dict[str, Any]
 

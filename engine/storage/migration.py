@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.storage.atomic import replace_file
+from sonocadx.engine.core.atomic import replace_file
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.hdf5 import Tree, read_tree
 from sonocadx.engine.storage.trail import Trail
 from sonocadx.engine.study.history import NO_VIEW, Entry

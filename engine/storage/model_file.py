@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from sonocadx.engine.classifiers.bnn import HIDDEN
-from sonocadx.engine.errors import DamagedError, InputError
+from sonocadx.engine.core.errors import DamagedError, InputError
+from sonocadx.engine.core.places import free_path
 from sonocadx.engine.storage.hdf5 import Tree, read_foreign_tree, write_tree
-from sonocadx.engine.storage.places import free_path
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import MAX_CELLS, MAX_MEMBERS, FrozenModel, Provenance, Recipe, Thresholds
 from sonocadx.engine.study.marks import AUTOMATIC

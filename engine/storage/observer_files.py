@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sonocadx.engine.errors import DamagedError, InputError
+from sonocadx.engine.core.errors import DamagedError, InputError
 from sonocadx.engine.storage.hdf5 import Tree, encoded, read_seal
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.storage.protocol_tree import pack_protocol, unpack_protocol

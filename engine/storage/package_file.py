@@ -12,8 +12,8 @@ from zipfile import ZipFile
 import numpy as np
 from PIL import Image
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.storage.atomic import new_file
+from sonocadx.engine.core.atomic import new_file
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.parcel import (
     ANSWERS,
     PACKAGE,
@@ -30,7 +30,7 @@ from sonocadx.engine.study.form import MAX_COMMENT, objection
 from sonocadx.engine.study.sessions import ReadingSession
 from sonocadx.engine.tables.lexicons import MAX_DESCRIPTORS, MAX_TERMS
 from sonocadx.imaging.geometry import Box, Spacing
-from sonocadx.imaging.limits import MAX_FRAMES, check_size
+from sonocadx.imaging.io.limits import MAX_FRAMES, check_size
 from sonocadx.imaging.scan import Pane, Pixels
 
 _MAX_TEXT = 40_000

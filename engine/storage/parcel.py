@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 
 PACKAGE, ANSWERS = "package", "answers file"
 SUFFIXES = {PACKAGE: ".sonopack", ANSWERS: ".sonoanswers"}

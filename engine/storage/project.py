@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sonocadx.engine.errors import DamagedError, InputError
-from sonocadx.engine.storage.atomic import PARTIAL_SUFFIX, replace_file
+from sonocadx.engine.core.atomic import PARTIAL_SUFFIX, replace_file
+from sonocadx.engine.core.errors import DamagedError, InputError
 from sonocadx.engine.storage.folder import ProjectFolder
 from sonocadx.engine.storage.hdf5 import Tree, read_attributes, write_tree
 from sonocadx.engine.storage.image_file import fingerprint, image_file, pack_scan, unpack_scan

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.hdf5 import read_seal
 from sonocadx.engine.storage.migration import CHANGING, names_in
 from sonocadx.engine.storage.spare import SPARE

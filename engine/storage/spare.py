@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from sonocadx.engine.errors import MISSING, DamagedError
-from sonocadx.engine.storage.atomic import replace_file
+from sonocadx.engine.core.atomic import replace_file
+from sonocadx.engine.core.errors import MISSING, DamagedError
 from sonocadx.engine.storage.hdf5 import read_attributes, verify_seal
 from sonocadx.engine.storage.migration import require_known
 from sonocadx.engine.storage.trail import Anchor, part_numbers, read_part

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.errors import DamagedError, InputError
-from sonocadx.engine.storage.atomic import move_file, replace_file
+from sonocadx.engine.core.atomic import move_file, replace_file
+from sonocadx.engine.core.errors import DamagedError, InputError
 from sonocadx.engine.storage.columns import rows
 from sonocadx.engine.storage.hdf5 import Tree, encode_tree, read_seal, read_tree, write_tree
 from sonocadx.engine.study.history import LOSS, Entry

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from sonocadx.engine.errors import MISSING
+from sonocadx.engine.core.errors import MISSING
 from sonocadx.engine.storage.trail import CUT_SHORT, Anchor, Part, chained, part_name
 from sonocadx.engine.study.history import LOSS
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats, Indices
+from sonocadx.engine.core.arrays import Flags, Floats, Indices
 from sonocadx.engine.study.lexicon import CATEGORIES, Descriptor
 from sonocadx.engine.study.ratings import Rating, RatingSet
 from sonocadx.engine.study.records import Pathology, Truth

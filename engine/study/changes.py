@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.marks import Mark
 from sonocadx.engine.study.records import Study, Truth, View
-from sonocadx.engine.wording import count_of
 from sonocadx.imaging.geometry import Point, Spacing
 
 

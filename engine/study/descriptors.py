@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
+from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.study.lexicon import Descriptor
 from sonocadx.engine.study.ratings import Rating
 

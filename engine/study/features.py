@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats, Indices
+from sonocadx.engine.core.arrays import Flags, Floats, Indices
+from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.records import Pathology
-from sonocadx.engine.wording import count_of
 
 SET_NAMES = ("classic", "extended")
 INPUTS = ("image", "descriptors", "age")

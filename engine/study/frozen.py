@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.features import SET_NAMES, FeatureTable
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.runs import CLASSIFIERS, MAX_SEED
-from sonocadx.engine.wording import count_of
 
 FREEZABLE = {"bnn": "Bayesian neural network", "lda": "linear discriminant"}
 # With fewer, too few members leave a lesion out to give it an interval.

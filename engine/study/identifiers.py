@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from sonocadx.imaging.deidentify import Identity
+from sonocadx.imaging.io.deidentify import Identity
 
 REMOVED = "[removed]"
 _WORD = re.compile(r"[^\W_]+")

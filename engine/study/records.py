@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sonocadx.engine.wording import local
+from sonocadx.engine.core.wording import local
 from sonocadx.imaging.geometry import Box, Point, Spacing
 
 

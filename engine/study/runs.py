@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Cases, Counts, Floats, Indices
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.arrays import Cases, Counts, Floats, Indices
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.tally import Tally

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sonocadx.engine.arrays import Counts, Floats
+from sonocadx.engine.core.arrays import Counts, Floats
 
 BINS = 16
 """Of a case's histogram. Each is half its σ wide, and they are centred on its mean."""

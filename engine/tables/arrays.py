@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.study.features import FeatureTable, Measured
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.features import DESCRIBING, SIMULATED_PREFIX

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.study.features import FeatureTable, Measured
 from sonocadx.engine.tables.reading import Table, read_table
 from sonocadx.engine.tables.values import Names, Numbers, pathology

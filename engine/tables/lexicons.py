@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.study.lexicon import Descriptor, Lexicon, Term
 from sonocadx.engine.tables.rating_columns import RESERVED, words
 

@@ -13,11 +13,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import some
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.reading import NoHeaderError, Table, column_key, read_table
 from sonocadx.engine.tables.values import BINARY, LABELS, folded
-from sonocadx.engine.wording import some
 
 ROLES = (
     "case",

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.study.records import Truth
 from sonocadx.engine.tables.clicks import read_spacing
 from sonocadx.engine.tables.mapping import SheetMapping, suggest_mapping
 from sonocadx.engine.tables.reading import Row
 from sonocadx.engine.tables.values import MISSING, Names, Numbers, check_age, folded
-from sonocadx.imaging.deidentify import OLDEST_KEPT
 from sonocadx.imaging.geometry import Point, Spacing
+from sonocadx.imaging.io.deidentify import OLDEST_KEPT
 
 __all__ = ["OLDEST_KEPT", "Entry", "Sheet", "read_mapped", "read_sheet"]
 

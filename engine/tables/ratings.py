@@ -8,7 +8,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import count_of, some
 from sonocadx.engine.study.lexicon import CATEGORIES, Descriptor, Lexicon
 from sonocadx.engine.study.ratings import Rating, RatingSet
 from sonocadx.engine.study.records import Pathology
@@ -21,7 +22,6 @@ from sonocadx.engine.tables.reading import Row, Table, column_key, read_table
 from sonocadx.engine.tables.stacked import read_stacked
 from sonocadx.engine.tables.truth import table_truth
 from sonocadx.engine.tables.values import MISSING, Names, Numbers
-from sonocadx.engine.wording import count_of, some
 
 _HEADERS = [(name,) for name in OF_THE_ROW["case"]]
 _NO_ANSWER = {*MISSING, CANNOT_ASSESS, "can't assess", "not assessable", "—"}

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import count_of, some
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.features import DESCRIBING, SIMULATED_PREFIX
 from sonocadx.engine.tables.reading import Row, Table, read_table
 from sonocadx.engine.tables.values import Names, Numbers, pathology
-from sonocadx.engine.wording import count_of, some
 
 MAX_SCORES = 64
 _FOURS = {"4a": 4.25, "4b": 4.5, "4c": 4.75}

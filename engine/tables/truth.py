@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.study.records import Truth
 from sonocadx.engine.tables.pathology import read_sheet
 from sonocadx.engine.tables.rating_columns import find_columns

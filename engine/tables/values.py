@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
+from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.reading import Row, Table
 

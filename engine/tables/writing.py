@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from sonocadx.engine.storage.atomic import replace_file
+from sonocadx.engine.core.atomic import replace_file
 from sonocadx.engine.tables.reading import FORMULA_STARTS
 
 

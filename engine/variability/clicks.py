@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.outlining.one_click import outline_by
 from sonocadx.engine.stats.resampling import iteration_keys, uniforms
 from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
@@ -15,7 +16,6 @@ from sonocadx.engine.study.answers import Reading
 from sonocadx.engine.study.marks import Method
 from sonocadx.engine.study.records import View
 from sonocadx.engine.study.sessions import TEACHING
-from sonocadx.engine.workflows.one_click import outline_by
 from sonocadx.imaging.features.sets import measure_set
 from sonocadx.imaging.geometry import Point, dice
 from sonocadx.imaging.outlines import Curve, to_curves

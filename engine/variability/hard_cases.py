@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from sonocadx.engine.arrays import Flags, Floats
-from sonocadx.engine.reports.agreement_kappa import lesion_agreement
-from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone
-from sonocadx.engine.reports.roc import explained, with_interval
-from sonocadx.engine.reports.text import TextTable, number, p_value
+from sonocadx.engine.agreement.kappa import lesion_agreement
+from sonocadx.engine.agreement.roc import explained, with_interval
+from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
+from sonocadx.engine.render.table import TextTable, number, p_value
 from sonocadx.engine.stats.rank_correlation import Correlation
 from sonocadx.engine.stats.repeatability import mean_and_sd
 from sonocadx.engine.study.answers import tabulate

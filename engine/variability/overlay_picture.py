@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.storage.atomic import new_file
+from sonocadx.engine.core.atomic import new_file
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import NOTICE, SIMULATED
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.wording import NOTICE, SIMULATED
-from sonocadx.engine.workflows.clicks import CLICK_COLOURS, Overlay
+from sonocadx.engine.variability.clicks import CLICK_COLOURS, Overlay
 
 
 def check_overlay(project: Project, lesion: str, path: Path) -> None:

@@ -8,21 +8,23 @@ from pathlib import Path
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress, in_parallel
-from sonocadx.engine.reports.hard_cases import readers_trouble
-from sonocadx.engine.reports.outcome import Input, Outcome
-from sonocadx.engine.reports.variability import variability_outcome
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.wording import count_notes
+from sonocadx.engine.frozen_model.comparability import outline_counts
+from sonocadx.engine.frozen_model.ensemble import SCORE_VIEWS, run_settings, train
+from sonocadx.engine.frozen_model.freeze import one_click_method
+from sonocadx.engine.observer.readings import damage_notes, project_ratings
+from sonocadx.engine.render.outcome import Input, Outcome
+from sonocadx.engine.repeatability.inputs import project_table
 from sonocadx.engine.stats.components import split_variance
 from sonocadx.engine.stats.repeatability import mean_and_sd
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.marks import Method
 from sonocadx.engine.study.records import View
-from sonocadx.engine.study.variability import DEFAULT_JITTER_MM, LesionVariance, ScoredClick, Settings
-from sonocadx.engine.wording import count_notes
-from sonocadx.engine.workflows.clicks import (
+from sonocadx.engine.variability.clicks import (
     MARKED,
     Click,
     Overlay,
@@ -33,11 +35,9 @@ from sonocadx.engine.workflows.clicks import (
     readers_clicks,
     repeat_clicks,
 )
-from sonocadx.engine.workflows.comparability import outline_counts
-from sonocadx.engine.workflows.ensemble import SCORE_VIEWS, run_settings, train
-from sonocadx.engine.workflows.freeze import one_click_method
-from sonocadx.engine.workflows.inputs import project_table
-from sonocadx.engine.workflows.readings import damage_notes, project_ratings
+from sonocadx.engine.variability.hard_cases import readers_trouble
+from sonocadx.engine.variability.settings import DEFAULT_JITTER_MM, LesionVariance, ScoredClick, Settings
+from sonocadx.engine.variability.tables import variability_outcome
 from sonocadx.imaging.geometry import Point
 
 __all__ = ["Settings", "analyse", "inputs", "lesion_overlays"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.stats.components import Components
 from sonocadx.engine.study.frozen import Recipe
 from sonocadx.imaging.geometry import Point

@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series, Tone, tone
-from sonocadx.engine.reports.hard_cases import correlations_table, trouble_chart
-from sonocadx.engine.reports.json_values import left_out, nan_to_null
-from sonocadx.engine.reports.outcome import Outcome
-from sonocadx.engine.reports.roc import estimate, with_interval
-from sonocadx.engine.reports.text import TextTable, interval, number, percent
+from sonocadx.engine.agreement.roc import estimate, with_interval
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.wording import count_of, listed
+from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone, tone
+from sonocadx.engine.render.json_values import left_out, nan_to_null
+from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.render.table import TextTable, interval, number, percent
 from sonocadx.engine.stats.components import RESAMPLES, Components, Pooled, pool
 from sonocadx.engine.stats.rank_correlation import rank_correlation
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import FREEZABLE
 from sonocadx.engine.study.marks import Method
-from sonocadx.engine.study.variability import LesionVariance, Settings
-from sonocadx.engine.wording import count_of, listed
-from sonocadx.engine.workflows.clicks import Overlay
+from sonocadx.engine.variability.clicks import Overlay
+from sonocadx.engine.variability.hard_cases import correlations_table, trouble_chart
+from sonocadx.engine.variability.settings import LesionVariance, Settings
 
 SOURCES = ("Training set", "Random start", "Click", "View")
 _OUTPUTS = {"bnn": "probability", "lda": "log-likelihood ratio"}

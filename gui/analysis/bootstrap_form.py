@@ -6,12 +6,13 @@ from typing import Any
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFileDialog, QLineEdit, QSpinBox, QWidget
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.study import plans, runs
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.sample_size import settings as plans
+from sonocadx.engine.study import runs
 from sonocadx.engine.study.features import INPUTS, SET_NAMES
-from sonocadx.gui import preferences
-from sonocadx.gui.widgets.more_settings import MoreSettings
-from sonocadx.gui.widgets.parts import column, label, panel, seed_field
+from sonocadx.gui.analysis.more_settings import MoreSettings
+from sonocadx.gui.core import preferences
+from sonocadx.gui.core.controls import column, label, panel, seed_field
 from sonocadx.gui.widgets.path_field import PathField
 
 _CLASSIFIER_TIPS = {

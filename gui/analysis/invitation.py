@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import button, column, label, panel, row
+from sonocadx.gui.core.controls import button, column, label, panel, row
+from sonocadx.gui.core.session import Session
 
 
 class Invitation(QWidget):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sonocadx.gui.widgets.parts import button, column, label, show_text
+from sonocadx.gui.core.controls import button, column, label, show_text
 
 Field = QAbstractSpinBox | QCheckBox | QComboBox | QLineEdit
 

@@ -3,13 +3,13 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from sonocadx.engine.reports.outcome import Outcome
-from sonocadx.engine.wording import SIMULATED
-from sonocadx.gui.models.grid import meaning
+from sonocadx.engine.core.wording import SIMULATED
+from sonocadx.engine.render.outcome import Outcome
+from sonocadx.gui.core.controls import column, label, show_text
+from sonocadx.gui.core.turns import Steps, take_turns
 from sonocadx.gui.plots.chart import ChartView
-from sonocadx.gui.turns import Steps, take_turns
-from sonocadx.gui.widgets.parts import column, label, show_text
 from sonocadx.gui.widgets.sharing import mark
+from sonocadx.gui.widgets.table_model import meaning
 from sonocadx.gui.widgets.text_table import TextTableView
 
 

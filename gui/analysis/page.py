@@ -9,15 +9,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from sonocadx.engine.errors import EXPECTED
-from sonocadx.engine.reports.outcome import Outcome
-from sonocadx.engine.storage.analysis_file import Analysis
-from sonocadx.engine.wording import repeat_verdict
-from sonocadx.engine.workflows.analyses import latest_analysis, repeat_analysis, run_analysis, why_stale
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.invitation import Invitation
-from sonocadx.gui.widgets.outcome_view import OutcomeView
-from sonocadx.gui.widgets.parts import action, button, column, label, row, scrolling, show_text
+from sonocadx.engine.core.errors import EXPECTED
+from sonocadx.engine.core.wording import repeat_verdict
+from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.results.file import Analysis
+from sonocadx.engine.results.store import latest_analysis, repeat_analysis, run_analysis, why_stale
+from sonocadx.gui.analysis.invitation import Invitation
+from sonocadx.gui.analysis.outcome_view import OutcomeView
+from sonocadx.gui.core.controls import action, button, column, label, row, scrolling, show_text
+from sonocadx.gui.core.session import Session
 from sonocadx.gui.widgets.sharing import mark
 
 _TABLES = {

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 from sonocadx.engine.study.features import SET_NAMES
 from sonocadx.engine.study.frozen import FREEZABLE, MAX_MEMBERS, MIN_MEMBERS
 from sonocadx.engine.tables.features import MAX_FEATURES
-from sonocadx.gui.widgets.parts import Titled, seed_field
+from sonocadx.gui.core.controls import Titled, seed_field
 
 
 class TrainingFields:

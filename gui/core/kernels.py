@@ -7,8 +7,8 @@ import threading
 
 from PySide6.QtCore import QObject, Signal
 
-from sonocadx.engine.jobs import Job, Progress
-from sonocadx.gui.workers import Lane
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.gui.core.workers import Lane
 
 
 class Kernels(QObject):
@@ -24,7 +24,7 @@ class Kernels(QObject):
     def start(self) -> None:
         if self._process is None:
             # The compiler holds the GIL for seconds, so another process fills the cache.
-            command = [sys.executable, "-P", "-m", "sonocadx.engine.workflows.warmup"]
+            command = [sys.executable, "-P", "-m", "sonocadx.engine.repeatability.warmup"]
             self._process = process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
             # A failure here comes up again, with its cause, in the first analysis.
             self._lane.call(lambda: self._load(process), self._finished, self._finished)
@@ -43,7 +43,7 @@ class Kernels(QObject):
             for line in process.stdout or ():
                 self.status.emit(line.strip())
         if process.returncode == 0:
-            from sonocadx.engine.workflows.warmup import warm_up
+            from sonocadx.engine.repeatability.warmup import warm_up
 
             warm_up()
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from sonocadx.engine.errors import EXPECTED, explain
-from sonocadx.engine.log import log_error, log_path
-from sonocadx.gui.workers import CancelledError
+from sonocadx.engine.core.errors import EXPECTED, explain
+from sonocadx.engine.core.log import log_error, log_path
+from sonocadx.gui.core.workers import CancelledError
 
 Icon = QMessageBox.Icon
 

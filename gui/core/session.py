@@ -3,15 +3,15 @@
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QLabel
 
-from sonocadx.engine.errors import EXPECTED, explain
-from sonocadx.engine.jobs import Job, Result
+from sonocadx.engine.core.errors import EXPECTED, explain
+from sonocadx.engine.core.jobs import Job, Result
+from sonocadx.engine.outlining.editor import Annotator
+from sonocadx.engine.outlining.outline import outline_pending
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Status
-from sonocadx.engine.workflows.annotate import Annotator
-from sonocadx.engine.workflows.outline import outline_pending
-from sonocadx.gui.kernels import Kernels
-from sonocadx.gui.widgets.parts import show_text
-from sonocadx.gui.workers import CancelledError, Jobs, Lane
+from sonocadx.gui.core.controls import show_text
+from sonocadx.gui.core.kernels import Kernels
+from sonocadx.gui.core.workers import CancelledError, Jobs, Lane
 
 
 class Session(QObject):

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
-from sonocadx.engine.reports.chart import Tone
+from sonocadx.engine.render.chart import Tone
 from sonocadx.engine.study.marks import Status
 
 _RESOURCES = files("sonocadx.resources")

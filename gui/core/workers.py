@@ -10,8 +10,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from sonocadx.engine.jobs import Job, Progress, Result, finish
-from sonocadx.gui.turns import drawing
+from sonocadx.engine.core.jobs import Job, Progress, Result, finish
+from sonocadx.gui.core.turns import drawing
 
 _REDRAW_MS = 100
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sonocadx.engine.reports.results import ProtocolResults, Results
+from sonocadx.engine.repeatability.results import ProtocolResults, Results
 
 
 class Shown(NamedTuple):

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from sonocadx.engine.reports.chart import Chart, Panel, Series
-from sonocadx.gui.models.grid import meaning
+from sonocadx.engine.render.chart import Chart, Panel, Series
+from sonocadx.gui.core.controls import column, label, show_text
+from sonocadx.gui.core.turns import Steps, take_turns
 from sonocadx.gui.plots import layers
 from sonocadx.gui.plots.panel import PanelPlot
-from sonocadx.gui.turns import Steps, take_turns
-from sonocadx.gui.widgets.parts import column, label, show_text
 from sonocadx.gui.widgets.sharing import Sharing, mark, marks_of
+from sonocadx.gui.widgets.table_model import meaning
 
 _STRIP_HEIGHT = 92
 

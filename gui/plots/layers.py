@@ -6,8 +6,8 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from sonocadx.engine.reports.chart import Kind, Series, Tone
-from sonocadx.gui import theme
+from sonocadx.engine.render.chart import Kind, Series, Tone
+from sonocadx.gui.core import theme
 
 Limits = tuple[float, float]
 

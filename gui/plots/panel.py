@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 
-from sonocadx.engine.reports.chart import Kind, Panel
-from sonocadx.gui import theme
+from sonocadx.engine.render.chart import Kind, Panel
+from sonocadx.gui.core import theme
 from sonocadx.gui.plots import layers
 
 _REACH_PIXELS = 14

@@ -10,7 +10,7 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
-from sonocadx.gui.main_window import MainWindow
+from sonocadx.gui.shell.main_window import MainWindow
 
 
 class _Uncaught(QObject):

@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QProgressBar, QWidget
 from tqdm import tqdm
 
-from sonocadx.engine.jobs import Progress
-from sonocadx.gui.widgets.parts import button, label, row
-from sonocadx.gui.workers import Jobs
+from sonocadx.engine.core.jobs import Progress
+from sonocadx.gui.core.controls import button, label, row
+from sonocadx.gui.core.workers import Jobs
 
 
 class JobBar(QWidget):

@@ -10,24 +10,25 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QStackedWidget
 
-from sonocadx.engine.jobs import Job
+from sonocadx.engine.core.jobs import Job
+from sonocadx.engine.core.wording import NOTICE, count_of
+from sonocadx.engine.project.opening import create_project, open_demo, open_package, open_project
 from sonocadx.engine.storage.parcel import PACKAGE, SUFFIXES, is_package
 from sonocadx.engine.storage.project import SUFFIX, Project
-from sonocadx.engine.wording import NOTICE, count_of
-from sonocadx.engine.workflows.opening import create_project, open_demo, open_package, open_project
-from sonocadx.gui import messages, preferences, theme
-from sonocadx.gui.kernels import Kernels
-from sonocadx.gui.menus import Menus
-from sonocadx.gui.pages.welcome import WelcomePage
-from sonocadx.gui.pages.workspace import PAGES, Workspace
+from sonocadx.gui.core import messages, preferences, theme
+from sonocadx.gui.core.controls import column, label, panel, show_text
+from sonocadx.gui.core.kernels import Kernels
+from sonocadx.gui.core.workers import Jobs
+from sonocadx.gui.pages import PAGES
+from sonocadx.gui.shell.job_bar import JobBar
+from sonocadx.gui.shell.menus import Menus
+from sonocadx.gui.shell.welcome import WelcomePage
+from sonocadx.gui.shell.workspace import Workspace
 from sonocadx.gui.widgets.file_choice import Mode, choose_new, choose_one
-from sonocadx.gui.widgets.job_bar import JobBar
-from sonocadx.gui.widgets.parts import column, label, panel, show_text
-from sonocadx.gui.workers import Jobs
 
 if TYPE_CHECKING:
-    from sonocadx.engine.workflows.package import Package
-    from sonocadx.gui.pages.reading_room import ReadingRoom
+    from sonocadx.engine.observer.remote.open_package import Package
+    from sonocadx.gui.pages.reading.start_screen import ReadingRoom
 
 _ROOMY = QSize(1600, 950)
 
@@ -68,8 +69,10 @@ class MainWindow(QMainWindow):
         """Import the pages and compile the kernels while the user looks at the first screen."""
 
         def import_pages() -> None:
-            for name in (*PAGES, "reader_mode", "package_room"):
-                import_module(f"{__package__}.pages.{name}")
+            for page in PAGES.values():
+                page.load()
+            for screen in ("reader_mode", "package_screen"):
+                import_module(f"sonocadx.gui.pages.reading.{screen}")
 
         self.jobs.lane.call(import_pages, lambda _: self.kernels.start(), self.show_error)
 
@@ -97,7 +100,7 @@ class MainWindow(QMainWindow):
             self._unless_unsaved(partial(self.jobs.start, job, self._opened, self.show_error))
 
     def _opened(self, project: Project, page: str = "") -> None:
-        from sonocadx.gui.session import Session
+        from sonocadx.gui.core.session import Session
 
         self._leave()
         preferences.remember_project(project.path)
@@ -113,7 +116,7 @@ class MainWindow(QMainWindow):
         session.outline_all()
 
     def _set_reader_mode(self, on: bool) -> None:
-        from sonocadx.gui.pages.reader_mode import ReaderMode
+        from sonocadx.gui.pages.reading.reader_mode import ReaderMode
 
         assert self.workspace is not None
         session = self.workspace.session
@@ -133,7 +136,7 @@ class MainWindow(QMainWindow):
         self._enable()
 
     def _package_opened(self, package: "Package") -> None:
-        from sonocadx.gui.pages.package_room import PackageRoom
+        from sonocadx.gui.pages.reading.package_screen import PackageRoom
 
         self._leave()
         preferences.remember_project(package.path)
@@ -235,7 +238,7 @@ class MainWindow(QMainWindow):
         choose_one(self, "Open a reader's package", kinds, self.open_project, preferences.last_folder())
 
     def ask_to_restore(self) -> None:
-        from sonocadx.gui.widgets.safekeeping import ask_to_restore
+        from sonocadx.gui.pages.history.backup import ask_to_restore
 
         ask_to_restore(self, self.jobs, preferences.last_folder(), self.open_project, self.show_error)
 

@@ -9,16 +9,16 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from sonocadx.engine.log import log_path
-from sonocadx.engine.reports.glossary import glossary
-from sonocadx.engine.wording import NOTICE
-from sonocadx.gui import preferences, theme
-from sonocadx.gui.messages import tell
-from sonocadx.gui.widgets.parts import action
-from sonocadx.gui.widgets.reference_dialog import ReferenceDialog
+from sonocadx.engine.core.log import log_path
+from sonocadx.engine.core.wording import NOTICE
+from sonocadx.engine.render.glossary import glossary
+from sonocadx.gui.core import preferences, theme
+from sonocadx.gui.core.controls import action
+from sonocadx.gui.core.messages import tell
+from sonocadx.gui.shell.reference_dialog import ReferenceDialog
 
 if TYPE_CHECKING:
-    from sonocadx.gui.main_window import MainWindow
+    from sonocadx.gui.shell.main_window import MainWindow
 
 
 class Menus:
@@ -114,7 +114,7 @@ class Menus:
             self.edit.addAction("Nothing to edit on this page").setEnabled(False)
 
     def show_keys(self) -> None:
-        from sonocadx.gui.pages.reading import READING_KEYS
+        from sonocadx.gui.pages.reading.page import READING_KEYS
 
         window, workspace = self._window, self._window.workspace
         sections = {"Reading": [line.split("\t") for line in READING_KEYS.splitlines()]}

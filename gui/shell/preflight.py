@@ -46,7 +46,7 @@ def start_qt() -> "QApplication":
 
 def launch(project: Path | None) -> int:
     application = start_qt()
-    from sonocadx.gui.app import run
+    from sonocadx.gui.shell.app import run
 
     return run(application, project)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
-from sonocadx.gui.widgets.parts import column
+from sonocadx.gui.core.controls import column
 
 
 class ReferenceDialog(QDialog):

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from sonocadx.engine.wording import NOTICE
-from sonocadx.gui import preferences, theme
-from sonocadx.gui.widgets.parts import button, column, label, panel, row
+from sonocadx.engine.core.wording import NOTICE
+from sonocadx.gui.core import preferences, theme
+from sonocadx.gui.core.controls import button, column, label, panel, row
 
 
 class WelcomePage(QWidget):

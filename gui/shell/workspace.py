@@ -1,45 +1,22 @@
 """The pages of an open project. Each is built when first wanted, so a project opens at once."""
 
 from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from sonocadx.engine.wording import SIMULATED, count_of
-from sonocadx.gui import theme
-from sonocadx.gui.widgets.parts import action, label, panel, row, show_text
+from sonocadx.engine.core.wording import SIMULATED, count_of
+from sonocadx.gui.core import theme
+from sonocadx.gui.core.controls import action, label, panel, row, show_text
+from sonocadx.gui.pages import PAGES
 from sonocadx.gui.widgets.sharing import mark
 
 if TYPE_CHECKING:
-    from sonocadx.gui.session import Session
+    from sonocadx.gui.core.session import Session
 
 
-class Page(NamedTuple):
-    title: str
-    widget: str
-    """Its class, which takes the session."""
-    purpose: str
-
-
-# By the name of its module in this folder.
-PAGES = {
-    "overview": Page("Overview", "OverviewPage", "Where the study stands, and the next step."),
-    "intake": Page("Import", "ImportPage", "Bring in images and pathology, without identifiers."),
-    "annotate": Page("Annotate", "AnnotatePage", "Click each lesion's centre: it is outlined and measured."),
-    "analyse": Page("Repeatability", "AnalysePage", "Would the computer say the same if trained again?"),
-    "observers": Page("Readers", "ObserversPage", "Blinded BI-RADS sessions, here or at other hospitals."),
-    "agreement": Page("Agreement", "AgreementPage", "Do readers agree with themselves and each other?"),
-    "planner": Page("Planner", "PlannerPage", "How many lesions does a given repeatability take?"),
-    "variability": Page("Variability", "VariabilityPage", "Is it the training, the click or the view?"),
-    "opinion": Page("Second opinion", "OpinionPage", "Freeze a model, score a new image, or validate it."),
-    "aided": Page("Aided reading", "AidedPage", "Do readers do better with the computer's output?"),
-    "report": Page("Report", "ReportPage", "The manuscript, with its tables and figures."),
-    "export": Page("Export", "ExportPage", "Masks, DICOM, features and readings for other tools."),
-    "history": Page("History", "HistoryPage", "Who changed what, and when. Check and back up."),
-}
 _ROOM_FOR_ICONS = 1560
 
 
@@ -69,7 +46,7 @@ class Workspace(QTabWidget):
 
     def page(self, name: str) -> Any:
         if name not in self._built:
-            kind = getattr(import_module(f"{__package__}.{name}"), PAGES[name].widget)
+            kind = PAGES[name].load()
             self._built[name] = page = kind(self.session)
             place, current = list(PAGES).index(name), self.currentIndex()
             with QSignalBlocker(self):

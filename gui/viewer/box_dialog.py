@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
-from sonocadx.gui import theme
-from sonocadx.gui.widgets.parts import button, column, label, row
-from sonocadx.gui.widgets.scan_viewer import ScanViewer
+from sonocadx.gui.core import theme
+from sonocadx.gui.core.controls import button, column, label, row
+from sonocadx.gui.viewer.scan_viewer import ScanViewer
 from sonocadx.imaging.geometry import Box, Point, box_between
 from sonocadx.imaging.scan import Scan
 

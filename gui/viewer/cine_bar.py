@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
-from sonocadx.gui.widgets.parts import button, label, row
+from sonocadx.gui.core.controls import button, label, row
 
 _SHORTEST_TICK_MS = 15
 

@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QListView, QListWidget, QListWidgetItem, QWidget
 
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.importing import burned_in_text as pixels
 from sonocadx.engine.study.records import View
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows import pixels
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.box_dialog import BoxDialog
-from sonocadx.gui.widgets.parts import button, column, label, row
-from sonocadx.gui.widgets.view_strip import icon_of, pixmap_of
+from sonocadx.gui.core.controls import button, column, label, row
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.viewer.box_dialog import BoxDialog
+from sonocadx.gui.viewer.view_strip import icon_of, pixmap_of
 from sonocadx.imaging.geometry import Box
 from sonocadx.imaging.scan import Pixels, Scan
 

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from sonocadx.gui.widgets.scan_viewer import ScanViewer
+from sonocadx.gui.viewer.scan_viewer import ScanViewer
 from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.outlines import Curve
 

@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
-from sonocadx.gui import theme
+from sonocadx.gui.core import theme
 from sonocadx.imaging.geometry import Point, Spacing
 from sonocadx.imaging.outlines import Curve
 from sonocadx.imaging.scan import ASSUMED_SPACING, Scan

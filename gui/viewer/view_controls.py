@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from sonocadx.gui.widgets.parts import label, row
-from sonocadx.gui.widgets.view_grid import ViewGrid
+from sonocadx.gui.core.controls import label, row
+from sonocadx.gui.viewer.view_grid import ViewGrid
 
 
 class ViewControls(QWidget):

@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from sonocadx.engine.study.blind import BlindView
-from sonocadx.gui.widgets.cine_bar import CineBar
-from sonocadx.gui.widgets.parts import column, set_style
-from sonocadx.gui.widgets.scan_viewer import ScanViewer
-from sonocadx.gui.workers import Lane
+from sonocadx.gui.core.controls import column, set_style
+from sonocadx.gui.core.workers import Lane
+from sonocadx.gui.viewer.cine_bar import CineBar
+from sonocadx.gui.viewer.scan_viewer import ScanViewer
 from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.scan import Scan
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
-from sonocadx.engine.workflows.display import Display
-from sonocadx.gui import theme
+from sonocadx.engine.outlining.display import Display
+from sonocadx.gui.core import theme
 from sonocadx.imaging.scan import Pixels
 
 

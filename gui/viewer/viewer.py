@@ -4,9 +4,9 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from sonocadx.engine.workflows.display import Display
-from sonocadx.gui import theme
-from sonocadx.gui.widgets.scan_viewer import ScanViewer
+from sonocadx.engine.outlining.display import Display
+from sonocadx.gui.core import theme
+from sonocadx.gui.viewer.scan_viewer import ScanViewer
 from sonocadx.imaging.outlines import Curve
 
 

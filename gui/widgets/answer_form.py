@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from sonocadx.engine.study.form import CATEGORY, CLICK, DIFFICULTY, LIKELIHOOD, Response
 from sonocadx.engine.study.lexicon import Descriptor
 from sonocadx.engine.study.ratings import Terms
-from sonocadx.gui.widgets.parts import column, set_style
+from sonocadx.gui.core.controls import column, set_style
 from sonocadx.gui.widgets.question_rows import (
     ROW_WIDTH,
     CentreRow,

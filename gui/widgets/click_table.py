@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView
 
-from sonocadx.engine.arrays import Floats
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.gui import theme
-from sonocadx.gui.models.grid import Index, Rows
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.render.table import TextTable
+from sonocadx.gui.core import theme
+from sonocadx.gui.widgets.table_model import Index, Rows
 from sonocadx.gui.widgets.text_table import TextTableView
 
 Clicked = Callable[[int, int], object]

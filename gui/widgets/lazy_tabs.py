@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLayout, QScrollArea, QTabWidget, QWidget
 
-from sonocadx.gui.widgets.parts import panel, scrolling
+from sonocadx.gui.core.controls import panel, scrolling
 
 
 class LazyTabs(QTabWidget):

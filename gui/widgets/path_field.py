@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from sonocadx.gui.core.controls import button, row
 from sonocadx.gui.widgets.file_choice import Mode, choose_one
-from sonocadx.gui.widgets.parts import button, row
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm);;All files (*)"
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")

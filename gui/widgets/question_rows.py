@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSlider, QToolButton
 
+from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.form import CLICK, DIFFICULTY, LIKELIHOOD, Response
 from sonocadx.engine.study.lexicon import Descriptor, Term
-from sonocadx.engine.wording import count_of
-from sonocadx.gui.widgets.parts import column, label, row, set_style
+from sonocadx.gui.core.controls import column, label, row, set_style
 
 ROW_WIDTH = 410
 Edit = Callable[[Response], Response]

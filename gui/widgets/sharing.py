@@ -9,16 +9,16 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QCursor, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QTableView, QToolTip, QWidget
 
-from sonocadx.engine.reports.chart import Chart
-from sonocadx.engine.reports.sheets import tab_separated
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.reports.typesetting import file_stem
-from sonocadx.engine.wording import SIMULATED, STALE
-from sonocadx.engine.workflows.saving import FIGURE_FORMATS, TABLE_FORMATS, save
-from sonocadx.gui import preferences
-from sonocadx.gui.messages import show_error
-from sonocadx.gui.models.grid import Grid
-from sonocadx.gui.workers import Lane
+from sonocadx.engine.core.wording import SIMULATED, STALE
+from sonocadx.engine.render.chart import Chart
+from sonocadx.engine.render.export import FIGURE_FORMATS, TABLE_FORMATS, save
+from sonocadx.engine.render.spreadsheets import tab_separated
+from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.render.typesetting import file_stem
+from sonocadx.gui.core import preferences
+from sonocadx.gui.core.messages import show_error
+from sonocadx.gui.core.workers import Lane
+from sonocadx.gui.widgets.table_model import Grid
 
 
 def mark(holder: QWidget, **marks: bool) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from sonocadx.engine.reports.glossary import explain
+from sonocadx.engine.render.glossary import explain
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

@@ -5,10 +5,10 @@ import heapq
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.gui.models.grid import Rows, meaning
-from sonocadx.gui.widgets.parts import column, label, show_text, table_view
+from sonocadx.engine.render.table import TextTable
+from sonocadx.gui.core.controls import column, label, show_text, table_view
 from sonocadx.gui.widgets.sharing import share_table
+from sonocadx.gui.widgets.table_model import Rows, meaning
 
 _MOST_ROWS = 60
 _ROWS_IF_MORE = 18

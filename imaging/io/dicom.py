@@ -18,9 +18,9 @@ from pydicom.pixels.decoders.base import get_decoder
 from pydicom.pixels.processing import apply_color_lut
 from pydicom.pixels.utils import as_pixel_options, get_expected_length
 
-from sonocadx.imaging import gdcm_child
-from sonocadx.imaging.limits import MAX_DEFLATED_BYTES, check_size
-from sonocadx.imaging.pictures import Span, refuse_padded_jpeg, span_of, to_8_bits
+from sonocadx.imaging.io import gdcm_process
+from sonocadx.imaging.io.limits import MAX_DEFLATED_BYTES, check_size
+from sonocadx.imaging.io.pictures import Span, refuse_padded_jpeg, span_of, to_8_bits
 from sonocadx.imaging.scan import TRUNCATED, ImageError, Pixels
 
 SIMULATOR = "sonocadx simulation"
@@ -183,7 +183,7 @@ def _stored_values(frame: bytes, image: Ultrasound) -> NDArray[Any]:
     if syntax != uid.RLELossless and END_OF_IMAGE not in frame.rstrip(b"\0")[-8:]:
         raise ImageError(TRUNCATED)
     if syntax in GDCM_SYNTAXES:
-        return gdcm_child.decode(frame, syntax, options)
+        return gdcm_process.decode(frame, syntax, options)
     if syntax in JPEG_SYNTAXES:
         return _decode_jpeg(frame, image.dataset)
     plugin = "pillow" if syntax in PILLOW_SYNTAXES else "pydicom"

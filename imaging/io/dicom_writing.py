@@ -13,9 +13,9 @@ from pydicom import Dataset, uid
 from pydicom.dataset import FileMetaDataset
 from pydicom.sr.coding import Code
 
-from sonocadx.imaging.dicom import SIMULATOR
 from sonocadx.imaging.geometry import Mask
-from sonocadx.imaging.phantom_dicom import EMPTY_ATTRIBUTES, ultrasound_region
+from sonocadx.imaging.io.dicom import SIMULATOR
+from sonocadx.imaging.io.simulated_mark import EMPTY_ATTRIBUTES, ultrasound_region
 from sonocadx.imaging.scan import Scan
 
 _ABNORMAL = Code("49755003", "SCT", "Morphologically Abnormal Structure")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sonocadx.imaging.geometry import Box, Mask, Point
-from sonocadx.imaging.pictures import channels
+from sonocadx.imaging.io.pictures import channels
 from sonocadx.imaging.scan import Pixels, Scan
 
 Offsets = NDArray[np.int64]

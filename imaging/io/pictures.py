@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from sonocadx.imaging.geometry import Mask
-from sonocadx.imaging.limits import TOO_LARGE, check_size
+from sonocadx.imaging.io.limits import TOO_LARGE, check_size
 from sonocadx.imaging.scan import TRUNCATED, ImageError, Pixels
 
 FORMATS = ("PNG", "JPEG", "BMP", "TIFF")

@@ -11,9 +11,10 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 from pydicom import dcmread
 
-from sonocadx.imaging import dicom, pictures
-from sonocadx.imaging.calibration import find_layout
-from sonocadx.imaging.deidentify import (
+from sonocadx.imaging.geometry import Box, Mask
+from sonocadx.imaging.io import dicom, pictures
+from sonocadx.imaging.io.calibration import find_layout
+from sonocadx.imaging.io.deidentify import (
     Identity,
     Tags,
     allowed_tags,
@@ -21,7 +22,6 @@ from sonocadx.imaging.deidentify import (
     identity,
     leaves_out_banner,
 )
-from sonocadx.imaging.geometry import Box, Mask
 from sonocadx.imaging.scan import ImageError, Pixels, Scan
 
 Readable = Path | Callable[[], IO[bytes]]

@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw, ImageFont
 from pydicom import Dataset, uid
 from pydicom.dataset import FileMetaDataset
 
-from sonocadx.imaging.calibration import CENTIMETRES, FORMAT_2D, TISSUE
-from sonocadx.imaging.dicom import SIMULATOR
+from sonocadx.imaging.io.calibration import CENTIMETRES, FORMAT_2D, TISSUE
+from sonocadx.imaging.io.dicom import SIMULATOR
 from sonocadx.imaging.scan import Pane, Pixels, Scan
 
 # The standard requires these to be present, and allows them to be empty.

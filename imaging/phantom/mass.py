@@ -7,7 +7,7 @@ from numpy.random import Generator
 from scipy import ndimage
 
 from sonocadx.imaging.geometry import Mask
-from sonocadx.imaging.phantom_beam import (
+from sonocadx.imaging.phantom.beam import (
     ACROSS_MM,
     COLUMNS,
     DEPTH_MM,
@@ -18,7 +18,7 @@ from sonocadx.imaging.phantom_beam import (
     smooth_noise,
     step,
 )
-from sonocadx.imaging.phantom_plan import Phantom
+from sonocadx.imaging.phantom.traits import Phantom
 
 ANGLES: Field = np.linspace(-np.pi, np.pi, 361, dtype=np.float32)
 

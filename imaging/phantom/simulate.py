@@ -3,11 +3,11 @@
 import numpy as np
 
 from sonocadx.imaging.geometry import Mask
-from sonocadx.imaging.phantom_beam import SPACING, form_image
-from sonocadx.imaging.phantom_dicom import burn_label, write_dicom
-from sonocadx.imaging.phantom_mass import cut_mass, embed_mass, true_outline
-from sonocadx.imaging.phantom_plan import Phantom, plan_lesions
-from sonocadx.imaging.phantom_tissue import breast_tissue
+from sonocadx.imaging.io.simulated_mark import burn_label, write_dicom
+from sonocadx.imaging.phantom.beam import SPACING, form_image
+from sonocadx.imaging.phantom.mass import cut_mass, embed_mass, true_outline
+from sonocadx.imaging.phantom.tissue import breast_tissue
+from sonocadx.imaging.phantom.traits import Phantom, plan_lesions
 from sonocadx.imaging.scan import Scan
 
 __all__ = ["Phantom", "plan_lesions", "render", "write_dicom"]

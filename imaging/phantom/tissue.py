@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from sonocadx.imaging.phantom_beam import (
+from sonocadx.imaging.phantom.beam import (
     ACROSS_MM,
     DEPTH_MM,
     LINE_MM,
@@ -15,8 +15,8 @@ from sonocadx.imaging.phantom_beam import (
     step,
     wander,
 )
-from sonocadx.imaging.phantom_mass import Section
-from sonocadx.imaging.phantom_plan import Phantom
+from sonocadx.imaging.phantom.mass import Section
+from sonocadx.imaging.phantom.traits import Phantom
 
 SKIN_MM = 1.5
 

@@ -1,4 +1,4 @@
-"""A lesion's outline from one click, by small neural networks. docs/outline-model.md is their model card.
+"""Small neural networks outline a lesion from one click. docs/methods/outline-model.md describes them.
 
 They look several times, each time at a patch sized to what was last seen, so they need no scale.
 """

@@ -6,7 +6,7 @@ import pytest
 
 from sonocadx.engine.api import InputError, open_project
 
-MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "guides" / "python.md"
 
 
 def test_the_manuals_examples_run_and_agree_with_the_commands(small_demo, cli, monkeypatch, capsys):

@@ -3,11 +3,11 @@ import gc
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from sonocadx.engine import log
+from sonocadx.engine.core import log
 from sonocadx.engine.storage import answers_folder
-from sonocadx.gui import preferences
-from sonocadx.gui.app import open_window
-from sonocadx.gui.turns import drawing
+from sonocadx.gui.core import preferences
+from sonocadx.gui.core.turns import drawing
+from sonocadx.gui.shell.app import open_window
 
 
 class Desk:

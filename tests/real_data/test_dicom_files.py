@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sonocadx.imaging.geometry import Box, Point
-from sonocadx.imaging.reading import read_image
+from sonocadx.imaging.io.read import read_image
 from sonocadx.imaging.scan import ImageError
 
 pytestmark = pytest.mark.filterwarnings("ignore:::pydicom")

@@ -1,5 +1,5 @@
 import pytest
-from mrmc_check import check_against_reference
+from support.mrmc_check import check_against_reference
 
 
 def test_the_published_values(cli, shared_reference):

@@ -1,6 +1,6 @@
 """Makes a small project that holds everything which today's format can store.
 
-For a new format, once: python tests/make_project.py tests/projects/format-N.sonocadx
+For a new format, once: python tests/support/make_project.py tests/projects/format-N.sonocadx
 """
 
 import sys
@@ -9,30 +9,30 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from readers import read
-from shapes import CENTRE, ellipse, loop, save_dicom, save_mask, write
 
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.importing.burned_in_text import sign_off
+from sonocadx.engine.importing.run import import_files
+from sonocadx.engine.mrmc import run as aided
+from sonocadx.engine.observer.design import Plan, save_plan
+from sonocadx.engine.observer.remote.merge import merge
+from sonocadx.engine.observer.remote.open_package import Package
+from sonocadx.engine.observer.remote.write_package import write_package
+from sonocadx.engine.outlining.editor import Annotator, Stroke
+from sonocadx.engine.repeatability.run import study_repeatability
+from sonocadx.engine.results.store import run_analysis
 from sonocadx.engine.storage.lock import LOCK_FILES
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Aid, ComputerOutput, Design, Extra
 from sonocadx.engine.study.runs import Protocol, Settings
 from sonocadx.engine.tables.lexicons import load_lexicon
-from sonocadx.engine.workflows import aided
-from sonocadx.engine.workflows.analyses import run_analysis
-from sonocadx.engine.workflows.annotate import Annotator, Stroke
-from sonocadx.engine.workflows.design import Plan, save_plan
-from sonocadx.engine.workflows.intake import import_files
-from sonocadx.engine.workflows.merge import merge
-from sonocadx.engine.workflows.package import Package
-from sonocadx.engine.workflows.packaging import write_package
-from sonocadx.engine.workflows.pixels import sign_off
-from sonocadx.engine.workflows.repeatability import study_repeatability
 from sonocadx.imaging.geometry import Point
+from support.readers import read
+from support.shapes import CENTRE, ellipse, loop, save_dicom, save_mask, write
 
 NAMES = [f"simulated-{number}" for number in range(5)]
 HERE, ELSEWHERE = "Simulated A", "Simulated B"
-FEATURES = Path(__file__).parent / "reference" / "features_small.csv"
+FEATURES = Path(__file__).parents[1] / "reference" / "features_small.csv"
 
 
 def make_project(path):

@@ -6,10 +6,10 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from sonocadx.engine.classifiers.bnn import Bnn
+from sonocadx.engine.repeatability.bootstrap import Bootstrap
 from sonocadx.engine.stats.resampling import iteration_keys
 from sonocadx.engine.study.runs import Protocol, Settings
 from sonocadx.engine.tables.features import read_features
-from sonocadx.engine.workflows.bootstrap import Bootstrap
 
 
 def forward(weights, inputs):

@@ -3,19 +3,18 @@
 from contextlib import closing
 from dataclasses import replace
 
-from shapes import save_mask, save_scan, write
-
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.importing.burned_in_text import sign_off
+from sonocadx.engine.importing.run import import_files
+from sonocadx.engine.observer.design import Plan, current_plan, save_plan
+from sonocadx.engine.observer.session import Sitting
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.blind import BlindCase
 from sonocadx.engine.study.form import CLICK, LIKELIHOOD, Response
 from sonocadx.engine.study.observer import Aid, ComputerOutput, Design
 from sonocadx.engine.tables.lexicons import load_lexicon
-from sonocadx.engine.workflows.blinded import Sitting
-from sonocadx.engine.workflows.design import Plan, current_plan, save_plan
-from sonocadx.engine.workflows.intake import import_files
-from sonocadx.engine.workflows.pixels import sign_off
 from sonocadx.imaging.geometry import Point
+from support.shapes import save_mask, save_scan, write
 
 NAMES = [f"zebra{number}" for number in range(5)]
 HISTOLOGY = "papilloma", "fibroadenoma", "carcinoma", "lipoma", "sarcoma"

@@ -5,7 +5,7 @@ from PIL import Image
 from scipy import ndimage
 
 from sonocadx.imaging.geometry import Box, Spacing
-from sonocadx.imaging.phantom import write_dicom
+from sonocadx.imaging.phantom.simulate import write_dicom
 from sonocadx.imaging.scan import Pane, Scan
 
 SHAPE = 120, 160

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from shapes import save_scan, write
-
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.importing.burned_in_text import sign_off
+from sonocadx.engine.importing.run import import_files
+from sonocadx.engine.observer.design import current_plan, save_plan
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import LIKELIHOOD, Response
-from sonocadx.engine.workflows.design import current_plan, save_plan
-from sonocadx.engine.workflows.intake import import_files
-from sonocadx.engine.workflows.pixels import sign_off
+from support.shapes import save_scan, write
 
 CASES = 4
 

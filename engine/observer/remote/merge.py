@@ -6,8 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.core.wording import count_of, local
+from sonocadx.engine.observer.readings import lesion_names
+from sonocadx.engine.observer.remote.write_package import aliases, as_of, fingerprint, study_code
+from sonocadx.engine.observer.schedule import new_session, session_names
 from sonocadx.engine.storage.observer_files import (
     is_set_aside,
     read_protocol,
@@ -24,10 +28,6 @@ from sonocadx.engine.study.reconcile import KEEP_FILE, WHOLE_SESSION, History, f
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.sessions import ReadingSession, Settlement
 from sonocadx.engine.tables.lexicons import CANNOT_ASSESS
-from sonocadx.engine.wording import count_of, local
-from sonocadx.engine.workflows.packaging import aliases, as_of, fingerprint, study_code
-from sonocadx.engine.workflows.readings import lesion_names
-from sonocadx.engine.workflows.schedule import new_session, session_names
 
 
 class Conflict(NamedTuple):

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.observer.remote.merge import Merged
+from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.study.sessions import session_title
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.merge import Merged
 
 
 def merge_summary(merged: Merged) -> str:

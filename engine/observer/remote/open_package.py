@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipFile
 
-from sonocadx.engine.errors import DamagedError, InputError
-from sonocadx.engine.jobs import Job, Progress
+from sonocadx.engine.core.atomic import replace_file
+from sonocadx.engine.core.errors import DamagedError, InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.observer.schedule import Schedule
 from sonocadx.engine.storage.answers_folder import AnswersFolder
-from sonocadx.engine.storage.atomic import replace_file
 from sonocadx.engine.storage.observer_files import Save, growing_packer, session_file
 from sonocadx.engine.storage.package_file import (
     decode_picture,
@@ -25,8 +27,6 @@ from sonocadx.engine.storage.parcel import ANSWERS, PACKAGE, distrusting, plain_
 from sonocadx.engine.study.blind import Material
 from sonocadx.engine.study.reconcile import goes_further
 from sonocadx.engine.study.sessions import TEACHING, ReadingSession
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.schedule import Schedule
 from sonocadx.imaging.scan import Scan
 
 _SAVED = "saved.txt"

@@ -13,9 +13,13 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipFile
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress, in_parallel
-from sonocadx.engine.storage.atomic import new_file
+from sonocadx.engine.core.atomic import new_file
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.places import require_outside
+from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.observer.caseload import gather_material, ready_protocol
+from sonocadx.engine.observer.schedule import Schedule, new_session, session_names
 from sonocadx.engine.storage.observer_files import (
     damaged_sessions,
     read_protocol,
@@ -30,7 +34,6 @@ from sonocadx.engine.storage.package_file import (
     picture_name,
 )
 from sonocadx.engine.storage.parcel import PACKAGE, add_member, target
-from sonocadx.engine.storage.places import require_outside
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.blind import Material
 from sonocadx.engine.study.form import Response
@@ -38,9 +41,6 @@ from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.observer import Design, Dispatch, ObserverProtocol
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.sessions import AIDED, Override, ReadingSession
-from sonocadx.engine.wording import count_of, some
-from sonocadx.engine.workflows.caseload import gather_material, ready_protocol
-from sonocadx.engine.workflows.schedule import Schedule, new_session, session_names
 from sonocadx.imaging.scan import Scan
 
 Alias = Callable[[int], int]

@@ -4,18 +4,18 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox
 
-from sonocadx.engine.reports import agreement_lesions as lesions
-from sonocadx.engine.reports import diagnosis_tables as tables
-from sonocadx.engine.reports.agreement import Agreement
-from sonocadx.engine.reports.agreement_figures import MOST_CURVES, difference_chart, roc_chart, roc_corner
-from sonocadx.engine.reports.diagnosis_tables import AGES
+from sonocadx.engine.agreement import diagnosis_tables as tables
+from sonocadx.engine.agreement import lesions
+from sonocadx.engine.agreement.diagnosis_tables import AGES
+from sonocadx.engine.agreement.figures import MOST_CURVES, difference_chart, roc_chart, roc_corner
+from sonocadx.engine.agreement.results import Agreement
 from sonocadx.engine.stats.icc import FORMS
-from sonocadx.gui.models.grid import Index, Rows
+from sonocadx.gui.core.controls import label, row, table_view
+from sonocadx.gui.pages.agreement.tab import AgreementTab
 from sonocadx.gui.plots.chart import ChartView
-from sonocadx.gui.widgets.agreement_tab import AgreementTab
 from sonocadx.gui.widgets.click_table import ClickTable, HeatMap
-from sonocadx.gui.widgets.parts import label, row, table_view
 from sonocadx.gui.widgets.sharing import share_table
+from sonocadx.gui.widgets.table_model import Index, Rows
 
 _NO_PATHOLOGY = "This needs the pathology. Import it into the project, or choose a truth table above."
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QSpinBox, QWidget
 
 from sonocadx.engine.tables.lexicons import BUILT_IN
+from sonocadx.gui.core.controls import row, titled_fields
 from sonocadx.gui.widgets.file_choice import choose_one
-from sonocadx.gui.widgets.parts import row, titled_fields
 from sonocadx.gui.widgets.path_field import PathField
 
 _FILE = QFileDialog.FileMode.ExistingFile

@@ -5,16 +5,16 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout
 
-from sonocadx.engine.reports import agreement_lesions as lesions
-from sonocadx.engine.reports import agreement_tables as tables
-from sonocadx.engine.reports.agreement import Agreement, Pair
-from sonocadx.engine.reports.agreement_figures import time_chart
-from sonocadx.engine.reports.cohort import cohort
+from sonocadx.engine.agreement import kappa_tables as tables
+from sonocadx.engine.agreement import lesions
+from sonocadx.engine.agreement.cohort import cohort
+from sonocadx.engine.agreement.figures import time_chart
+from sonocadx.engine.agreement.results import Agreement, Pair
 from sonocadx.engine.tables.lexicons import MAX_DESCRIPTORS
+from sonocadx.gui.core.controls import label, row
+from sonocadx.gui.pages.agreement.tab import AgreementTab
 from sonocadx.gui.plots.chart import ChartView
-from sonocadx.gui.widgets.agreement_tab import AgreementTab
 from sonocadx.gui.widgets.click_table import ClickTable, HeatMap
-from sonocadx.gui.widgets.parts import label, row
 
 _NARROW_MATRIX = 6
 

@@ -7,22 +7,22 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLayout, QSplitter, QStackedWidget, QWidget
 
-from sonocadx.engine.reports.agreement import Agreement
-from sonocadx.engine.reports.agreement_tables import headline, notes
-from sonocadx.engine.workflows.agreement_record import Settings, run_agreement
-from sonocadx.engine.workflows.analyses import latest_staleness
-from sonocadx.gui.session import Session
-from sonocadx.gui.turns import Steps, take_turns
-from sonocadx.gui.widgets.agreement_form import AgreementForm
-from sonocadx.gui.widgets.agreement_tab import AgreementTab
-from sonocadx.gui.widgets.diagnosis_tabs import FlipsTab, ProbabilityTab, RocTab, TransferTab
-from sonocadx.gui.widgets.invitation import Invitation
-from sonocadx.gui.widgets.kappa_tabs import CohortTab, ConfusionTab, GroupsTab, KappaTab, TimeTab
+from sonocadx.engine.agreement.analysis import Settings, run_agreement
+from sonocadx.engine.agreement.kappa_tables import headline, notes
+from sonocadx.engine.agreement.results import Agreement
+from sonocadx.engine.results.store import latest_staleness
+from sonocadx.gui.analysis.invitation import Invitation
+from sonocadx.gui.core.controls import action, button, column, label, panel, row, scrolling, show_text
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.core.turns import Steps, take_turns
+from sonocadx.gui.core.workers import CancelledError
+from sonocadx.gui.pages.agreement.diagnosis_tabs import FlipsTab, ProbabilityTab, RocTab, TransferTab
+from sonocadx.gui.pages.agreement.form import AgreementForm
+from sonocadx.gui.pages.agreement.kappa_tabs import CohortTab, ConfusionTab, GroupsTab, KappaTab, TimeTab
+from sonocadx.gui.pages.agreement.rated_lesions import RatedLesions
+from sonocadx.gui.pages.agreement.tab import AgreementTab
 from sonocadx.gui.widgets.lazy_tabs import LazyTabs
-from sonocadx.gui.widgets.parts import action, button, column, label, panel, row, scrolling, show_text
-from sonocadx.gui.widgets.rated_lesions import RatedLesions
 from sonocadx.gui.widgets.sharing import mark
-from sonocadx.gui.workers import CancelledError
 
 _INVITATION = (
     "Press Run.\n\nThe tables and figures show how far the readings agree, and what their differences do to "

@@ -8,17 +8,17 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
-from sonocadx.engine.reports import agreement_lesions as lesions
-from sonocadx.engine.reports.agreement import Agreement
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.display import Display, display_lesion
-from sonocadx.gui import theme
-from sonocadx.gui.models.grid import Grid, Rows
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, table_view
+from sonocadx.engine.agreement import lesions
+from sonocadx.engine.agreement.results import Agreement
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.outlining.display import Display, display_lesion
+from sonocadx.gui.core import theme
+from sonocadx.gui.core.controls import button, column, label, panel, row, show_text, table_view
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.viewer.view_strip import ViewStrip
+from sonocadx.gui.viewer.viewer import Viewer
 from sonocadx.gui.widgets.sharing import share_table
-from sonocadx.gui.widgets.view_strip import ViewStrip
-from sonocadx.gui.widgets.viewer import Viewer
+from sonocadx.gui.widgets.table_model import Grid, Rows
 
 _HEADING_WIDTH = 12
 _WIDEST_LIST = 280

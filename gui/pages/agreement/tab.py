@@ -3,8 +3,8 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from sonocadx.engine.reports.agreement import Agreement, Pair
-from sonocadx.gui.widgets.parts import Part, column
+from sonocadx.engine.agreement.results import Agreement, Pair
+from sonocadx.gui.core.controls import Part, column
 
 
 class AgreementTab(QWidget):

@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit
 
-from sonocadx.engine.workflows.aided import Settings
-from sonocadx.gui.pages.further import FurtherPage
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import titled_fields
+from sonocadx.engine.mrmc.run import Settings
+from sonocadx.gui.analysis.page import FurtherPage
+from sonocadx.gui.core.controls import titled_fields
+from sonocadx.gui.core.session import Session
 from sonocadx.gui.widgets.path_field import PathField
 
 _INTRO = (

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QInputDialog, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from sonocadx.engine.workflows.annotate import Stroke
-from sonocadx.gui.widgets.parts import action
+from sonocadx.engine.outlining.editor import Stroke
+from sonocadx.gui.core.controls import action
 
 _TOOLS = (
     ("Mark", "M", None, "Click the middle of the lesion, or drag the cross. Drag elsewhere to pan."),

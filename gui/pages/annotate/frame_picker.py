@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from sonocadx.engine.workflows.display import Display, display_frame
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.cine_bar import CineBar
-from sonocadx.gui.widgets.parts import button, row
+from sonocadx.engine.outlining.display import Display, display_frame
+from sonocadx.gui.core.controls import button, row
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.viewer.cine_bar import CineBar
 
 
 class FramePicker(QWidget):

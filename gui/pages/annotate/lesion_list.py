@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHeaderView, QLineEdit, QWid
 
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Status
-from sonocadx.gui.models.lesions import LesionModel
-from sonocadx.gui.widgets.parts import column, label, row, table_view
+from sonocadx.gui.core.controls import column, label, row, table_view
+from sonocadx.gui.pages.annotate.lesion_model import LesionModel
 from sonocadx.gui.widgets.sharing import share_table
 
 

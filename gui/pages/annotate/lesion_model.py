@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor
 
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Status
-from sonocadx.gui import theme
-from sonocadx.gui.models.grid import Grid
+from sonocadx.gui.core import theme
+from sonocadx.gui.widgets.table_model import Grid
 
 _HEADER = ("Lesion", "Views", "Status", "Pathology")
 _DAMAGED = "Damaged"

@@ -5,9 +5,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from sonocadx.engine.workflows.annotate import Stroke
-from sonocadx.gui import theme
-from sonocadx.gui.widgets.viewer import Viewer
+from sonocadx.engine.outlining.editor import Stroke
+from sonocadx.gui.core import theme
+from sonocadx.gui.viewer.viewer import Viewer
 from sonocadx.imaging.geometry import Point
 
 _GRAB_PIXELS = 12

@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QLabel, QTabWidget, QWidget
 
+from sonocadx.engine.outlining.display import Display, added_features
 from sonocadx.engine.study.marks import AUTOMATIC, Method, Status
-from sonocadx.engine.workflows.display import Display, added_features
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import column, label, panel, scrolling, show_text
+from sonocadx.gui.core.controls import column, label, panel, scrolling, show_text
+from sonocadx.gui.core.session import Session
 from sonocadx.imaging.features.classic import FEATURE_NAMES
 from sonocadx.imaging.features.extended import Added
 from sonocadx.imaging.features.sets import FEATURES, Feature

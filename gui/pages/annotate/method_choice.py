@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QMessageBox, QWidget
 
+from sonocadx.engine.outlining.outline import switch_method
 from sonocadx.engine.study.marks import Method
-from sonocadx.engine.workflows.outline import switch_method
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import label, row
+from sonocadx.gui.core.controls import label, row
+from sonocadx.gui.core.session import Session
 
 _TITLES = {Method.LEARNED: "Learned", Method.HORSCH: "Classical (Horsch)"}
 

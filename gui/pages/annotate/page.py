@@ -6,23 +6,23 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 
-from sonocadx.engine.errors import EXPECTED, explain
+from sonocadx.engine.core.errors import EXPECTED, explain
+from sonocadx.engine.outlining.display import Display, display_lesion
+from sonocadx.engine.outlining.editor import Stroke, next_view
 from sonocadx.engine.study.marks import Status
 from sonocadx.engine.study.records import View
-from sonocadx.engine.workflows.annotate import Stroke, next_view
-from sonocadx.engine.workflows.display import Display, display_lesion
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.annotate_commands import AnnotateCommands
-from sonocadx.gui.widgets.frame_picker import FramePicker
-from sonocadx.gui.widgets.lesion_list import LesionList
-from sonocadx.gui.widgets.marking_viewer import MarkingViewer
-from sonocadx.gui.widgets.measurements import Measurements
-from sonocadx.gui.widgets.method_choice import MethodChoice
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, ticked
-from sonocadx.gui.widgets.unsaved_bar import UnsavedBar
-from sonocadx.gui.widgets.view_edits import ViewEdits
-from sonocadx.gui.widgets.view_panel import ViewPanel
-from sonocadx.gui.widgets.view_strip import ViewStrip
+from sonocadx.gui.core.controls import button, column, label, panel, row, show_text, ticked
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.annotate.commands import AnnotateCommands
+from sonocadx.gui.pages.annotate.frame_picker import FramePicker
+from sonocadx.gui.pages.annotate.lesion_list import LesionList
+from sonocadx.gui.pages.annotate.marking_viewer import MarkingViewer
+from sonocadx.gui.pages.annotate.measurements import Measurements
+from sonocadx.gui.pages.annotate.method_choice import MethodChoice
+from sonocadx.gui.pages.annotate.unsaved_bar import UnsavedBar
+from sonocadx.gui.pages.annotate.view_edits import ViewEdits
+from sonocadx.gui.pages.annotate.view_panel import ViewPanel
+from sonocadx.gui.viewer.view_strip import ViewStrip
 
 
 class AnnotatePage(QWidget):

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.annotate import Annotator
-from sonocadx.gui.widgets.parts import button, label, row
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.outlining.editor import Annotator
+from sonocadx.gui.core.controls import button, label, row
 
 
 class UnsavedBar(QWidget):

@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from sonocadx.engine.outlining.editor import Stroke
 from sonocadx.engine.study.records import View
-from sonocadx.engine.workflows.annotate import Stroke
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.annotate_commands import ask_length
-from sonocadx.gui.widgets.marking_viewer import MarkingViewer
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.annotate.commands import ask_length
+from sonocadx.gui.pages.annotate.marking_viewer import MarkingViewer
 from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.outlines import Curve
 from sonocadx.imaging.scan import Scan

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from sonocadx.engine.workflows.display import Display
-from sonocadx.gui.widgets.parts import column, label, row
+from sonocadx.engine.outlining.display import Display
+from sonocadx.gui.core.controls import column, label, row
 
 
 class ViewPanel(QWidget):

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QStackedWidget
 
-from sonocadx.engine.storage.places import free_path
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.export import Exported, export_study
-from sonocadx.gui.pages.contact_sheet import ContactSheet
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, ticked
+from sonocadx.engine.core.places import free_path
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.project.export import Exported, export_study
+from sonocadx.gui.core.controls import button, column, label, panel, row, show_text, ticked
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.viewer.contact_sheet import ContactSheet
 from sonocadx.gui.widgets.path_field import PathField
 
 _PARTS = {

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from sonocadx.engine.storage.places import free_path
+from sonocadx.engine.core.places import free_path
+from sonocadx.engine.core.wording import some
+from sonocadx.engine.project.backup import backed_up, backup_path, restore_backup, write_backup
+from sonocadx.engine.project.check import Checked, check_project, give_up_damaged
 from sonocadx.engine.storage.project import SUFFIX
 from sonocadx.engine.storage.spare import MENDING, STUDY
-from sonocadx.engine.wording import some
-from sonocadx.engine.workflows.backup import backed_up, backup_path, restore_backup, write_backup
-from sonocadx.engine.workflows.check import Checked, check_project, give_up_damaged
-from sonocadx.gui.messages import confirm
-from sonocadx.gui.session import Session
+from sonocadx.gui.core.controls import button, column, label, panel, row
+from sonocadx.gui.core.messages import confirm
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.core.workers import Failed, Jobs
 from sonocadx.gui.widgets.file_choice import choose_new, choose_one
-from sonocadx.gui.widgets.parts import button, column, label, panel, row
-from sonocadx.gui.workers import Failed, Jobs
 
 _ADVICE = (
     "The rest of the project can be used, and these files will not be overwritten. Close the project and "

@@ -7,14 +7,14 @@ from PySide6.QtCore import QModelIndex, QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.workflows.history import HEADER, History, Line, export_history, read_history
-from sonocadx.gui.models.grid import Grid
-from sonocadx.gui.session import Session
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.project.history import HEADER, History, Line, export_history, read_history
+from sonocadx.gui.core.controls import button, column, label, row, show_text, table_view
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.history.backup import Safekeeping
 from sonocadx.gui.widgets.file_choice import choose_new
-from sonocadx.gui.widgets.parts import button, column, label, row, show_text, table_view
-from sonocadx.gui.widgets.safekeeping import Safekeeping
 from sonocadx.gui.widgets.sharing import share_table
+from sonocadx.gui.widgets.table_model import Grid
 
 _WIDEST = (
     "1000000",

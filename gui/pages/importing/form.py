@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QListWidget, QWidget
 
-from sonocadx.gui.widgets.parts import button, column, label, panel, row
+from sonocadx.gui.core.controls import button, column, label, panel, row
 from sonocadx.gui.widgets.path_field import TABLE_SUFFIXES, PathField
 
 _IMAGES = (

@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
+from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.mapping import ROLES, SheetMapping
-from sonocadx.engine.wording import count_of
-from sonocadx.gui.models.grid import Rows
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text, table_view
+from sonocadx.gui.core.controls import button, column, label, panel, row, scrolling, show_text, table_view
+from sonocadx.gui.widgets.table_model import Rows
 
 _TITLES = {"label": "Pathology", "x": "Centre x", "y": "Centre y", "spacing": "Pixel size"}
 _MOST_VALUES, _SAMPLE_ROWS = 60, 200

@@ -3,19 +3,19 @@
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QSizePolicy, QStackedWidget
 
-from sonocadx.engine.errors import DamagedError
-from sonocadx.engine.tables.key import default_key_path
+from sonocadx.engine.core.errors import DamagedError
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.importing.key_file import default_key_path
+from sonocadx.engine.importing.preview import Preview, Totals, preview_import
+from sonocadx.engine.importing.run import Imported, carry_out, propose_mapping
 from sonocadx.engine.tables.mapping import SheetMapping
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.intake import Imported, carry_out, propose_mapping
-from sonocadx.engine.workflows.preview import Preview, Totals, preview_import
-from sonocadx.gui.pages.contact_sheet import ContactSheet
-from sonocadx.gui.pages.import_form import ImportForm
-from sonocadx.gui.pages.import_mapping import MappingStep
-from sonocadx.gui.pages.import_preview import PreviewStep, skipped_text
-from sonocadx.gui.session import Session
+from sonocadx.gui.core.controls import button, column, label, panel, row, show_text
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.importing.form import ImportForm
+from sonocadx.gui.pages.importing.mapping import MappingStep
+from sonocadx.gui.pages.importing.preview import PreviewStep, skipped_text
+from sonocadx.gui.viewer.contact_sheet import ContactSheet
 from sonocadx.gui.widgets.file_choice import dropped_paths
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text
 
 
 class ImportPage(QStackedWidget):

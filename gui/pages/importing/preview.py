@@ -6,17 +6,17 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QPlainTextEdit, QSplitter, QTabWidget, QWidget
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.findings import findings
-from sonocadx.engine.workflows.grouping import Target
-from sonocadx.engine.workflows.listing import Skipped
-from sonocadx.engine.workflows.preview import Preview
-from sonocadx.engine.workflows.survey import THUMBNAIL, Found
-from sonocadx.gui.models.thumbnails import DESCRIBING, CaptionBelow, Thumbnails
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.box_dialog import BoxDialog
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, show_text, table_view
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.importing.find_files import Skipped
+from sonocadx.engine.importing.group_lesions import Target
+from sonocadx.engine.importing.preview import Preview
+from sonocadx.engine.importing.read_files import THUMBNAIL, Found
+from sonocadx.engine.importing.warnings import findings
+from sonocadx.gui.core.controls import button, column, label, panel, row, show_text, table_view
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.importing.thumbnails import DESCRIBING, CaptionBelow, Thumbnails
+from sonocadx.gui.viewer.box_dialog import BoxDialog
 from sonocadx.imaging.geometry import Box
 from sonocadx.imaging.scan import Scan
 

@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
+from sonocadx.engine.importing.preview import Preview
+from sonocadx.engine.importing.read_files import Found
 from sonocadx.engine.study.records import Truth, View
-from sonocadx.engine.workflows.preview import Preview
-from sonocadx.engine.workflows.survey import Found
-from sonocadx.gui import theme
-from sonocadx.gui.models.grid import Grid, Index
-from sonocadx.gui.widgets.view_strip import icon_of, pixmap_of
+from sonocadx.gui.core import theme
+from sonocadx.gui.viewer.view_strip import icon_of, pixmap_of
+from sonocadx.gui.widgets.table_model import Grid, Index
 
 DESCRIBING = ("Patient", "Lesion", "Pathology")
 _ROLE = Qt.ItemDataRole

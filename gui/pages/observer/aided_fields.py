@@ -2,13 +2,13 @@
 
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QFormLayout, QPlainTextEdit, QSpinBox, QWidget
 
-from sonocadx.engine.jobs import Job
+from sonocadx.engine.core.jobs import Job
+from sonocadx.engine.frozen_model.aid import compute_aid
+from sonocadx.engine.observer.design import MAX_SESSIONS
 from sonocadx.engine.storage.model_file import SUFFIX
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Aid, Design
-from sonocadx.engine.workflows.aid import compute_aid
-from sonocadx.engine.workflows.design import MAX_SESSIONS
-from sonocadx.gui.widgets.parts import column, label, panel, ticked
+from sonocadx.gui.core.controls import column, label, panel, ticked
 from sonocadx.gui.widgets.path_field import PathField
 
 _ABOUT = (

@@ -15,20 +15,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.observer.caseload import blind_view
+from sonocadx.engine.observer.design import MAX_GAP_DAYS, MAX_SESSIONS, Plan, save_plan
+from sonocadx.engine.observer.known_terms import known_terms, translate
 from sonocadx.engine.study.blind import BlindView
 from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.observer import Aid, Design, Extra
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.tables.lexicons import BUILT_IN, load_lexicon
-from sonocadx.engine.workflows.caseload import blind_view
-from sonocadx.engine.workflows.design import MAX_GAP_DAYS, MAX_SESSIONS, Plan, save_plan
-from sonocadx.engine.workflows.known_terms import known_terms, translate
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.aided_fields import AidedFields
-from sonocadx.gui.widgets.known_dialog import KnownDialog
-from sonocadx.gui.widgets.lesion_roles import STUDY, TEACHING, LesionRoles
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, seed_field, show_text
+from sonocadx.gui.core.controls import button, column, label, panel, row, seed_field, show_text
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.observer.aided_fields import AidedFields
+from sonocadx.gui.pages.observer.known_dialog import KnownDialog
+from sonocadx.gui.pages.observer.lesion_roles import STUDY, TEACHING, LesionRoles
 from sonocadx.gui.widgets.path_field import PathField
 
 _EXTRAS = {

@@ -10,11 +10,11 @@ from sonocadx.engine.study.blind import BlindView
 from sonocadx.engine.study.form import Response
 from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.ratings import Terms
+from sonocadx.gui.core.controls import column, label, panel, row, scrolling
+from sonocadx.gui.core.workers import Lane
+from sonocadx.gui.viewer.view_grid import LoadFrame, ViewGrid
 from sonocadx.gui.widgets.answer_form import AnswerForm
-from sonocadx.gui.widgets.parts import column, label, panel, row, scrolling
 from sonocadx.gui.widgets.question_rows import ROW_WIDTH
-from sonocadx.gui.widgets.view_grid import LoadFrame, ViewGrid
-from sonocadx.gui.workers import Lane
 
 
 class KnownDialog(QDialog):

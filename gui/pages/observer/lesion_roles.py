@@ -6,14 +6,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QLineEdit, QWidget
 
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.observer.design import Plan
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.ratings import Terms
-from sonocadx.engine.wording import count_of
-from sonocadx.engine.workflows.design import Plan
-from sonocadx.gui import theme
-from sonocadx.gui.models.grid import Grid
-from sonocadx.gui.widgets.parts import button, column, label, row, table_view
+from sonocadx.gui.core import theme
+from sonocadx.gui.core.controls import button, column, label, row, table_view
 from sonocadx.gui.widgets.sharing import share_table
+from sonocadx.gui.widgets.table_model import Grid
 
 STUDY, TEACHING, LEFT_OUT = "In the study", "Teaching case", "Left out"
 

@@ -5,17 +5,17 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from sonocadx.engine.errors import EXPECTED, explain
-from sonocadx.engine.reports.board import Board, read_board
+from sonocadx.engine.core.errors import EXPECTED, explain
+from sonocadx.engine.observer.design import Plan, current_plan
+from sonocadx.engine.observer.progress import Board, read_board
 from sonocadx.engine.storage.parcel import ANSWERS, SUFFIXES
-from sonocadx.engine.workflows.design import Plan, current_plan
-from sonocadx.gui.models.grid import Rows
-from sonocadx.gui.pages.design import DesignForm
-from sonocadx.gui.pages.elsewhere import MergeForm, PackageForm
-from sonocadx.gui.session import Session
+from sonocadx.gui.core.controls import button, column, label, panel, row, scrolling, show_text, table_view
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.observer.design import DesignForm
+from sonocadx.gui.pages.observer.remote import MergeForm, PackageForm
 from sonocadx.gui.widgets.file_choice import Mode, choose
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text, table_view
 from sonocadx.gui.widgets.sharing import share_table
+from sonocadx.gui.widgets.table_model import Rows
 from sonocadx.gui.widgets.text_table import TextTableView
 
 _NO_STUDY = (

@@ -7,17 +7,17 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
-from sonocadx.engine.reports.board import Board
-from sonocadx.engine.reports.merge import conflicts_table, merge_summary
+from sonocadx.engine.observer.progress import Board
+from sonocadx.engine.observer.remote.merge import Conflict, Merged, merge
+from sonocadx.engine.observer.remote.merge_tables import conflicts_table, merge_summary
+from sonocadx.engine.observer.remote.write_package import Packaged, write_package
 from sonocadx.engine.storage.parcel import PACKAGE, file_name
 from sonocadx.engine.study.reconcile import KEEP_FILE, KEEP_PROJECT
-from sonocadx.engine.workflows.merge import Conflict, Merged, merge
-from sonocadx.engine.workflows.packaging import Packaged, write_package
-from sonocadx.gui.models.grid import Rows
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, table_view, ticked
+from sonocadx.gui.core.controls import button, column, label, panel, row, table_view, ticked
+from sonocadx.gui.core.session import Session
 from sonocadx.gui.widgets.path_field import PathField
 from sonocadx.gui.widgets.sharing import share_table
+from sonocadx.gui.widgets.table_model import Rows
 
 _ABOUT_PACKAGES = (
     "A package is one file for one reader, who opens it in sonocadx and sends back a small answers file. "

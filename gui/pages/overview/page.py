@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
-from sonocadx.engine.reports.overview import Overview, Step, overview, with_staleness
-from sonocadx.gui import theme
-from sonocadx.gui.pages.workspace import PAGES
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, set_style
+from sonocadx.engine.project.overview import Overview, Step, overview, with_staleness
+from sonocadx.gui.core import theme
+from sonocadx.gui.core.controls import button, column, label, panel, row, scrolling, set_style
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages import PAGES
 
 _ACROSS = 4
 

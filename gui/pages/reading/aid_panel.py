@@ -4,11 +4,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from sonocadx.engine.reports.reveal import reveal_wording
+from sonocadx.engine.observer.teaching import reveal_wording
 from sonocadx.engine.study.blind import Reveal
 from sonocadx.engine.study.observer import ComputerOutput
-from sonocadx.gui import theme
-from sonocadx.gui.widgets.parts import column, label, show_text
+from sonocadx.gui.core import theme
+from sonocadx.gui.core.controls import column, label, show_text
 
 _EDGE = 16
 

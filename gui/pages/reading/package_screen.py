@@ -6,16 +6,16 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 
-from sonocadx.engine.errors import EXPECTED, explain
-from sonocadx.engine.reports.board import Standing, standing
-from sonocadx.engine.reports.text import TextTable
+from sonocadx.engine.core.errors import EXPECTED, explain
+from sonocadx.engine.core.wording import SIMULATED
+from sonocadx.engine.observer.progress import Standing, standing
+from sonocadx.engine.observer.remote.open_package import Package, Returned
+from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.storage.parcel import ANSWERS, SUFFIXES
 from sonocadx.engine.study.sessions import TEACHING, session_title
-from sonocadx.engine.wording import SIMULATED
-from sonocadx.engine.workflows.package import Package, Returned
-from sonocadx.gui.pages.reading_room import ReadingRoom
+from sonocadx.gui.core.controls import button, column, label, row, show_text
+from sonocadx.gui.pages.reading.start_screen import ReadingRoom
 from sonocadx.gui.widgets.file_choice import choose_new
-from sonocadx.gui.widgets.parts import button, column, label, row, show_text
 from sonocadx.gui.widgets.text_table import TextTableView
 
 _UNSENT = "Some of your answers are not in an answers file yet. Save one, and send it to the researcher."

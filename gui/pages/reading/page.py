@@ -9,18 +9,18 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
-from sonocadx.engine.errors import EXPECTED, explain
+from sonocadx.engine.core.errors import EXPECTED, explain
+from sonocadx.engine.observer.session import Sitting
 from sonocadx.engine.study.blind import AllAnswered, BlindCase, Lesson, Step
 from sonocadx.engine.study.form import CLICK, MAX_COMMENT
-from sonocadx.engine.workflows.blinded import Sitting
-from sonocadx.gui.widgets.aid_panel import AidPanel
+from sonocadx.gui.core.controls import button, column, label, panel, row, scrolling, show_text
+from sonocadx.gui.core.workers import Lane
+from sonocadx.gui.pages.reading.aid_panel import AidPanel
+from sonocadx.gui.pages.reading.session_bar import SittingBar, ending_screen
+from sonocadx.gui.viewer.view_controls import ViewControls
+from sonocadx.gui.viewer.view_grid import ViewGrid
 from sonocadx.gui.widgets.answer_form import AnswerForm
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, show_text
 from sonocadx.gui.widgets.question_rows import ROW_WIDTH
-from sonocadx.gui.widgets.sitting_frame import SittingBar, ending_screen
-from sonocadx.gui.widgets.view_controls import ViewControls
-from sonocadx.gui.widgets.view_grid import ViewGrid
-from sonocadx.gui.workers import Lane
 from sonocadx.imaging.geometry import Point
 
 READING_KEYS = """\

@@ -6,13 +6,13 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from sonocadx.engine.reports.board import Board, Standing, read_board
-from sonocadx.engine.wording import SIMULATED
-from sonocadx.gui import theme
-from sonocadx.gui.messages import confirm
-from sonocadx.gui.pages.reading_room import ReadingRoom
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import button, column, label, row
+from sonocadx.engine.core.wording import SIMULATED
+from sonocadx.engine.observer.progress import Board, Standing, read_board
+from sonocadx.gui.core import theme
+from sonocadx.gui.core.controls import button, column, label, row
+from sonocadx.gui.core.messages import confirm
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.reading.start_screen import ReadingRoom
 
 _HAS_PACKAGE = "You also have a package. Read each session in one place only, or the answers will conflict."
 

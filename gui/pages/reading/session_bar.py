@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from sonocadx.engine.core.wording import SIMULATED
 from sonocadx.engine.study.blind import AllAnswered, BlindCase
-from sonocadx.engine.wording import SIMULATED
-from sonocadx.gui.widgets.parts import button, column, label, panel, row
+from sonocadx.gui.core.controls import button, column, label, panel, row
 
 
 class SittingBar(QWidget):

@@ -6,13 +6,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QBoxLayout, QInputDialog, QStackedWidget
 
-from sonocadx.engine.reports.board import Standing
+from sonocadx.engine.observer.caseload import Caseload
+from sonocadx.engine.observer.progress import Standing
+from sonocadx.engine.observer.session import Sitting
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.blinded import Sitting
-from sonocadx.engine.workflows.caseload import Caseload
-from sonocadx.gui.pages.reading import ReadingPage
-from sonocadx.gui.widgets.parts import button, column, label, panel, row
-from sonocadx.gui.workers import Lane
+from sonocadx.gui.core.controls import button, column, label, panel, row
+from sonocadx.gui.core.workers import Lane
+from sonocadx.gui.pages.reading.page import ReadingPage
 
 _WHY_WAIT = "A case is shown again only after the study's gap, so that the last reading of it has faded."
 

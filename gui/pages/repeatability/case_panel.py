@@ -3,15 +3,15 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from sonocadx.engine.reports.case_note import case_note
-from sonocadx.engine.reports.figures import output_chart
-from sonocadx.engine.workflows.display import Display, display_lesion
+from sonocadx.engine.outlining.display import Display, display_lesion
+from sonocadx.engine.repeatability.case_note import case_note
+from sonocadx.engine.repeatability.figures import output_chart
+from sonocadx.gui.core.controls import button, column, label, row, scrolling, show_text
+from sonocadx.gui.core.session import Session
 from sonocadx.gui.plots.base import Shown
 from sonocadx.gui.plots.chart import ChartView
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import button, column, label, row, scrolling, show_text
-from sonocadx.gui.widgets.view_strip import ViewStrip
-from sonocadx.gui.widgets.viewer import Viewer
+from sonocadx.gui.viewer.view_strip import ViewStrip
+from sonocadx.gui.viewer.viewer import Viewer
 
 
 class CasePanel(QWidget):

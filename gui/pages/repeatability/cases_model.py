@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
-from sonocadx.engine.reports.results import ProtocolResults
-from sonocadx.engine.reports.text import number, percent
+from sonocadx.engine.render.table import number, percent
+from sonocadx.engine.repeatability.results import ProtocolResults
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.runs import classifier_title
-from sonocadx.gui import theme
-from sonocadx.gui.models.grid import Grid
+from sonocadx.gui.core import theme
+from sonocadx.gui.widgets.table_model import Grid
 
 FIRST_SIGMA = 4
 

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QWidget
 
-from sonocadx.engine.reports.repeatability import targets
+from sonocadx.engine.repeatability.tables import targets
 from sonocadx.engine.study.runs import CLASSIFIERS, PROBABILITIES
-from sonocadx.gui.models.ranking import FIRST_SIGMA, RankingModel
+from sonocadx.gui.core.controls import column, label, row, table_view, ticked
+from sonocadx.gui.pages.repeatability.cases_model import FIRST_SIGMA, RankingModel
 from sonocadx.gui.plots.base import Shown
-from sonocadx.gui.widgets.parts import column, label, row, table_view, ticked
 from sonocadx.gui.widgets.sharing import share_table
 
 _ACROSS = 3

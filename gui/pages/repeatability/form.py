@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSpinBox
 
+from sonocadx.engine.repeatability.checks import paper_protocols
 from sonocadx.engine.study.runs import Protocol, Run, Settings
-from sonocadx.engine.workflows.planning import paper_protocols
-from sonocadx.gui.widgets.parts import column, label
-from sonocadx.gui.widgets.study_form import StudyForm, choice, share
+from sonocadx.gui.analysis.bootstrap_form import StudyForm, choice, share
+from sonocadx.gui.core.controls import column, label
 
 
 class RunForm(StudyForm):

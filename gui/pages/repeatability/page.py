@@ -8,18 +8,18 @@ from typing import Any
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import Job, Progress
-from sonocadx.engine.reports.results import Results, summarise, with_thresholds
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.repeatability.results import Results, summarise, with_thresholds
 from sonocadx.engine.storage.checkpoint_file import Unfinished
 from sonocadx.engine.storage.project import Project
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.invitation import Invitation
-from sonocadx.gui.widgets.parts import action, button, column, label, panel, row, show_text
-from sonocadx.gui.widgets.result_view import ResultView
-from sonocadx.gui.widgets.resume_offer import ResumeOffer
-from sonocadx.gui.widgets.run_form import RunForm
-from sonocadx.gui.widgets.stored_runs import StoredRuns
+from sonocadx.gui.analysis.invitation import Invitation
+from sonocadx.gui.core.controls import action, button, column, label, panel, row, show_text
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.repeatability.form import RunForm
+from sonocadx.gui.pages.repeatability.result_view import ResultView
+from sonocadx.gui.pages.repeatability.resume_offer import ResumeOffer
+from sonocadx.gui.pages.repeatability.stored_runs import StoredRuns
 
 _INVITATION = (
     "Press Run, or choose a stored run.\n\n"
@@ -30,7 +30,7 @@ _INVITATION = (
 
 def _workflow(module: str, name: str, *arguments: Any, **options: Any) -> Job[Any]:
     """Imported by the worker that runs it: numba would hold up the window."""
-    function = getattr(import_module(f"sonocadx.engine.workflows.{module}"), name)
+    function = getattr(import_module(f"sonocadx.engine.repeatability.{module}"), name)
     return (yield from function(*arguments, **options))
 
 
@@ -106,7 +106,7 @@ class AnalysePage(QWidget):
         self.runs.clearSelection()
         self.view.results = None
         how = {"live": True, "author": session.author, "scheduler": self.form.scheduler()}
-        job = session.when_ready(_workflow("repeatability", name, *arguments, **how))
+        job = session.when_ready(_workflow("run", name, *arguments, **how))
         session.jobs.start(job, partial(self._finished, then), self._stopped, self._show)
 
     def _finished(self, then: Callable[[], None], results: Results) -> None:
@@ -144,7 +144,7 @@ class AnalysePage(QWidget):
         if not run.tallies:
             session.lane.call(partial(with_thresholds, run, wanted), self._recounted, self._explain)
         elif wanted != run.settings.thresholds:  # It has kept no outputs, so they are worked out again.
-            job = _workflow("repeatability", "recount", run, wanted, scheduler=self.form.scheduler())
+            job = _workflow("run", "recount", run, wanted, scheduler=self.form.scheduler())
             session.jobs.start(job, self._recounted_at_length, self._explain)
 
     def _recounted(self, results: Results) -> None:
@@ -171,7 +171,7 @@ class AnalysePage(QWidget):
     def _repeat(self) -> None:
         session, scheduler = self._session, self.form.scheduler()
         self._hide_messages()
-        job = _workflow("repeating", "repeat_run", session.project, self.runs.selected, scheduler=scheduler)
+        job = _workflow("repeat", "repeat_run", session.project, self.runs.selected, scheduler=scheduler)
         session.jobs.start(session.when_ready(job), self._repeated, self._explain)
 
     def _repeated(self, repeated: Any) -> None:

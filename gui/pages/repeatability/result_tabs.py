@@ -5,13 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
-from sonocadx.engine.reports import figures
-from sonocadx.engine.reports import repeatability as tables
+from sonocadx.engine.repeatability import figures, tables
+from sonocadx.gui.core.controls import column, label, show_text
+from sonocadx.gui.pages.repeatability.cases_table import Ranking
 from sonocadx.gui.plots.base import Shown
 from sonocadx.gui.plots.chart import ChartView
 from sonocadx.gui.widgets.lazy_tabs import LazyTabs
-from sonocadx.gui.widgets.parts import column, label, show_text
-from sonocadx.gui.widgets.ranking import Ranking
 from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.widgets.text_table import TextTableView
 

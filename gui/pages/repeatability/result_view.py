@@ -4,14 +4,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 
-from sonocadx.engine.reports.repeatability import headline
-from sonocadx.engine.reports.results import Results
-from sonocadx.engine.workflows.staleness import run_staleness
+from sonocadx.engine.repeatability.results import Results
+from sonocadx.engine.repeatability.tables import headline
+from sonocadx.engine.results.staleness import run_staleness
+from sonocadx.gui.core.controls import column, label, panel, row, show_text
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.repeatability.case_panel import CasePanel
+from sonocadx.gui.pages.repeatability.result_tabs import ResultTabs
 from sonocadx.gui.plots.base import Shown
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.case_panel import CasePanel
-from sonocadx.gui.widgets.parts import column, label, panel, row, show_text
-from sonocadx.gui.widgets.result_tabs import ResultTabs
 from sonocadx.gui.widgets.sharing import mark
 
 

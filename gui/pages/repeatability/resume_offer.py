@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from sonocadx.engine.storage.checkpoint_file import Unfinished, discard_checkpoint, unfinished_runs
 from sonocadx.engine.study.runs import classifier_title
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import button, label, row
+from sonocadx.gui.core.controls import button, label, row
+from sonocadx.gui.core.session import Session
 
 
 class ResumeOffer(QWidget):

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from sonocadx.engine.reports.repeatability import run_title
-from sonocadx.gui.session import Session
+from sonocadx.engine.repeatability.tables import run_title
+from sonocadx.gui.core.session import Session
 
 _ID = Qt.ItemDataRole.UserRole
 

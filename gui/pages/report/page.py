@@ -7,9 +7,9 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from sonocadx.engine.workflows.report import Written, free_folder, write_report
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import action, button, column, label, panel, row, scrolling, show_text, ticked
+from sonocadx.engine.report.write import Written, free_folder, write_report
+from sonocadx.gui.core.controls import action, button, column, label, panel, row, scrolling, show_text, ticked
+from sonocadx.gui.core.session import Session
 from sonocadx.gui.widgets.path_field import PathField
 
 _INTRO = (

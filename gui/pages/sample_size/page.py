@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox
 
-from sonocadx.engine.study import plans
-from sonocadx.engine.study.plans import AIMS, SWEEPS, Settings
-from sonocadx.gui.pages.further import FurtherPage
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.parts import column, label, row
-from sonocadx.gui.widgets.study_form import StudyForm, choice
+from sonocadx.engine.sample_size import settings as plans
+from sonocadx.engine.sample_size.settings import AIMS, SWEEPS, Settings
+from sonocadx.gui.analysis.bootstrap_form import StudyForm, choice
+from sonocadx.gui.analysis.page import FurtherPage
+from sonocadx.gui.core.controls import column, label, row
+from sonocadx.gui.core.session import Session
 
 _INTRO = (
     "How many lesions do you need?\n\nSet a target and press Run. The repeatability study is run on "

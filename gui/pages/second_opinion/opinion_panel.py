@@ -6,8 +6,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
-from sonocadx.engine.reports.chance import chance, stated
-from sonocadx.engine.reports.opinion import (
+from sonocadx.engine.core.wording import NOTICE, count_of
+from sonocadx.engine.frozen_model.opinion_tables import (
     INTERVAL_MEANING,
     members_chart,
     seen_sentence,
@@ -15,15 +15,15 @@ from sonocadx.engine.reports.opinion import (
     span,
     warnings,
 )
+from sonocadx.engine.frozen_model.score_image import Scored
+from sonocadx.engine.frozen_model.similar_lesions import Similar
+from sonocadx.engine.render.probability import chance, stated
 from sonocadx.engine.study.frozen import FrozenModel
-from sonocadx.engine.wording import NOTICE, count_of
-from sonocadx.engine.workflows.scoring import Scored
-from sonocadx.engine.workflows.similar import Similar
-from sonocadx.gui import theme
+from sonocadx.gui.core import theme
+from sonocadx.gui.core.controls import column, label, show_text
 from sonocadx.gui.plots.chart import ChartView
-from sonocadx.gui.widgets.parts import column, label, show_text
+from sonocadx.gui.viewer.view_strip import icon_of, pixmap_of
 from sonocadx.gui.widgets.sharing import mark
-from sonocadx.gui.widgets.view_strip import icon_of, pixmap_of
 
 THUMBNAIL = 96, 128
 

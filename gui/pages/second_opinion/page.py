@@ -6,22 +6,22 @@ from pathlib import Path
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QTabWidget, QWidget
 
-from sonocadx.engine.errors import EXPECTED, InputError
-from sonocadx.engine.reports.opinion import model_table
+from sonocadx.engine.core.errors import EXPECTED, InputError
+from sonocadx.engine.frozen_model.freeze import freeze_to
+from sonocadx.engine.frozen_model.opinion_tables import model_table
+from sonocadx.engine.frozen_model.validate import Settings
+from sonocadx.engine.project.demo import second_demo
 from sonocadx.engine.storage.model_file import SUFFIX, free_name, models_beside, read_model
 from sonocadx.engine.study.frozen import FrozenModel, Recipe
-from sonocadx.engine.workflows.demo import second_demo
-from sonocadx.engine.workflows.freeze import freeze_to
-from sonocadx.engine.workflows.validation import Settings
-from sonocadx.gui.pages.further import FurtherPage
-from sonocadx.gui.pages.scoring import ScoringTab
-from sonocadx.gui.session import Session
+from sonocadx.gui.analysis.page import FurtherPage
+from sonocadx.gui.analysis.training_fields import TrainingFields
+from sonocadx.gui.core.controls import button, column, label, panel, row, scrolling, titled_fields
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.second_opinion.scoring import ScoringTab
 from sonocadx.gui.widgets.file_choice import Mode, choose_one, dropped_paths
-from sonocadx.gui.widgets.parts import button, column, label, panel, row, scrolling, titled_fields
 from sonocadx.gui.widgets.path_field import TABLES, PathField
 from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.widgets.text_table import TextTableView
-from sonocadx.gui.widgets.training_fields import TrainingFields
 
 _FREEZE = (
     "A model learns from this project's outlined lesions and their pathology. To make one, press Freeze a "

@@ -7,13 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QWidget
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.study.frozen import FrozenModel
-from sonocadx.engine.study.records import Pathology
-from sonocadx.engine.tables.clicks import MAX_SPACING_MM, MIN_SPACING_MM
-from sonocadx.engine.workflows.demo import new_simulated_image
-from sonocadx.engine.workflows.opinion import Scorer
-from sonocadx.engine.workflows.scoring import (
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.frozen_model.opinion import Scorer
+from sonocadx.engine.frozen_model.score_image import (
     Outlined,
     Picture,
     Scored,
@@ -24,13 +20,17 @@ from sonocadx.engine.workflows.scoring import (
     open_picture,
     score_sights,
 )
-from sonocadx.engine.workflows.similar import Similar, similar_lesions
-from sonocadx.gui import theme
-from sonocadx.gui.session import Session
+from sonocadx.engine.frozen_model.similar_lesions import Similar, similar_lesions
+from sonocadx.engine.project.demo import new_simulated_image
+from sonocadx.engine.study.frozen import FrozenModel
+from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.tables.clicks import MAX_SPACING_MM, MIN_SPACING_MM
+from sonocadx.gui.core import theme
+from sonocadx.gui.core.controls import button, column, label, row, scrolling
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.second_opinion.opinion_panel import THUMBNAIL, OpinionPanel, SimilarList
+from sonocadx.gui.viewer.outlines_viewer import OutlinesViewer
 from sonocadx.gui.widgets.file_choice import choose
-from sonocadx.gui.widgets.opinion_panel import THUMBNAIL, OpinionPanel, SimilarList
-from sonocadx.gui.widgets.outlines_viewer import OutlinesViewer
-from sonocadx.gui.widgets.parts import button, column, label, row, scrolling
 from sonocadx.imaging.geometry import Point, Spacing
 from sonocadx.imaging.scan import Scan
 

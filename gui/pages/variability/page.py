@@ -6,9 +6,10 @@ from itertools import cycle
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
-from sonocadx.engine.reports.outcome import Outcome
-from sonocadx.engine.reports.variability import lesion_sentence, most_variable_first
-from sonocadx.engine.study.variability import (
+from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.variability.clicks import CLICK_COLOURS, Overlay
+from sonocadx.engine.variability.run import lesion_overlays
+from sonocadx.engine.variability.settings import (
     DEFAULT_JITTER_MM,
     MAX_CLICKS,
     MAX_JITTER_MM,
@@ -16,13 +17,12 @@ from sonocadx.engine.study.variability import (
     MIN_JITTER_MM,
     Settings,
 )
-from sonocadx.engine.workflows.clicks import CLICK_COLOURS, Overlay
-from sonocadx.engine.workflows.variability import lesion_overlays
-from sonocadx.gui.pages.further import FurtherPage
-from sonocadx.gui.session import Session
-from sonocadx.gui.widgets.outlines_viewer import OutlinesViewer
-from sonocadx.gui.widgets.parts import column, label, row, titled_fields
-from sonocadx.gui.widgets.training_fields import TrainingFields
+from sonocadx.engine.variability.tables import lesion_sentence, most_variable_first
+from sonocadx.gui.analysis.page import FurtherPage
+from sonocadx.gui.analysis.training_fields import TrainingFields
+from sonocadx.gui.core.controls import column, label, row, titled_fields
+from sonocadx.gui.core.session import Session
+from sonocadx.gui.viewer.outlines_viewer import OutlinesViewer
 
 _INTRO = (
     "Why does the computer's output for a lesion vary?\n\nPress Run. Each view is outlined and scored again, "

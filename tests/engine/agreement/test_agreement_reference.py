@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports.cohort import age_test
+from sonocadx.engine.agreement.cohort import age_test
+from sonocadx.engine.agreement.run import study_agreement
+from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.stats.delong import clopper_pearson, compare_aucs
 from sonocadx.engine.stats.repeatability import mean_and_sd
 from sonocadx.engine.tables.scores import read_scores
-from sonocadx.engine.workflows.agreement import study_agreement
 
-REFERENCE = Path(__file__).parents[1] / "reference"
+REFERENCE = Path(__file__).parents[2] / "reference"
 INTERVAL = ("ci_low", "ci_high")
 
 

@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.naive_bayes import CategoricalNB
 
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports.agreement_document import agreement_document, all_tables
-from sonocadx.engine.reports.diagnosis_tables import flips_table
+from sonocadx.engine.agreement.diagnosis_tables import flips_table
+from sonocadx.engine.agreement.json import agreement_document, all_tables
+from sonocadx.engine.agreement.run import analyse, study_agreement
+from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.ratings import Rating, RatingSet
 from sonocadx.engine.study.records import Pathology, Truth
 from sonocadx.engine.tables.lexicons import load_lexicon
-from sonocadx.engine.workflows.agreement import analyse, study_agreement
 
 FIFTH = load_lexicon("birads5")
 

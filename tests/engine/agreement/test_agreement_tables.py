@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.tables.lexicons import BUILT_IN, load_lexicon
 from sonocadx.engine.tables.ratings import read_ratings, sheet_reading
 from sonocadx.engine.tables.writing import write_csv

@@ -2,17 +2,17 @@ import json
 
 import numba
 import numpy as np
-import plain_bnn
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import roc_auc_score
+from support import plain_bnn
 
 from sonocadx.engine.classifiers import bnn, lda, network
 from sonocadx.engine.classifiers.lda import Lda
 from sonocadx.engine.classifiers.model import Sample
-from sonocadx.engine.lanes import SINGLES, load, store
+from sonocadx.engine.core.simd import SINGLES, load, store
 from sonocadx.engine.stats.resampling import iteration_keys
 from sonocadx.engine.study.features import FeatureTable, Measured
 from sonocadx.engine.study.records import Pathology

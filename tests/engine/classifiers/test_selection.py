@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sonocadx.engine.arrays import NOT_DRAWN
 from sonocadx.engine.classifiers.selection import Selector
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.arrays import NOT_DRAWN
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.repeatability.run import analyse_table
 from sonocadx.engine.study.features import FeatureTable, Measured
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.study.runs import Protocol, Settings
-from sonocadx.engine.workflows.repeatability import analyse_table
 
 
 def table_of(values, views=1):

@@ -13,9 +13,14 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports.chance import chance
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.frozen_model.ensemble import run_settings
+from sonocadx.engine.frozen_model.freeze import freeze
+from sonocadx.engine.frozen_model.opinion import Scorer
+from sonocadx.engine.project.demo import new_simulated_image
+from sonocadx.engine.render.probability import chance
+from sonocadx.engine.repeatability.bootstrap import Bootstrap
 from sonocadx.engine.stats.calibration import calibrate
 from sonocadx.engine.storage.hdf5 import read_tree, write_tree
 from sonocadx.engine.storage.model_file import read_model, write_model
@@ -24,11 +29,6 @@ from sonocadx.engine.study.frozen import Recipe
 from sonocadx.engine.study.runs import Protocol
 from sonocadx.engine.tables.features import read_features
 from sonocadx.engine.tables.writing import write_csv
-from sonocadx.engine.workflows.bootstrap import Bootstrap
-from sonocadx.engine.workflows.demo import new_simulated_image
-from sonocadx.engine.workflows.ensemble import run_settings
-from sonocadx.engine.workflows.freeze import freeze
-from sonocadx.engine.workflows.opinion import Scorer
 
 
 def normal_table(path, seed, cases, share=0.5, columns="ab", prefix="MRN"):
@@ -268,7 +268,7 @@ def test_images_are_scored_and_training_images_are_recognised(small_demo, cli, t
     assert moved["members"] == again["members"]
     assert "lies outside the tissue" in cli.refusal("score", model, image, "--at", "900,9")
     assert "--at X,Y" in cli.refusal("score", model, image)
-    monkeypatch.setattr("sonocadx.engine.workflows.scoring.network_digest", lambda: "retrained")
+    monkeypatch.setattr("sonocadx.engine.frozen_model.score_image.network_digest", lambda: "retrained")
     cli.text("score", model, image, "--at", at)
     assert "another version of the network" in cli.err
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 from pydicom import Dataset, dcmread
-from shapes import SHAPE, loop, pixels, save_dicom, save_mask, save_scan, snapshot, write
+from support.shapes import SHAPE, loop, pixels, save_dicom, save_mask, save_scan, snapshot, write
 
+from sonocadx.engine.importing.burned_in_text import all_frames_at_once, awaiting, sheet_code
 from sonocadx.engine.storage.hdf5 import read_tree
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.identifiers import Identifiers
-from sonocadx.engine.workflows.pixels import all_frames_at_once, awaiting, sheet_code
-from sonocadx.imaging.deidentify import Identity
 from sonocadx.imaging.geometry import Box
+from sonocadx.imaging.io.deidentify import Identity
 
 NAME, ID, BORN = "Quillfeather^Zenobia", "MRN7734021", "19310427"
 PLANTED = ["quillfeather", "zenobia", "7734021", BORN, "27/04/1931", "1931-04-27"]

@@ -2,10 +2,10 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from shapes import CENTRE, SHAPE, ellipse, save_dicom, save_mask, save_scan, snapshot, write
+from support.shapes import CENTRE, SHAPE, ellipse, save_dicom, save_mask, save_scan, snapshot, write
 
+from sonocadx.engine.importing.run import import_files
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.intake import import_files
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ import pytest
 from PIL import Image
 from pydicom import dcmread, uid
 from pydicom.fileset import FileSet
-from shapes import loop, save_dicom, save_mask, save_scan, write
+from support.shapes import loop, save_dicom, save_mask, save_scan, write
 
-from sonocadx.engine.workflows import listing
-from sonocadx.imaging import dicom
+from sonocadx.engine.importing import find_files as listing
+from sonocadx.imaging.io import dicom
 
 
 def reasons(files):

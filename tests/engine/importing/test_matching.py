@@ -4,12 +4,12 @@ from contextlib import closing
 
 import openpyxl
 import pytest
-from shapes import save_dicom, save_scan, snapshot, write
+from support.shapes import save_dicom, save_scan, snapshot, write
 
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.importing.preview import preview_import
+from sonocadx.engine.importing.run import carry_out, import_files, propose_mapping
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.intake import carry_out, import_files, propose_mapping
-from sonocadx.engine.workflows.preview import preview_import
 
 LEFT, RIGHT = {"ImageLaterality": "L"}, {"ImageLaterality": "R"}
 

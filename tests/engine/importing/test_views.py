@@ -4,7 +4,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 from pydicom import dcmread
-from shapes import (
+from support.shapes import (
     CENTRE,
     loop,
     pixels,
@@ -17,13 +17,13 @@ from shapes import (
     write,
 )
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.importing import read_files as survey
+from sonocadx.engine.importing.preview import preview_import
+from sonocadx.engine.importing.run import carry_out, import_files, propose_mapping
+from sonocadx.engine.outlining.editor import Annotator
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows import survey
-from sonocadx.engine.workflows.annotate import Annotator
-from sonocadx.engine.workflows.intake import carry_out, import_files, propose_mapping
-from sonocadx.engine.workflows.preview import preview_import
 from sonocadx.imaging.geometry import Box, Point
 
 

@@ -5,11 +5,15 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from readers import AID, NAMES, OUTPUTS, amend, design, filled, make_study, read
+from support.readers import AID, NAMES, OUTPUTS, amend, design, filled, make_study, read
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports.board import read_board
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.frozen_model.opinion import lesion_opinions
+from sonocadx.engine.observer.aided_readings import aided_readings, export_aided_readings
+from sonocadx.engine.observer.progress import read_board
+from sonocadx.engine.observer.readings import project_ratings
+from sonocadx.engine.observer.session import Sitting
 from sonocadx.engine.storage.model_file import read_model
 from sonocadx.engine.storage.observer_files import (
     growing_packer,
@@ -19,10 +23,6 @@ from sonocadx.engine.storage.observer_files import (
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import LIKELIHOOD
 from sonocadx.engine.study.observer import ComputerOutput, Extra
-from sonocadx.engine.workflows.aided_readings import aided_readings, export_aided_readings
-from sonocadx.engine.workflows.blinded import Sitting
-from sonocadx.engine.workflows.opinion import lesion_opinions
-from sonocadx.engine.workflows.readings import project_ratings
 
 
 @pytest.fixture(scope="module")

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from mrmc_check import check_against_reference
 from scipy import stats
 from sklearn.metrics import roc_auc_score
+from support.mrmc_check import check_against_reference
 
 from sonocadx.engine.stats.mrmc import compare_modalities
 

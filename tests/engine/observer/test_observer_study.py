@@ -6,11 +6,17 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from shapes import save_mask, save_scan, snapshot, write
+from support.shapes import save_mask, save_scan, snapshot, write
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports.board import read_board
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.importing.run import import_files
+from sonocadx.engine.observer import schedule
+from sonocadx.engine.observer.design import Plan, current_plan, save_plan
+from sonocadx.engine.observer.progress import read_board
+from sonocadx.engine.observer.readings import export_readings, project_ratings, store_reading
+from sonocadx.engine.observer.session import Sitting
+from sonocadx.engine.outlining.editor import Annotator
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions, write_session
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.blind import AllAnswered, BlindCase, Waiting
@@ -20,12 +26,6 @@ from sonocadx.engine.study.ratings import Rating, RatingSet
 from sonocadx.engine.study.sessions import Answer, ReadingSession
 from sonocadx.engine.tables.lexicons import load_lexicon
 from sonocadx.engine.tables.ratings import read_ratings
-from sonocadx.engine.workflows import schedule
-from sonocadx.engine.workflows.annotate import Annotator
-from sonocadx.engine.workflows.blinded import Sitting
-from sonocadx.engine.workflows.design import Plan, current_plan, save_plan
-from sonocadx.engine.workflows.intake import import_files
-from sonocadx.engine.workflows.readings import export_readings, project_ratings, store_reading
 from sonocadx.imaging.geometry import Point
 
 FOURTH, FIFTH = load_lexicon("birads4"), load_lexicon("birads5")

@@ -15,25 +15,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from readers import AID, NAMES, amend, design, filled, flip_a_bit, make_study, read
-from shapes import pixels, snapshot
+from support.readers import AID, NAMES, amend, design, filled, flip_a_bit, make_study, read
+from support.shapes import pixels, snapshot
 
-from sonocadx.engine.errors import DamagedError, InputError
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports.board import read_board
+from sonocadx.engine.core.errors import DamagedError, InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.observer import schedule
+from sonocadx.engine.observer.aided_readings import aided_readings
+from sonocadx.engine.observer.progress import read_board
+from sonocadx.engine.observer.readings import project_ratings
+from sonocadx.engine.observer.remote.merge import merge
+from sonocadx.engine.observer.remote.open_package import Package, open_package
+from sonocadx.engine.observer.remote.write_package import write_package
+from sonocadx.engine.observer.session import Sitting
 from sonocadx.engine.storage import parcel
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions, session_file
 from sonocadx.engine.storage.package_file import read_answers
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.blind import Waiting
 from sonocadx.engine.study.observer import Extra
-from sonocadx.engine.workflows import schedule
-from sonocadx.engine.workflows.aided_readings import aided_readings
-from sonocadx.engine.workflows.blinded import Sitting
-from sonocadx.engine.workflows.merge import merge
-from sonocadx.engine.workflows.package import Package, open_package
-from sonocadx.engine.workflows.packaging import write_package
-from sonocadx.engine.workflows.readings import project_ratings
 
 START = datetime(2030, 1, 1, 9, tzinfo=UTC)
 
@@ -193,7 +193,7 @@ def test_reading_elsewhere_gives_what_reading_here_would(project, send):
 
 
 def test_a_study_of_format_1_with_a_loop_carries_on_elsewhere(tmp_path):
-    old = Path(__file__).parents[1] / "projects" / "format-1.sonocadx"
+    old = Path(__file__).parents[2] / "projects" / "format-1.sonocadx"
     with closing(Project(shutil.copytree(old, tmp_path / old.name))) as project:
         reader, loop = "Simulated A", project.study.views[2]
         with closing(Package(finish(write_package(project, reader, tmp_path)).path)) as package:

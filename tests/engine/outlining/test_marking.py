@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
 from PIL import Image
-from shapes import CENTRE, SHAPE, ellipse, save_dicom, save_mask, save_scan, write
+from support.shapes import CENTRE, SHAPE, ellipse, save_dicom, save_mask, save_scan, write
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.importing.run import import_files
+from sonocadx.engine.outlining.editor import Annotator, Stroke
+from sonocadx.engine.outlining.outline import outline_pending
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Method, Status
-from sonocadx.engine.workflows.annotate import Annotator, Stroke
-from sonocadx.engine.workflows.intake import import_files
-from sonocadx.engine.workflows.outline import outline_pending
 from sonocadx.imaging.geometry import Point, dice
 from sonocadx.imaging.outlines import from_runs, to_runs
 

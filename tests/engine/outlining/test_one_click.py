@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from PIL import Image
-from shapes import ellipse, save_scan, speckled, write
+from support.shapes import ellipse, save_scan, speckled, write
 
+from sonocadx.engine.outlining.one_click import DISAGREEMENT, outline_by
 from sonocadx.engine.study.marks import Method
-from sonocadx.engine.workflows.one_click import DISAGREEMENT, outline_by
 from sonocadx.imaging.geometry import Point, dice
 from sonocadx.imaging.scan import Scan
 

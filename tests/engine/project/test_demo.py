@@ -1,8 +1,8 @@
 from contextlib import closing
 
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.project.demo import write_demo
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.demo import write_demo
 
 
 def test_the_demo_is_a_simulated_study_of_moderate_difficulty(cli, tmp_path):

@@ -5,14 +5,14 @@ import highdicom
 import numpy as np
 import pytest
 from PIL import Image
-from shapes import SHAPE, save_dicom, save_mask, write
+from support.shapes import SHAPE, save_dicom, save_mask, write
 
+from sonocadx.engine.project.export import export_study
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.tables.features import read_features
-from sonocadx.engine.workflows.export import export_study
 from sonocadx.imaging.geometry import Box
+from sonocadx.imaging.io.read import read_image, read_mask
 from sonocadx.imaging.outlines import from_runs
-from sonocadx.imaging.reading import read_image, read_mask
 
 
 def test_what_is_exported_reads_back_as_it_was_and_as_simulated(cli, small_demo, tmp_path):

@@ -7,15 +7,15 @@ from unittest.mock import patch
 
 import pytest
 from openpyxl import load_workbook
-from shapes import CENTRE, save_dicom, write
+from support.shapes import CENTRE, save_dicom, write
 
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.importing import burned_in_text as pixels
+from sonocadx.engine.outlining.editor import Annotator
 from sonocadx.engine.storage import trail
 from sonocadx.engine.storage.hdf5 import read_tree, write_tree
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Method
-from sonocadx.engine.workflows import pixels
-from sonocadx.engine.workflows.annotate import Annotator
 from sonocadx.imaging.geometry import Box, Point
 
 

@@ -13,17 +13,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from shapes import snapshot
+from support.shapes import snapshot
 
-from sonocadx.engine.errors import DamagedError, InputError
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.errors import DamagedError, InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.outlining.editor import Annotator
+from sonocadx.engine.project.backup import restore_backup, write_backup
+from sonocadx.engine.project.check import check_project
 from sonocadx.engine.storage import hdf5, spare
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.annotate import Annotator
-from sonocadx.engine.workflows.backup import restore_backup, write_backup
-from sonocadx.engine.workflows.check import check_project
 
-OLD = Path(__file__).parents[1] / "projects" / "format-1.sonocadx"
+OLD = Path(__file__).parents[2] / "projects" / "format-1.sonocadx"
 
 
 @pytest.fixture

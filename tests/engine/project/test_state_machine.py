@@ -16,20 +16,20 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 from PIL import Image
-from small_study import CASES, make_study, response
+from support.small_study import CASES, make_study, response
 
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.observer.remote.merge import merge
+from sonocadx.engine.observer.remote.open_package import Package
+from sonocadx.engine.observer.remote.write_package import write_package
+from sonocadx.engine.observer.session import Sitting
+from sonocadx.engine.outlining.editor import Annotator, Stroke
+from sonocadx.engine.project.backup import restore_backup, write_backup
+from sonocadx.engine.project.check import check_project
+from sonocadx.engine.project.export import export_study
+from sonocadx.engine.project.history import read_history
 from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.annotate import Annotator, Stroke
-from sonocadx.engine.workflows.backup import restore_backup, write_backup
-from sonocadx.engine.workflows.blinded import Sitting
-from sonocadx.engine.workflows.check import check_project
-from sonocadx.engine.workflows.export import export_study
-from sonocadx.engine.workflows.history import read_history
-from sonocadx.engine.workflows.merge import merge
-from sonocadx.engine.workflows.package import Package
-from sonocadx.engine.workflows.packaging import write_package
 
 VIEWS = st.integers(0, 1)
 HERE, ELSEWHERE = "Ann", "Bo"

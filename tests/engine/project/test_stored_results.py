@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
+from sonocadx.engine.outlining.editor import Annotator
 from sonocadx.engine.storage.observer_files import read_sessions, write_session
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.study.sessions import TEACHING
-from sonocadx.engine.workflows.annotate import Annotator
 from sonocadx.imaging.geometry import Point
 
 QUICK = ("--classifiers", "lda", "--protocol", "30:20")

@@ -11,8 +11,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 from sonocadx.engine.classifiers.estimators import LinearDiscriminant
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.workflows.any_model import repeatability
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.repeatability.run_estimator import repeatability
 
 
 @pytest.fixture

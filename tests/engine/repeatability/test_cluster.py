@@ -13,13 +13,13 @@ import pytest
 from distributed import LocalCluster
 from sklearn.ensemble import RandomForestClassifier
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core import cluster as backend
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.repeatability.run import analyse_table
+from sonocadx.engine.repeatability.run_estimator import repeatability
 from sonocadx.engine.study.runs import Protocol, Settings
 from sonocadx.engine.tables.features import read_features
-from sonocadx.engine.workflows import cluster as backend
-from sonocadx.engine.workflows.any_model import repeatability
-from sonocadx.engine.workflows.repeatability import analyse_table
 
 HOST = "127.0.0.1"
 

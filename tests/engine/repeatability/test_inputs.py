@@ -6,10 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from shapes import CENTRE, SHAPE, save_dicom, snapshot, write
+from support.shapes import CENTRE, SHAPE, save_dicom, snapshot, write
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.importing.run import import_files
+from sonocadx.engine.observer.readings import store_reading
+from sonocadx.engine.outlining.editor import Annotator, Stroke
+from sonocadx.engine.outlining.one_click import outline_by
+from sonocadx.engine.outlining.outline import switch_method
+from sonocadx.engine.repeatability.inputs import project_table
+from sonocadx.engine.repeatability.run import study_repeatability
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import INPUTS, SET_NAMES
 from sonocadx.engine.study.marks import Method
@@ -17,13 +24,6 @@ from sonocadx.engine.study.ratings import Rating, RatingSet
 from sonocadx.engine.study.runs import Protocol, Settings
 from sonocadx.engine.tables.features import read_features
 from sonocadx.engine.tables.lexicons import load_lexicon
-from sonocadx.engine.workflows.annotate import Annotator, Stroke
-from sonocadx.engine.workflows.inputs import project_table
-from sonocadx.engine.workflows.intake import import_files
-from sonocadx.engine.workflows.one_click import outline_by
-from sonocadx.engine.workflows.outline import switch_method
-from sonocadx.engine.workflows.readings import store_reading
-from sonocadx.engine.workflows.repeatability import study_repeatability
 from sonocadx.imaging.features.sets import FEATURE_SETS, measure_set
 from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.outlines import from_runs, to_runs

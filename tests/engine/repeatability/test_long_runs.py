@@ -8,15 +8,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports.document import repeatability_document
-from sonocadx.engine.reports.results import summarise
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.repeatability import batches, bootstrap
+from sonocadx.engine.repeatability import run as repeatability
+from sonocadx.engine.repeatability.json import repeatability_document
+from sonocadx.engine.repeatability.repeat import repeat_run
+from sonocadx.engine.repeatability.results import summarise
+from sonocadx.engine.repeatability.run import recount, resume_run, study_repeatability
 from sonocadx.engine.storage.checkpoint_file import KEPT, unfinished_runs
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.runs import Protocol, Settings
-from sonocadx.engine.workflows import bootstrap, passes, repeatability
-from sonocadx.engine.workflows.repeatability import recount, resume_run, study_repeatability
-from sonocadx.engine.workflows.repeating import repeat_run
 
 SETTINGS = Settings(protocols=(Protocol(120, 90), Protocol(60, 70)), seed=3)
 COUNTING = "Counting at the thresholds"
@@ -45,7 +46,7 @@ def small_batches(monkeypatch):
 
 @pytest.fixture
 def large(monkeypatch):
-    monkeypatch.setattr(passes, "KEPT_OUTPUTS", 0)
+    monkeypatch.setattr(batches, "KEPT_OUTPUTS", 0)
 
 
 def numbers(results):
@@ -87,14 +88,14 @@ def test_its_crossings_are_counted_again_at_another_threshold(large, table, whol
 def test_a_model_without_weights_is_refitted_for_the_second_pass(monkeypatch, table):
     settings = Settings(("logistic", "lda"), (Protocol(100, 12),), select=2)
     kept = finish(study_repeatability(settings, features=table, n_jobs=1))
-    monkeypatch.setattr(passes, "KEPT_OUTPUTS", 0)
+    monkeypatch.setattr(batches, "KEPT_OUTPUTS", 0)
     assert numbers(finish(study_repeatability(settings, features=table, n_jobs=1))) == numbers(kept)
     assert sum(numbers(kept)[0]["selected"].values()) == pytest.approx(2)
 
 
 @pytest.mark.parametrize(("kept", "stage"), [(10**6, "Bootstrap"), (0, "Bootstrap"), (0, COUNTING)])
 def test_a_cancelled_run_goes_on_where_it_stopped(monkeypatch, project, table, whole, kept, stage):
-    monkeypatch.setattr(passes, "KEPT_OUTPUTS", kept)
+    monkeypatch.setattr(batches, "KEPT_OUTPUTS", kept)
     stopped = cancel(study_repeatability(SETTINGS, project, table), stage)
     (unfinished,) = unfinished_runs(project)
     assert (unfinished.done, unfinished.total) == (160 if stage == COUNTING else stopped.done, 160)
@@ -112,7 +113,7 @@ def test_a_killed_run_is_resumed_from_the_project_alone(tmp_path, table, whole):
 import os, pathlib
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.runs import Protocol, Settings
-from sonocadx.engine.workflows import bootstrap, repeatability
+from sonocadx.engine.repeatability import bootstrap, run as repeatability
 bootstrap._CELLS_PER_BATCH, repeatability.CHECKPOINT_INTERVAL_S = 600, 0
 project, table = Project(pathlib.Path({str(path)!r})), pathlib.Path({str(table)!r})
 for progress in repeatability.study_repeatability({SETTINGS!r}, project, table):
@@ -129,14 +130,14 @@ for progress in repeatability.study_repeatability({SETTINGS!r}, project, table):
 
 
 def test_ctrl_c_in_the_middle_of_a_sum_leaves_no_half_checkpoint(large, monkeypatch, project, table, whole):
-    add, calls = passes.add_moments, iter(range(99))
+    add, calls = batches.add_moments, iter(range(99))
 
     def interrupted(*arguments):
         add(*arguments)
         if next(calls) == 8:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(passes, "add_moments", interrupted)
+    monkeypatch.setattr(batches, "add_moments", interrupted)
     with pytest.raises(KeyboardInterrupt):
         finish(study_repeatability(SETTINGS, project, table))
     assert numbers(finish(study_repeatability(SETTINGS, project, table))) == numbers(whole)

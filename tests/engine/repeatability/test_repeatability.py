@@ -3,16 +3,16 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from shapes import write
+from support.shapes import write
 
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports.document import repeatability_document
-from sonocadx.engine.reports.results import summarise
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.repeatability.bootstrap import Bootstrap
+from sonocadx.engine.repeatability.json import repeatability_document
+from sonocadx.engine.repeatability.results import summarise
+from sonocadx.engine.repeatability.run import study_repeatability
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.runs import Protocol, Settings
 from sonocadx.engine.tables.features import read_features
-from sonocadx.engine.workflows.bootstrap import Bootstrap
-from sonocadx.engine.workflows.repeatability import study_repeatability
 
 
 @pytest.fixture(scope="module")

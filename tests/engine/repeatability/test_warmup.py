@@ -10,10 +10,10 @@ from pathlib import Path
 
 from numba.core.dispatcher import Dispatcher
 
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.study.runs import Protocol, Settings
-from sonocadx.engine.workflows import passes, warmup
-from sonocadx.engine.workflows.repeatability import study_repeatability
+from sonocadx.engine.repeatability import batches, warmup
+from sonocadx.engine.repeatability.run import study_repeatability
 
 root, reference = map(Path, sys.argv[1:])
 sources = [file for top in ("engine", "imaging") for file in (root / top).rglob("*.py")]
@@ -27,7 +27,7 @@ assert cold == [], cold
 
 table, protocols = reference / "features_small.csv", (Protocol(120, 3), Protocol(60, 3))
 finish(study_repeatability(Settings(protocols=protocols, select=1, by_patient=True), features=table))
-passes.KEPT_OUTPUTS = 0
+batches.KEPT_OUTPUTS = 0
 finish(study_repeatability(Settings(), features=table, resamples=reference / "resamples_small.csv"))
 assert [len(one.signatures) for one in kernels] == ready
 """

@@ -10,28 +10,28 @@ import docx
 import numpy as np
 import openpyxl
 import pytest
-from documents import Page, csv_rows, plain, table_file
 from PIL import Image
-from shapes import save_dicom, write
+from support.documents import Page, csv_rows, plain, table_file
+from support.shapes import save_dicom, write
 
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.manuscript.blocks import Paragraph
-from sonocadx.engine.manuscript.compose import compose
-from sonocadx.engine.manuscript.fitting import TEXT_MM, column_widths, page_wide_parts
-from sonocadx.engine.manuscript.illustrations import illustrate
-from sonocadx.engine.manuscript.press import printed
-from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series
-from sonocadx.engine.reports.outcome import Input, Outcome
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.storage.analysis_file import Analysis, write_analysis
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.render.chart import Chart, Kind, Panel, Series
+from sonocadx.engine.render.outcome import Input, Outcome
+from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.repeatability.run import study_repeatability
+from sonocadx.engine.report.blocks import Paragraph
+from sonocadx.engine.report.collect import gather
+from sonocadx.engine.report.column_widths import TEXT_MM, column_widths, page_wide_parts
+from sonocadx.engine.report.compose import compose
+from sonocadx.engine.report.files import printed
+from sonocadx.engine.report.illustrations import illustrate
+from sonocadx.engine.report.write import write_report
+from sonocadx.engine.results.file import Analysis, write_analysis
+from sonocadx.engine.results.staleness import snapshot
 from sonocadx.engine.storage.observer_files import read_sessions, write_session
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Pathology, Stamp
 from sonocadx.engine.study.runs import Protocol, Settings
-from sonocadx.engine.workflows.gathering import gather
-from sonocadx.engine.workflows.repeatability import study_repeatability
-from sonocadx.engine.workflows.report import write_report
-from sonocadx.engine.workflows.staleness import snapshot
 
 SHORT_RUN = "--classifiers=lda", "--protocol=30:40"
 

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import curve_fit
 
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports.chart import Kind
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.render.chart import Kind
+from sonocadx.engine.sample_size import run as planner
+from sonocadx.engine.sample_size.run import analyse
+from sonocadx.engine.sample_size.settings import Settings, parse_prevalences
 from sonocadx.engine.stats.size_law import SizeLaw, fit_size_law
-from sonocadx.engine.study.plans import Settings, parse_prevalences
-from sonocadx.engine.workflows import planner
-from sonocadx.engine.workflows.planner import analyse
 
 CASES, PREVALENCE, GAP = 1600, 0.25, 1.5
 

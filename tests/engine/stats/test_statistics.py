@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 from sklearn.metrics import roc_auc_score
 
-from sonocadx.engine.arrays import NOT_DRAWN
+from sonocadx.engine.core.arrays import NOT_DRAWN
 from sonocadx.engine.stats import repeatability as stats
 from sonocadx.engine.stats import roc, tally
 from sonocadx.engine.stats.resampling import _words, draw_stratum, iteration_keys

@@ -1,4 +1,4 @@
-"""docs/format.md is enough to read a project without sonocadx."""
+"""docs/reference/format.md is enough to read a project without sonocadx."""
 
 import re
 import shutil
@@ -8,18 +8,18 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from make_project import make_project
+from support.make_project import make_project
 
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.reports.results import summarise
-from sonocadx.engine.storage.analysis_file import analysis_ids, read_analysis
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.project.history import read_history
+from sonocadx.engine.repeatability.results import summarise
+from sonocadx.engine.results.file import analysis_ids, read_analysis
 from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.history import read_history
 from sonocadx.imaging.outlines import from_runs
 
-ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs" / "format.md").read_text("utf-8")
+ROOT = Path(__file__).parents[3]
+PAGE = (ROOT / "docs" / "reference" / "format.md").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")

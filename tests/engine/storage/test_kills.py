@@ -8,7 +8,7 @@ import pytest
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="the harness forks")
 def test_no_kill_or_failed_write_loses_what_was_acknowledged():
-    harness = Path(__file__).parents[2] / "benchmarks" / "kills.py"
+    harness = Path(__file__).parents[3] / "benchmarks" / "kills.py"
     run = subprocess.run(
         [sys.executable, harness, "--kills", "18", "--failures", "18"],
         capture_output=True,

@@ -9,16 +9,16 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
-from shapes import snapshot
+from support.shapes import snapshot
 
-from sonocadx.engine.reports.results import summarise
-from sonocadx.engine.storage.analysis_file import analysis_ids, read_analysis
+from sonocadx.engine.observer.session import Sitting
+from sonocadx.engine.outlining.editor import Annotator
+from sonocadx.engine.repeatability.results import summarise
+from sonocadx.engine.results.file import analysis_ids, read_analysis
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions
 from sonocadx.engine.storage.project import FORMAT_VERSION, Project
-from sonocadx.engine.workflows.annotate import Annotator
-from sonocadx.engine.workflows.blinded import Sitting
 
-PROJECTS = Path(__file__).parents[1] / "projects"
+PROJECTS = Path(__file__).parents[2] / "projects"
 
 
 @pytest.fixture
@@ -117,7 +117,7 @@ def test_an_upgrade_keeps_the_originals_and_survives_a_crash_at_any_step(first, 
 
 
 def test_format_2(tmp_path, cli):
-    """The values are those that tests/make_project.py gave it."""
+    """The values are those that tests/support/make_project.py gave it."""
     path = shutil.copytree(PROJECTS / "format-2.sonocadx", tmp_path / "S.sonocadx")
     assert cli.json("check", path)["ok"]
     (entry,) = cli.json("history", path, "--search", "hand outline")["entries"]

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import h5py
 import pytest
-from shapes import save_scan, snapshot, write
+from support.shapes import save_scan, snapshot, write
 
-from sonocadx.engine.errors import InputError
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.importing.preview import Totals
+from sonocadx.engine.importing.run import import_files
+from sonocadx.engine.outlining.editor import Annotator
 from sonocadx.engine.storage.hdf5 import read_tree, write_tree
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows.annotate import Annotator
-from sonocadx.engine.workflows.intake import import_files
-from sonocadx.engine.workflows.preview import Totals
 
 
 def test_every_file_is_plain_hdf5_with_a_hash_of_its_bytes(small_demo):

@@ -1,9 +1,9 @@
 from contextlib import closing
 
 import pytest
-from shapes import save_dicom, save_scan, snapshot, write
+from support.shapes import save_dicom, save_scan, snapshot, write
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.tables import mapping
 from sonocadx.engine.tables.pathology import read_sheet

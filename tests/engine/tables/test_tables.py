@@ -5,12 +5,12 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from shapes import write
+from support.shapes import write
 
-from sonocadx.engine.errors import InputError
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.repeatability.resamples_table import read_resamples
 from sonocadx.engine.tables import reading
 from sonocadx.engine.tables.features import read_features
-from sonocadx.engine.tables.resamples import read_resamples
 from sonocadx.engine.tables.writing import write_csv
 
 CLEAN = "case,label,a,b\n007,benign,1.234,-0.5\n12,malignant,1500.25,3\n007,benign,2,1e-3\n"

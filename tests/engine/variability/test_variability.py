@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy.stats import rankdata
 
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.results.store import latest_analysis, run_analysis
 from sonocadx.engine.stats.components import pool, split_variance
 from sonocadx.engine.stats.rank_correlation import rank_correlation
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows import clicks
-from sonocadx.engine.workflows.analyses import latest_analysis, run_analysis
-from sonocadx.engine.workflows.variability import Settings
+from sonocadx.engine.variability import clicks
+from sonocadx.engine.variability.run import Settings
 from sonocadx.imaging.geometry import Point, Spacing
 from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation.horsch import Segmentation
@@ -122,7 +122,7 @@ def discs(monkeypatch):
 
 
 def set_clicks(monkeypatch, by_view):
-    monkeypatch.setattr("sonocadx.engine.workflows.variability.readers_clicks", lambda _: by_view)
+    monkeypatch.setattr("sonocadx.engine.variability.run.readers_clicks", lambda _: by_view)
 
 
 def test_the_demos_readers_have_clicked(small_demo, cli, tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 from PySide6.QtCore import QObject
 from shiboken6 import delete
 
-from sonocadx.gui.turns import drawing, take_turns
+from sonocadx.gui.core.turns import drawing, take_turns
 
 
 def steps(done, *names):

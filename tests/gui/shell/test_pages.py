@@ -12,9 +12,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.gui.pages.workspace import PAGES
-from sonocadx.gui.widgets.invitation import Invitation
+from sonocadx.engine.render.table import TextTable
+from sonocadx.gui.analysis.invitation import Invitation
+from sonocadx.gui.pages import PAGES
 from sonocadx.gui.widgets.text_table import TextTableView
 
 INPUTS = (

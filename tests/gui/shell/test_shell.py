@@ -7,13 +7,13 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QMessageBox
 
-from sonocadx.engine.jobs import Progress
-from sonocadx.engine.log import log_path
+from sonocadx.engine.core.jobs import Progress
+from sonocadx.engine.core.log import log_path
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Pathology
-from sonocadx.gui import theme
-from sonocadx.gui.app import catch_errors
-from sonocadx.gui.widgets.reference_dialog import ReferenceDialog
+from sonocadx.gui.core import theme
+from sonocadx.gui.shell.app import catch_errors
+from sonocadx.gui.shell.reference_dialog import ReferenceDialog
 
 LEFT = Qt.MouseButton.LeftButton
 

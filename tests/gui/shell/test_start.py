@@ -7,12 +7,12 @@ from functools import partial
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
-from shapes import save_mask, save_scan, write
+from support.shapes import save_mask, save_scan, write
 
+from sonocadx.engine.project import demo
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Status
-from sonocadx.engine.workflows import demo
-from sonocadx.gui.preflight import NO_DISPLAY, NO_LIBRARIES
+from sonocadx.gui.shell.preflight import NO_DISPLAY, NO_LIBRARIES
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -40,7 +40,8 @@ def test_missing_libraries_give_the_cure():
 
 
 def test_the_window_starts_without_the_slow_libraries():
-    code = "import sys, sonocadx.gui.app; print({'numba', 'sklearn', 'scipy', 'pydicom'} & set(sys.modules))"
+    slow = {"numba", "sklearn", "scipy", "pydicom"}
+    code = f"import sys, sonocadx.gui.shell.app; print({slow} & set(sys.modules))"
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
     )

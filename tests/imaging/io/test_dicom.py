@@ -12,11 +12,11 @@ from pydicom import Dataset, dcmread, dcmwrite, uid
 from pydicom.dataset import FileMetaDataset
 from pydicom.encaps import encapsulate, get_frame
 
-from sonocadx.engine.workflows.survey import examine
-from sonocadx.imaging.deidentify import Identity
-from sonocadx.imaging.dicom import GDCM_SYNTAXES
+from sonocadx.engine.importing.read_files import examine
 from sonocadx.imaging.geometry import Box, Spacing
-from sonocadx.imaging.reading import read_frames, read_image
+from sonocadx.imaging.io.deidentify import Identity
+from sonocadx.imaging.io.dicom import GDCM_SYNTAXES
+from sonocadx.imaging.io.read import read_frames, read_image
 from sonocadx.imaging.scan import ASSUMED_SPACING, ImageError, Pane
 
 pytestmark = pytest.mark.filterwarnings("ignore:::pydicom")
@@ -341,7 +341,7 @@ def test_faulty_values_are_neither_warned_of_nor_logged(path):
     save(ultrasound(AccessionNumber="SECRET" * 5, SeriesInstanceUID="SECRET"), path)
     script = (
         "import logging, pathlib, sys; logging.basicConfig(level=logging.DEBUG);"
-        "from sonocadx.imaging.reading import read_image;"
+        "from sonocadx.imaging.io.read import read_image;"
         "print(read_image(pathlib.Path(sys.argv[1])).identity.series)"
     )
     result = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True, check=True)

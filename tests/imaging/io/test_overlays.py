@@ -3,10 +3,10 @@ import io
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
-from shapes import pixels, with_calipers, with_flow
+from support.shapes import pixels, with_calipers, with_flow
 
-from sonocadx.imaging.overlays import has_calipers, has_flow
-from sonocadx.imaging.phantom_dicom import burn_label
+from sonocadx.imaging.io.overlays import has_calipers, has_flow
+from sonocadx.imaging.io.simulated_mark import burn_label
 from sonocadx.imaging.scan import Scan
 
 GREY = pixels(0)

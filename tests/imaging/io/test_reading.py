@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageFilter
 
-from sonocadx.imaging.deidentify import Identity
 from sonocadx.imaging.geometry import dice
-from sonocadx.imaging.reading import read_frames, read_image, read_mask, write_mask
+from sonocadx.imaging.io.deidentify import Identity
+from sonocadx.imaging.io.read import read_frames, read_image, read_mask, write_mask
 from sonocadx.imaging.scan import ASSUMED_SPACING, ImageError
 
 pytestmark = pytest.mark.filterwarnings("ignore:::PIL")

@@ -9,9 +9,9 @@ from scipy import ndimage
 from skimage.measure import regionprops
 
 from sonocadx.imaging.geometry import bounding_box, centroid
-from sonocadx.imaging.phantom import plan_lesions, render, write_dicom
-from sonocadx.imaging.phantom_beam import FAT_GREY, GREY_PER_DB, LINES, ROWS, form_image
-from sonocadx.imaging.reading import read_image
+from sonocadx.imaging.io.read import read_image
+from sonocadx.imaging.phantom.beam import FAT_GREY, GREY_PER_DB, LINES, ROWS, form_image
+from sonocadx.imaging.phantom.simulate import plan_lesions, render, write_dicom
 
 STUDY = plan_lesions(0)
 OVAL = replace(

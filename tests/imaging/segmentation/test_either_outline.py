@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy import ndimage
-from shapes import speckled
+from support.shapes import speckled
 
 from sonocadx.imaging.geometry import Box, Point, Spacing, dice
 from sonocadx.imaging.scan import ImageError, Pane, Scan

@@ -5,11 +5,11 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
-from shapes import speckled
 from skimage.morphology import convex_hull_image
+from support.shapes import speckled
 
 from sonocadx.imaging.geometry import Point, Spacing, centroid, dice
-from sonocadx.imaging.phantom import plan_lesions, render
+from sonocadx.imaging.phantom.simulate import plan_lesions, render
 from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation.learned import UNCERTAIN, outline_lesion
 from sonocadx.imaging.segmentation.patch import CELLS, Patch

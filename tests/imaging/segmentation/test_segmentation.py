@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from scipy import ndimage
-from shapes import speckled
 from skimage.draw import polygon2mask
 from skimage.measure import perimeter_crofton
+from support.shapes import speckled
 
 from sonocadx.imaging.geometry import Point, Spacing, dice
 from sonocadx.imaging.scan import Scan

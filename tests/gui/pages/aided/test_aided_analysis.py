@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtCore import Qt
 from sklearn.metrics import roc_auc_score
 
+from sonocadx.engine.observer.aided_readings import aided_readings
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Pathology
-from sonocadx.engine.workflows.aided_readings import aided_readings
 
 LEFT = Qt.MouseButton.LeftButton
 

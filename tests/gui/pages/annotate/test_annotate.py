@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLabel
-from shapes import CENTRE, save_dicom, write
+from support.shapes import CENTRE, save_dicom, write
 
 from sonocadx.engine.storage.project import Project
 from sonocadx.imaging.geometry import Point

@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
-from shapes import CENTRE, save_dicom, snapshot
+from support.shapes import CENTRE, save_dicom, snapshot
 
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Method
 from sonocadx.imaging.geometry import Point
 
-OLD = Path(__file__).parents[1] / "projects" / "format-1.sonocadx"
+OLD = Path(__file__).parents[3] / "projects" / "format-1.sonocadx"
 
 
 @pytest.fixture

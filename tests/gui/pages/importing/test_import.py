@@ -3,9 +3,9 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog
-from shapes import CENTRE, loop, pixels, save_dicom, save_mask, save_scan, snapshot, with_flow, write
+from support.shapes import CENTRE, loop, pixels, save_dicom, save_mask, save_scan, snapshot, with_flow, write
 
-from sonocadx.gui.widgets.box_dialog import BoxDialog
+from sonocadx.gui.viewer.box_dialog import BoxDialog
 from sonocadx.imaging.geometry import Point
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier

@@ -8,15 +8,15 @@ from contextlib import closing, contextmanager
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel
-from readers import AID, design, flip_a_bit, make_study, read
+from support.readers import AID, design, flip_a_bit, make_study, read
 
-from sonocadx.engine.jobs import finish
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.observer.aided_readings import aided_readings
+from sonocadx.engine.observer.remote.open_package import Package
+from sonocadx.engine.observer.remote.write_package import write_package
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions, session_file
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Extra
-from sonocadx.engine.workflows.aided_readings import aided_readings
-from sonocadx.engine.workflows.package import Package
-from sonocadx.engine.workflows.packaging import write_package
 
 Key = Qt.Key
 ENTER = Key.Key_Return

@@ -17,12 +17,12 @@ from PySide6.QtWidgets import (
     QListWidget,
     QWidget,
 )
-from shapes import pixels, save_mask, save_scan, write
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
+from support.shapes import pixels, save_mask, save_scan, write
 
+from sonocadx.engine.observer import schedule
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.workflows import schedule
 from sonocadx.imaging.geometry import Point
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
-from sonocadx.engine.workflows import bootstrap
-from sonocadx.gui.turns import drawing
+from sonocadx.engine.repeatability import bootstrap
+from sonocadx.gui.core.turns import drawing
 
 LEFT = Qt.MouseButton.LeftButton
 

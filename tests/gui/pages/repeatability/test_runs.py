@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from sonocadx.engine.workflows import cluster, passes
+from sonocadx.engine.core import cluster
+from sonocadx.engine.repeatability import batches
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -77,10 +78,10 @@ def test_a_stale_run_says_what_changed_and_still_repeats(desk, page, qtbot, monk
 @pytest.fixture
 def interrupted(desk, page, qtbot, small_demo, monkeypatch):
     """The page, after a run was cancelled with one batch done and the window was opened again."""
-    batches = passes.Passes.advance
+    advance = batches.Passes.advance
 
     def stalled(self):
-        for progress in batches(self):
+        for progress in advance(self):
             while progress.done:
                 time.sleep(0.02)
                 yield progress
@@ -89,7 +90,7 @@ def interrupted(desk, page, qtbot, small_demo, monkeypatch):
     kernels.start()
     qtbot.waitUntil(kernels.ready.is_set, timeout=240_000)  # Warming up runs a study too.
     with monkeypatch.context() as patch:
-        patch.setattr(passes.Passes, "advance", stalled)
+        patch.setattr(batches.Passes, "advance", stalled)
         page.form.classifiers["bnn"].click()
         run(desk, page, "30:400", wait=False)
         qtbot.waitUntil(lambda: page.results is not None, timeout=240_000)
@@ -120,7 +121,7 @@ def test_an_interrupted_run_can_be_discarded(desk, interrupted, qtbot, small_dem
 
 
 def test_a_run_that_kept_no_outputs_reopens_and_recounts(desk, page, qtbot, monkeypatch):
-    monkeypatch.setattr(passes, "KEPT_OUTPUTS", 0)
+    monkeypatch.setattr(batches, "KEPT_OUTPUTS", 0)
     run(desk, page, "30:60")
     page.runs.clearSelection()
     qtbot.mouseClick(page.runs.viewport(), LEFT, pos=QPoint(20, 15))

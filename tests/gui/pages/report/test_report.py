@@ -3,19 +3,19 @@
 import numpy as np
 import openpyxl
 import pytest
-from documents import csv_rows, plain, table_file
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
+from support.documents import csv_rows, plain, table_file
 
-from sonocadx.engine.jobs import finish
-from sonocadx.engine.manuscript.compose import compose
-from sonocadx.engine.reports.chart import Chart, Kind, Panel, Series
-from sonocadx.engine.reports.text import TextTable
-from sonocadx.engine.workflows.gathering import gather
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.render.chart import Chart, Kind, Panel, Series
+from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.report.collect import gather
+from sonocadx.engine.report.compose import compose
+from sonocadx.gui.core.controls import column, panel
+from sonocadx.gui.core.turns import drawing
 from sonocadx.gui.plots.chart import ChartView
-from sonocadx.gui.turns import drawing
-from sonocadx.gui.widgets.parts import column, panel
 from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.widgets.text_table import TextTableView
 

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from sonocadx.gui.turns import drawing
+from sonocadx.gui.core.turns import drawing
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 
-from sonocadx.engine.reports.chance import chance
-from sonocadx.engine.wording import repeat_verdict
-from sonocadx.engine.workflows.demo import new_simulated_image
+from sonocadx.engine.core.wording import repeat_verdict
+from sonocadx.engine.project.demo import new_simulated_image
+from sonocadx.engine.render.probability import chance
 from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.segmentation.horsch import Segmentation
 
@@ -81,7 +81,7 @@ def test_a_training_lesion_is_scored_out_of_bag_and_the_model_is_found_again(pag
 
 
 def test_the_model_is_validated_on_a_second_simulated_study(page, desk, monkeypatch):
-    monkeypatch.setattr("sonocadx.engine.workflows.demo.LESIONS", 10)
+    monkeypatch.setattr("sonocadx.engine.project.demo.LESIONS", 10)
     page.tabs.setCurrentWidget(page.validation)
     page.simulate.click()
     desk.settle()
@@ -98,7 +98,7 @@ def test_variability_shows_a_chosen_lesions_outlines(desk, small_demo, monkeypat
         rows, columns = np.ogrid[: scan.shape[0], : scan.shape[1]]
         return Segmentation((abs(rows - centre.row) < 30) & (abs(columns - centre.column) < 40), ())
 
-    monkeypatch.setattr("sonocadx.engine.workflows.clicks.outline_by", square)  # Real ones are slow.
+    monkeypatch.setattr("sonocadx.engine.variability.clicks.outline_by", square)  # Real ones are slow.
     page = desk.open(small_demo).show_page("variability")
     page.form.source.setCurrentText("Jittered")
     page.form.clicks.setValue(3)

@@ -1,0 +1,1 @@
+"""Every feature stands on these modules: jobs, errors, processes and safe writing."""

@@ -1,0 +1,1 @@
+"""A saved model gives a second opinion on a lesion, and is validated on other data."""

@@ -1,0 +1,1 @@
+"""An import brings images, masks and pathology into a project, without identifiers."""

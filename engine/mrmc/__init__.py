@@ -1,0 +1,1 @@
+"""The multi-reader, multi-case analysis compares aided reading with unaided."""

@@ -1,0 +1,1 @@
+"""An observer study has readers describe lesions in blinded, repeated sessions."""

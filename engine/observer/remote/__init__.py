@@ -1,0 +1,1 @@
+"""Readers at other hospitals get a package and send their answers back."""

@@ -1,0 +1,1 @@
+"""This package outlines a project's lesions, measures them and keeps a person's corrections."""

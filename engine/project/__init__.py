@@ -1,0 +1,1 @@
+"""These are the jobs on a whole project: opening, checking, backing up, exporting and the demo."""

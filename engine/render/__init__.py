@@ -1,0 +1,1 @@
+"""Tables and charts are described here once, and turned into text, figures and spreadsheets."""

@@ -1,0 +1,1 @@
+"""The report words stored results as a manuscript, in HTML and DOCX."""

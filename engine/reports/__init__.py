@@ -1,1 +1,0 @@
-"""Results worded as tables and JSON."""

@@ -1,0 +1,1 @@
+"""The planner says how many lesions a study needs."""

@@ -1,0 +1,1 @@
+"""Every page of analysis is built on the base in this package."""

@@ -1,0 +1,1 @@
+"""Every page stands on these modules: workers, the theme and common controls."""

@@ -1,0 +1,1 @@
+"""This page shows how far the readers agree."""

@@ -1,0 +1,1 @@
+"""This page compares aided reading with unaided."""

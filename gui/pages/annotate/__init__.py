@@ -1,0 +1,1 @@
+"""On this page a radiologist marks each lesion and corrects its outline."""

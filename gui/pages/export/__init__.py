@@ -1,0 +1,1 @@
+"""This page writes masks, DICOM and tables for other tools."""

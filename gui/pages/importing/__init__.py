@@ -1,0 +1,1 @@
+"""This page imports images and pathology."""

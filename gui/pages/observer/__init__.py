@@ -1,0 +1,1 @@
+"""On this page a researcher designs and follows an observer study."""

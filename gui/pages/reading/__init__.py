@@ -1,0 +1,1 @@
+"""These screens are all that a blinded reader sees."""

@@ -1,0 +1,1 @@
+"""This page runs and shows the repeatability study."""

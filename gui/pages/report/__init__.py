@@ -1,0 +1,1 @@
+"""This page writes the manuscript."""

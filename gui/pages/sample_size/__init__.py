@@ -1,0 +1,1 @@
+"""This page says how many lesions a study needs."""

@@ -1,0 +1,1 @@
+"""These pages score a lesion, and save and validate models."""

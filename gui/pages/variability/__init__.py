@@ -1,0 +1,1 @@
+"""This page shows where a model's variability comes from."""

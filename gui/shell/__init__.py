@@ -1,0 +1,1 @@
+"""The shell is the window around the pages: first screen, menus and navigation."""

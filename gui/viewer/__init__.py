@@ -1,0 +1,1 @@
+"""These widgets show a scan, with its outlines and controls."""

@@ -1,0 +1,1 @@
+"""The simulator makes ultrasound pictures of lesions whose traits are known."""

@@ -1,0 +1,1 @@
+"""Several test files share these builders and independent computations."""
