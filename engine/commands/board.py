@@ -27,12 +27,12 @@ def report(project: Project) -> Output:
         )
     readers = [
         {
-            "reader": one.reader,
-            "session": one.session or None,
-            "resume": one.resume and one.resume.isoformat(),
-            "package": one.has_package,
+            "reader": standing.reader,
+            "session": standing.session or None,
+            "resume": standing.resume and standing.resume.isoformat(),
+            "package": standing.has_package,
         }
-        for one in board.standings
+        for standing in board.standings
     ]
     document = {"frozen": board.frozen, "simulated": project.study.simulated, "readers": readers}
     document["damaged"] = [str(error.path) for error in damaged_sessions(project)]

@@ -40,10 +40,12 @@ def aided_readings(project: Project) -> AidedReadings:
     design, names, readings = protocol.design, lesion_names(project), []
     in_study, outputs = set(design.cases), design.shown_outputs
     readers = {name: place for place, name in enumerate(design.readers)}
-    sessions = [one for one in read_sessions(project) if one.aided and one.answers]
+    sessions = [session for session in read_sessions(project) if session.aided and session.answers]
     shown: dict[str, Case] = {}
     counts: Counter[str] = Counter()
-    for session in sorted(sessions, key=lambda one: (readers.get(one.reader, 0), len(one.name), one.name)):
+    for session in sorted(
+        sessions, key=lambda session: (readers.get(session.reader, 0), len(session.name), session.name)
+    ):
         counts["Aided sessions that are not finished"] += not session.finished
         for place in sorted(session.latest, key=session.cases.__getitem__):
             case = session.cases[place]
@@ -67,8 +69,14 @@ def aided_readings(project: Project) -> AidedReadings:
 def export_aided_readings(project: Project, path: Path) -> int:
     """Returns how many rows the table has. With no aided readings, writes nothing."""
     rows = [
-        [one.lesion, one.reader, one.session, *one[3:7], *("" if x is None else x for x in one.computer)]
-        for one in aided_readings(project).readings
+        [
+            reading.lesion,
+            reading.reader,
+            reading.session,
+            *reading[3:7],
+            *("" if x is None else x for x in reading.computer),
+        ]
+        for reading in aided_readings(project).readings
     ]
     if rows:
         answers = ["unaided_likelihood", "unaided_birads", "aided_likelihood", "aided_birads"]

@@ -24,20 +24,22 @@ def outputs_are_out(protocol: ObserverProtocol, sessions: Iterable[ReadingSessio
 
 
 def _have_outputs(protocol: ObserverProtocol, sessions: Iterable[ReadingSession]) -> set[str]:
-    sent = {one.reader for one in protocol.packages if one.with_outputs}
-    return sent | {one.reader for one in sessions if one.aided and one.answers}
+    sent = {package.reader for package in protocol.packages if package.with_outputs}
+    return sent | {session.reader for session in sessions if session.aided and session.answers}
 
 
 def check_amendment(
     project: Project, protocol: ObserverProtocol, design: Design, sessions: Collection[ReadingSession]
 ) -> None:
-    begun = {one.reader for one in sessions if one.answers and not one.imported}
-    if gone := sorted((begun | {one.reader for one in protocol.packages}) - set(design.readers)):
+    begun = {session.reader for session in sessions if session.answers and not session.imported}
+    if gone := sorted((begun | {package.reader for package in protocol.packages}) - set(design.readers)):
         raise InputError(
             f"A reader with answers or a package cannot be renamed or removed. Keep {some(gone)} in the list."
         )
-    taught = {case for one in sessions if one.name == TEACHING and one.answers for case in one.cases}
-    taught.update(*(protocol.versions[one.version].design.teaching for one in protocol.packages))
+    taught = {
+        case for session in sessions if session.name == TEACHING and session.answers for case in session.cases
+    }
+    taught.update(*(protocol.versions[package.version].design.teaching for package in protocol.packages))
     if seen := named(project, taught.intersection(design.cases)):
         raise InputError(
             f"Readers were taught with {some(seen)} and saw the pathology, so it cannot be a study case."

@@ -88,13 +88,19 @@ def gather_material(
         truth = project.truth_of(next((views[id_].lesion for id_ in case if id_ in views), ""))
         return Lesson(known.get(case, {}), ", ".join(filter(None, [truth.pathology.value, truth.histology])))
 
-    shown = {id_ for one in sessions for case in one.cases for id_ in case if id_ in views}
-    marked = {id_ for one in sessions if Extra.CLICK not in one.extras for case in one.cases for id_ in case}
-    aided = {case: outputs[case] for one in sessions if one.aided for case in one.cases}
+    shown = {id_ for session in sessions for case in session.cases for id_ in case if id_ in views}
+    marked = {
+        id_
+        for session in sessions
+        if Extra.CLICK not in session.extras
+        for case in session.cases
+        for id_ in case
+    }
+    aided = {case: outputs[case] for session in sessions if session.aided for case in session.cases}
     return Material(
         {id_: Loop(views[id_].frames, views[id_].frame_ms, views[id_].frame) for id_ in shown},
         {id_: markers[id_] for id_ in marked if id_ in markers},
-        {case: lesson(case) for one in sessions if one.name == TEACHING for case in one.cases},
+        {case: lesson(case) for session in sessions if session.name == TEACHING for case in session.cases},
         aided,
         aid.prevalence if aid and aided else 0.0,
     )

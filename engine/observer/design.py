@@ -126,8 +126,8 @@ def _resolve(project: Project, plan: Plan, frozen: ObserverProtocol | None) -> D
     # Views imported since must not change what a case shows from one session to the next.
     earlier = [
         case
-        for one in (frozen.versions if frozen else ())
-        for case in (*one.design.cases, *one.design.teaching)
+        for version in (frozen.versions if frozen else ())
+        for case in (*version.design.cases, *version.design.teaching)
     ]
     fixed = {names.get(case[0]): case for case in reversed(earlier)}
     imported = known_terms(project, lexicon) if plan.teaching else {}
@@ -137,7 +137,7 @@ def _resolve(project: Project, plan: Plan, frozen: ObserverProtocol | None) -> D
 
     aid = plan.design.aid
     if aid:  # A lesion may have gained a view since it was scored.
-        scored = {names[one[0]]: output for one, output in aid.outputs.items() if one[0] in names}
+        scored = {names[views[0]]: output for views, output in aid.outputs.items() if views[0] in names}
         aid = aid._replace(outputs={case(name): output for name, output in scored.items()})
     design = replace(
         plan.design,

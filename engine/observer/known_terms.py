@@ -18,7 +18,11 @@ def known_terms(project: Project, lexicon: Lexicon) -> dict[str, Terms]:
 
 def translate(terms: Terms, lexicon: Lexicon, source: Lexicon | None = None) -> Terms:
     """Keep what `lexicon` can say. The aliases of `source` help: one edition's name is the other's alias."""
-    aliases = {(one.name, t.name): t.aliases for one in (source or lexicon).descriptors for t in one.terms}
+    aliases = {
+        (descriptor.name, t.name): t.aliases
+        for descriptor in (source or lexicon).descriptors
+        for t in descriptor.terms
+    }
     translated = {}
     for descriptor in lexicon.descriptors:
         spellings = {term_key(text): term for term in descriptor.terms for text in (term.name, *term.aliases)}

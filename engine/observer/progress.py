@@ -43,12 +43,16 @@ def read_board(project: Project) -> Board | None:
     if (protocol := read_protocol(project)) is None:
         return None
     design, sessions = protocol.design, read_sessions(project)
-    damage, away = damaged_sessions(project), {one.reader for one in protocol.packages}
+    damage, away = damaged_sessions(project), {package.reader for package in protocol.packages}
     sizes = {name: len(session_cases(design, name)) for name in session_names(design)}
-    standings = [standing(Schedule.of(protocol, sessions, one, damage), sizes) for one in design.readers]
-    standings = [one._replace(has_package=one.reader in away) for one in standings]
+    standings = [
+        standing(Schedule.of(protocol, sessions, reader, damage), sizes) for reader in design.readers
+    ]
+    standings = [entry._replace(has_package=entry.reader in away) for entry in standings]
     header = ["Reader", *map(session_title, sizes), "Next"]
-    rows = [[one.reader + " · package" * one.has_package, *one.progress, one.due] for one in standings]
+    rows = [
+        [entry.reader + " · package" * entry.has_package, *entry.progress, entry.due] for entry in standings
+    ]
     return Board(
         f"{SIMULATED} · " * project.study.simulated + summary(design),
         is_frozen(project, protocol, sessions),
@@ -65,9 +69,13 @@ def standing(schedule: Schedule, sizes: Mapping[str, int]) -> Standing:
     def progress_in(name: str) -> str:
         if name not in schedule.names:
             return "–"
-        if (one := schedule.stored.get(name)) is None or not one.answers:
+        if (begun := schedule.stored.get(name)) is None or not begun.answers:
             return "damaged" if name in schedule.damaged else f"0 of {sizes[name]}"
-        return f"locked {local(one.finished)[:10]}" if one.finished else f"{one.answered} of {len(one.cases)}"
+        return (
+            f"locked {local(begun.finished)[:10]}"
+            if begun.finished
+            else f"{begun.answered} of {len(begun.cases)}"
+        )
 
     progress = list(map(progress_in, sizes))
     if (session := schedule.current) is None:
@@ -87,11 +95,14 @@ def standing(schedule: Schedule, sizes: Mapping[str, int]) -> Standing:
 
 def _record(project: Project, protocol: ObserverProtocol, sessions: list[ReadingSession]) -> TextTable:
     events = [(protocol.versions[0].stamp, "Protocol set", "")]
-    events += [(one.stamp, f"Amended: {'; '.join(one.changes)}", one.reason) for one in protocol.versions[1:]]
+    events += [
+        (version.stamp, f"Amended: {'; '.join(version.changes)}", version.reason)
+        for version in protocol.versions[1:]
+    ]
     outputs = ", with the computer's outputs"
     events += [
-        (one.stamp, f"Package written for {one.reader}{outputs * one.with_outputs}", "")
-        for one in protocol.packages
+        (package.stamp, f"Package written for {package.reader}{outputs * package.with_outputs}", "")
+        for package in protocol.packages
     ]
     for session in sessions:
         whose = f"{session.reader}, {session.title.lower()}"
@@ -100,9 +111,9 @@ def _record(project: Project, protocol: ObserverProtocol, sessions: list[Reading
             what = f"Gap overridden for {whose} ({early} given early)"
             events.append((session.override.stamp, what, session.override.reason))
         settled: dict[tuple[Stamp, str, str], list[Case]] = defaultdict(list)
-        for one in session.settlements:
-            cases = session.cases if one.place == WHOLE_SESSION else [session.cases[one.place]]
-            settled[one.stamp, one.kept, one.reason] += cases
+        for settlement in session.settlements:
+            cases = session.cases if settlement.place == WHOLE_SESSION else [session.cases[settlement.place]]
+            settled[settlement.stamp, settlement.kept, settlement.reason] += cases
         events += [
             (stamp, f"Conflict for {whose}: kept the {kept}'s answer to {some(named(project, cases))}", why)
             for (stamp, kept, why), cases in settled.items()

@@ -57,7 +57,7 @@ def project_ratings(project: Project, imported_only: bool = False) -> list[Ratin
     sets = (
         _rating_set(project, group, None if imported else in_study) for (imported, _), group in groups.items()
     )
-    return [one for one in sets if one.ratings]
+    return [ratings for ratings in sets if ratings.ratings]
 
 
 def damage_notes(project: Project) -> list[str]:
@@ -98,7 +98,10 @@ def _rating(case: str, session: ReadingSession, answer: Answer) -> Rating:
         case,
         session.reader,
         session.name,
-        {one.name: response.choices.get(one.name, frozenset()) for one in session.lexicon.descriptors},
+        {
+            descriptor.name: response.choices.get(descriptor.name, frozenset())
+            for descriptor in session.lexicon.descriptors
+        },
         response.value(CATEGORY),
         float(likelihood) if likelihood else None,
         int(difficulty) if difficulty else None,
@@ -119,7 +122,9 @@ def _extras(rating: Rating) -> dict[Extra, str]:
 def export_readings(project: Project, path: Path) -> int:
     """Write a ratings table, and return how many rows it has. With no ratings, write nothing."""
     sets = project_ratings(project)
-    descriptors = list(dict.fromkeys(one.name for group in sets for one in group.lexicon.descriptors))
+    descriptors = list(
+        dict.fromkeys(descriptor.name for group in sets for descriptor in group.lexicon.descriptors)
+    )
 
     def cells(rating: Rating) -> Iterator[str]:
         yield from (rating.case, rating.reader, rating.session)
@@ -140,7 +145,9 @@ def store_reading(project: Project, ratings: RatingSet, names: Mapping[str, str]
     given: dict[tuple[str, str], dict[Case, Answer]] = defaultdict(dict)
     for session in read_sessions(project):
         if session.imported:
-            given[session.reader, session.name] = {session.cases[one.place]: one for one in session.answers}
+            given[session.reader, session.name] = {
+                session.cases[answer.place]: answer for answer in session.answers
+            }
     for rating in ratings.ratings:
         if names.get(rating.case) in project.study.lesions:
             extras = {

@@ -61,7 +61,9 @@ class Schedule:
     ) -> None:
         """`fresh` makes the session of a name as the protocol has it now."""
         self.reader, self.names, self._fresh = reader, names, fresh
-        self.stored = {one.name: one for one in stored if one.reader == reader and not one.imported}
+        self.stored = {
+            session.name: session for session in stored if session.reader == reader and not session.imported
+        }
         by_file = {f"sessions/{error.path.name}": error for error in damage}
         self.damaged: Mapping[str, DamagedError] = {
             name: by_file[file] for name in names if (file := session_file(reader, name)) in by_file

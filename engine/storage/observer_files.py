@@ -67,7 +67,7 @@ def read_sessions(project: Project) -> list[ReadingSession]:
                 sessions[name] = _read(project, name, unpack_session)
         sessions |= {name: unpack_session(tree) for name, tree in _merged(project).items()}
     # A sync program's "conflicted copy" of a file is not a second session.
-    return [one for name, one in sorted(sessions.items()) if name == _file_of(one)]
+    return [session for name, session in sorted(sessions.items()) if name == _file_of(session)]
 
 
 def damaged_sessions(project: Project) -> list[DamagedError]:
@@ -88,7 +88,9 @@ def write_sessions(
     project: Project, sessions: Sequence[ReadingSession], set_aside: Sequence[ReadingSession], *events: Event
 ) -> None:
     """All or none, whatever fails and whenever."""
-    files = {_file_of(one): one for one in sessions} | {_aside_file(one): one for one in set_aside}
+    files = {_file_of(session): session for session in sessions} | {
+        _aside_file(session): session for session in set_aside
+    }
     with project.marking:
         _complete_merge(project)
         together = {}
@@ -109,7 +111,7 @@ def session_saver(project: Project, session: ReadingSession) -> Save:
     """For one session as it is read. It refuses to overwrite what something else has saved since."""
 
     def seals() -> list[bytes]:
-        return [read_seal(project.path / one) for one in (name, MERGE)]
+        return [read_seal(project.path / file) for file in (name, MERGE)]
 
     def save(changed: ReadingSession, events: Sequence[Event]) -> None:
         with project.marking:
@@ -148,7 +150,9 @@ def _joined(tables: Sequence[Tree]) -> Tree:
     def join(parts: list[object]) -> object:
         if groups := [part for part in parts if isinstance(part, dict)]:
             return _joined(groups)
-        return np.concatenate([encoded(one) if isinstance(one, list) else np.asarray(one) for one in parts])
+        return np.concatenate(
+            [encoded(part) if isinstance(part, list) else np.asarray(part) for part in parts]
+        )
 
     return {name: join([table[name] for table in tables]) for name in tables[0]}
 

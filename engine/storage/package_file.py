@@ -118,15 +118,18 @@ def read_package_contents(archive: ZipFile) -> Contents:
         require(all(0 < mm < math.inf for pane in panes for mm in pane.spacing))
         scales[view["id"]] = panes, bool(view["calibrated"])
     lessons = {
-        tuple(one["case"]): Lesson(
-            {name: frozenset(map(str, terms)) for name, terms in one["known"].items()}, str(one["lesson"])
+        tuple(lesson["case"]): Lesson(
+            {name: frozenset(map(str, terms)) for name, terms in lesson["known"].items()},
+            str(lesson["lesson"]),
         )
-        for one in document["teaching"]
+        for lesson in document["teaching"]
     }
     outputs, prevalence = (unpack_outputs(computer), computer["prevalence"]) if computer else ({}, 0.0)
     markers = unpack_markers(document["markers"])
-    require(all(0 <= value <= 1 for one in outputs.values() for value in one if value is not None))
-    require(all(map(math.isfinite, (prevalence, *(value for one in markers.values() for value in one)))))
+    require(all(0 <= value <= 1 for output in outputs.values() for value in output if value is not None))
+    require(
+        all(map(math.isfinite, (prevalence, *(value for marker in markers.values() for value in marker))))
+    )
     require(set(document["names"]) <= {session.name for session in envelope.sessions})
     require(0 <= document["gap_days"] < 10_000)
     require_text(*document["credits"], longest=_MAX_TEXT)
@@ -157,7 +160,7 @@ def _unpack_envelope(document: dict[str, Any]) -> Envelope:
     reader, protocols = document["reader"], list(document["protocols"])
     require_text(document["study"], reader, protocols[0], *protocols, longest=100)
     require(len(document["sessions"]) <= _MAX_SESSIONS)
-    sessions = [replace(unpack_session(one), set_aside=(), settlements=()) for one in document["sessions"]]
+    sessions = [replace(unpack_session(tree), set_aside=(), settlements=()) for tree in document["sessions"]]
     require(len({session.name for session in sessions}) == len(sessions))
     for session in sessions:
         require(session.reader == reader and not session.imported)
@@ -185,7 +188,7 @@ def _require_sound(session: ReadingSession) -> None:
     if session.override:
         require_text(session.override.stamp.author, session.override.reason, longest=_MAX_TEXT)
         require(is_time(datetime.fromisoformat(session.override.stamp.time)))
-    require(all(is_time(one.time) and 0 <= one.seconds < 1e9 for one in session.answers))
+    require(all(is_time(answer.time) and 0 <= answer.seconds < 1e9 for answer in session.answers))
     for place, response in (*(answer[:2] for answer in session.answers), *session.drafts.items()):
         require(type(place) is int and place in places)
         require_text(response.comment, longest=MAX_COMMENT)
@@ -198,7 +201,7 @@ def _impossible(session: ReadingSession) -> str:
     """Why no reader could have given these answers. Empty if one could."""
     questions, histories = (session.questions, session.aided_questions), session.histories()
     for place, history in histories.items():
-        if [one.aided for one in history] != [False] + [session.aided] * (len(history) - 1):
+        if [answer.aided for answer in history] != [False] + [session.aided] * (len(history) - 1):
             return f"Case {place + 1}: the answers with and without the computer are out of order."
         for answer in history:
             if problem := objection(answer.response, questions[answer.aided], session.aided):

@@ -46,7 +46,7 @@ def file_name(stem: str, kind: str) -> str:
 
 def plain_name(text: str) -> str:
     """Fit for any file system, with its letters kept in whatever script they are."""
-    return "".join(one if one.isalnum() or one in " -()" else "_" for one in text)[:50].strip()
+    return "".join(letter if letter.isalnum() or letter in " -()" else "_" for letter in text)[:50].strip()
 
 
 def add_member(archive: ZipFile, name: str, content: bytes) -> None:

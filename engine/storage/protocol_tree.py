@@ -33,13 +33,13 @@ def pack_protocol(protocol: ObserverProtocol) -> Tree:
     sent = protocol.packages
     return {
         "id": protocol.id,
-        "versions": {str(number): _pack_version(one) for number, one in enumerate(protocol.versions)},
+        "versions": {str(number): _pack_version(version) for number, version in enumerate(protocol.versions)},
         "packages": {
-            "reader": [one.reader for one in sent],
-            "author": [one.stamp.author for one in sent],
-            "time": [one.stamp.time for one in sent],
-            "version": np.array([one.version for one in sent], np.int64),
-            "with_outputs": np.array([one.with_outputs for one in sent], np.uint8),
+            "reader": [package.reader for package in sent],
+            "author": [package.stamp.author for package in sent],
+            "time": [package.stamp.time for package in sent],
+            "version": np.array([package.version for package in sent], np.int64),
+            "with_outputs": np.array([package.with_outputs for package in sent], np.uint8),
         },
     }
 

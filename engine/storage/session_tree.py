@@ -49,11 +49,11 @@ def pack_heading(session: ReadingSession) -> Tree:
         tree["set_aside"] = pack_answers(session.set_aside, asked)
     if settled := session.settlements:
         tree["settlements"] = {
-            "place": np.array([one.place for one in settled], np.int64),
-            "kept": [one.kept for one in settled],
-            "author": [one.stamp.author for one in settled],
-            "time": [one.stamp.time for one in settled],
-            "reason": [one.reason for one in settled],
+            "place": np.array([settlement.place for settlement in settled], np.int64),
+            "kept": [settlement.kept for settlement in settled],
+            "author": [settlement.stamp.author for settlement in settled],
+            "time": [settlement.stamp.time for settlement in settled],
+            "reason": [settlement.reason for settlement in settled],
         }
     return tree
 
@@ -122,7 +122,8 @@ def unpack_time(text: str) -> datetime | None:
 
 def pack_form(lexicon: Lexicon, extras: Sequence[Extra]) -> Tree:
     descriptors = [
-        one._asdict() | {"terms": [term._asdict() for term in one.terms]} for one in lexicon.descriptors
+        descriptor._asdict() | {"terms": [term._asdict() for term in descriptor.terms]}
+        for descriptor in lexicon.descriptors
     ]
     return {
         "lexicon": json.dumps({"title": lexicon.title, "descriptors": descriptors}),
@@ -136,8 +137,8 @@ def unpack_form(tree: Tree) -> tuple[Lexicon, tuple[Extra, ...]]:
 
     lexicon = json.loads(tree["lexicon"])
     descriptors = (
-        Descriptor(one["name"], one["title"], tuple(map(term, one["terms"])))
-        for one in lexicon["descriptors"]
+        Descriptor(entry["name"], entry["title"], tuple(map(term, entry["terms"])))
+        for entry in lexicon["descriptors"]
     )
     return Lexicon(lexicon["title"], tuple(descriptors)), tuple(map(Extra, tree["extras"]))
 
@@ -166,7 +167,7 @@ def _terms(cell: str) -> frozenset[str]:
 
 
 def pack_choices(choices: Sequence[Terms], asked: Sequence[Descriptor]) -> Tree:
-    return {question.name: [_cell(one.get(question.name)) for one in choices] for question in asked}
+    return {question.name: [_cell(terms.get(question.name)) for terms in choices] for question in asked}
 
 
 def unpack_choices(tree: Tree) -> list[Terms]:
@@ -200,4 +201,4 @@ def _unpack_responses(tree: Tree) -> list[Response]:
         clicks.setdefault(row, {})[view] = Point(*centre)
     comments = dict(rows(tree["comments"], "row text"))
     choices = unpack_choices(tree["choices"])
-    return [Response(one, clicks.get(row, {}), comments.get(row, "")) for row, one in enumerate(choices)]
+    return [Response(terms, clicks.get(row, {}), comments.get(row, "")) for row, terms in enumerate(choices)]

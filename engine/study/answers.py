@@ -77,16 +77,19 @@ class Answers:
 
     def codes(self, reading: int) -> Indices:
         """Cases × descriptors."""
-        return np.column_stack([one.codes[reading] for one in self.descriptors])
+        return np.column_stack([question.codes[reading] for question in self.descriptors])
 
 
 def tabulate(source: RatingSet) -> Answers:
     # Sorted, so that no result depends on the order of a table's rows.
-    cases = tuple(sorted({one.case for one in source.ratings}, key=_as_counted))
-    readings = _in_order(list(dict.fromkeys(Reading(one.reader, one.session) for one in source.ratings)))
+    cases = tuple(sorted({rating.case for rating in source.ratings}, key=_as_counted))
+    readings = _in_order(
+        list(dict.fromkeys(Reading(rating.reader, rating.session) for rating in source.ratings))
+    )
     case_at, reading_at = {c: at for at, c in enumerate(cases)}, {r: at for at, r in enumerate(readings)}
     ratings = {
-        (reading_at[Reading(one.reader, one.session)], case_at[one.case]): one for one in source.ratings
+        (reading_at[Reading(rating.reader, rating.session)], case_at[rating.case]): rating
+        for rating in source.ratings
     }
     places = tuple(np.array(list(ratings)).T)
 
@@ -97,7 +100,7 @@ def tabulate(source: RatingSet) -> Answers:
 
     given = list(ratings.values())
     categories = spread(
-        [CATEGORIES.index(one.category) if one.category else None for one in given], NO_ANSWER
+        [CATEGORIES.index(rating.category) if rating.category else None for rating in given], NO_ANSWER
     )
     category = Question("birads", "Category", CATEGORIES, len(CATEGORIES), categories, {})
     truth = tuple(source.truth.get(case, Truth()) for case in cases)
@@ -107,14 +110,14 @@ def tabulate(source: RatingSet) -> Answers:
         readings,
         ratings,
         spread([True] * len(given), False),
-        tuple(_question(one, given, spread) for one in source.lexicon.descriptors),
+        tuple(_question(descriptor, given, spread) for descriptor in source.lexicon.descriptors),
         category if (categories >= 0).any() else None,
-        spread([one.likelihood for one in given], np.nan),
-        spread([one.time and one.time.timestamp() / 86400 for one in given], np.nan),
+        spread([rating.likelihood for rating in given], np.nan),
+        spread([rating.time and rating.time.timestamp() / 86400 for rating in given], np.nan),
         truth,
-        np.array([one.pathology is Pathology.MALIGNANT for one in truth]),
-        np.array([one.pathology is Pathology.BENIGN for one in truth]),
-        np.array([one.age for one in truth], float),
+        np.array([known.pathology is Pathology.MALIGNANT for known in truth]),
+        np.array([known.pathology is Pathology.BENIGN for known in truth]),
+        np.array([known.age for known in truth], float),
     )
 
 
@@ -122,7 +125,7 @@ def _question(
     descriptor: Descriptor, given: list[Rating], spread: Callable[[list[Any], int], Any]
 ) -> Question:
     names = [term.name for term in descriptor.terms]
-    chosen = [one.terms.get(descriptor.name) or None for one in given]
+    chosen = [rating.terms.get(descriptor.name) or None for rating in given]
     used = {terms for terms in chosen if terms} | {frozenset([name]) for name in names}
     sets = sorted(used, key=lambda terms: (len(terms), sorted(map(names.index, terms))))
     code_of = {terms: code for code, terms in enumerate(sets)}
@@ -144,8 +147,10 @@ def _as_counted(name: str) -> tuple[str, str]:
 
 def _in_order(readings: list[Reading]) -> tuple[Reading, ...]:
     """Readers as they first appear. Sessions by number if their names differ in nothing else."""
-    readers = list(dict.fromkeys(one.reader for one in readings))
-    sessions = list(dict.fromkeys(one.session for one in readings))
+    readers = list(dict.fromkeys(reading.reader for reading in readings))
+    sessions = list(dict.fromkeys(reading.session for reading in readings))
     if len({re.sub(r"\d+", "", name) for name in sessions}) == 1:
         sessions.sort(key=_as_counted)
-    return tuple(sorted(readings, key=lambda one: (readers.index(one.reader), sessions.index(one.session))))
+    return tuple(
+        sorted(readings, key=lambda reading: (readers.index(reading.reader), sessions.index(reading.session)))
+    )

@@ -60,7 +60,7 @@ class Response:
 
     def choose(self, question: Descriptor, term: Term) -> "Response":
         """A term that combines is switched on or off. Any other stands alone."""
-        combining = frozenset(one.name for one in question.terms if one.combines and term.combines)
+        combining = frozenset(other.name for other in question.terms if other.combines and term.combines)
         kept = self.choices.get(question.name, frozenset()) & combining
         return self._set(question, kept ^ {term.name} or None)
 
@@ -89,7 +89,7 @@ def objection(response: Response, asked: Sequence[Descriptor], needs_likelihood:
         return f"{missing[0].title} is not answered yet."
     if len(response.choices) > len(asked) or (response.clicks and CLICK not in asked):
         return "The answer is to a question that was not asked."
-    if invalid := [one for one in asked if not _allows(one, response.choices[one.name])]:
+    if invalid := [question for question in asked if not _allows(question, response.choices[question.name])]:
         return f"{invalid[0].title} has an answer that the form does not offer."
     if needs_likelihood and not response.value(LIKELIHOOD):
         return "An aided session needs a likelihood for every case. Give your best guess."

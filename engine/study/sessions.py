@@ -102,7 +102,9 @@ class ReadingSession:
     @property
     def aided_questions(self) -> tuple[Descriptor, ...]:
         """What is asked again once the computer's output shows."""
-        return tuple(one for one in self.questions if self.aided and one in (CATEGORY, LIKELIHOOD))
+        return tuple(
+            question for question in self.questions if self.aided and question in (CATEGORY, LIKELIHOOD)
+        )
 
     @property
     def title(self) -> str:

@@ -36,8 +36,8 @@ def load_lexicon(name_or_path: str | Path) -> Lexicon:
     where = str(name_or_path)
     _check_fields(document, where, title=str, descriptors=list)
     entries = _between(document.get("descriptors", []), 1, MAX_DESCRIPTORS, "descriptors", where)
-    descriptors = tuple(_descriptor(one, f"{where}, descriptor {n}") for n, one in enumerate(entries, 1))
-    _check_distinct(((one.name, one.title) for one in descriptors), "descriptors", where)
+    descriptors = tuple(_descriptor(entry, f"{where}, descriptor {n}") for n, entry in enumerate(entries, 1))
+    _check_distinct(((descriptor.name, descriptor.title) for descriptor in descriptors), "descriptors", where)
     title = _text(document.get("title", Path(name_or_path).stem), "title", MAX_SENTENCE, where)
     return Lexicon(title, descriptors)
 
@@ -53,7 +53,7 @@ def _descriptor(entry: Any, where: str) -> Descriptor:
     if taken := RESERVED & {words(name), words(title)}:
         raise InputError(f"{where}: '{min(taken)}' means something else in a ratings table. Rename it.")
     entries = _between(entry.get("terms", []), 2, MAX_TERMS, "terms", where)
-    terms = tuple(_term(one, f"{where} ({name}), term {n}") for n, one in enumerate(entries, 1))
+    terms = tuple(_term(term, f"{where} ({name}), term {n}") for n, term in enumerate(entries, 1))
     _check_distinct(((term.name, *term.aliases) for term in terms), "terms", where, term_key)
     if sum(term.combines for term in terms) == 1:
         raise InputError(f"{where}: only one term combines, so it has none to combine with.")

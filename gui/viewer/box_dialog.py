@@ -76,8 +76,8 @@ class BoxDialog(QDialog):
         self.setWindowTitle("Blank burned-in text")
         self.blank, cancel = button("Blank for good", self._choose, "primary"), button("Cancel", self.reject)
         clear = button("Clear the boxes", self.viewer.clear_boxes)
-        for one in (self.blank, cancel, clear):
-            one.setAutoDefault(False)
+        for control in (self.blank, cancel, clear):
+            control.setAutoDefault(False)
         told = label(
             "Drag a box over each name, number or date. The boxes are blacked out in every frame of every "
             "image of this scanner and size, now and in later imports. This cannot be undone."

@@ -36,17 +36,17 @@ class AnswerForm(QWidget):
         self.rows: list[QuestionRow] = []
         self.active: QuestionRow | None = None
         for question, key in _letters(questions).items():
-            self.rows.append(one := _row(question, key))
+            self.rows.append(row := _row(question, key))
             if needs_likelihood and question == LIKELIHOOD:
-                one.insist()
-            one.edited.connect(partial(self._edited, one))
+                row.insist()
+            row.edited.connect(partial(self._edited, row))
         self.setLayout(layout := column(*self.rows, None))
         layout.setSpacing(1)
         self.setMinimumWidth(ROW_WIDTH)
 
     @property
     def complete(self) -> bool:
-        return not self.response.open_questions(one.question for one in self.rows)
+        return not self.response.open_questions(row.question for row in self.rows)
 
     def fill(self, response: Response, known: Terms | None = None, earlier: Response | None = None) -> None:
         """With `known`, the form shows those terms beside the reader's and takes no more input.
@@ -75,7 +75,7 @@ class AnswerForm(QWidget):
         """
         start = self.rows.index(self.active) if self.active else 0
         rows = self.rows[start:] + self.rows[:start]
-        self._activate(next((one for one in rows if one.question.name not in self.response.choices), None))
+        self._activate(next((row for row in rows if row.question.name not in self.response.choices), None))
 
     def ask_for_the_next(self) -> None:
         before = self.active
@@ -97,7 +97,7 @@ class AnswerForm(QWidget):
         elif len(key) != 1 or event.isAutoRepeat():  # A held key must not answer the next question too.
             return False
         elif not (active and active.take(key)):
-            if (wanted := next((one for one in self.rows if one.key == key), None)) is None:
+            if (wanted := next((row for row in self.rows if row.key == key), None)) is None:
                 return False
             self._activate(wanted)
         return True
@@ -122,14 +122,14 @@ class AnswerForm(QWidget):
 
     def _activate(self, active: QuestionRow | None) -> None:
         self.active = active
-        for one in self.rows:
-            one.typed = ""
-            set_style(one, "active", one is active)
+        for row in self.rows:
+            row.typed = ""
+            set_style(row, "active", row is active)
         self._draw()
 
     def _draw(self) -> None:
-        for one in self.rows:
-            one.draw(self.response, (self._known or {}).get(one.question.name, frozenset()))
+        for row in self.rows:
+            row.draw(self.response, (self._known or {}).get(row.question.name, frozenset()))
         self.changed.emit()
 
 

@@ -98,7 +98,11 @@ class _Merging:
         self._project, self._protocol, self._names = project, protocol, lesion_names(project)
         self._keep, self._stamp, self._reason = keep, stamp, reason
         self._fingerprints = [fingerprint(protocol, version.design) for version in protocol.versions]
-        self._before = {(one.reader, one.name): one for one in read_sessions(project) if not one.imported}
+        self._before = {
+            (session.reader, session.name): session
+            for session in read_sessions(project)
+            if not session.imported
+        }
         self._after = dict(self._before)
         self._losers: list[ReadingSession] = []
         self._open: list[Conflict] = []
@@ -144,7 +148,8 @@ class _Merging:
             self._notes.append(f"{whose} in {path.name} was set aside earlier, and stays so.")
         else:
             sides = (
-                f"{count_of(one.answered, 'case')}, protocol version {one.version}" for one in (ours, theirs)
+                f"{count_of(copy.answered, 'case')}, protocol version {copy.version}"
+                for copy in (ours, theirs)
             )
             if settlement := self._settle(Conflict(path, *key, WHOLE_SESSION, "", *sides), ours):
                 kept, lost = (theirs, ours) if settlement.kept == KEEP_FILE else (ours, theirs)
@@ -174,7 +179,7 @@ class _Merging:
         if self._open:
             return Merged([], self._open, 0, [])
         changed = [session for key, session in self._after.items() if session != self._before.get(key)]
-        gains = [_gain(self._before.get((one.reader, one.name)), one) for one in changed]
+        gains = [_gain(self._before.get((session.reader, session.name)), session) for session in changed]
         events = [
             Event("merge", gain.reader, f"{session.title.lower()}: {_told(gain)}", self._stamp.author)
             for session, gain in zip(changed, gains, strict=True)
@@ -198,8 +203,8 @@ def _another_protocol(path: Path) -> InputError:
 
 
 def _gain(before: ReadingSession | None, after: ReadingSession) -> Gain:
-    old = {before.cases[at]: final(one) for at, one in before.histories().items()} if before else {}
-    new = {after.cases[at]: final(one) for at, one in after.histories().items()}
+    old = {before.cases[at]: final(history) for at, history in before.histories().items()} if before else {}
+    new = {after.cases[at]: final(history) for at, history in after.histories().items()}
     changed = sum(old.get(case, said) != said for case, said in new.items())
     counts = len(new.keys() - old.keys()), changed, after.answered, len(after.cases)
     return Gain(after.reader, after.name, *counts, bool(after.finished))
@@ -214,10 +219,12 @@ def _differing(session: ReadingSession, history: History, other: History) -> str
         said = []
         for aided, response in final(of).items():
             stage = "aided " * aided
-            for one in session.aided_questions if aided else session.questions:
-                terms = " & ".join(sorted(response.choices[one.name])) or CANNOT_ASSESS
+            for question in session.aided_questions if aided else session.questions:
+                terms = " & ".join(sorted(response.choices[question.name])) or CANNOT_ASSESS
                 clicks = " ".join(f"({x:.1f}, {y:.1f})" for _, (y, x) in sorted(response.clicks.items()))
-                said.append(f"{stage}{one.title.lower()}: {clicks if one == CLICK and clicks else terms}")
+                said.append(
+                    f"{stage}{question.title.lower()}: {clicks if question == CLICK and clicks else terms}"
+                )
             said.append(f"{stage}comment: {response.comment or 'none'}")
         return said
 

@@ -21,18 +21,24 @@ def merge_summary(merged: Merged) -> str:
 def gains_table(merged: Merged) -> TextTable:
     rows = [
         [
-            *(one.reader, session_title(one.session), str(one.added), str(one.changed)),
-            f"{one.answered} of {one.cases}" + ", locked" * one.finished,
+            *(gain.reader, session_title(gain.session), str(gain.added), str(gain.changed)),
+            f"{gain.answered} of {gain.cases}" + ", locked" * gain.finished,
         ]
-        for one in merged.gains
+        for gain in merged.gains
     ]
     return TextTable("", ("Reader", "Session", "Added", "Changed", "Now"), rows)
 
 
 def conflicts_table(merged: Merged) -> TextTable:
     rows = [
-        [one.reader, session_title(one.session), one.lesion or "all", *one[-2:], one.path.name]
-        for one in merged.conflicts
+        [
+            conflict.reader,
+            session_title(conflict.session),
+            conflict.lesion or "all",
+            *conflict[-2:],
+            conflict.path.name,
+        ]
+        for conflict in merged.conflicts
     ]
     header = "Reader", "Session", "Lesion", "In the project, or an earlier file", "In the file", "File"
     return TextTable("", header, rows)
@@ -40,9 +46,14 @@ def conflicts_table(merged: Merged) -> TextTable:
 
 def merge_document(merged: Merged) -> dict[str, Any]:
     conflicts = [
-        {"path": str(one.path), "reader": one.reader, "session": one.session, "case": one.lesion or None}
-        | {"project": one.in_project, "file": one.in_file}
-        for one in merged.conflicts
+        {
+            "path": str(conflict.path),
+            "reader": conflict.reader,
+            "session": conflict.session,
+            "case": conflict.lesion or None,
+        }
+        | {"project": conflict.in_project, "file": conflict.in_file}
+        for conflict in merged.conflicts
     ]
     return {
         "merged": not conflicts,

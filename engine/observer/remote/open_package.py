@@ -54,7 +54,7 @@ class Package:
             self.contents = read_package_contents(self._archive)
             on_failure.pop_all()
         envelope = self.contents.envelope
-        self.reader, self._packed = envelope.reader, {one.name: one for one in envelope.sessions}
+        self.reader, self._packed = envelope.reader, {session.name: session for session in envelope.sessions}
         # Not from the file's name, so that a renamed or a later package finds the same answers.
         key = hashlib.sha256(json.dumps([envelope.study, envelope.protocols[0], self.reader]).encode())
         name = f"sonocadx answers {plain_name(self.reader)} {key.hexdigest()[:8]}"
@@ -77,14 +77,17 @@ class Package:
 
     def schedule(self, reader: str) -> Schedule:
         own, damage = self._answers.read()
-        sessions = self._packed | {one.name: one for one in own if not self._is_superseded(one)}
-        done = {session_file(self.reader, name) for name, one in self._packed.items() if one.finished}
+        sessions = self._packed | {
+            session.name: session for session in own if not self._is_superseded(session)
+        }
+        done = {session_file(self.reader, name) for name, session in self._packed.items() if session.finished}
         damage = [error for error in damage if f"sessions/{error.path.name}" not in done]
         lost = {f"sessions/{error.path.name}" for error in damage}
         begun = [
-            one
-            for name, one in sessions.items()
-            if (one.answers or one.drafts or one.override) and session_file(self.reader, name) not in lost
+            session
+            for name, session in sessions.items()
+            if (session.answers or session.drafts or session.override)
+            and session_file(self.reader, name) not in lost
         ]
         names, gap_days = self.contents.names, self.contents.gap_days
         return Schedule(self.reader, names, self._packed.__getitem__, begun, gap_days, damage)
@@ -139,11 +142,11 @@ class Package:
 
     def _to_return(self) -> tuple[list[ReadingSession], list[DamagedError]]:
         own, damage = self._answers.read()
-        if any(one.version >= len(self.contents.envelope.protocols) for one in own):
+        if any(session.version >= len(self.contents.envelope.protocols) for session in own):
             raise InputError(f"{self.path}: you have read from a newer package since. Open that one.")
         order = {name: place for place, name in enumerate(self.contents.names)}
-        given = [replace(one, drafts={}) for one in own if one.answers]
-        return sorted(given, key=lambda one: order.get(one.name, len(order))), damage
+        given = [replace(session, drafts={}) for session in own if session.answers]
+        return sorted(given, key=lambda session: order.get(session.name, len(order))), damage
 
     def _is_superseded(self, own: ReadingSession) -> bool:
         """By the package's copy. One that is locked there is never written again, so no answer is at risk."""
@@ -152,7 +155,9 @@ class Package:
 
 
 def _in_short(sessions: Iterable[ReadingSession]) -> bytes:
-    return json.dumps(sorted((one.name, len(one.answers), bool(one.finished)) for one in sessions)).encode()
+    return json.dumps(
+        sorted((session.name, len(session.answers), bool(session.finished)) for session in sessions)
+    ).encode()
 
 
 def open_package(path: Path, spare: Path | None = None) -> Job[Package]:

@@ -66,7 +66,10 @@ def study_code(protocol: ObserverProtocol) -> str:
 
 def fingerprint(protocol: ObserverProtocol, design: Design) -> str:
     """Of all that decides what a reader is shown and asked. What it covers can never change."""
-    lexicon = [(one.name, [term.name for term in one.terms]) for one in design.lexicon.descriptors]
+    lexicon = [
+        (descriptor.name, [term.name for term in descriptor.terms])
+        for descriptor in design.lexicon.descriptors
+    ]
     numbers = design.sessions, design.aided_sessions, design.gap_days, design.seed
     markers = sorted((view, *map(float, point)) for view, point in design.markers.items())
     shown = design.cases, list(design.teaching), markers, sorted(design.shown_outputs.items())
@@ -112,7 +115,7 @@ def write_package(
             "'sonocadx pixels'."
         )
     open_names = [session.name for session in to_read]
-    past = [_times_only(one) for name, one in schedule.stored.items() if name not in open_names]
+    past = [_times_only(session) for name, session in schedule.stored.items() if name not in open_names]
     fingerprints = [fingerprint(protocol, version.design) for version in protocol.versions]
     carried = [_aliased(session, alias) for session in (*past, *to_read)]
     envelope = Envelope(study_code(protocol), fingerprints, reader, carried)
@@ -145,7 +148,8 @@ def _begun_elsewhere(protocol: ObserverProtocol, to_read: Sequence[ReadingSessio
     """A session begun with an earlier package keeps that one's cases, so this package must hold them too."""
     reader = to_read[0].reader
     earlier = map(
-        partial(as_of, protocol), {one.version for one in protocol.packages if one.reader == reader}
+        partial(as_of, protocol),
+        {package.version for package in protocol.packages if package.reader == reader},
     )
     return [
         new_session(then, reader, session.name)
@@ -157,7 +161,7 @@ def _begun_elsewhere(protocol: ObserverProtocol, to_read: Sequence[ReadingSessio
 
 def _times_only(session: ReadingSession) -> ReadingSession:
     """The gap needs to know when each case was read, and nobody what was said."""
-    answers = tuple(one._replace(response=Response(), seconds=0.0) for one in session.answers)
+    answers = tuple(answer._replace(response=Response(), seconds=0.0) for answer in session.answers)
     return replace(session, answers=answers, drafts={})
 
 

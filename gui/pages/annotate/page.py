@@ -203,7 +203,7 @@ class AnnotatePage(QWidget):
         if self.isVisible():
             self.lesions.view.viewport().update()
         if not self._session.lane.waiting and any(
-            self._project.mark(one.view) is not one.mark for one in self._displays
+            self._project.mark(display.view) is not display.mark for display in self._displays
         ):
             self._reload()
 

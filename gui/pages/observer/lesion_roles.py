@@ -120,6 +120,6 @@ class LesionRoles(QWidget):
 
     def _enable(self) -> None:
         selected = self._selected()
-        for one in self.buttons.values():
-            one.setEnabled(bool(selected))
+        for role_button in self.buttons.values():
+            role_button.setEnabled(bool(selected))
         self.describe.setEnabled([self.model.roles[name] for name in selected] == [TEACHING])

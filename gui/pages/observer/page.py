@@ -77,7 +77,7 @@ class ObserversPage(QStackedWidget):
         self.read.setEnabled(free)
         self.merge.setEnabled(free)
         self.package.setEnabled(
-            free and bool(self._board and any(one.session for one in self._board.standings))
+            free and bool(self._board and any(standing.session for standing in self._board.standings))
         )
 
     def showEvent(self, event: QShowEvent) -> None:

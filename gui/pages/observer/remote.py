@@ -65,12 +65,12 @@ class PackageForm(_Form):
         session.jobs.changed.connect(self._enable)
 
     def _enable(self) -> None:
-        for one in (self.write, self.cancel):
-            one.setEnabled(not self._session.jobs.busy)
+        for control in (self.write, self.cancel):
+            control.setEnabled(not self._session.jobs.busy)
 
     def fill(self, board: Board) -> None:
         self.reader.clear()
-        self.reader.addItems([one.reader for one in board.standings if one.session])
+        self.reader.addItems([standing.reader for standing in board.standings if standing.session])
         self.aided.setVisible(board.has_aided)
         self.problem.hide()
 
@@ -152,14 +152,19 @@ class MergeForm(_Form):
         self.wanted.emit()
 
     def _draw(self) -> None:
-        table, kept = conflicts_table(self._merged), [self._keep.get(one) for one in self._merged.conflicts]
+        table, kept = (
+            conflicts_table(self._merged),
+            [self._keep.get(conflict) for conflict in self._merged.conflicts],
+        )
         rows = [[side or "?", *cells] for side, cells in zip(kept, table.rows, strict=True)]
         self.rows.show(["Keep", *table.header], rows)
         self.settle.setEnabled(all(kept))
 
     def _describe(self, place: int) -> None:
-        for one in self._merged.conflicts[max(place, 0) :][:1]:
-            self.detail.setText(f"In the project: {one.in_project[:600]}\nIn the file: {one.in_file[:600]}")
+        for conflict in self._merged.conflicts[max(place, 0) :][:1]:
+            self.detail.setText(
+                f"In the project: {conflict.in_project[:600]}\nIn the file: {conflict.in_file[:600]}"
+            )
 
     def _choose(self, side: str) -> None:
         chosen = self.view.selectionModel().selectedRows()

@@ -89,7 +89,7 @@ class ReadingPage(QWidget):
     def _lay_out(self) -> None:
         self.definitions.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.definitions.setMargin(6)
-        lines = max(len(one.help().splitlines()) for one in self.form.rows)
+        lines = max(len(question.help().splitlines()) for question in self.form.rows)
         # One place for both, of a fixed height, so that the images never jump.
         self._notes = scrolling(panel(column(self.lesson, self.definitions)))
         self._notes.setFixedHeight(max(lines, 6) * self.fontMetrics().lineSpacing() + 16)

@@ -48,10 +48,10 @@ class ReaderMode(ReadingRoom):
         before = self.readers.currentRow() if self._chosen else -1
         self.readers.clear()
         self._standings = board.standings if board else []
-        for one in self._standings:
-            item = QListWidgetItem(one.reader, self.readers)
+        for standing in self._standings:
+            item = QListWidgetItem(standing.reader, self.readers)
             item.setSizeHint(QSize(0, 2 * self.fontMetrics().height()))
-            item.setForeground(QColor(theme.TEXT if one.session else theme.DISABLED))
+            item.setForeground(QColor(theme.TEXT if standing.session else theme.DISABLED))
         # Preselect only if it cannot be the wrong person.
         unfinished = [place for place, one in enumerate(self._standings) if one.session]
         self.readers.setFocus()

@@ -61,7 +61,7 @@ def design(project, teaching=(), reason="", lesions=NAMES, **fields):
 
 
 def filled(sitting, term=0):
-    return Response({one.name: frozenset([one.terms[term].name]) for one in sitting.questions})
+    return Response({question.name: frozenset([question.terms[term].name]) for question in sitting.questions})
 
 
 def read(project, cases=None, reader="Ann", term=0):
@@ -133,7 +133,10 @@ def test_a_changed_answer_counts_and_the_first_is_kept(project):
     sitting.move(5, None)
     assert sitting.step().number == 3
     assert [answer.place for answer in read_sessions(project)[0].answers] == [0, 1, 0]
-    assert sorted(min(one.terms["shape"]) for one in project_ratings(project)[0].ratings) == ["oval", "round"]
+    assert sorted(min(rating.terms["shape"]) for rating in project_ratings(project)[0].ratings) == [
+        "oval",
+        "round",
+    ]
 
 
 def test_only_a_whole_answer_and_a_whole_session_are_taken_and_then_it_locks(project):
@@ -245,7 +248,8 @@ responses = st.builds(
     st.fixed_dictionaries(
         {},
         optional={
-            one.name: st.frozensets(st.sampled_from([t.name for t in one.terms])) for one in FIFTH.descriptors
+            descriptor.name: st.frozensets(st.sampled_from([t.name for t in descriptor.terms]))
+            for descriptor in FIFTH.descriptors
         },
     ),
     st.dictionaries(st.integers(0, 3), st.builds(Point, st.floats(0, 999), st.floats(0, 999))),

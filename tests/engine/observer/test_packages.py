@@ -85,7 +85,9 @@ def rewritten(path, document):
 
 def shapes_said(project):
     (ratings,) = project_ratings(project)
-    return {(one.reader, one.session, one.case): min(one.terms["shape"]) for one in ratings.ratings}
+    return {
+        (rating.reader, rating.session, rating.case): min(rating.terms["shape"]) for rating in ratings.ratings
+    }
 
 
 def test_a_package_holds_nothing_that_its_reader_must_not_know(project, send):
@@ -103,15 +105,15 @@ def test_a_package_holds_nothing_that_its_reader_must_not_know(project, send):
     secrets += [text for view in project.study.views for text in (view.image, view.reference)]
     secrets += [lesion.patient for lesion in project.study.lesions.values()]
     for content in (package.path.read_bytes(), *members.values()):
-        assert [one for one in secrets if one.encode() in content] == []
+        assert [secret for secret in secrets if secret.encode() in content] == []
     document = contents(package.path)
-    past = [one["answers"]["choices"]["shape"] for one in document["sessions"] if one["finished"]]
+    past = [session["answers"]["choices"]["shape"] for session in document["sessions"] if session["finished"]]
     assert sorted(past) == [[""], [""] * 4]
     # The pictures are the scans, with no chunk but pixels, under names and in an order that follow no id.
     pictures = [content for info, content in members.items() if info.filename.endswith(".png")]
     assert {info.date_time for info in members} == {(1980, 1, 1, 0, 0, 0)}
-    assert all(Image.open(io.BytesIO(one)).info == {} for one in pictures)
-    shown = {np.array(Image.open(io.BytesIO(one))).tobytes() for one in pictures}
+    assert all(Image.open(io.BytesIO(picture)).info == {} for picture in pictures)
+    shown = {np.array(Image.open(io.BytesIO(picture))).tobytes() for picture in pictures}
     assert shown == {pixels(number).tobytes() for number in range(1, 5)}
     ids = [view["id"] for view in document["views"]]
     assert [int(re.findall(r"\d+", info.filename)[0]) for info in list(members)[:-1]] == ids == sorted(ids)
@@ -185,8 +187,8 @@ def test_reading_elsewhere_gives_what_reading_here_would(project, send):
         ("aided-1", 4),
     ]
     assert shapes_said(project) == said
-    assert all(one.comment == one.case[::-1] for one in project_ratings(project)[0].ratings)
-    assert [one[3:] for one in aided_readings(project).readings] == [
+    assert all(rating.comment == rating.case[::-1] for rating in project_ratings(project)[0].ratings)
+    assert [reading[3:] for reading in aided_readings(project).readings] == [
         (30, "2", 60, "2", AID.outputs[view,]) for view in range(1, 5)
     ]
     assert path.stat().st_size < 4000
@@ -197,7 +199,7 @@ def test_a_study_of_format_1_with_a_loop_carries_on_elsewhere(tmp_path):
     with closing(Project(shutil.copytree(old, tmp_path / old.name))) as project:
         reader, loop = "Simulated A", project.study.views[2]
         with closing(Package(finish(write_package(project, reader, tmp_path)).path)) as package:
-            (alias,) = (view for view, one in package.contents.material.loops.items() if one.frames == 2)
+            (alias,) = (view for view, loop in package.contents.material.loops.items() if loop.frames == 2)
             np.testing.assert_array_equal(package.frame(alias, 1).pixels, project.frame(loop, 1).pixels)
             read(package, reader=reader)
             assert finish(merge(project, [returned(package)])).gains == [(reader, "2", 1, 0, 2, 2, True)]
@@ -237,7 +239,10 @@ def test_merging_in_any_order_and_again_comes_to_the_same(project, send, tmp_pat
             assert snapshot(copy.path) == before
             results.append(read_sessions(copy))
     assert all(result == results[0] for result in results)
-    assert {(one.reader[0], one.name): (len(one.answers), bool(one.finished)) for one in results[0]} == {
+    assert {
+        (session.reader[0], session.name): (len(session.answers), bool(session.finished))
+        for session in results[0]
+    } == {
         ("A", "1"): (6, True),
         ("A", "2"): (1, False),
         ("B", "1"): (3, False),
@@ -270,9 +275,9 @@ def test_a_conflict_stops_the_whole_merge_until_it_is_settled(cli, project, send
     assert "Phoned" in cli.text("history", project.path)
     with closing(Project(project.path)) as merged:
         assert (shapes_said(merged)["Ann", "1", lesion], len(shapes_said(merged))) == (shape, 4)
-        (session,) = [one for one in read_sessions(merged) if one.reader == "Ann"]
-    both = [one for one in (*session.answers, *session.set_aside) if one.place == 1]
-    assert sorted(min(one.response.choices["shape"]) for one in both) == ["oval", "round"]
+        (session,) = [session for session in read_sessions(merged) if session.reader == "Ann"]
+    both = [answer for answer in (*session.answers, *session.set_aside) if answer.place == 1]
+    assert sorted(min(answer.response.choices["shape"]) for answer in both) == ["oval", "round"]
 
 
 def test_a_change_elsewhere_does_not_undo_a_lock(project, send):
@@ -304,7 +309,7 @@ def test_two_forms_of_one_session_conflict_as_wholes(project, send, keep, answer
     amend(project, extras=(Extra.DIFFICULTY,))
     read(project, 1)
     files = [returned(package)]
-    assert [one.lesion for one in finish(merge(project, files)).conflicts] == [""]
+    assert [conflict.lesion for conflict in finish(merge(project, files)).conflicts] == [""]
     finish(merge(project, files, keep, "Agreed"))
     assert len(shapes_said(project)) == answered
     assert len(list(project.path.glob("set_aside/*.h5"))) == 1
@@ -344,10 +349,10 @@ def test_a_merge_is_whole_or_absent_whichever_write_fails(project, send, tmp_pat
             patch.setattr(os, "replace", replace)
             acknowledged = bool(finish(merge(copy, files)).gains)
         with closing(Project(path)) as copy:
-            outcomes.add((acknowledged, sum(one.answered for one in read_sessions(copy))))
+            outcomes.add((acknowledged, sum(session.answered for session in read_sessions(copy))))
             if acknowledged:
                 read(copy, 1)
-                assert sum(one.answered for one in read_sessions(copy)) == 8
+                assert sum(session.answered for session in read_sessions(copy)) == 8
     assert outcomes == {(False, 0), (True, 7)}
 
 
@@ -368,7 +373,7 @@ def test_a_damaged_session_is_named_skipped_and_never_overwritten(project, send)
     read(project, 3, "Bartholomew")
     flip_a_bit(path := project.path / session_file("Ann", "1"))
     damaged, board = path.read_bytes(), read_board(project)
-    assert [one.progress[0] for one in board.standings] == ["damaged", "3 of 5"]
+    assert [standing.progress[0] for standing in board.standings] == ["damaged", "3 of 5"]
     assert str(path) in board.table.note
     assert any(str(path) in note for note in project_ratings(project)[0].notes)
     for attempt in (lambda: read(project), lambda: finish(merge(project, [returned(package)])), send):
@@ -399,7 +404,7 @@ def test_the_reader_has_one_window_and_a_spare_copy_of_their_answers(project, tm
         Sitting(package, "Ann")
     with closing(finish(open_package(path, spare))) as package:
         assert Sitting(package, "Ann").step().number == 4
-    assert [one.read_bytes() for one in package.folder.glob("*.damaged")] == [damaged]
+    assert [file.read_bytes() for file in package.folder.glob("*.damaged")] == [damaged]
 
 
 def test_the_commands(cli, project, tmp_path, monkeypatch):

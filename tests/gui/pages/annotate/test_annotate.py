@@ -108,7 +108,9 @@ def test_pathology_is_hidden_until_asked_for(page, qtbot):
         cells = [
             model.text(row, column) for row in range(model.size) for column in range(model.columnCount())
         ]
-        return " ".join(cells + [one.text() for one in page.findChildren(QLabel) if one.isVisible()]).lower()
+        return " ".join(
+            cells + [label.text() for label in page.findChildren(QLabel) if label.isVisible()]
+        ).lower()
 
     assert "malignant" not in on_screen()
     page.lesions.pathology.click()

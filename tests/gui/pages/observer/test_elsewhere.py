@@ -49,8 +49,8 @@ class User:
 
     def press(self, *keys):
         for key in keys:
-            for one in key if isinstance(key, str) else [key]:
-                self.qtbot.keyClick(self.desk.window.focusWidget(), one)
+            for stroke in key if isinstance(key, str) else [key]:
+                self.qtbot.keyClick(self.desk.window.focusWidget(), stroke)
             self.settle()
 
     def click(self, widget):
@@ -60,7 +60,7 @@ class User:
 
     def words(self):
         """Hidden ones too."""
-        return " ".join(one.text() for one in self.room.findChildren(QLabel))
+        return " ".join(label.text() for label in self.room.findChildren(QLabel))
 
 
 @pytest.fixture
@@ -194,7 +194,9 @@ def test_an_aided_case_by_keyboard(desk, user, study):
     assert page.aid.output.text() == f"Probability of malignancy: {12 + 10 * view} %"
     assert page.aid.interval.text() == "Repeatability interval: 5.7 % to 99 %"
     assert page.aid.locked.text() == "Likelihood 1.5 %, category 3"
-    assert not any(one.isVisible() and "oval" in one.text() for one in page.findChildren(QAbstractButton))
+    assert not any(
+        button.isVisible() and "oval" in button.text() for button in page.findChildren(QAbstractButton)
+    )
     user.press(ENTER, "4b20", ENTER)
     assert (page.case.number, "Probability" in user.words()) == (2, False)
     user.press(Key.Key_PageUp, "s2", ENTER)

@@ -70,8 +70,8 @@ class Reader:
     def press(self, *keys, modifier=Qt.KeyboardModifier.NoModifier):
         """To whatever has the focus, as a keyboard does."""
         for key in keys:
-            for one in key if isinstance(key, str) else [key]:
-                self.qtbot.keyClick(self.desk.window.focusWidget(), one, modifier)
+            for stroke in key if isinstance(key, str) else [key]:
+                self.qtbot.keyClick(self.desk.window.focusWidget(), stroke, modifier)
             self.desk.settle()
 
     def recognise(self):
@@ -111,7 +111,7 @@ def test_three_sessions_by_keyboard_with_a_restart_give_the_right_kappa(cli, rea
                 reader.come_back()
                 assert (reader.recognise(), reader.page.bar.number.text()) == (lesion, "Case 5 of 9")
             reader.press(keys[2:], Key.Key_Return)
-            assert sum(len(one.answers) for one in stored(study)) == session * LESIONS + place + 1
+            assert sum(len(saved.answers) for saved in stored(study)) == session * LESIONS + place + 1
         reader.press("l", Key.Key_Return)
         assert reader.page is None
         monkeypatch.setattr(
@@ -137,7 +137,7 @@ def test_three_sessions_by_keyboard_with_a_restart_give_the_right_kappa(cli, rea
 
 def everything_on_screen(window):
     texts = [window.windowTitle()]
-    for widget in (one for one in window.findChildren(QWidget) if one.isVisible()):
+    for widget in (child for child in window.findChildren(QWidget) if child.isVisible()):
         names = ("text", "title", "placeholderText", "toolTip", "statusTip", "whatsThis", "accessibleName")
         texts += [str(widget.property(name) or "") for name in names]
         if isinstance(widget, QListWidget):
@@ -171,7 +171,7 @@ def test_nothing_on_a_readers_screen_holds_a_blinded_value(cli, reader, study, d
     # Every case of both sessions shows the very same words, so none of them can tell anything about a case.
     (words,) = seen
     assert "1  oval" in words
-    assert {answer.response.comment for one in stored(study) for answer in one.answers} == {"giraffe"}
+    assert {answer.response.comment for session in stored(study) for answer in session.answers} == {"giraffe"}
     desk.restart(study)
     assert not desk.window.workspace.isVisible()
 
