@@ -1,0 +1,157 @@
+"""How far a case's score moves when the model is trained again (Riley and Collins 2023).
+
+`scores` is runs × cases. NaN stands where a run did not score a case, or had it in its training set.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sonocadx.engine.core.arrays import Flags, Floats, Indices
+from sonocadx.engine.stats.measure import Measure
+from sonocadx.engine.stats.repeatability import ratio
+
+UNSTABLE_CROSSING = 0.05
+"""A case's decision is unstable if more than this share of its runs cross the threshold."""
+RESAMPLES = 2000
+_DRAWS_AT_ONCE = 2_000_000
+_CASES_PER_GROUP, _MOST_GROUPS = 30, 10
+
+
+class CaseInstability(NamedTuple):
+    """This holds an entry for each case in each field. NaN means that too few runs scored the case."""
+
+    runs: Indices
+    reference: Floats
+    mean: Floats
+    sigma: Floats
+    mape: Floats
+    crossing: Floats
+    low: Floats
+    """The 2.5th percentile of the case's scores."""
+    high: Floats
+
+    def of(self, chosen: Flags | Indices) -> "CaseInstability":
+        return self._make(column[chosen] for column in self)
+
+    @property
+    def ranking(self) -> Indices:
+        """The cases from the least stable decision on: by crossing, then by σ. Those with no σ come last."""
+        crossing = np.where(np.isnan(self.sigma), np.nan, self.crossing)
+        return np.lexsort((-self.sigma, -crossing))
+
+
+class Instability(NamedTuple):
+    """This holds the means over the cases, with intervals from resampling patients."""
+
+    mean_sigma: Measure
+    mape: Measure
+    unstable_share: Measure
+
+
+def case_instability(scores: Floats, threshold: float, reference: Floats | None = None) -> CaseInstability:
+    """Measure each case against its `reference` score or, where that is absent or NaN, its median."""
+    scored = ~np.isnan(scores)
+    runs = scored.sum(axis=0)
+    low, median, high = percentiles(scores, (2.5, 50, 97.5))
+    reference = median if reference is None else np.where(np.isnan(reference), median, reference)
+    mean = median + ratio(np.nansum(scores - median, axis=0), runs)
+    crossed = scored & ((scores >= threshold) != (reference >= threshold))
+    return CaseInstability(
+        runs=runs,
+        reference=reference,
+        mean=mean,
+        sigma=np.sqrt(ratio(np.nansum((scores - mean) ** 2, axis=0), runs - 1)),
+        mape=ratio(np.nansum(np.abs(scores - reference), axis=0), runs),
+        crossing=np.full(len(runs), np.nan) if np.isnan(threshold) else ratio(crossed.sum(axis=0), runs),
+        low=low,
+        high=high,
+    )
+
+
+def instability(cases: CaseInstability, patients: Sequence[str]) -> Instability:
+    """Average over the cases. A case whose patient is '' is a patient of its own."""
+    # Rounded, or 1 − 0.95 would count as over 5 %.
+    unstable = np.where(np.isnan(cases.crossing), np.nan, np.round(cases.crossing, 12) > UNSTABLE_CROSSING)
+    patient_of = patient_numbers(patients)
+    return Instability(*(patient_mean(values, patient_of) for values in (cases.sigma, cases.mape, unstable)))
+
+
+def patient_numbers(patients: Sequence[str]) -> Indices:
+    """Number each case's patient from 0. A case whose patient is '' is a patient of its own."""
+    numbers: dict[str | int, int] = {}
+    return np.array(
+        [numbers.setdefault(name or case, len(numbers)) for case, name in enumerate(patients)], int
+    )
+
+
+def patient_mean(values: Floats, patient_of: Indices) -> Measure:
+    """The mean over the cases that have a value, with a percentile interval from resampling patients."""
+    known = ~np.isnan(values)
+    if not known.any():
+        return Measure(reason="no lesion was scored often enough")
+    sizes, totals = np.bincount(patient_of[known]), np.bincount(patient_of[known], values[known])
+    # Sorted, so that the order of the cases cannot change the interval.
+    order = np.lexsort((sizes, totals.round(12)))
+    order = order[sizes[order] > 0]
+    mean = float(values[known].mean())
+    if len(order) < 2:
+        return Measure(mean)
+    sizes, totals, random = sizes[order], totals[order], np.random.default_rng(0)
+    at_once, means = max(1, _DRAWS_AT_ONCE // len(order)), np.empty(RESAMPLES)
+    for start in range(0, RESAMPLES, at_once):
+        drawn = random.integers(len(order), size=(min(at_once, RESAMPLES - start), len(order)))
+        means[start : start + at_once] = totals[drawn].sum(axis=1) / sizes[drawn].sum(axis=1)
+    low, high = np.percentile(means, (2.5, 97.5)).tolist()
+    return Measure(mean, low, high, float(means.std(ddof=1)))
+
+
+def percentiles(values: Floats, levels: Sequence[float]) -> Floats:
+    """Levels × columns, as `np.nanpercentile` gives down the rows, but without its loop over the columns."""
+    if not len(values):
+        return np.full((len(levels), values.shape[1]), np.nan)
+    rising, last = np.sort(values, axis=0), np.maximum((~np.isnan(values)).sum(axis=0) - 1, 0)
+    places = np.outer(levels, last) / 100
+    below = np.take_along_axis(rising, np.floor(places).astype(int), axis=0)
+    above = np.take_along_axis(rising, np.ceil(places).astype(int), axis=0)
+    return np.asarray(below + (above - below) * (places % 1))
+
+
+def _rising(scores: Floats) -> Floats:
+    return np.sort(scores[~np.isnan(scores)])
+
+
+def positive_counts(scores: Floats, thresholds: Floats) -> Indices:
+    """Count the scores that are at or above each threshold."""
+    rising = _rising(scores)
+    return len(rising) - rising.searchsorted(thresholds)
+
+
+def net_benefit(risks: Floats, malignant: Flags, thresholds: Floats) -> Floats:
+    """TP/n − FP/n × t/(1 − t) of one run at each threshold t, over the cases that it scored."""
+    found = positive_counts(risks[malignant], thresholds)
+    false = positive_counts(risks[~malignant], thresholds)
+    return ratio(found - false * thresholds / (1 - thresholds), np.count_nonzero(~np.isnan(risks)))
+
+
+def calibration_curve(risks: Floats, malignant: Flags) -> tuple[Floats, Floats]:
+    """The mean risk and the share of cancers in groups of one run's cases. Equal risks stay together."""
+    scored = ~np.isnan(risks)
+    risks, malignant = risks[scored], malignant[scored]
+    groups = min(max(len(risks) // _CASES_PER_GROUP, 2), _MOST_GROUPS)
+    group_of = np.sort(risks).searchsorted(risks) * groups // max(len(risks), 1)
+    sizes = np.bincount(group_of)
+    filled = sizes > 0
+    predicted, observed = np.bincount(group_of, risks), np.bincount(group_of, malignant)
+    return predicted[filled] / sizes[filled], observed[filled] / sizes[filled]
+
+
+def sensitivities_at(scores: Floats, malignant: Flags, false_rates: Floats) -> Floats:
+    """The height of one run's empirical ROC curve at each false-positive rate. NaN if a class is absent."""
+    cancers, benign = _rising(scores[malignant]), _rising(scores[~malignant])
+    if not (len(cancers) and len(benign)):
+        return np.full(len(false_rates), np.nan)
+    thresholds = np.r_[np.inf, np.unique(np.r_[cancers, benign])[::-1]]
+    x, y = (positive_counts(group, thresholds) / len(group) for group in (benign, cancers))
+    return np.asarray(np.interp(false_rates, x, y))
