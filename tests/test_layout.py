@@ -36,8 +36,8 @@ ORDER = {
     "imaging": "segmentation features opinion io phantom",
     "engine": (
         "core stats study classifiers tables storage render outlining observer importing cohort results "
-        "instability repeatability agreement sample_size frozen_model variability mrmc performance comparison "
-        "project report commands api"
+        "instability repeatability agreement sample_size frozen_model variability mrmc performance "
+        "comparison project report commands api"
     ),
     "gui": "core widgets plots viewer analysis pages shell",
 }
