@@ -163,7 +163,7 @@ def project_opinions(
             fingerprints = view_fingerprints(project, project.study.views_of[lesion.name])
             opinions[lesion.name] = scorer.opinion(np.array(lesion.views, np.float64), fingerprints)
         yield Progress("Scoring", done, len(lesions))
-    absent = len(lesions) - len(opinions)
+    absent = len(lesions) - len(opinions) - len(project.study.excluded)
     notes = [f"Lesions with no view to measure, left out: {absent}."] * bool(absent)
     notes += method_notes(scorer.model, project, opinions)
     return opinions, notes + marking_notes(project, marks, recipe.keep_flagged)

@@ -158,7 +158,8 @@ class Grouping:
         before = self._lesions.get(name, Lesion(name, "", False))
         source = (scan.entry and self._sheet.patients[scan.entry.case]) or scan.identity.patient_id
         patient = before.patient or self._naming.patient(source)
-        return Lesion(name, patient, before.listed or bool(scan.entry) or scan.source.path in self._overruled)
+        listed = before.listed or bool(scan.entry) or scan.source.path in self._overruled
+        return before._replace(patient=patient, listed=listed)
 
     def _check_one_patient(self, lesion: str, scan: Found, entry: Entry) -> None:
         if scan.identity.patient_id:

@@ -8,7 +8,7 @@ from sonocadx.engine.storage.feature_cache import Values, cache_key, read_cache,
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import Measured
 from sonocadx.engine.study.marks import Mark
-from sonocadx.engine.study.records import View
+from sonocadx.engine.study.records import View, exclusion
 from sonocadx.imaging.features.sets import measure_set
 from sonocadx.imaging.outlines import from_runs
 
@@ -20,7 +20,7 @@ def lesion_features(
     keep_flagged: bool,
     n_jobs: int | None = None,
 ) -> Job[list[Measured]]:
-    """Every lesion, with the features of its marked views."""
+    """Measure every lesion, with the features of its marked views. An excluded one has none, and says why."""
     study = project.study
     if feature_set == "classic":
         values = {view: mark.features for view, mark in marks.items()}
@@ -28,9 +28,12 @@ def lesion_features(
         values = yield from _extended(project, marks, n_jobs)
     lesions = []
     for name, views in study.views_of.items():
+        patient, pathology = study.lesions[name].patient, project.truth_of(name).pathology
+        if reason := study.excluded.get(name):
+            lesions.append(Measured(name, patient, pathology, [], left_out=exclusion(reason)))
+            continue
         marked = [view for view in views if view in values]
         kept = [view for view in marked if keep_flagged or not view.flagged]
-        patient, pathology = study.lesions[name].patient, project.truth_of(name).pathology
         lesions.append(
             Measured(name, patient, pathology, [values[view] for view in kept], len(marked) - len(kept))
         )

@@ -136,12 +136,13 @@ def switch_notes(project: Project, method: Method) -> list[str]:
 
 
 def current_marks(project: Project, unsaved: Mapping[View, Mark]) -> dict[View, Mark]:
-    """`unsaved` is what `outline_pending` returned."""
-    return {view: mark for view in project.study.views if (mark := unsaved.get(view) or project.mark(view))}
+    """Return the marks of the lesions that are not excluded. `unsaved` is from `outline_pending`."""
+    views = project.study.included_views
+    return {view: mark for view in views if (mark := unsaved.get(view) or project.mark(view))}
 
 
 def flagged_notes(project: Project, keep_flagged: bool) -> list[str]:
-    count = sum(view.flagged for view in project.study.views)
+    count = sum(view.flagged for view in project.study.included_views)
     return [f"Views with colour flow or calipers, {'kept' if keep_flagged else 'left out'}: {count}."] * bool(
         count
     )
@@ -165,7 +166,8 @@ def marking_notes(project: Project, marks: Mapping[View, Mark], keep_flagged: bo
     flags = Counter(flag for mark in marks.values() for flag in mark.flags)
     methods = method_counts(marks, keep_flagged)
     counted = {
-        "Views without a mark, left out": len(project.study.views) - len(marks),
+        "Lesions that are excluded, left out": len(project.study.excluded),
+        "Views without a mark, left out": len(project.study.included_views) - len(marks),
         "Views whose outline is doubtful and not yet reviewed, kept": sum(
             view_status(view, mark) is Status.REVIEW for view, mark in marks.items()
         ),
@@ -179,6 +181,6 @@ def marking_notes(project: Project, marks: Mapping[View, Mark], keep_flagged: bo
             if len(methods) > 1
         },
     }
-    credits = [f"{credit}." for credit in project.study.credits]
+    credits = [f"{credit}." for credit in project.study.credits_of({view.lesion for view in marks})]
     seen = Method.LEARNED in methods and any("BrEaST" in credit for credit in credits)
     return flagged_notes(project, keep_flagged) + count_notes(counted) + [_IN_SAMPLE] * seen + credits

@@ -103,7 +103,7 @@ class _Inspection:
             content = self._snapshot.content(name)
             if name in self._expected or looks_sealed(content):
                 verify_seal(content, self._folder / name)
-                if not name.startswith(("images/", "history/", f"{ORIGINALS}/")):
+                if not name.startswith(("images/", "history/", ORIGINALS)):
                     self.anchors[name] = Anchor.of(read_attributes(content))
                 return content
         return b""

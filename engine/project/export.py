@@ -80,7 +80,9 @@ def export_study(
                 f"Held back, as their pixels are not checked: {count_of(held_back, 'view')}. "
                 "Sign off their contact sheet first."
             )
-        if unmarked := len(project.study.views) - len(marks):
+        if excluded := len(project.study.excluded):
+            notes.append(f"Left out, being excluded: {count_of(excluded, 'lesion')}.")
+        if unmarked := len(project.study.included_views) - len(marks):
             notes.append(f"Left out, having no outline: {count_of(unmarked, 'view')}.")
         if pictured and cleared:
             yield from _write_views(project, folder, pictured, cleared)

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from sonocadx.engine.cohort.selection import select
 from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job
@@ -53,10 +54,10 @@ def project_table(
             marking_notes(project, marks, settings.keep_flagged),
         )
     else:
-        lesions = [
+        lesions = select(project).measured(
             Measured(name, lesion.patient, project.truth_of(name).pathology, [()])
             for name, lesion in project.study.lesions.items()
-        ]
+        )
         names, notes = (), [f"{credit}." for credit in project.study.credits]
     read = _cases_read(readings) if readings else project.study.lesions.keys()
     unread = {one.name for one in lesions if one.name not in read and one.pathology in _CLASSES and one.views}

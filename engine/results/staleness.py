@@ -23,7 +23,9 @@ Snapshot = Mapping[str, Mapping[str, int]]
 
 
 def snapshot(project: Project, inputs: Iterable[str]) -> Snapshot:
-    return {kind: _checksums(_DESCRIBE[Input(kind)](project)) for kind in inputs}
+    excluded = project.study.excluded
+    sums = {kind: _checksums(_DESCRIBE[Input(kind)](project)) for kind in inputs}
+    return {kind: {name: sums[kind][name] for name in sums[kind] if name not in excluded} for kind in sums}
 
 
 def changes_since(before: Snapshot, project: Project) -> list[str]:

@@ -173,7 +173,8 @@ class ProjectFolder:
         self.require_writable()
         if not (self.path / SPARE).exists():
             copy_to_spare(self.path)
-        if self.format_version < FORMAT_VERSION:
+        # With study.h5 damaged, the upgrade waits for its mending, which writes today's format.
+        if self.format_version < FORMAT_VERSION and STUDY not in self.damaged:
             upgrade(self.path, self._trail, Stamp.now(self.author))
             self.format_version = FORMAT_VERSION
             self._renew_spare()

@@ -1,4 +1,4 @@
-"""The format's version, and the way from an older one."""
+"""Names the format's version, and upgrades a project from an older one."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,8 +11,9 @@ from sonocadx.engine.study.history import NO_VIEW, Entry
 from sonocadx.engine.study.marks import Method
 from sonocadx.engine.study.records import Stamp
 
-FORMAT_VERSION = 2
-ORIGINALS = "format-1"
+FORMAT_VERSION = 3
+ORIGINALS = "format-"
+"""With a version's number, this names the folder that keeps the files as they were before an upgrade."""
 CHANGING = ("study.h5", "truth.h5", "protocol.h5", "marks/[0-9]*.h5", "sessions/[0-9a-f]*.h5")
 FORMAT_1_FILES = (*CHANGING, "runs/[0-9]*.h5")
 
@@ -28,21 +29,33 @@ def require_known(study: Tree, folder: Path) -> None:
 
 
 def read_study(path: Path) -> Tree:
-    """With all that today's format has, whatever its version."""
+    """Read `study.h5` with all that today's format has, whatever its version."""
     tree = read_tree(path)
     require_known(tree, path.parent)
     return {"outline_method": Method.HORSCH.value} | tree
 
 
 def upgrade(folder: Path, trail: Trail, stamp: Stamp) -> None:
-    """From format 1. The project is whole in that format until one rename makes it whole in the new one."""
-    names = names_in(folder, CHANGING)
-    for name in names:
-        copy = folder / ORIGINALS / name
-        (folder / ORIGINALS).mkdir(exist_ok=True)
+    """Upgrade a project, which is whole in its old format until one rename makes it whole in the new one."""
+    study = read_study(folder / "study.h5")
+    version = study["format_version"]
+    originals = f"{ORIGINALS}{version}"
+    for name in names_in(folder, CHANGING):
+        copy = folder / originals / name
+        (folder / originals).mkdir(exist_ok=True)
         copy.parent.mkdir(exist_ok=True)
         replace_file(copy, (folder / name).read_bytes())
-    trail.last = trail.last._replace(earlier_files=tuple(names_in(folder, FORMAT_1_FILES)))
-    detail = f"upgraded from format 1, which kept no history. The files as they were are in {ORIGINALS}"
-    entry = Entry(stamp.time, stamp.author, "project", "Study", NO_VIEW, detail, "study.h5")
-    trail.append([entry], read_study(folder / "study.h5") | {"format_version": FORMAT_VERSION})
+    detail = f"upgraded from format {version}"
+    if version == 1:
+        trail.last = trail.last._replace(earlier_files=tuple(names_in(folder, FORMAT_1_FILES)))
+        detail += ", which kept no history"
+    entry = Entry(
+        time=stamp.time,
+        author=stamp.author,
+        what="project",
+        subject="Study",
+        view=NO_VIEW,
+        detail=f"{detail}. The files as they were are in {originals}",
+        file="study.h5",
+    )
+    trail.append([entry], study | {"format_version": FORMAT_VERSION}, compress=True)

@@ -141,6 +141,7 @@ class Project(ProjectFolder):
             if (self.path / STUDY).exists():
                 replace_file(self._place_for_damaged(STUDY), (self.path / STUDY).read_bytes())
             self._forget_damage(STUDY)
+            self.format_version = FORMAT_VERSION
             event = Event("project", "Study", f"{STUDY} written again, with nothing lost: {reason}")
             self._write_study(pack_study(self.study), self._revision, self.method, event)
 

@@ -1,5 +1,6 @@
-"""`study.h5` and `truth.h5`."""
+"""Packs a study into `study.h5`, and its pathology into `truth.h5`."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -23,16 +24,14 @@ _PLAIN: dict[str, type] = {
 
 
 def pack_study(study: Study) -> Tree:
-    lesions = study.lesions.values()
     boxes = [(scanner, box) for scanner, boxes in study.boxes.items() for box in boxes]
     return {
         "next_view_id": study.next_view_id,
         "credits": list(study.credits),
-        "lesions": {
-            "name": encoded([lesion.name for lesion in lesions]),
-            "patient": encoded([lesion.patient for lesion in lesions]),
-            "listed": np.array([lesion.listed for lesion in lesions], np.uint8),
-        },
+        "lesions": _encoded(_pack_lesions(list(study.lesions.values()))),
+        "removed": list(study.removed),
+        "undo": list(study.undo),
+        "redo": list(study.redo),
         "views": _encoded(_pack_views(study.views)),
         "boxes": {
             "scanner": [scanner for scanner, _ in boxes],
@@ -56,6 +55,18 @@ def _encoded(table: Tree) -> Tree:
     return {name: encoded(column) if isinstance(column, list) else column for name, column in table.items()}
 
 
+def _pack_lesions(lesions: Sequence[Lesion]) -> Tree:
+    return {
+        "name": [lesion.name for lesion in lesions],
+        "patient": [lesion.patient for lesion in lesions],
+        "listed": np.array([lesion.listed for lesion in lesions], np.uint8),
+        "variables": [json.dumps(dict(lesion.variables), ensure_ascii=False) for lesion in lesions],
+        "excluded": [lesion.excluded for lesion in lesions],
+        "credit": [lesion.credit for lesion in lesions],
+        "corrected": ["\n".join(sorted(lesion.corrected)) for lesion in lesions],
+    }
+
+
 def _pack_views(views: Sequence[View]) -> Tree:
     def column(name: str, kind: type) -> object:
         values = [getattr(view, name) for view in views]
@@ -73,16 +84,41 @@ def _pack_views(views: Sequence[View]) -> Tree:
 
 
 def unpack_study(tree: Tree) -> Study:
-    lesions = {
-        name: Lesion(name, patient, bool(listed))
-        for name, patient, listed in rows(tree["lesions"], "name patient listed")
-    }
-    views = _unpack_views(tree["views"])
     boxes: dict[str, tuple[Box, ...]] = {}
     for scanner, box in rows(tree["boxes"], "scanner box"):
         boxes[scanner] = (*boxes.get(scanner, ()), Box(*box))
-    mappings = dict(rows(tree["mappings"], "header mapping"))
-    return Study(lesions, views, tree["next_view_id"], tuple(tree["credits"]), boxes, mappings)
+    return Study(
+        lesions=_unpack_lesions(tree["lesions"]),
+        views=_unpack_views(tree["views"]),
+        next_view_id=tree["next_view_id"],
+        credits=tuple(tree["credits"]),
+        boxes=boxes,
+        mappings=dict(rows(tree["mappings"], "header mapping")),
+        removed=tuple(tree.get("removed", ())),
+        undo=tuple(tree.get("undo", ())),
+        redo=tuple(tree.get("redo", ())),
+    )
+
+
+def _unpack_lesions(tree: Tree) -> dict[str, Lesion]:
+    if "variables" not in tree:  # Formats 1 and 2.
+        earlier = rows(tree, "name patient listed")
+        return {name: Lesion(name, patient, bool(listed)) for name, patient, listed in earlier}
+    parsed = cache(json.loads)  # Many lesions share theirs.
+    return {
+        name: Lesion(
+            name=name,
+            patient=patient,
+            listed=bool(listed),
+            variables=parsed(variables),
+            excluded=excluded,
+            credit=credit,
+            corrected=frozenset(filter(None, corrected.split("\n"))),
+        )
+        for name, patient, listed, variables, excluded, credit, corrected in rows(
+            tree, " ".join(Lesion._fields)
+        )
+    }
 
 
 def _unpack_views(tree: Tree) -> tuple[View, ...]:
@@ -90,9 +126,9 @@ def _unpack_views(tree: Tree) -> tuple[View, ...]:
     columns = {
         name: tree[name] if kind is str else tree[name].astype(kind).tolist() for name, kind in _PLAIN.items()
     } | {
-        "centre": [pair(Point, one) for one in tree["centre"].tolist()],
-        "spacing": [pair(Spacing, one) for one in tree["spacing_mm"].tolist()],
-        "imported": [stamp(*one) for one in rows(tree, "author time")],
+        "centre": [pair(Point, point) for point in tree["centre"].tolist()],
+        "spacing": [pair(Spacing, spacing) for spacing in tree["spacing_mm"].tolist()],
+        "imported": [stamp(author, time) for author, time in rows(tree, "author time")],
         "signed_off": [stamp(by, at) if at else None for by, at in rows(tree, "signed_off_by signed_off_at")],
     }
     return tuple(map(View._make, zip(*(columns[name] for name in View._fields), strict=True)))
@@ -101,10 +137,10 @@ def _unpack_views(tree: Tree) -> tuple[View, ...]:
 def pack_truth(truth: Mapping[str, Truth]) -> Tree:
     return {
         "lesion": list(truth),
-        "pathology": [one.pathology.value for one in truth.values()],
-        "age": np.array([one.age for one in truth.values()], np.float64),
-        "histology": [one.histology for one in truth.values()],
-        "verification": [one.verification for one in truth.values()],
+        "pathology": [known.pathology.value for known in truth.values()],
+        "age": np.array([known.age for known in truth.values()], np.float64),
+        "histology": [known.histology for known in truth.values()],
+        "verification": [known.verification for known in truth.values()],
     }
 
 

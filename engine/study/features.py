@@ -28,6 +28,8 @@ class Measured(NamedTuple):
     views: list[Sequence[float]]
     flagged: int = 0
     """How many more were left out for colour flow or calipers."""
+    left_out: str = ""
+    """Why it is not taken, if it is excluded or outside a filter. It then has no views."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,9 @@ class FeatureTable:
         cases: list[Measured] = []
         left_out: Counter[str] = Counter()
         for lesion in lesions:
-            if lesion.pathology in _LEFT_OUT or not lesion.views:
+            if lesion.left_out:
+                left_out[lesion.left_out] += 1
+            elif lesion.pathology in _LEFT_OUT or not lesion.views:
                 no_view = "only views with colour flow or calipers" if lesion.flagged else "no marked view"
                 left_out[_LEFT_OUT.get(lesion.pathology, no_view)] += 1
             else:

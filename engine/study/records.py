@@ -1,7 +1,7 @@
-"""Patient → lesion → views, and what is known to be true of a lesion."""
+"""A study holds patients, their lesions and the views of each, with what is known to be true of them."""
 
 import getpass
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -56,12 +56,25 @@ class Truth(NamedTuple):
         return [name for name, value in other._known().items() if mine.get(name, value) != value]
 
 
+def exclusion(reason: str) -> str:
+    """Word a lesion's exclusion as one of the reasons for which an analysis leaves lesions out."""
+    return f"excluded ({reason})"
+
+
 class Lesion(NamedTuple):
     name: str
     patient: str
     """A study code, or empty if the patient is not known."""
     listed: bool
     """Whether a table has named it. If not, a later table may regroup its views."""
+    variables: Mapping[str, str] = {}
+    """Such as `site` or `birads`, as text and never empty. No reader is shown them."""
+    excluded: str = ""
+    """Why it enters no analysis or export, or empty if it does."""
+    credit: str = ""
+    """Of the public data set that it came from."""
+    corrected: frozenset[str] = frozenset()
+    """The fields and variables that a person set in the case table. An import leaves those alone."""
 
 
 class View(NamedTuple):
@@ -118,6 +131,11 @@ class Study:
     """What is blanked in every image of a scanner."""
     mappings: Mapping[str, str] = field(default_factory=dict)
     """How tables were read, by a hash of their header."""
+    removed: tuple[str, ...] = ()
+    """The fingerprints of the images that a person removed. An import does not bring them back."""
+    undo: tuple[str, ...] = ()
+    """The edits of the case table that can be undone, the latest last."""
+    redo: tuple[str, ...] = ()
 
     @cached_property
     def view_by_id(self) -> Mapping[int, View]:
@@ -129,6 +147,27 @@ class Study:
         for view in self.views:
             views[view.lesion].append(view)
         return views
+
+    @cached_property
+    def excluded(self) -> Mapping[str, str]:
+        """The reason for each lesion that is excluded."""
+        return {name: lesion.excluded for name, lesion in self.lesions.items() if lesion.excluded}
+
+    @cached_property
+    def included_views(self) -> tuple[View, ...]:
+        """The views of the lesions that are not excluded."""
+        return tuple(view for view in self.views if view.lesion not in self.excluded)
+
+    def credits_of(self, lesions: Iterable[str]) -> tuple[str, ...]:
+        """Return the credits that are due for these lesions.
+
+        A credit that no lesion carries is from a project of format 2, and may be due for any that has none.
+        """
+        carried = {lesion.credit for lesion in self.lesions.values()}
+        due = {self.lesions[name].credit for name in lesions}
+        return tuple(
+            credit for credit in self.credits if credit in due or ("" in due and credit not in carried)
+        )
 
     @cached_property
     def simulated(self) -> bool:

@@ -24,7 +24,7 @@ def test_every_file_is_plain_hdf5_with_a_hash_of_its_bytes(small_demo):
         content = path.read_bytes()
         assert content[:512].split()[2].decode() == hashlib.sha256(content[512:]).hexdigest()
     with h5py.File(small_demo / "study.h5") as study:
-        assert study.attrs["format_version"] == 2
+        assert study.attrs["format_version"] == 3
         assert study["lesions/name"].asstr()[0] == "simulated-001"
         assert study["views/image"].fletcher32
 
