@@ -12,8 +12,9 @@ from sonocadx.engine.classifiers.naive_bayes import (
     prior_log_odds,
 )
 from sonocadx.engine.core.arrays import Flags, Floats, Indices
-from sonocadx.engine.stats.delong import auc_measure, clopper_pearson
+from sonocadx.engine.stats.delong import auc_measure
 from sonocadx.engine.stats.measure import Measure
+from sonocadx.engine.stats.proportions import clopper_pearson
 from sonocadx.engine.study.answers import Answers
 
 WITHOUT_AGE, WITH_AGE = False, True

@@ -81,6 +81,8 @@ class Panel(NamedTuple):
     right_axis: tuple[str, float] | None = None
     strip: bool = False
     """If so, it is low, and lies under the panel before it, whose x range it must share."""
+    y_names: Sequence[str] = ()
+    """Of the rows 0, −1, −2 and so on, as in a forest plot. The error bars of points then lie along x."""
 
     @property
     def has_bars(self) -> bool:

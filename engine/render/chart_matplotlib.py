@@ -124,13 +124,15 @@ def _wrapped(title: str, characters: int) -> str:
 
 def _height_mm(group: Sequence[Panel], width_mm: float) -> float:
     first = group[0]
+    if first.y_names:
+        return 20 + 5.5 * len(first.y_names)
     plot = width_mm if first.square else max(0.72 * width_mm, 52)
     return min(plot, 80) + 18 * (len(group) - 1) + 7 * bool(first.top_axis)
 
 
 def _draw_panel(axes: Axes, panel: Panel) -> dict[str, Any]:
     """Returns what goes in the legend."""
-    drawn = {one.label: _draw_series(axes, one) for one in panel.series}
+    drawn = {series.label: _draw_series(axes, series, bool(panel.y_names)) for series in panel.series}
     axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
     axes.tick_params(labelsize=7, width=0.6, length=2.5)
     if panel.strip and not panel.y_label:
@@ -142,6 +144,9 @@ def _draw_panel(axes: Axes, panel: Panel) -> dict[str, Any]:
         turned: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
         axes.set_xticks(range(len(panel.x_names)), panel.x_names, **turned)
         axes.set_xlim(-0.6, len(panel.x_names) - 0.4)
+    if panel.y_names:
+        axes.set_yticks(-np.arange(len(panel.y_names)), panel.y_names)
+        axes.set_ylim(0.4 - len(panel.y_names), 0.6)
     for span, limit in ((panel.x_range, axes.set_xlim), (panel.y_range, axes.set_ylim)):
         if len(span) and np.isfinite(span).all() and span[0] != span[1]:
             margin = 0.02 * (span[1] - span[0]) * (not panel.has_bars or limit == axes.set_xlim)
@@ -163,7 +168,7 @@ def _second_axis(add: Any, side: str, title: str, factor: float) -> None:
     axis.tick_params(labelsize=7, width=0.6, length=2.5)
 
 
-def _draw_series(axes: Axes, series: Series) -> Any:
+def _draw_series(axes: Axes, series: Series, sideways: bool) -> Any:
     x, y, low, high = (np.asarray(part, float) for part in (series.x, series.y, series.low, series.high))
     colour, symbol, hatch, is_open = _LOOKS[series.tone]
     marker: dict[str, Any] = {"color": colour, "marker": symbol, "markersize": 3.8, "markeredgewidth": 0.8}
@@ -179,7 +184,9 @@ def _draw_series(axes: Axes, series: Series) -> Any:
                 marker["linewidth"] = 0.7
             return axes.plot(x, y, linestyle=dashes, markevery=every, **marker)[0]
         case Kind.POINTS:
-            if low.size:
+            if low.size and sideways:
+                axes.hlines(y, low, high, colour, linewidth=0.8)
+            elif low.size:
                 axes.vlines(x, low, high, colour, linewidth=0.8)
             marker |= {"marker": symbol or "o", "markersize": 4.5}
             return axes.plot(x, y, linestyle="", **marker)[0]

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from sonocadx.engine.core.arrays import Flags, Floats
-from sonocadx.engine.stats.delong import clopper_pearson
 from sonocadx.engine.stats.measure import Measure, normal_interval
+from sonocadx.engine.stats.proportions import clopper_pearson
 
 _PER_GROUP, _MOST_GROUPS = 15, 10
 

@@ -1,84 +1,115 @@
-"""The empirical ROC curve of one score, its area, and DeLong's test. NaN is no score."""
+"""The empirical ROC curve of a score, its area, and the paired test of two areas. NaN is no score.
+
+Variances are Obuchowski's (1997) for lesions clustered in patients, which are DeLong's with one lesion each.
+"""
 
 from math import erfc, isnan, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv
 
-from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.core.arrays import Flags, Floats, Indices
 from sonocadx.engine.stats.measure import Measure, normal_interval
+from sonocadx.engine.stats.patients import among
+
+_NO_SPREAD = 1e-12
 
 
 class Comparison(NamedTuple):
     n: int
     difference: Measure
-    """Of the AUCs: the first minus the second."""
+    """The first AUC minus the second."""
     z: float = nan
     p: float = nan
     reason: str = ""
-    """Why there is no p."""
+    """This says why there is no p."""
 
 
-def placements(scores: Floats, malignant: Flags) -> tuple[Floats, Floats]:
-    """For each cancer, the share of benign cases below it; for each benign case, of cancers above it."""
+class Roc(NamedTuple):
+    """An empirical ROC curve, by falling threshold."""
+
+    thresholds: Floats
+    false_positive_rate: Floats
+    sensitivity: Floats
+
+
+def placements(scores: Floats, malignant: Flags) -> Floats:
+    """Give each lesion the share of the other class that it is rightly ranked against, a tie as half."""
 
     def share_below(these: Floats, others: Floats) -> Floats:
         others = np.sort(others)
         return (others.searchsorted(these, "left") + others.searchsorted(these, "right")) / (2 * len(others))
 
     cancers, benign = scores[malignant], scores[~malignant]
-    return share_below(cancers, benign), share_below(-benign, -cancers)
+    shares = np.empty(len(scores))
+    shares[malignant], shares[~malignant] = share_below(cancers, benign), share_below(-benign, -cancers)
+    return shares
 
 
-def _with_interval(of_cancers: Floats, of_benign: Floats, least: float) -> Measure:
-    value = float(of_cancers.mean())
-    if min(len(of_cancers), len(of_benign)) < 2:
-        return Measure(value)
-    variance = sum(part.var(ddof=1) / len(part) for part in (of_cancers, of_benign))
-    return normal_interval(value, sqrt(variance), least, 1)
+def area_of(placed: Floats, malignant: Flags, patients: Indices | None = None, least: float = 0) -> Measure:
+    """Turn placements, or their differences, into an area. Its interval needs two patients in each class."""
+    value = float(placed[malignant].mean())
+    if patients is None:
+        patients = np.arange(len(placed))
+    everyone = int(patients.max()) + 1
+    variance, pulls = 0.0, []
+    for members in (malignant, ~malignant):
+        in_class = np.count_nonzero(np.bincount(patients[members]))
+        if in_class < 2:
+            return Measure(value)
+        pull = np.bincount(patients[members], placed[members] - value, everyone) / members.sum()
+        variance += in_class / (in_class - 1) * (pull @ pull)
+        pulls.append(pull)
+    in_either = np.count_nonzero(np.bincount(patients))
+    variance += 2 * in_either / (in_either - 1) * (pulls[0] @ pulls[1])
+    return normal_interval(value, sqrt(max(variance, 0)), least, 1)
 
 
-def _lacking(malignant: Flags) -> str:
-    absent = "malignant" if not malignant.any() else "benign" if malignant.all() else ""
-    return absent and f"no {absent} case has a score"
+def lacking_class(malignant: Flags) -> str:
+    """Say why these lesions have no AUC, or nothing if they have one."""
+    if not malignant.any():
+        return "no malignant case has a score"
+    return "no benign case has a score" if malignant.all() else ""
 
 
-def auc_measure(scores: Floats, malignant: Flags) -> Measure:
-    """The Wilcoxon area, ties counted half. Its interval needs two cases of each class."""
+def auc_measure(scores: Floats, malignant: Flags, patients: Indices | None = None) -> Measure:
+    """Compute the Wilcoxon area, with ties counted half."""
     scored = ~np.isnan(scores)
-    if reason := _lacking(malignant[scored]):
+    if reason := lacking_class(malignant[scored]):
         return Measure(reason=reason)
-    return _with_interval(*placements(scores[scored], malignant[scored]), 0)
+    return area_of(placements(scores[scored], malignant[scored]), malignant[scored], among(patients, scored))
 
 
-def compare_aucs(first: Floats, second: Floats, malignant: Flags) -> Comparison:
-    """The paired test, on the cases that have both scores."""
+def compare_aucs(
+    first: Floats, second: Floats, malignant: Flags, patients: Indices | None = None
+) -> Comparison:
+    """Test two scores against each other, on the cases that have both."""
     both = ~np.isnan(first) & ~np.isnan(second)
-    n = int(both.sum())
-    if lacking := _lacking(malignant[both]):
-        return Comparison(n, Measure(reason=f"{lacking} in both"), reason=f"{lacking} in both")
-    a, b = (placements(scores[both], malignant[both]) for scores in (first, second))
-    difference = _with_interval(a[0] - b[0], a[1] - b[1], -1)
+    if lacking := lacking_class(malignant[both]):
+        return Comparison(int(both.sum()), Measure(reason=f"{lacking} in both"), reason=f"{lacking} in both")
+    differences = placements(first[both], malignant[both]) - placements(second[both], malignant[both])
+    return paired_test(differences, malignant[both], among(patients, both))
+
+
+def paired_test(differences: Floats, malignant: Flags, patients: Indices | None = None) -> Comparison:
+    """Test the difference of two areas, from each lesion's difference in placement."""
+    n, difference = len(differences), area_of(differences, malignant, patients, least=-1)
     if isnan(difference.se):
-        return Comparison(n, difference, reason="it takes two cases of each class")
-    if difference.se < 1e-12 and abs(difference.value) > 1e-12:
+        unit = "cases" if patients is None else "patients"
+        return Comparison(n, difference, reason=f"it takes two {unit} of each class")
+    if difference.se < _NO_SPREAD < abs(difference.value):
         return Comparison(n, difference, reason="the difference has no variance")
-    z = 0.0 if difference.se < 1e-12 else difference.value / difference.se
+    z = 0.0 if difference.se <= _NO_SPREAD else difference.value / difference.se
     return Comparison(n, difference, z, erfc(abs(z) / sqrt(2)))
 
 
-def clopper_pearson(successes: float, n: int) -> tuple[float, float]:
-    """The exact binomial limits. The observer paper puts AUC × n, unrounded, for the successes."""
-    low = 0.0 if successes == 0 else betaincinv(successes, n - successes + 1, 0.025)
-    high = 1.0 if successes == n else betaincinv(successes + 1, n - successes, 0.975)
-    return float(low), float(high)
-
-
-def roc_curve(scores: Floats, malignant: Flags) -> tuple[Floats, Floats, Floats]:
-    """Falling thresholds, with 1 − specificity and the sensitivity at each. Both classes must have scores."""
+def roc_curve(scores: Floats, malignant: Flags) -> Roc:
+    """Trace the curve. Both classes must have scores."""
     scored = ~np.isnan(scores)
     thresholds = np.append(np.inf, np.unique(scores[scored])[::-1])
-    classes = (np.sort(scores[scored & group]) for group in (~malignant, malignant))
-    false, true = ((len(one) - one.searchsorted(thresholds)) / len(one) for one in classes)
-    return thresholds, false, true
+
+    def share_positive(members: Flags) -> Floats:
+        rising = np.sort(scores[scored & members])
+        return (len(rising) - rising.searchsorted(thresholds)) / len(rising)
+
+    return Roc(thresholds, share_positive(~malignant), share_positive(malignant))

@@ -1,7 +1,7 @@
 """A statistic with its 95 % interval, or the reason why there is none."""
 
-from math import nan
-from typing import NamedTuple
+from math import isnan, nan
+from typing import Any, NamedTuple
 
 Z_95 = 1.959963984540054
 
@@ -12,7 +12,16 @@ class Measure(NamedTuple):
     high: float = nan
     se: float = nan
     reason: str = ""
-    """Why the value is undefined (NaN). Empty if it is defined."""
+    """This says why the value is undefined (NaN), and is empty if it is defined."""
+
+    def as_json(self) -> dict[str, Any]:
+        """Give it as an estimate, with `se` and `reason` only where there is one."""
+        estimate: dict[str, Any] = {"value": self.value, "low": self.low, "high": self.high}
+        if not isnan(self.se):
+            estimate["se"] = self.se
+        if self.reason:
+            estimate["reason"] = self.reason
+        return estimate
 
 
 def normal_interval(value: float, se: float, least: float, most: float) -> Measure:

@@ -1,4 +1,4 @@
-"""Two modalities over random readers and cases: Obuchowski–Rockette, with Hillis' degrees of freedom."""
+"""Means over random readers and cases: Obuchowski–Rockette, with Hillis' degrees of freedom."""
 
 from math import inf, nan, sqrt
 from typing import NamedTuple
@@ -6,61 +6,130 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.core.arrays import Flags, Floats, Indices
 from sonocadx.engine.stats.delong import placements
 from sonocadx.engine.stats.measure import Measure
+from sonocadx.engine.stats.patients import among
 
 _NO_VARIANCE = 1e-24
 
 
+class Jackknifed(NamedTuple):
+    """Each reader's value of one measure, with what the covariances between readers are made from."""
+
+    values: Floats
+    moves: Floats | None
+    """Readers × patients: how leaving a patient out moves the value, scaled so that products sum to the
+    covariance. It is None if there are too few patients."""
+
+    def minus(self, other: "Jackknifed") -> "Jackknifed":
+        if self.moves is None or other.moves is None:
+            return Jackknifed(self.values - other.values, None)
+        return Jackknifed(self.values - other.values, self.moves - other.moves)
+
+
+class ReaderMean(NamedTuple):
+    """The readers' mean, and the test that it is 0."""
+
+    estimate: Measure
+    f: float = nan
+    df: float = nan
+    """These are the denominator's degrees of freedom. The numerator has 1."""
+    p: float = nan
+    reason: str = ""
+    """This says why there is no p."""
+
+
 class Mrmc(NamedTuple):
     aucs: Floats
-    """Modalities × readers."""
+    """These are modalities × readers."""
     modalities: tuple[Measure, ...]
-    """The readers' mean AUC in each."""
+    """These are the readers' mean AUC in each."""
     difference: Measure
     """The first modality minus the second."""
     f: float = nan
     df: float = nan
-    """Of the denominator. The numerator has 1."""
     p: float = nan
     reason: str = ""
-    """Why there is no p."""
 
 
-def compare_modalities(scores: Floats, malignant: Flags) -> Mrmc:
-    """From scores as 2 modalities × readers × cases. Both classes must be present."""
-    _, readers, cases = scores.shape
-    placed = [[placements(one, malignant) for one in modality] for modality in scores]
-    of_cancers, of_benign = (np.array([[one[side] for one in row] for row in placed]) for side in (0, 1))
-    aucs = of_cancers.mean(axis=2)
-    if readers < 2 or min(of_cancers.shape[2], of_benign.shape[2]) < 2:
-        means = aucs.mean(axis=1).tolist()
-        reason = "it takes two readers" if readers < 2 else "it takes two cases of each class"
-        return Mrmc(aucs, tuple(map(Measure, means)), Measure(means[0] - means[1]), reason=reason)
-    # Leaving a case out moves an AUC by this much, so the jackknife recomputes nothing.
-    moves = np.concatenate(
-        [(aucs[..., None] - part) / (part.shape[2] - 1) for part in (of_cancers, of_benign)], axis=2
-    ) * sqrt((cases - 1) / cases)
-    modalities = tuple(_over_readers(*one, least=0)[0] for one in zip(aucs, moves, strict=True))
-    # With two modalities, the F test is the same t test on each reader's difference.
-    difference, df = _over_readers(aucs[0] - aucs[1], moves[0] - moves[1], least=-1)
-    if not difference.se:
-        return Mrmc(aucs, modalities, difference, reason="the difference has no variance")
-    t = difference.value / difference.se
-    return Mrmc(aucs, modalities, difference, t * t, df, float(2 * stdtr(df, -abs(t))))
+def compare_modalities(scores: Floats, malignant: Flags, patients: Indices | None = None) -> Mrmc:
+    """Compare AUCs, from scores as 2 modalities × readers × cases. Both classes must be present."""
+    first, second = (jackknifed_aucs(modality, malignant, patients) for modality in scores)
+    # With two modalities, the F test is the t test on each reader's difference.
+    test = reader_mean(first.minus(second), least=-1)
+    return Mrmc(
+        aucs=np.array([first.values, second.values]),
+        modalities=(reader_mean(first).estimate, reader_mean(second).estimate),
+        difference=test.estimate,
+        f=test.f,
+        df=test.df,
+        p=test.p,
+        reason=test.reason,
+    )
 
 
-def _over_readers(values: Floats, moves: Floats, least: float) -> tuple[Measure, float]:
-    """The mean of the readers' values, and its degrees of freedom."""
+def jackknifed_aucs(scores: Floats, malignant: Flags, patients: Indices | None = None) -> Jackknifed:
+    """Leave each patient out of each reader's AUC in turn. `scores` are readers × cases, with no gap."""
+    patients = _numbered(patients, len(malignant))
+    placed = np.array([placements(reader, malignant) for reader in scores])
+    aucs = placed[:, malignant].mean(axis=1)
+    own_cancers, own_benign = np.bincount(patients, malignant), np.bincount(patients, ~malignant)
+    cancers, benign = own_cancers.sum(), own_benign.sum()
+    pairs_left = (cancers - own_cancers) * (benign - own_benign)
+    if not pairs_left.all():
+        return Jackknifed(aucs, None)
+    # A lesion's placement counts the pairs that it wins, so the jackknife recomputes nothing.
+    lost = _by_patient(placed * np.where(malignant, benign, cancers), patients)
+    for patient in np.flatnonzero(own_cancers * own_benign):  # Her own pairs were counted twice.
+        hers = patients == patient
+        gaps = scores[:, hers & malignant, None] - scores[:, None, hers & ~malignant]
+        lost[:, patient] -= ((np.sign(gaps) + 1) / 2).sum(axis=(1, 2))
+    return Jackknifed(aucs, _moves((aucs[:, None] * cancers * benign - lost) / pairs_left))
+
+
+def jackknifed_shares(flags: Flags, counted: Flags, patients: Indices | None = None) -> Jackknifed:
+    """Do likewise for each reader's share of the counted cases that are flagged. Each must count some."""
+    flags, counted = np.broadcast_arrays(flags, counted)
+    patients = _numbered(patients, flags.shape[1])
+    hits, tries = _by_patient(flags & counted, patients), _by_patient(counted, patients)
+    all_hits, all_tries = hits.sum(axis=1, keepdims=True), tries.sum(axis=1, keepdims=True)
+    shares = (all_hits / all_tries)[:, 0]
+    if not (all_tries - tries).all():
+        return Jackknifed(shares, None)
+    return Jackknifed(shares, _moves((all_hits - hits) / (all_tries - tries)))
+
+
+def reader_mean(measured: Jackknifed, least: float = 0) -> ReaderMean:
+    """Average over readers, with an interval that is kept between `least` and 1."""
+    values, moves = measured
     readers, mean = len(values), float(values.mean())
+    if readers < 2:
+        return ReaderMean(Measure(mean), reason="it takes two readers")
+    if moves is None:
+        return ReaderMean(Measure(mean), reason="it takes two cases of each class")
     between = float(values.var(ddof=1))
     # The mean covariance of two different readers, which Hillis does not let fall below 0.
     shared = max(float((moves.sum(axis=0) ** 2).sum() - (moves**2).sum()) / (readers * (readers - 1)), 0)
     total = between + readers * shared
     if total < _NO_VARIANCE:
-        return Measure(mean, mean, mean, 0.0), nan
+        return ReaderMean(Measure(mean, mean, mean, 0.0), reason="the difference has no variance")
     df = (readers - 1) * (total / between) ** 2 if between > _NO_VARIANCE else inf
     se = sqrt(total / readers)
-    reach = float(stdtrit(df, 0.975)) * se
-    return Measure(mean, max(mean - reach, least), min(mean + reach, 1), se), df
+    reach, t = float(stdtrit(df, 0.975)) * se, mean / se
+    estimate = Measure(mean, max(mean - reach, least), min(mean + reach, 1), se)
+    return ReaderMean(estimate, t * t, df, float(2 * stdtr(df, -abs(t))))
+
+
+def _numbered(patients: Indices | None, cases: int) -> Indices:
+    numbers = among(patients, np.arange(cases))
+    return np.arange(cases) if numbers is None else numbers
+
+
+def _by_patient(values: Floats | Flags, patients: Indices) -> Floats:
+    return np.array([np.bincount(patients, reader) for reader in values], float)
+
+
+def _moves(left_out: Floats) -> Floats:
+    patients = left_out.shape[1]
+    return np.asarray((left_out - left_out.mean(axis=1, keepdims=True)) * sqrt((patients - 1) / patients))

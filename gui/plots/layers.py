@@ -58,7 +58,7 @@ def make(series: Series) -> list[Any]:
             ]
 
 
-def fill(items: list[Any], series: Series, across: Limits, up: Limits) -> None:
+def fill(items: list[Any], series: Series, across: Limits, up: Limits, sideways: bool = False) -> None:
     x, y, low, high = (np.asarray(part, float) for part in (series.x, series.y, series.low, series.high))
     width, item = np.broadcast_to(np.asarray(series.width, float), x.shape), items[0]
     match series.kind:
@@ -79,7 +79,12 @@ def fill(items: list[Any], series: Series, across: Limits, up: Limits) -> None:
         case Kind.LEVEL:
             _strokes(item, across[0], y, across[1], y)
     for bars in items[1:]:
-        _strokes(bars, *((x, low, x, high) if low.size else [[]] * 4))
+        if not low.size:
+            _strokes(bars, [], [], [], [])
+        elif sideways:
+            _strokes(bars, low, y, high, y)
+        else:
+            _strokes(bars, x, low, x, high)
 
 
 def _known(*parts: Any) -> Any:

@@ -36,7 +36,6 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
             axis.setTickDensity(1.5)
         for side in ("bottom", "top"):  # The last label may reach into the margin.
             self.getAxis(side).setStyle(hideOverlappingLabels=10)
-        self.getAxis("left").setWidth(_LEFT)
         self._layers: list[list[Any]] = []
         self._looks: object = None
         self._frame: object = None
@@ -59,7 +58,7 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
         across, up = _limits(panel)
         self.plotItem.vb.setRange(xRange=across, yRange=up, padding=0)
         for layer, series in zip(self._layers, panel.series, strict=True):
-            layers.fill(layer, series, across, up)
+            layers.fill(layer, series, across, up, sideways=bool(panel.y_names))
 
     def _draw_axes(self, panel: Panel) -> None:
         top, right = panel.top_axis or ("", 1), panel.right_axis or ("", 1)
@@ -67,9 +66,8 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
         self.getAxis("right").setScale(right[1])
         titles = {"left": panel.y_label, "bottom": panel.x_label, "top": top[0], "right": right[0]}
         whole = panel.counts and max((max(one.y, default=0) for one in panel.series), default=0) < 12
-        if (
-            frame := (titles, list(panel.x_names), whole, panel.square, self._gap, theme.BASE)
-        ) == self._frame:
+        frame = titles, list(panel.x_names), list(panel.y_names), whole, panel.square, self._gap, theme.BASE
+        if frame == self._frame:
             return
         self._frame = frame
         self.setBackground(theme.BASE)
@@ -83,6 +81,10 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
         ticks: Any = [(at, str(at)) for at in range(0, 12, 2)] if whole else None
         if panel.strip:
             ticks = [(at, f"{at:g}") for at in panel.y_range] if panel.y_label else []
+        widest = max(map(self.fontMetrics().horizontalAdvance, panel.y_names), default=0)
+        self.getAxis("left").setWidth(max(_LEFT, widest + 16))
+        if panel.y_names:
+            ticks = [(-row, name) for row, name in enumerate(panel.y_names)]
         self.getAxis("left").setTicks(None if ticks is None else [ticks])
         clickable = any(len(one.keys) for one in panel.series)
         self.viewport().setCursor(
@@ -118,11 +120,12 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
 
 def _limits(panel: Panel) -> tuple[layers.Limits, layers.Limits]:
     across: list[Any] = [[-0.5, len(panel.x_names) - 0.5] if panel.x_names else []]
-    up: list[Any] = [[]]
+    up: list[Any] = [[0.5 - len(panel.y_names), 0.5] if panel.y_names else []]
     for one in panel.series:
         wide = one.kind in (Kind.BARS, Kind.STEPS)
         across += [np.add(one.x, np.multiply(one.width, side / 2 * wide)) for side in (-1, 1)]
-        up += [one.y, one.low, one.high, [0] * (one.kind == Kind.BARS)]
+        up += [one.y, [0] * (one.kind == Kind.BARS)]
+        (across if panel.y_names else up).extend([one.low, one.high])
     return _span([panel.x_range] if len(panel.x_range) else across), _span(
         [panel.y_range] if len(panel.y_range) else up
     )

@@ -11,7 +11,8 @@ import pytest
 from sonocadx.engine.agreement.cohort import age_test
 from sonocadx.engine.agreement.run import study_agreement
 from sonocadx.engine.core.jobs import finish
-from sonocadx.engine.stats.delong import clopper_pearson, compare_aucs
+from sonocadx.engine.stats.delong import compare_aucs
+from sonocadx.engine.stats.proportions import clopper_pearson
 from sonocadx.engine.stats.repeatability import mean_and_sd
 from sonocadx.engine.tables.scores import read_scores
 

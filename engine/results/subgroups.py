@@ -1,0 +1,212 @@
+"""Any analysis broken down by a variable: its table, forest plot, sentence and JSON.
+
+An analysis splits its lesions with `members_by_level`, measures each part, and hands over a `Breakdown`.
+"""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from math import isnan
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sonocadx.engine.core.arrays import Flags
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
+from sonocadx.engine.render.json_values import nan_to_null
+from sonocadx.engine.render.table import TextTable, interval, number, p_value
+from sonocadx.engine.stats.measure import Measure
+from sonocadx.engine.stats.subgroups import Difference, Heterogeneity, difference, heterogeneity
+
+NOT_KNOWN = "not known"
+"""Lesions with no value of the variable are shown under this level, and enter no test."""
+
+MAX_LEVELS = 40
+_MOST_PANELS = 6
+
+
+class Subgroup(NamedTuple):
+    level: str
+    lesions: int
+    malignant: int
+    measures: Mapping[str, Measure]
+    """These go by heading, such as "AUC", with the main one first. All subgroups have the same headings."""
+    document: Mapping[str, Any]
+    """These are the command's main JSON keys, for this subgroup."""
+
+
+class Breakdown(NamedTuple):
+    variable: str
+    subgroups: Sequence[Subgroup]
+    overall: Mapping[str, Measure]
+    """These are the same measures, of all the lesions."""
+
+    @property
+    def known(self) -> list[Subgroup]:
+        return [subgroup for subgroup in self.subgroups if subgroup.level != NOT_KNOWN]
+
+    @property
+    def reference(self) -> Subgroup | None:
+        """The largest subgroup is the one that the others are set against."""
+        return max(self.known, key=lambda subgroup: subgroup.lesions, default=None)
+
+    def test(self, heading: str) -> Heterogeneity:
+        return heterogeneity([subgroup.measures[heading] for subgroup in self.known])
+
+    def differences(self, heading: str) -> dict[str, Difference]:
+        """Take the reference from each other subgroup, by level."""
+        reference = self.reference
+        return {
+            subgroup.level: difference(subgroup.measures[heading], reference.measures[heading])
+            for subgroup in self.known
+            if reference and subgroup is not reference
+        }
+
+
+def members_by_level(variable: str, levels: Sequence[str], order: Sequence[str] = ()) -> dict[str, Flags]:
+    """Split lesions by their level of a variable, which is empty where it is not known.
+
+    Levels come in the given `order`, then alphabetically with numbers by size, and the unknown last.
+    """
+    distinct = set(levels) - {"", NOT_KNOWN}
+    if not distinct:
+        raise InputError(f"No lesion in this analysis has a value of '{variable}'.")
+    if len(distinct) > MAX_LEVELS:
+        raise InputError(
+            f"'{variable}' has {len(distinct):,} different values, and subgroups are limited to {MAX_LEVELS}."
+        )
+    ordered = [level for level in order if level in distinct] + sorted(distinct - set(order), key=_natural)
+    named = np.array([level or NOT_KNOWN for level in levels])
+    return {level: members for level in (*ordered, NOT_KNOWN) if (members := named == level).any()}
+
+
+def subgroup_document(breakdown: Breakdown) -> dict[str, Any]:
+    """Make the keys `subgroups` and `subgroup_tests`, to add to an analysis's JSON."""
+    subgroups = [
+        {
+            **subgroup.document,
+            "variable": breakdown.variable,
+            "level": subgroup.level,
+            "lesions": subgroup.lesions,
+            "malignant": subgroup.malignant,
+        }
+        for subgroup in breakdown.subgroups
+    ]
+    tests = [_test_document(breakdown, heading) for heading in breakdown.overall]
+    return nan_to_null({"subgroups": subgroups, "subgroup_tests": tests})
+
+
+def subgroup_table(breakdown: Breakdown) -> TextTable:
+    rows, reasons = [], []
+    for heading, overall in breakdown.overall.items():
+        differences, test = breakdown.differences(heading), breakdown.test(heading)
+        for subgroup in breakdown.subgroups:
+            measure, gap = subgroup.measures[heading], differences.get(subgroup.level)
+            counts = [str(subgroup.lesions), str(subgroup.malignant)]
+            against = [interval(gap.estimate[:3]), p_value(gap.p)] if gap else ["", ""]
+            rows.append([heading, subgroup.level, *counts, interval(measure[:3]), *against])
+            reasons.append(measure.reason)
+        lesions = sum(subgroup.lesions for subgroup in breakdown.subgroups)
+        malignant = sum(subgroup.malignant for subgroup in breakdown.subgroups)
+        rows.append(
+            [heading, "All", str(lesions), str(malignant), interval(overall[:3]), "", p_value(test.p)]
+        )
+        reasons.append(test.reason)
+    note = "The p beside All tests whether any subgroups differ. No p is adjusted for the number of tests."
+    if breakdown.reference:
+        note = f"Differences are from {breakdown.reference.level}, the largest subgroup. {note}"
+    if causes := "; ".join(dict.fromkeys(filter(None, reasons))):
+        note += f" Undefined: {causes}."
+    header = ["Measure", "Subgroup", "Lesions", "Malignant", "Estimate (95 %)", "Difference (95 %)", "p"]
+    return TextTable(f"Results by {breakdown.variable}", header, rows, note)
+
+
+def forest_plot(breakdown: Breakdown) -> Chart:
+    """Draw a panel for each of the first measures."""
+    names = [
+        f"{textwrap.shorten(subgroup.level, 24, placeholder='…')} ({subgroup.malignant}/{subgroup.lesions})"
+        for subgroup in breakdown.subgroups
+    ]
+    panels = [
+        forest_panel(
+            heading, names, [subgroup.measures[heading] for subgroup in breakdown.subgroups], overall
+        )
+        for heading, overall in list(breakdown.overall.items())[:_MOST_PANELS]
+    ]
+    caption = (
+        "Each subgroup's estimate with its 95 % interval, and in brackets its cancers and lesions. "
+        "The dashed line is the estimate for all lesions."
+    )
+    return Chart(f"Results by {breakdown.variable}", caption, panels)
+
+
+def forest_panel(
+    heading: str,
+    names: Sequence[str],
+    measures: Sequence[Measure],
+    overall: Measure,
+    overall_name: str = "All",
+) -> Panel:
+    """Draw a row for each measure, and a last one for them all."""
+
+    def points(shown: Sequence[Measure], first_row: int, tone: Tone) -> Series:
+        return Series(
+            kind=Kind.POINTS,
+            x=[measure.value for measure in shown],
+            y=[-first_row - row for row in range(len(shown))],
+            tone=tone,
+            low=[measure.low for measure in shown],
+            high=[measure.high for measure in shown],
+        )
+
+    series = [
+        Series(Kind.UPRIGHT, [overall.value], tone=Tone.MUTED),
+        points(measures, 0, Tone.FIRST),
+        points([overall], len(measures), Tone.FOURTH),
+    ]
+    return Panel("", heading, "", series, y_names=[*names, overall_name])
+
+
+def subgroup_summary(breakdown: Breakdown) -> str:
+    """Say in a sentence how the main measure varies."""
+    heading = next(iter(breakdown.overall))
+    values = {subgroup.level: subgroup.measures[heading].value for subgroup in breakdown.known}
+    rising = sorted((value, level) for level, value in values.items() if not isnan(value))
+    if len(rising) < 2:
+        return f"By {breakdown.variable}, fewer than two subgroups can be compared ({heading})."
+    test = breakdown.test(heading)
+    verdict = (
+        f"no test, since {test.reason}" if test.reason else f"p {p_value(test.p, '= ')} for a difference"
+    )
+    (least, lowest), (most, highest) = rising[0], rising[-1]
+    return (
+        f"By {breakdown.variable}, {heading} runs from {number(least)} ({lowest}) "
+        f"to {number(most)} ({highest}); {verdict}."
+    )
+
+
+def subgroup_methods(variable: str) -> str:
+    """Word the breakdown for a manuscript."""
+    return (
+        f"Results were broken down by {variable}, with nothing refitted. Subgroups were taken as independent "
+        "and compared by Wald's χ² test, with a 95 % interval for each one's difference from the largest."
+    )
+
+
+def _test_document(breakdown: Breakdown, heading: str) -> dict[str, Any]:
+    test, reference = breakdown.test(heading), breakdown.reference
+    document = {"variable": breakdown.variable, "measure": heading, **test._asdict()}
+    if not test.reason:
+        del document["reason"]
+    document["differences"] = [
+        {"level": level, "minus": reference.level, "difference": gap.estimate.as_json(), "p": gap.p}
+        for level, gap in breakdown.differences(heading).items()
+        if reference
+    ]
+    return document
+
+
+def _natural(level: str) -> list[tuple[float, str]]:
+    parts = re.findall(r"(\d+(?:\.\d+)?)|(\D+)", level.casefold())
+    return [(float(digits), "") if digits else (np.inf, words) for digits, words in parts] + [(-1, level)]
