@@ -1,28 +1,20 @@
 """Any analysis broken down by a variable: its table, forest plot, sentence and JSON.
 
-An analysis splits its lesions with `members_by_level`, measures each part, and hands over a `Breakdown`.
+An analysis splits its lesions with `cohort.levels.levels`, measures each part, and hands over a `Breakdown`.
 """
 
-import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from math import isnan
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from sonocadx.engine.core.arrays import Flags
-from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.cohort.levels import MISSING
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
 from sonocadx.engine.render.json_values import nan_to_null
 from sonocadx.engine.render.table import TextTable, interval, number, p_value
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.stats.subgroups import Difference, Heterogeneity, difference, heterogeneity
 
-NOT_KNOWN = "not known"
-"""Lesions with no value of the variable are shown under this level, and enter no test."""
-
-MAX_LEVELS = 40
 _MOST_PANELS = 6
 
 
@@ -44,7 +36,8 @@ class Breakdown(NamedTuple):
 
     @property
     def known(self) -> list[Subgroup]:
-        return [subgroup for subgroup in self.subgroups if subgroup.level != NOT_KNOWN]
+        """Lesions with no value of the variable are shown, but enter no test."""
+        return [subgroup for subgroup in self.subgroups if subgroup.level != MISSING]
 
     @property
     def reference(self) -> Subgroup | None:
@@ -62,23 +55,6 @@ class Breakdown(NamedTuple):
             for subgroup in self.known
             if reference and subgroup is not reference
         }
-
-
-def members_by_level(variable: str, levels: Sequence[str], order: Sequence[str] = ()) -> dict[str, Flags]:
-    """Split lesions by their level of a variable, which is empty where it is not known.
-
-    Levels come in the given `order`, then alphabetically with numbers by size, and the unknown last.
-    """
-    distinct = set(levels) - {"", NOT_KNOWN}
-    if not distinct:
-        raise InputError(f"No lesion in this analysis has a value of '{variable}'.")
-    if len(distinct) > MAX_LEVELS:
-        raise InputError(
-            f"'{variable}' has {len(distinct):,} different values, and subgroups are limited to {MAX_LEVELS}."
-        )
-    ordered = [level for level in order if level in distinct] + sorted(distinct - set(order), key=_natural)
-    named = np.array([level or NOT_KNOWN for level in levels])
-    return {level: members for level in (*ordered, NOT_KNOWN) if (members := named == level).any()}
 
 
 def subgroup_document(breakdown: Breakdown) -> dict[str, Any]:
@@ -205,8 +181,3 @@ def _test_document(breakdown: Breakdown, heading: str) -> dict[str, Any]:
         if reference
     ]
     return document
-
-
-def _natural(level: str) -> list[tuple[float, str]]:
-    parts = re.findall(r"(\d+(?:\.\d+)?)|(\D+)", level.casefold())
-    return [(float(digits), "") if digits else (np.inf, words) for digits, words in parts] + [(-1, level)]

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.render.chart_matplotlib import draw
 from sonocadx.engine.results import subgroups
 from sonocadx.engine.stats.measure import Measure, normal_interval
@@ -23,7 +22,7 @@ BY_SITE = subgroups.Breakdown(
         subgroups.Subgroup("North", 80, 30, {"AUC": auc(0.9, 0.03)}, {"auc": 0.9}),
         subgroups.Subgroup("South", 120, 40, {"AUC": auc(0.8, 0.04)}, {"auc": 0.8}),
         subgroups.Subgroup("West", 3, 0, {"AUC": Measure(reason="no cancer")}, {"auc": np.nan}),
-        subgroups.Subgroup(subgroups.NOT_KNOWN, 200, 9, {"AUC": auc(0.5, 0.01)}, {"auc": 0.5}),
+        subgroups.Subgroup("not known", 200, 9, {"AUC": auc(0.5, 0.01)}, {"auc": 0.5}),
     ],
     {"AUC": auc(0.84, 0.02)},
 )
@@ -37,18 +36,6 @@ def test_the_test_of_several_subgroups_is_cochrans_q():
     assert heterogeneity([auc(1, 0), auc(0.8, 0.1)]).p == pytest.approx(
         difference(auc(1, 0), auc(0.8, 0.1)).p
     )
-
-
-def test_levels_come_in_a_natural_order_with_the_unknown_last():
-    members = subgroups.members_by_level("site", ["site 10", "", "site 2", "site 10"])
-    assert {level: chosen.sum() for level, chosen in members.items()} == {
-        "site 2": 1,
-        "site 10": 2,
-        "not known": 1,
-    }
-    assert list(members) == ["site 2", "site 10", "not known"]
-    with pytest.raises(InputError, match="'id' has 50 different values"):
-        subgroups.members_by_level("id", list(map(str, range(50))))
 
 
 def test_the_document_table_sentence_and_plot_tell_the_same():
