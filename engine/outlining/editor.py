@@ -101,7 +101,7 @@ class Annotator:
                     raise InputError(
                         "There is no outline to correct yet. Click the lesion's centre, or trace it."
                     )
-                outline = _corrected(from_runs(old.runs, scan.shape), outline, stroke)
+                outline = corrected_outline(from_runs(old.runs, scan.shape), outline, stroke)
             keep = old and outline[round(old.centre.row), round(old.centre.column)]
             return mark_outline(
                 view, scan, old.centre if old and keep else centroid(outline), outline, Method.HAND, stamp
@@ -219,8 +219,8 @@ class Annotator:
         return source.pop().view
 
 
-def _corrected(before: Mask, loop: Mask, stroke: Stroke) -> Mask:
-    """A lesion stays in one piece: a stray one would count in its size and every feature."""
+def corrected_outline(before: Mask, loop: Mask, stroke: Stroke) -> Mask:
+    """Add a loop to an outline, or erase it. A stray piece would count in every feature, so one is kept."""
     after = before | loop if stroke is Stroke.ADD else before & ~loop
     if not after.any():
         raise InputError("That would erase the whole outline. Use Remove for that.")
