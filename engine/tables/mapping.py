@@ -2,22 +2,22 @@
 
 import hashlib
 import json
-import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import some
 from sonocadx.engine.study.records import Pathology
-from sonocadx.engine.tables.reading import NoHeaderError, Table, column_key, read_table
-from sonocadx.engine.tables.values import BINARY, LABELS, folded
+from sonocadx.engine.tables.reading import NoHeaderError, find_table
+from sonocadx.engine.tables.roles import candidates
+from sonocadx.engine.tables.table import Table, column_key
+from sonocadx.engine.tables.vocabulary import folded, is_identifying
 
 ROLES = (
     "case",
@@ -35,10 +35,6 @@ ROLES = (
     "spacing",
 )
 MAX_SHEET_ROWS = 100_000
-_YES_NO = {
-    **dict.fromkeys(["1", "yes", "y", "true"], True),
-    **dict.fromkeys(["0", "no", "n", "false"], False),
-}
 
 
 @dataclass(frozen=True)
@@ -61,7 +57,7 @@ class SheetMapping:
         return replace(
             self,
             columns=columns,
-            labels=_suggest_labels(self.table, column) if role == "label" and changed else self.labels,
+            labels=self.table.label_meanings(column) if role == "label" and changed else self.labels,
             undecided={one: keys for one, keys in self.undecided.items() if one != role},
             unit_mm=1 if role == "spacing" and changed else self.unit_mm,
         )
@@ -74,7 +70,7 @@ class SheetMapping:
         return _rows_by_value(self.table, self.columns.get("label", ""))
 
     def identifying_columns(self) -> list[str]:
-        return _headed(self.table, _standard()["headings"]["identifying"])
+        return [column for column in self.table.columns if is_identifying(column)]
 
     def open_roles(self) -> list[str]:
         return list(dict.fromkeys(["case"] * ("case" not in self.columns) + list(self.undecided)))
@@ -90,7 +86,7 @@ class SheetMapping:
             raise InputError(
                 f"{self.table.path}, row {unknown[value][0]}: the label '{value}' is not benign, malignant, "
                 f"normal or unknown{f' (nor is {some(list(map(repr, others)))})' * bool(others)}. "
-                f"Change it, or on import say what it means: --label '{value}=benign'."
+                f"Change it, or on import say what it means: --label '{value}=MEANING'."
             )
 
     def describe(self) -> str:
@@ -139,75 +135,40 @@ def suggest_mapping(
 
 @cache
 def _layouts() -> list[dict[str, Any]]:
-    """The most general first."""
     folder = files("sonocadx.resources") / "layouts"
-    layouts = [
-        tomllib.loads(one.read_text("utf-8")) for one in folder.iterdir() if one.name.endswith(".toml")
+    return [
+        tomllib.loads(file.read_text("utf-8")) for file in folder.iterdir() if file.name.endswith(".toml")
     ]
-    return sorted(layouts, key=lambda layout: len(layout["header"]))
-
-
-def _standard() -> dict[str, Any]:
-    return _layouts()[0]
 
 
 def _find_table(path: Path, headings: list[str]) -> Table:
     if headings:
-        return read_table(path, headings, most_rows=MAX_SHEET_ROWS)
-    synonyms = _standard()["synonyms"]
-    cases = ["case", "patient", *synonyms["case"], *synonyms["patient"], *_standard()["headings"]["case"]]
-    likely = [*(layout["header"] for layout in _layouts()), *product(cases, ["label", *synonyms["label"]])]
-    for headers in (likely, [[case] for case in cases]):
+        return find_table(path, [headings], MAX_SHEET_ROWS)
+    naming = ("case", "patient", "image")
+    likely = [*(layout["header"] for layout in _layouts()), *((role, "label") for role in naming)]
+    for headers in (likely, [[role] for role in naming]):
         with suppress(NoHeaderError):
-            return read_table(path, *headers, most_rows=MAX_SHEET_ROWS)
-    return read_table(path, (), most_rows=MAX_SHEET_ROWS)
+            return find_table(path, headers, MAX_SHEET_ROWS)
+    return find_table(path, [()], MAX_SHEET_ROWS)
 
 
 def _known_layout(table: Table) -> SheetMapping | None:
-    for layout in _layouts()[:0:-1]:
+    for layout in _layouts():
         if table.columns.keys() >= set(map(column_key, layout["header"])):
             keys = {role: column_key(heading) for role, heading in layout["columns"].items()}
             columns = {role: key for role, key in keys.items() if key in table.columns}
-            labels = _suggest_labels(table, columns["label"])
+            labels = table.label_meanings(columns["label"])
             return SheetMapping(table, columns, labels, {}, layout["spacing_unit_mm"], layout["credit"])
     return None
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
-
-
-def _headed(table: Table, headings: Iterable[str]) -> list[str]:
-    wanted = set(map(_letters, headings))
-    return [key for key in table.columns if _letters(key) in wanted]
-
-
 def _suggest_columns(table: Table) -> SheetMapping:
-    standard, fits = _standard(), dict[str, list[str]]()
-    for role, heading in standard["columns"].items():
-        fits[role] = _headed(table, [heading]) or _headed(table, standard["synonyms"].get(role, []))
-    fits["label"] = _label_columns(table, fits["label"])
-    fits["histology"] = [key for key in fits["histology"] if key not in fits["label"]][:1]
-    fits["case"] = (
-        fits["case"] or _headed(table, standard["headings"]["case"]) or fits["patient"] or fits["image"]
-    )
+    fits = {role: candidates(table, role) for role in ROLES}
+    fits["histology"] = [key for key in fits["histology"] if [key] != fits["label"]][:1]
+    fits["case"] = fits["case"] or fits["patient"] or fits["image"]
     columns = {role: keys[0] for role, keys in fits.items() if len(keys) == 1}
     undecided = {role: keys for role, keys in fits.items() if len(keys) > 1 or (role == "label" and not keys)}
-    return SheetMapping(table, columns, _suggest_labels(table, columns.get("label", "")), undecided)
-
-
-def _label_columns(table: Table, headed: list[str]) -> list[str]:
-    """A column that says benign and malignant is the label, whatever it is called."""
-    if headed == ["label"]:
-        return headed
-    values = {key: _rows_by_value(table, key).keys() for key in table.columns}
-    both = {Pathology.BENIGN, Pathology.MALIGNANT}
-    spelled = [
-        key for key in values if values[key] <= LABELS.keys() and both <= set(map(LABELS.get, values[key]))
-    ]
-    understood = [key for key in headed if values[key] <= _suggest_labels(table, key).keys()]
-    # Beside a result that needs explaining, such a column may well be a reader's opinion.
-    return understood or headed + spelled
+    return SheetMapping(table, columns, table.label_meanings(columns.get("label", "")), undecided)
 
 
 def _rows_by_value(table: Table, column: str) -> dict[str, list[int]]:
@@ -215,19 +176,6 @@ def _rows_by_value(table: Table, column: str) -> dict[str, list[int]]:
     for row in table.rows:
         rows.setdefault(folded(table.text(row, column)), []).append(row.number)
     return rows
-
-
-def _suggest_labels(table: Table, column: str) -> dict[str, Pathology]:
-    values = _rows_by_value(table, column).keys()
-    labels = {value: LABELS[value] for value in values if value in LABELS}
-    coded = values - labels.keys()
-    asks_malignant = column in _headed(table, _standard()["headings"]["malignant"])
-    if coded <= _YES_NO.keys() and (asks_malignant or _letters(column) == "benign"):
-        return labels | {one: BINARY["1" if _YES_NO[one] == asks_malignant else "0"] for one in coded}
-    # Beside a 2, a 1 may well be benign. A heading such as "0 = malignant" has a code of its own.
-    if coded <= BINARY.keys() and not re.search(r"\d", column):
-        return labels | {value: BINARY[value] for value in sorted(coded)}
-    return labels
 
 
 def _hashed(*texts: str) -> str:

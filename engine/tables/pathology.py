@@ -10,7 +10,7 @@ from sonocadx.engine.study.records import Truth
 from sonocadx.engine.tables.clicks import read_spacing
 from sonocadx.engine.tables.mapping import SheetMapping, suggest_mapping
 from sonocadx.engine.tables.reading import Row
-from sonocadx.engine.tables.values import MISSING, Names, Numbers, check_age, folded
+from sonocadx.engine.tables.values import MISSING, Ages, Names, Numbers, folded
 from sonocadx.imaging.geometry import Point, Spacing
 from sonocadx.imaging.io.deidentify import OLDEST_KEPT
 
@@ -21,8 +21,6 @@ _SIDES = {
     **dict.fromkeys(["r", "rt", "right"], "R"),
     **dict.fromkeys(["b", "both", "bilateral"], ""),
 }
-_YEARS = re.compile(r"(\d{1,3}) ?(y|yo|yrs?|years?)", re.IGNORECASE)
-_OLDEST = re.compile(r"(> ?89|[>≥]=? ?90|90 ?\+)")
 
 
 class Entry(NamedTuple):
@@ -118,7 +116,8 @@ class _EntryReader:
     def __init__(self, mapping: SheetMapping) -> None:
         self._mapping, self._table = mapping, mapping.table
         self._case, self._patient = (Names(self._table, self._column(role)) for role in ("case", "patient"))
-        self._number = Numbers(self._table, map(self._column, ("age", "x", "y", "spacing")))
+        self._number = Numbers(self._table, map(self._column, ("x", "y", "spacing")))
+        self._years = Ages(self._table, self._column("age"))
 
     def __call__(self, row: Row) -> Entry:
         table, column = self._table, self._column
@@ -148,15 +147,7 @@ class _EntryReader:
         return sides.pop() if len(sides) == 1 else ""
 
     def _age(self, row: Row) -> float | None:
-        text = self._text(row, "age")
-        if _OLDEST.fullmatch(text):
-            return OLDEST_KEPT
-        age = (
-            float(years[1])
-            if (years := _YEARS.fullmatch(text))
-            else self._number.optional(row, self._column("age"))
-        )
-        check_age(self._table, row, age)
+        age = self._years(row)
         return None if age is None else min(age, OLDEST_KEPT)
 
     def _column(self, role: str) -> str:

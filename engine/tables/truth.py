@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
-from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.study.records import Truth
 from sonocadx.engine.tables.pathology import read_sheet
-from sonocadx.engine.tables.rating_columns import find_columns
-from sonocadx.engine.tables.reading import Table, read_table
-from sonocadx.engine.tables.values import MISSING, Names, Numbers, check_age, pathology
+from sonocadx.engine.tables.reading import NoHeaderError, Table, read_table
+from sonocadx.engine.tables.roles import with_roles
+from sonocadx.engine.tables.values import MISSING, Ages, Names, pathology
 
 
 def read_truth(path: Path) -> tuple[dict[str, Truth], dict[str, str], list[str]]:
     """Each case's truth, its patient if that is given, and what was taken for granted."""
     try:
         table = read_table(path, ("case", "label"))
-    except InputError:  # A pathology sheet of another layout, or a fault that this names again.
+    except NoHeaderError:  # A pathology sheet may name its lesions by patient or by image.
         sheet = read_sheet(path)
         return (
             sheet.truth,
@@ -26,16 +25,15 @@ def read_truth(path: Path) -> tuple[dict[str, Truth], dict[str, str], list[str]]
 
 def table_truth(table: Table) -> tuple[dict[str, Truth], dict[str, str]]:
     """From the columns that describe a case, which may be repeated in each of its rows."""
-    columns = find_columns(table, ()).of_row
-    name, number = Names(table, columns["case"]), Numbers(table, [columns["age"]])
+    table = with_roles(table, ("case", "label", "patient", "age", "histology", "verification"))
+    name, age = Names(table, "case"), Ages(table, "age")
     truth: dict[str, Truth] = {}
     patients: dict[str, str] = {}
     for row in table.rows:
-        case, age = name.required(row), number.optional(row, columns["age"])
-        check_age(table, row, age)
-        texts = (table.text(row, columns[role]) for role in ("patient", "histology", "verification"))
+        case = name.required(row)
+        texts = (table.text(row, role) for role in ("patient", "histology", "verification"))
         patient, histology, verification = ("" if text.casefold() in MISSING else text for text in texts)
-        here = Truth(pathology(table, row, columns["label"]), age, histology, verification)
+        here = Truth(pathology(table, row, "label"), age(row), histology, verification)
         conflicts = truth.get(case, here).conflicts(here)
         if conflicts or (patient and patients.setdefault(case, patient) != patient):
             raise table.error(row, f"case '{case}' has another {[*conflicts, 'patient'][0]} in a row above")

@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from sonocadx.engine.core.atomic import replace_file
-from sonocadx.engine.tables.reading import FORMULA_STARTS
+from sonocadx.engine.tables.header import FORMULA_STARTS
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:

@@ -81,7 +81,7 @@ def test_flags_settle_a_mapping_and_the_project_remembers_it(cli, load, tmp_path
     table = "Nummer,Befund\na,Zyste\nb,Karzinom"
     assert "--column case=HEADING" in load(table, how=cli.refusal)
     columns = "--column", "case=nummer", "--column", "label=Befund"
-    assert "--label 'zyste=benign'" in load(table, *columns, how=cli.refusal)
+    assert "--label 'zyste=MEANING'" in load(table, *columns, how=cli.refusal)
     assert "ROLE=HEADING" in load(table, "--column", "fall=Nummer", how=cli.refusal)
     first = load(table, *columns, "--label", "Zyste=benign", "--label", "karzinom=malignant")
     assert first["lesions_without_row"] == ["SC-0001"]

@@ -73,7 +73,7 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_formatted_identifiers(tmp_pat
         ("12,", "007,", "row 3: case '007' has 'malignant' here but 'benign' in row 2"),
         ("12,", ",", "row 3: 'case' is empty"),
         ("a,b", "a,A", "row 1: two columns are called 'A'"),
-        ("label", "class", "header with the columns case, label"),
+        ("label", "colour", "header with the columns case, label"),
         (CLEAN, "case,label,a\n", "no rows under the header"),
         (CLEAN, "case,label,a\nx,benign,1\nX,benign,2", "row 3: 'X' differs only in letter case from 'x'"),
         (
