@@ -1,4 +1,4 @@
-"""Positions, scales and shapes. Rows run along the beam; whole numbers are pixel centres."""
+"""Defines positions, scales and shapes. Rows run along the beam; whole numbers are pixel centres."""
 
 from typing import NamedTuple
 
@@ -14,14 +14,14 @@ class Point(NamedTuple):
 
 
 class Spacing(NamedTuple):
-    """The size of one pixel."""
+    """A spacing is the size of one pixel."""
 
     depth_mm: float
     width_mm: float
 
 
 class Box(NamedTuple):
-    """A rectangle of pixels. `bottom` and `right` lie just outside it."""
+    """A box is a rectangle of pixels. `bottom` and `right` lie just outside it."""
 
     top: int
     left: int
@@ -31,6 +31,10 @@ class Box(NamedTuple):
     @property
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    @property
+    def area(self) -> int:
+        return (self.bottom - self.top) * (self.right - self.left)
 
     def holds(self, point: Point) -> bool:
         return self.top <= point.row + 0.5 < self.bottom and self.left <= point.column + 0.5 < self.right
@@ -47,7 +51,7 @@ def bounding_box(mask: Mask) -> Box:
 
 
 def box_between(first: Point, second: Point, shape: tuple[int, int]) -> Box | None:
-    """The pixels of an image that a drag from corner to corner touches. None if it has no area there."""
+    """Give the pixels that a drag from corner to corner touches, or None if it has no area in the image."""
     corners = (np.sort([first, second], axis=0) + 0.5).clip(0, shape)
     if not np.diff(corners, axis=0).all():
         return None
@@ -55,5 +59,5 @@ def box_between(first: Point, second: Point, shape: tuple[int, int]) -> Box | No
 
 
 def dice(first: Mask, second: Mask) -> float:
-    """Twice the shared area over the sum of both areas."""
+    """Give twice the shared area over the sum of both areas."""
     return float(2 * np.sum(first & second) / (first.sum() + second.sum()))

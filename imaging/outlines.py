@@ -1,4 +1,4 @@
-"""An outline as a mask, as runs of pixels, and as curves."""
+"""Converts an outline between a mask, runs of pixels, and curves."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ Curve = NDArray[np.float64]
 
 
 def to_runs(mask: Mask) -> NDArray[np.int32]:
-    """Runs × (row, first column, column after the last)."""
+    """Encode a mask as runs × (row, first column, column after the last)."""
     rows, columns = np.nonzero(np.diff(mask, axis=1, prepend=False, append=False))
     return np.column_stack([rows[::2], columns[::2], columns[1::2]]).astype(np.int32)
 
@@ -24,7 +24,7 @@ def from_runs(runs: NDArray[np.int32], shape: tuple[int, int]) -> Mask:
 
 
 def to_curves(mask: Mask) -> list[Curve]:
-    """The closed borders of a mask, halfway between the pixels inside and outside."""
+    """Trace the closed borders of a mask, halfway between the pixels inside and outside."""
     from skimage.measure import find_contours
 
     box = bounding_box(mask)
@@ -33,7 +33,7 @@ def to_curves(mask: Mask) -> list[Curve]:
 
 
 def from_curve(curve: Curve, shape: tuple[int, int]) -> Mask:
-    """The pixels whose centres lie inside a curve, which is closed by a straight line."""
+    """Fill the pixels whose centres lie inside a curve, which is closed by a straight line."""
     from skimage.draw import polygon2mask
 
     return np.asarray(polygon2mask(shape, curve), bool)

@@ -1,4 +1,4 @@
-"""One ultrasound picture, with where its tissue lies and at what scale."""
+"""A scan is one ultrasound picture, with where its tissue lies and at what scale."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +13,7 @@ Pixels = NDArray[np.uint8]
 
 ASSUMED_SPACING = Spacing(0.1, 0.1)
 TRUNCATED = "the file is truncated"
+WRONG_SIZE = "the DICOM header contradicts the size of the pixels"
 
 
 class ImageError(ValueError):
@@ -20,7 +21,7 @@ class ImageError(ValueError):
 
 
 class Pane(NamedTuple):
-    """A rectangle of tissue. A split screen has several, each with its own scale."""
+    """A pane is a rectangle of tissue. A split screen has several, each with its own scale."""
 
     box: Box
     spacing: Spacing
@@ -36,12 +37,12 @@ class Scan:
 
     @classmethod
     def whole(cls, pixels: Pixels, spacing: Spacing | None = None) -> "Scan":
-        """A picture that is tissue from edge to edge."""
+        """Make a scan that is tissue from edge to edge."""
         box = Box(0, 0, pixels.shape[0], pixels.shape[1])
         return cls(pixels, (Pane(box, spacing or ASSUMED_SPACING),), spacing is not None)
 
     def scaled(self, spacing: Spacing | None) -> "Scan":
-        """With this spacing, unless the scan has a scale of its own."""
+        """Give the scan this spacing, unless it has a scale of its own."""
         return self if self.calibrated else self.rescaled(spacing)
 
     def rescaled(self, spacing: Spacing | None) -> "Scan":
@@ -55,16 +56,20 @@ class Scan:
 
     @cached_property
     def grey(self) -> NDArray[np.float32]:
-        """Luminance (ITU-R BT.601), 0–255."""
+        """Give the luminance (ITU-R BT.601), 0–255."""
         values = self.pixels.astype(np.float32)
         return values if values.ndim == 2 else values @ np.array([0.299, 0.587, 0.114], np.float32)
 
     def spacing_at(self, point: Point | None) -> Spacing:
-        """Of the pane that holds the point or, if none does, of the first."""
-        return next((pane for pane in self.panes if point and pane.box.holds(point)), self.panes[0]).spacing
+        """Give the spacing of the pane that holds the point or, if none does, of the first."""
+        return ((point and self._innermost_pane(point)) or self.panes[0]).spacing
 
     def pane_at(self, point: Point) -> Pane:
-        for pane in self.panes:
-            if pane.box.holds(point):
-                return pane
+        if pane := self._innermost_pane(point):
+            return pane
         raise ImageError(f"the point x = {point.column:.0f}, y = {point.row:.0f} lies outside the tissue")
+
+    def _innermost_pane(self, point: Point) -> Pane | None:
+        """A zoomed inset lies over the overview, and has a scale of its own."""
+        holding = [pane for pane in self.panes if pane.box.holds(point)]
+        return min(holding, key=lambda pane: pane.box.area, default=None)

@@ -15,8 +15,9 @@ from sonocadx.engine.study.identifiers import Identifiers
 from sonocadx.engine.tables.pathology import Entry
 from sonocadx.imaging.geometry import Point, centroid
 from sonocadx.imaging.io.deidentify import Identity, Tags
+from sonocadx.imaging.io.masks import read_mask
 from sonocadx.imaging.io.overlays import has_calipers, has_flow
-from sonocadx.imaging.io.read import ImageFile, Readable, read_frames, read_mask
+from sonocadx.imaging.io.read import ImageFile, Readable, read_frames
 from sonocadx.imaging.outlines import to_runs
 from sonocadx.imaging.scan import ImageError, Pane, Pixels, Scan
 from sonocadx.imaging.thumbnails import thumbnail

@@ -9,7 +9,8 @@ from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.outlining.one_click import outline_by
 from sonocadx.engine.study.marks import Method
 from sonocadx.engine.tables.clicks import Click, read_clicks
-from sonocadx.imaging.io.read import read_image, write_mask
+from sonocadx.imaging.io.masks import write_mask
+from sonocadx.imaging.io.read import read_image
 from sonocadx.imaging.scan import ImageError
 
 

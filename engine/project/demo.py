@@ -14,7 +14,7 @@ from sonocadx.engine.storage.project import SUFFIX
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.features import SIMULATED_PREFIX
 from sonocadx.engine.tables.writing import write_csv
-from sonocadx.imaging.io.read import write_mask
+from sonocadx.imaging.io.masks import write_mask
 from sonocadx.imaging.phantom.simulate import plan_lesions, render, write_dicom
 from sonocadx.imaging.scan import Scan
 

@@ -24,7 +24,7 @@ from sonocadx.engine.study.records import View
 from sonocadx.engine.tables.features import feature_rows, write_features
 from sonocadx.engine.tables.writing import write_csv
 from sonocadx.imaging.features.sets import FEATURE_SETS
-from sonocadx.imaging.io.read import write_mask
+from sonocadx.imaging.io.masks import write_mask
 from sonocadx.imaging.outlines import from_runs
 from sonocadx.imaging.scan import ImageError
 

@@ -15,7 +15,7 @@ from sonocadx.imaging.geometry import Box, Point, Spacing
 _PLAIN: dict[str, type] = {
     "id": int,
     **dict.fromkeys(["lesion", "image", "reference", "fingerprint", "scanner", "side"], str),
-    **dict.fromkeys(["simulated", "calibrated", "doppler", "calipers", "blanked"], bool),
+    **dict.fromkeys(["simulated", "calibrated", "doppler", "calipers", "blanked", "lossy"], bool),
     "frames": int,
     "frame": int,
     "frame_ms": float,
@@ -123,6 +123,7 @@ def _unpack_lesions(tree: Tree) -> dict[str, Lesion]:
 
 def _unpack_views(tree: Tree) -> tuple[View, ...]:
     stamp = cache(Stamp)  # Most views share theirs.
+    tree = {"lossy": np.zeros_like(tree["id"])} | tree  # Formats 1 and 2 lack it.
     columns = {
         name: tree[name] if kind is str else tree[name].astype(kind).tolist() for name, kind in _PLAIN.items()
     } | {

@@ -108,6 +108,8 @@ class View(NamedTuple):
     """Whether the file's regions let its banners be blanked."""
     signed_off: Stamp | None = None
     """Who looked at the pixels and saw no identifier."""
+    lossy: bool = False
+    """Whether the pixels had been through lossy compression."""
 
     @property
     def flagged(self) -> bool:

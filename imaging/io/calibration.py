@@ -1,10 +1,10 @@
-"""Where a DICOM image shows tissue, and at what scale (DICOM PS3.3 C.8.5.5)."""
+"""Finds where a DICOM image shows tissue, and at what scale (DICOM PS3.3 C.8.5.5)."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pydicom import Dataset
+from pydicom import Dataset, uid
 
 from sonocadx.imaging.geometry import Box, Point, Spacing
 from sonocadx.imaging.scan import ASSUMED_SPACING, ImageError, Pane
@@ -17,6 +17,8 @@ CENTIMETRES = 3
 FINEST_MM, COARSEST_MM = 0.005, 1.0
 # Scanners do end regions past the image, but not this far past on both axes.
 MOST_OVERSHOOT = 0.1
+SCREEN_DPI = (72, 96)
+CAPTURE_DPI = (*SCREEN_DPI, 100, 120, 144, 150, 192, 200, 300, 600)
 SHORTEST_RULER = 20
 RESIZED = "its regions describe a larger image, so their scale is withheld"
 
@@ -38,7 +40,7 @@ class _Region(NamedTuple):
 
 
 def find_layout(dataset: Dataset) -> Layout:
-    """Scale from the 2D regions, else from Pixel Spacing, else assumed."""
+    """Take the scale from the 2D regions, else from Pixel Spacing, else assume it."""
     whole = Box(0, 0, dataset.Rows, dataset.Columns)
     regions = _regions(dataset)
     if _resized(regions, whole):
@@ -50,13 +52,13 @@ def find_layout(dataset: Dataset) -> Layout:
     tissue = [region for region in regions if not _is_overlay(region, regions)]
     if panes := tuple(Pane(region.box, region.spacing) for region in tissue if region.spacing):
         return Layout(shown, panes, True, flow=flow)
-    stated = _plausible(*_pair(dataset, "PixelSpacing"))
+    stated = _stated_spacing(dataset)
     panes = tuple(Pane(region.box, stated or _assumed_spacing(dataset)) for region in tissue)
     return Layout(shown, panes, stated is not None, flow=flow)
 
 
 def spacing_from_ruler(start: Point, end: Point, length_mm: float, shape: Spacing) -> Spacing:
-    """The spacing that makes a line this long, with pixels of the same proportions as `shape`."""
+    """Give the spacing that makes a line this long, with pixels of the same proportions as `shape`."""
     if math.dist(start, end) < SHORTEST_RULER:
         raise ImageError(f"the line is under {SHORTEST_RULER} pixels, too short to be exact")
     factor = length_mm / math.hypot(
@@ -93,7 +95,7 @@ def _region_spacing(item: Dataset) -> Spacing | None:
 
 
 def _resized(regions: Sequence[_Region], whole: Box) -> bool:
-    """Whether the regions describe a larger image than this, so that neither their scale nor place holds.
+    """Say whether the regions describe a larger image, so that neither their scale nor place holds.
 
     Resizing changes both axes. Regions that run past one alone were cropped, or written so.
     """
@@ -121,15 +123,26 @@ def _is_overlay(region: _Region, regions: Sequence[_Region]) -> bool:
     return region.flow and any(not other.flow and other.box.holds(centre) for other in regions)
 
 
+def _stated_spacing(dataset: Dataset) -> Spacing | None:
+    """Screen captures state the size of a monitor's pixel, which says nothing of the tissue."""
+    spacing = _plausible(*_pair(dataset, "PixelSpacing"))
+    if not spacing or dataset.get("PixelSpacingCalibrationType"):
+        return spacing
+    captured = str(dataset.get("SOPClassUID")).startswith(uid.SecondaryCaptureImageStorage)
+    resolutions = CAPTURE_DPI if captured else SCREEN_DPI
+    of_a_screen = any(math.isclose(25.4 / dpi, spacing.width_mm, rel_tol=0.002) for dpi in resolutions)
+    return None if of_a_screen or spacing == _pair(dataset, "NominalScannedPixelSpacing") else spacing
+
+
 def _assumed_spacing(dataset: Dataset) -> Spacing:
-    """The assumed width, and the depth that keeps the pixel's stated shape."""
+    """Give the assumed width, and the depth that keeps the pixel's stated shape."""
     vertical, horizontal = _pair(dataset, "PixelAspectRatio")
     width_mm = ASSUMED_SPACING.width_mm
     return (horizontal > 0 and _plausible(width_mm * vertical / horizontal, width_mm)) or ASSUMED_SPACING
 
 
 def _pair(dataset: Dataset, keyword: str) -> tuple[float, float]:
-    """A vertical and a horizontal value; zeros if the attribute is absent or malformed."""
+    """Give a vertical and a horizontal value, or zeros if the attribute is absent or malformed."""
     try:
         vertical, horizontal = map(float, dataset[keyword].value)
     except (KeyError, TypeError, ValueError):

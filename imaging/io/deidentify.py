@@ -1,4 +1,4 @@
-"""What is kept of a file: an allowed list of tags, and the pixels that hold tissue."""
+"""Decides what is kept of a file: an allowed list of tags, and the pixels that hold tissue."""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
-from pydicom import Dataset
+from pydicom import Dataset, uid
 from pydicom.multival import MultiValue
 
 from sonocadx.imaging.geometry import Box
@@ -18,12 +18,24 @@ OLDEST_KEPT = 90
 USUAL_FRAME_MS = 40.0
 # A banner holds a line of text at least. Those of the public files take 3.6 % of the height or more.
 LEAST_BANNER_ROWS, LEAST_BANNER_SHARE = 12, 0.035
-_NAMES = ("OtherPatientNames", "PatientBirthName", "ReferringPhysicianName", "PerformingPhysicianName")
+_LOSSY_SYNTAXES = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit, uid.JPEGLSNearLossless)
+_NAMES = (
+    "OtherPatientNames",
+    "PatientBirthName",
+    "PatientMotherBirthName",
+    "ResponsiblePerson",
+    "ReferringPhysicianName",
+    "RequestingPhysician",
+    "PerformingPhysicianName",
+    "PhysiciansOfRecord",
+    "NameOfPhysiciansReadingStudy",
+    "OperatorsName",
+)
 _NUMBERS = ("OtherPatientIDs", "PatientBirthDate")
 
 
 class Identity(NamedTuple):
-    """Whose image this is, for grouping and joining. It may go in the key, and nowhere else."""
+    """An identity says whose image this is. It may go in the key, and nowhere else."""
 
     patient_id: str = ""
     patient_name: str = ""
@@ -32,25 +44,32 @@ class Identity(NamedTuple):
     laterality: str = ""
     others: tuple[str, ...] = ()
     """Further names and numbers, which are looked for in text that is to be kept."""
+    issuer: str = ""
+    """Of the patient ID."""
+    birth_date: str = ""
+    instance: str = ""
+    """The SOP Instance UID, by which a segmentation names its image."""
 
 
 class Tags(NamedTuple):
-    """All that is kept of a header, apart from the size and scale of the pixels."""
+    """These tags are all that is kept of a header, apart from the size and scale of the pixels."""
 
     scanner: str = ""
     side: str = ""
     """L, R or empty."""
     age: float | None = None
     frame_ms: float = USUAL_FRAME_MS
+    lossy: bool = False
+    """Whether the pixels have ever been through lossy compression."""
 
 
 def _texts(dataset: Dataset, keyword: str) -> list[str]:
     value = dataset.get(keyword) or ""
-    return [str(one).strip() for one in (value if isinstance(value, MultiValue) else [value])]
+    return [str(item).strip() for item in (value if isinstance(value, MultiValue) else [value])]
 
 
 def _text(dataset: Dataset, *keywords: str) -> str:
-    """Of the first that has one."""
+    """Give the text of the first attribute that has any."""
     return next(filter(None, (" ".join(_texts(dataset, keyword)) for keyword in keywords)), "")
 
 
@@ -58,19 +77,29 @@ def identity(dataset: Dataset) -> Identity:
     others = [text for keyword in (*_NAMES, *_NUMBERS) for text in _texts(dataset, keyword)]
     others += [_text(item, "PatientID") for item in dataset.get("OtherPatientIDsSequence") or []]
     return Identity(
-        _text(dataset, "PatientID"),
-        _text(dataset, "PatientName"),
-        _text(dataset, "AccessionNumber"),
-        _text(dataset, "SeriesInstanceUID"),
-        _text(dataset, "ImageLaterality", "Laterality"),
-        tuple(filter(None, others)),
+        patient_id=_text(dataset, "PatientID"),
+        patient_name=_text(dataset, "PatientName"),
+        accession=_text(dataset, "AccessionNumber"),
+        series=_text(dataset, "SeriesInstanceUID"),
+        laterality=_text(dataset, "ImageLaterality", "Laterality"),
+        others=tuple(filter(None, others)),
+        issuer=_text(dataset, "IssuerOfPatientID"),
+        birth_date=_text(dataset, "PatientBirthDate"),
+        instance=_text(dataset, "SOPInstanceUID"),
     )
 
 
 def allowed_tags(dataset: Dataset) -> Tags:
     make = f"{_text(dataset, 'Manufacturer')} {_text(dataset, 'ManufacturerModelName')}"
     side = _text(dataset, "ImageLaterality", "Laterality")
-    return Tags(" ".join(make.split()), side if side in ("L", "R") else "", _age(dataset), _frame_ms(dataset))
+    return Tags(
+        scanner=" ".join(make.split()),
+        side=side if side in ("L", "R") else "",
+        age=_age(dataset),
+        frame_ms=_frame_ms(dataset),
+        lossy=_text(dataset, "LossyImageCompression") == "01"
+        or dataset.file_meta.TransferSyntaxUID in _LOSSY_SYNTAXES,
+    )
 
 
 def _age(dataset: Dataset) -> float | None:
@@ -98,12 +127,12 @@ def _frame_ms(dataset: Dataset) -> float:
 
 
 def leaves_out_banner(boxes: Iterable[Box], rows: int) -> bool:
-    """Whether a band above all the boxes is tall enough for the banner. If not, the name may be in one."""
+    """Say whether the band above all the boxes is tall enough for a banner. If not, one may hold the name."""
     return min(box.top for box in boxes) >= max(LEAST_BANNER_ROWS, LEAST_BANNER_SHARE * rows)
 
 
 def blank_outside(pixels: Pixels, boxes: Iterable[Box]) -> Pixels:
-    """A copy that is black outside the boxes. Text inside them stays."""
+    """Make a copy that is black outside the boxes. Text inside them stays."""
     kept = np.zeros(pixels.shape, np.uint8)
     for box in boxes:
         kept[box.slices] = pixels[box.slices]

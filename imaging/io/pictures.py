@@ -1,20 +1,18 @@
-"""PNG, JPEG, BMP and TIFF pictures as 8-bit pixels or as masks."""
+"""Decodes PNG, JPEG, BMP and TIFF pictures to 8-bit pixels."""
 
-import io
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.io.limits import TOO_LARGE, check_size
-from sonocadx.imaging.scan import TRUNCATED, ImageError, Pixels
+from sonocadx.imaging.scan import ImageError, Pixels
 
 FORMATS = ("PNG", "JPEG", "BMP", "TIFF")
-MOST_LABELS = 8
+_OVERSHOOT = 0.1
 
 Span = tuple[float, float]
 """The least and the greatest stored value."""
@@ -36,21 +34,42 @@ def open_picture(file: IO[bytes]) -> Image.Image:
 
 
 def count_frames(picture: Image.Image) -> int:
-    """A JPEG's further pictures are previews."""
+    """Count the pages. A JPEG's further pictures are previews."""
     return getattr(picture, "n_frames", 1) if picture.format in ("TIFF", "PNG") else 1
 
 
+def pages(picture: Image.Image) -> Iterator[Image.Image]:
+    """Turn the picture to each of its pages."""
+    shape = upright_shape(picture)
+    for index in range(count_frames(picture)):
+        picture.seek(index)
+        if upright_shape(picture) != shape:
+            raise ImageError("its pages differ in size, so they are not one loop")
+        yield picture
+    picture.seek(0)
+
+
+def orientation(picture: Image.Image) -> int:
+    """Give the EXIF code by which `decode` turns the picture."""
+    code = picture.getexif().get(ExifTags.Base.Orientation)
+    return int(code) if code in range(2, 9) else 1
+
+
+def upright_shape(picture: Image.Image) -> tuple[int, int]:
+    # Pillow turns a TIFF by itself.
+    on_its_side = orientation(picture) > 4 and picture.format != "TIFF"
+    return picture.size if on_its_side else (picture.height, picture.width)
+
+
+def is_lossy(picture: Image.Image) -> bool:
+    return picture.format in ("JPEG", "MPO") or "jpeg" in str(picture.info.get("compression"))
+
+
 def span_of_pages(picture: Image.Image) -> Span | None:
-    """Of a loop of more than 8 bits, which would flicker if each frame were scaled by itself."""
+    """Give the span of a loop of over 8 bits, which would flicker if each frame were scaled by itself."""
     if count_frames(picture) == 1 or not picture.mode.startswith(("I", "F")):
         return None
-
-    def page(index: int) -> NDArray[Any]:
-        picture.seek(index)
-        check_size(picture.height, picture.width, count_frames(picture))
-        return np.asarray(picture)
-
-    return span_of(map(page, range(count_frames(picture))))
+    return span_of(map(np.asarray, pages(picture)))
 
 
 def span_of(frames: Iterable[NDArray[Any]]) -> Span:
@@ -60,7 +79,7 @@ def span_of(frames: Iterable[NDArray[Any]]) -> Span:
 
 
 def decode(picture: Image.Image, span: Span | None = None) -> Pixels:
-    """The current frame the right way up, as grey or RGB. What is transparent is black."""
+    """Give the current page the right way up, as grey or RGB. What is transparent is black."""
     upright = ImageOps.exif_transpose(picture)
     if upright.mode.startswith(("I", "F")):
         return to_8_bits(np.asarray(upright), span=span)
@@ -69,18 +88,6 @@ def decode(picture: Image.Image, span: Span | None = None) -> Pixels:
         if upright.getchannel("A").getextrema()[0] != 255:
             upright = Image.alpha_composite(Image.new("RGBA", upright.size, "black"), upright)
     return np.asarray(upright.convert("L" if upright.mode in ("1", "L") else "RGB"))
-
-
-def refuse_padded_jpeg(stream: bytes, decoded: NDArray[Any]) -> None:
-    """Given a stream that was cut and then closed, libjpeg fills the rest with mid grey, without a word.
-
-    Only such a stream reads on into bytes that are put before its end marker.
-    """
-    if np.abs(decoded[-1, -1].astype(int) - 128).max() > 2:
-        return
-    longer = stream[: stream.rindex(b"\xff\xd9")] + b"\x5a\xa5" * 2048 + b"\xff\xd9"
-    if len({Image.open(io.BytesIO(one), formats=["JPEG"]).tobytes() for one in (stream, longer)}) > 1:
-        raise ImageError(TRUNCATED)
 
 
 def to_8_bits(values: NDArray[Any], most_bits: int | None = None, span: Span | None = None) -> Pixels:
@@ -93,20 +100,26 @@ def to_8_bits(values: NDArray[Any], most_bits: int | None = None, span: Span | N
         return values
     levels = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
     low, high = span or (float(levels.min()), float(levels.max()))
-    if values.dtype.kind == "f" and low >= 0 and high <= 1:
-        bits = 1
+    if values.dtype.kind == "f":
+        # Filtering and resampling overshoot a little, which makes a picture neither signed nor deeper.
+        low = 0 if low > -_OVERSHOOT * high else low
+        high /= 1 + _OVERSHOOT
+    if values.dtype.kind == "f" and max(high, -low / (1 + _OVERSHOOT)) <= 1:
+        white = 2.0 if low < 0 else 1.0
+        middle = white / 2
     else:
         needed = int(high if low >= 0 else 2 * max(high, -low - 1)).bit_length()
         bits = max(8, needed + needed % 2)
         bits = min(bits, most_bits or bits)
+        white, middle = 2.0**bits - 1, 2.0 ** (bits - 1)
     if low < 0:
-        levels += 2.0 ** (bits - 1)
-    eight_bit: Pixels = np.rint(levels * (255 / (2**bits - 1))).clip(0, 255).astype(np.uint8)
+        levels += middle
+    eight_bit: Pixels = np.rint(levels * (255 / white)).clip(0, 255).astype(np.uint8)
     return eight_bit
 
 
 def without_unused_colour(pixels: Pixels) -> Pixels:
-    """One channel of a picture whose three differ by no more than the rounding of a colour conversion."""
+    """Keep one channel if the three differ by no more than the rounding of a colour conversion."""
     if pixels.ndim == 2:
         return pixels
     # A few rows are enough to show most colour.
@@ -114,7 +127,7 @@ def without_unused_colour(pixels: Pixels) -> Pixels:
 
 
 def channels(pixels: Pixels) -> list[Pixels]:
-    """Red, green and blue, each contiguous: NumPy is many times slower along the short last axis."""
+    """Give red, green and blue, each contiguous: NumPy is many times slower along the short last axis."""
     return [np.asarray(channel) for channel in Image.fromarray(pixels).split()]
 
 
@@ -125,30 +138,3 @@ def _green(pixels: Pixels) -> Pixels:
 def _is_grey(pixels: Pixels) -> bool:
     red, green, blue = channels(pixels)
     return all((np.maximum(other, green) - np.minimum(other, green)).max() <= 2 for other in (red, blue))
-
-
-def decode_mask(picture: Image.Image) -> Mask:
-    """What stands out from the background, which is the darkest level unless a light one surrounds it."""
-    pixels = decode(picture)
-    levels = np.maximum.reduce(channels(pixels)) if pixels.ndim == 3 else pixels
-    if not levels.any() and picture.has_transparency_data:
-        # Black paint on a clear sheet. An opaque black sheet is an empty mask.
-        alpha = np.asarray(ImageOps.exif_transpose(picture).convert("RGBA").getchannel("A"))
-        levels = alpha - alpha.min()
-    present = np.flatnonzero(Image.fromarray(levels).histogram()).astype(np.uint8)
-    if len(present) == 1:
-        return levels > 0
-    levels = levels - present[0]
-    exact = len(present) <= MOST_LABELS and picture.format != "JPEG"
-    mask = levels > 0 if exact else _threshold_soft_edges(levels)
-    return ~mask if mask[[0, -1]].all() and mask[:, [0, -1]].all() else mask
-
-
-def _threshold_soft_edges(levels: Pixels) -> Mask:
-    """Cut at half the fill's level. Smoothing and JPEG leave in-between levels along the edge alone."""
-    fill = float(np.median(levels[levels > levels.max() / 2]))
-    mask = levels > fill / 2
-    between = np.mean((levels > 0.15 * fill) & (levels < 0.85 * fill))
-    if between > np.clip(0.5 * mask.mean(), 0.01, 0.1):
-        raise ImageError("not a mask: it has shades of grey where a filled outline was expected")
-    return mask

@@ -2,6 +2,7 @@ import csv
 
 import numpy as np
 import pytest
+from pydicom import dcmread
 
 from sonocadx.imaging.geometry import Box, Point
 from sonocadx.imaging.io.read import read_image
@@ -67,9 +68,12 @@ def test_the_banner_is_blanked(dicom_files):
     assert not read_image(path).scan.pixels[:38].any()
 
 
-def test_every_file_with_true_regions_counts_as_blanked(dicom_files, ultrasound_rows):
+def test_every_file_with_true_regions_and_no_admitted_text_counts_as_blanked(dicom_files, ultrasound_rows):
     for row in ultrasound_rows:
-        expected = row["regions"] != "0" and row["file"] != RESIZED
+        header = dcmread(dicom_files / row["file"], stop_before_pixels=True, force=True)
+        expected = (
+            row["regions"] != "0" and row["file"] != RESIZED and header.get("BurnedInAnnotation") != "YES"
+        )
         assert read_image(dicom_files / row["file"]).blanked == expected, row["file"]
 
 

@@ -11,7 +11,8 @@ from sonocadx.engine.project.export import export_study
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.tables.features import read_features
 from sonocadx.imaging.geometry import Box
-from sonocadx.imaging.io.read import read_image, read_mask
+from sonocadx.imaging.io.masks import read_mask
+from sonocadx.imaging.io.read import read_image
 from sonocadx.imaging.outlines import from_runs
 
 

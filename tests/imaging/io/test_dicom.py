@@ -316,7 +316,7 @@ def test_identity(path):
     tags = {"PatientID": "P7", "PatientName": "Müller^Anna", "AccessionNumber": "A1", "Laterality": "L"}
     dataset = ultrasound(SpecificCharacterSet="ISO_IR 192", SeriesInstanceUID="1.2.4", **tags)
     image = read_image(save(dataset, path))
-    assert image.identity == Identity("P7", "Müller^Anna", "A1", "1.2.4", "L")
+    assert image.identity == Identity("P7", "Müller^Anna", "A1", "1.2.4", "L", instance="1.2.3")
     assert not image.simulated
 
 
