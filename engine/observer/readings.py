@@ -1,10 +1,12 @@
-"""The project's answers as ratings: for the analysis, for export, and from an imported sheet."""
+"""This gives the project's answers as ratings, for analysis and export, and keeps a sheet's readings."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from sonocadx.engine.core.wording import count_notes
+from sonocadx.engine.observer.disputes import completed
 from sonocadx.engine.storage.observer_files import (
     damaged_sessions,
     read_protocol,
@@ -13,16 +15,17 @@ from sonocadx.engine.storage.observer_files import (
 )
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import CATEGORY, DIFFICULTY, EXTRAS, LIKELIHOOD, Response
-from sonocadx.engine.study.lexicon import Lexicon
+from sonocadx.engine.study.lexicon import joined_lexicon
 from sonocadx.engine.study.observer import Case, Extra
 from sonocadx.engine.study.ratings import Rating, RatingSet
+from sonocadx.engine.study.roles import IMPORTED, Role, role_of
 from sonocadx.engine.study.sessions import TEACHING, Answer, ReadingSession
 from sonocadx.engine.tables.lexicons import CANNOT_ASSESS
 from sonocadx.engine.tables.writing import write_csv
 
 
 def lesion_names(project: Project) -> dict[int, str]:
-    """By view. A case is called by the lesion that now holds its first view."""
+    """Map each view to its lesion. A case is called by the lesion that now holds its first view."""
     return {view.id: view.lesion for view in project.study.views}
 
 
@@ -31,33 +34,75 @@ def case_of(project: Project, lesion: str) -> Case:
 
 
 def project_ratings(project: Project, imported_only: bool = False) -> list[RatingSet]:
-    """A set for each lexicon: the project's own study first, then what was imported.
+    """Return what people said independently, a set for each lexicon: the study's first, then the imported.
 
     Aided sessions stay out whole: even their first answers follow the computer's outputs for earlier cases.
     """
+    own, imported = _rating_sets(project, Role.READER)
+    return imported if imported_only else own + imported
+
+
+def compared_ratings(project: Project) -> list[RatingSet]:
+    """Return one set for each lexicon, the study's first, with every reading that can stand in it.
+
+    Beside the readers' own there may be a sheet's, the consensus and the computer's. Each has its role.
+    """
+    own, imported = _rating_sets(project, Role.READER)
+    sets = {ratings.lexicon.title: ratings for ratings in own}
+    for sheet in imported:
+        if study := sets.get(sheet.lexicon.title):
+            renamed = [rating._replace(session=IMPORTED + rating.session) for rating in sheet.ratings]
+            sets[sheet.lexicon.title] = _beside(study, replace(sheet, ratings=renamed))
+        else:
+            sets[sheet.lexicon.title] = sheet
+    return [_with_derived(project, ratings) for ratings in sets.values()]
+
+
+def _with_derived(project: Project, ratings: RatingSet) -> RatingSet:
+    """Add the consensus and the computer's reading, if they are in this set's lexicon."""
+    for role in (Role.CONSENSUS, Role.COMPUTER):
+        for derived in _rating_sets(project, role)[1]:
+            if derived.lexicon.title == ratings.lexicon.title:
+                if role is Role.CONSENSUS:
+                    derived = completed(ratings, derived)
+                    ratings = replace(ratings, notes=[*ratings.notes, *derived.notes])
+                ratings = _beside(ratings, derived)
+    return ratings
+
+
+def _beside(ratings: RatingSet, others: RatingSet) -> RatingSet:
+    """Add other readings of the same lesions."""
+    added = [rating for rating in others.ratings if rating.case in ratings.truth]
+    if not added:
+        return ratings
+    lexicon = joined_lexicon([ratings.lexicon, others.lexicon])
+    return replace(ratings, lexicon=lexicon, ratings=[*ratings.ratings, *added])
+
+
+def _rating_sets(project: Project, role: Role) -> tuple[list[RatingSet], list[RatingSet]]:
+    """Return those that were read under the protocol, and the others."""
     protocol = read_protocol(project)
     design = protocol.design if protocol else None
     readers = {name: place for place, name in enumerate(design.readers if design else ())}
 
-    def order(session: ReadingSession) -> tuple[bool, int, str, int, str]:
-        return (
-            session.imported,
-            readers.get(session.reader, len(readers)),
-            session.reader,
-            len(session.name),
-            session.name,
-        )
+    def order(session: ReadingSession) -> tuple[int, str, int, str]:
+        return readers.get(session.reader, len(readers)), session.reader, len(session.name), session.name
 
-    groups: dict[tuple[bool, Lexicon], list[ReadingSession]] = defaultdict(list)
+    own: dict[str, list[ReadingSession]] = defaultdict(list)
+    others: dict[str, list[ReadingSession]] = defaultdict(list)
     for session in sorted(read_sessions(project), key=order):
-        left_out = imported_only or session.name == TEACHING or session.aided
-        if session.answers and (session.imported or not left_out):
-            groups[session.imported, session.lexicon].append(session)
-    in_study = {case[0] for case in design.cases} if design else set()
-    sets = (
-        _rating_set(project, group, None if imported else in_study) for (imported, _), group in groups.items()
-    )
-    return [ratings for ratings in sets if ratings.ratings]
+        if not session.answers or role_of(session.reader, session.name) is not role:
+            continue
+        if session.imported:
+            others[session.lexicon.title].append(session)
+        elif session.name != TEACHING and not session.aided:
+            own[session.lexicon.title].append(session)
+
+    def as_sets(groups: Mapping[str, list[ReadingSession]], in_study: set[int] | None) -> list[RatingSet]:
+        sets = (_rating_set(project, sessions, in_study) for sessions in groups.values())
+        return [ratings for ratings in sets if ratings.ratings]
+
+    return as_sets(own, {case[0] for case in design.cases} if design else set()), as_sets(others, None)
 
 
 def damage_notes(project: Project) -> list[str]:
@@ -79,34 +124,35 @@ def _rating_set(project: Project, sessions: list[ReadingSession], in_study: set[
             else:
                 counts["Answers given before the gap had passed, kept"] += answer.early
                 ratings.append(_rating(names[case[0]], session, answer))
+                if answer.response.calipers and answer.response.size_mm is None:
+                    counts["Measurements left out, as their picture has no scale"] += 1
     lesions = project.study.lesions
     return RatingSet(
-        sessions[0].lexicon,
-        ratings,
-        {name: project.truth_of(name) for name in shown},
-        {name: lesions[name].patient for name in shown if lesions[name].patient},
-        {name: len(case) for name, case in shown.items()},
-        count_notes(counts) + damage_notes(project) + [f"{c}." for c in project.study.credits],
-        project.study.simulated,
+        lexicon=joined_lexicon([session.lexicon for session in sessions]),
+        ratings=ratings,
+        truth={name: project.truth_of(name) for name in shown},
+        patients={name: lesions[name].patient for name in shown if lesions[name].patient},
+        views={name: len(case) for name, case in shown.items()},
+        notes=count_notes(counts) + damage_notes(project) + [f"{credit}." for credit in project.study.credits],
+        simulated=project.study.simulated,
     )
 
 
 def _rating(case: str, session: ReadingSession, answer: Answer) -> Rating:
     response = answer.response
     likelihood, difficulty = response.value(LIKELIHOOD), response.value(DIFFICULTY)
+    names = [descriptor.name for descriptor in session.lexicon.descriptors]
     return Rating(
-        case,
-        session.reader,
-        session.name,
-        {
-            descriptor.name: response.choices.get(descriptor.name, frozenset())
-            for descriptor in session.lexicon.descriptors
-        },
-        response.value(CATEGORY),
-        float(likelihood) if likelihood else None,
-        int(difficulty) if difficulty else None,
-        answer.time,
-        response.comment,
+        case=case,
+        reader=session.reader,
+        session=session.name,
+        terms={name: response.choices.get(name, frozenset()) for name in names},
+        category=response.value(CATEGORY),
+        likelihood=float(likelihood) if likelihood else None,
+        difficulty=int(difficulty) if difficulty else None,
+        time=answer.time,
+        comment=response.comment,
+        size_mm=response.size_mm,
     )
 
 
@@ -122,26 +168,36 @@ def _extras(rating: Rating) -> dict[Extra, str]:
 def export_readings(project: Project, path: Path) -> int:
     """Write a ratings table, and return how many rows it has. With no ratings, write nothing."""
     sets = project_ratings(project)
-    descriptors = list(
-        dict.fromkeys(descriptor.name for group in sets for descriptor in group.lexicon.descriptors)
-    )
+    ratings = [rating for group in sets for rating in group.ratings]
+    ratings += [
+        rating
+        for group in compared_ratings(project)
+        for rating in group.ratings
+        if role_of(rating.reader, rating.session) in (Role.CONSENSUS, Role.COMPUTER)
+    ]
+    descriptors = list(dict.fromkeys(name for rating in ratings for name in rating.terms))
+    measured = any(rating.size_mm for rating in ratings)
 
-    def cells(rating: Rating) -> Iterator[str]:
+    def cells(rating: Rating) -> Iterator[object]:
         yield from (rating.case, rating.reader, rating.session)
         for name in descriptors:
             yield "&".join(sorted(rating.terms[name])) or CANNOT_ASSESS if name in rating.terms else ""
         yield from _extras(rating).values()
         yield from (rating.time.isoformat() if rating.time else "", rating.comment)
+        if measured:
+            yield rating.size_mm or ""
 
-    rows = [list(cells(rating)) for group in sets for rating in group.ratings]
-    if rows:
-        extras = (question.name for question in (CATEGORY, LIKELIHOOD, DIFFICULTY))
-        write_csv(path, ["case", "reader", "session", *descriptors, *extras, "date", "comment"], rows)
-    return len(rows)
+    if ratings:
+        extras = [question.name for question in (CATEGORY, LIKELIHOOD, DIFFICULTY)]
+        header = ["case", "reader", "session", *descriptors, *extras, "date", "comment"]
+        if measured:
+            header.append("size_mm")
+        write_csv(path, header, [list(cells(rating)) for rating in ratings])
+    return len(ratings)
 
 
 def store_reading(project: Project, ratings: RatingSet, names: Mapping[str, str]) -> None:
-    """Keep the readings of an imported sheet. `names` gives the lesion of each case that the project has."""
+    """Keep readings that no sitting gave. `names` gives the lesion of each case that the project has."""
     given: dict[tuple[str, str], dict[Case, Answer]] = defaultdict(dict)
     for session in read_sessions(project):
         if session.imported:
@@ -158,7 +214,5 @@ def store_reading(project: Project, ratings: RatingSet, names: Mapping[str, str]
     asked = Extra.CATEGORY, Extra.LIKELIHOOD, Extra.DIFFICULTY
     for key in given.keys() & {(rating.reader, rating.session) for rating in ratings.ratings}:
         answers = tuple(answer._replace(place=place) for place, answer in enumerate(given[key].values()))
-        write_session(
-            project,
-            ReadingSession(*key, ratings.lexicon, asked, tuple(given[key]), answers=answers, imported=True),
-        )
+        session = ReadingSession(*key, ratings.lexicon, asked, tuple(given[key]))
+        write_session(project, replace(session, answers=answers, imported=True))

@@ -52,7 +52,7 @@ def add_observer_study(project: Project, phantoms: Mapping[str, Phantom], seed: 
         (*_DAYS_AGO, *_AIDED_ONLY, USER, AIDED_USER),
         tuple(case for case in cases if case not in typical),
         {case: _describe(cases[case], np.zeros(_TRAITS)) for case in typical},
-        extras=tuple(Extra),
+        extras=(Extra.CATEGORY, Extra.LIKELIHOOD, Extra.DIFFICULTY, Extra.CLICK),
         seed=seed,
         aided_sessions=1,
         aid=aid,

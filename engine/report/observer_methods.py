@@ -8,7 +8,7 @@ from sonocadx.engine.core.wording import count_of, listed
 from sonocadx.engine.report.blocks import Draft, Heading
 from sonocadx.engine.report.contents import Observed
 from sonocadx.engine.stats.kappa import RESAMPLES
-from sonocadx.engine.study.observer import Extra, ObserverProtocol
+from sonocadx.engine.study.observer import Extra, ObserverProtocol, Shown
 
 _EDITIONS = {
     "BI-RADS ultrasound, 4th edition": "American College of Radiology 2003",
@@ -19,6 +19,7 @@ _EXTRAS = {
     Extra.LIKELIHOOD: "a likelihood of malignancy",
     Extra.DIFFICULTY: "a rating of difficulty",
     Extra.CLICK: "a click on the lesion's centre",
+    Extra.SIZE: "the lesion's size, by calipers",
 }
 
 
@@ -48,13 +49,17 @@ def write_methods(draft: Draft, one: Observed, title: str) -> None:
 
 def _conduct(protocol: ObserverProtocol) -> str:
     design, amendments = protocol.design, len(protocol.versions) - 1
+    shown = {item for version in protocol.versions for item in version.design.shows}
+    told = [item for item in (Shown.AGE, Shown.INDICATION) if item in shown]
+    hidden = "the pathology" if Shown.AGE in shown else "the pathology, the age"
     sentences = [
         f"The protocol planned {count_of(len({*design.readers} - {*design.aided_only}), 'reader')}, "
         f"{count_of(design.sessions, 'session')} each, and {count_of(len(design.cases), 'lesion')}.",
         f"Readers first saw {count_of(len(design.teaching), 'teaching case')}, which the analysis leaves out."
         * bool(design.teaching),
-        "The program hid the pathology, the age, the other readers' answers and the reader's own earlier "
+        f"The program hid {hidden}, the other readers' answers and the reader's own earlier "
         f"ones, and showed each session in its own random order (seed {design.seed}).",
+        f"Readers were told the {listed(told)}." if told else "",
         f"The protocol set at least {count_of(design.gap_days, 'day')} between two readings of a case."
         * (design.sessions > 1 and design.gap_days > 0),
         f"Readers were also asked for {listed([_EXTRAS[extra] for extra in design.extras])}."

@@ -1,4 +1,4 @@
-"""`protocol.h5`, `sessions/<id>.h5` and `merge.h5`."""
+"""This reads and writes `protocol.h5`, `sessions/<id>.h5` and `merge.h5`."""
 
 import hashlib
 import json
@@ -51,7 +51,7 @@ def read_protocol(project: Project) -> ObserverProtocol | None:
 
 
 def write_protocol(project: Project, protocol: ObserverProtocol, *events: Event) -> None:
-    project.write(PROTOCOL, pack_protocol(protocol), *events)
+    project.write(PROTOCOL, pack_protocol(protocol), *events, compress=True)
 
 
 def session_file(reader: str, name: str, imported: bool = False) -> str:
@@ -59,7 +59,7 @@ def session_file(reader: str, name: str, imported: bool = False) -> str:
 
 
 def read_sessions(project: Project) -> list[ReadingSession]:
-    """Those that are whole. `damaged_sessions` then names the others."""
+    """Return those that are whole. `damaged_sessions` then names the others."""
     sessions = {}
     with project.marking:  # So as never to see half a merge.
         for name in project.files_in("sessions"):
@@ -71,7 +71,7 @@ def read_sessions(project: Project) -> list[ReadingSession]:
 
 
 def damaged_sessions(project: Project) -> list[DamagedError]:
-    """As the last `read_sessions` found them."""
+    """List the damage as the last `read_sessions` found it."""
     return [
         DamagedError(project.path / name, reason)
         for name, reason in sorted(project.damaged.items())
@@ -87,7 +87,7 @@ def write_session(project: Project, session: ReadingSession, *events: Event) -> 
 def write_sessions(
     project: Project, sessions: Sequence[ReadingSession], set_aside: Sequence[ReadingSession], *events: Event
 ) -> None:
-    """All or none, whatever fails and whenever."""
+    """Write all or none, whatever fails and whenever."""
     files = {_file_of(session): session for session in sessions} | {
         _aside_file(session): session for session in set_aside
     }
@@ -103,12 +103,12 @@ def write_sessions(
 
 
 def is_set_aside(project: Project, session: ReadingSession) -> bool:
-    """Whether a session of this reader, name and version once lost a conflict as a whole."""
+    """Say whether a session of this reader, name and version once lost a conflict as a whole."""
     return project.holds(name := _aside_file(session)) or name in _merged(project)
 
 
 def session_saver(project: Project, session: ReadingSession) -> Save:
-    """For one session as it is read. It refuses to overwrite what something else has saved since."""
+    """The saver is for one session as it is read, and refuses to overwrite what something else has saved."""
 
     def seals() -> list[bytes]:
         return [read_seal(project.path / file) for file in (name, MERGE)]
@@ -128,7 +128,7 @@ def session_saver(project: Project, session: ReadingSession) -> Save:
 
 
 def growing_packer(session: ReadingSession) -> Callable[[ReadingSession], Tree]:
-    """Packs later states of this session, in a time that hardly depends on how many answers it has.
+    """The packer packs later states of this session, in a time that hardly depends on its length.
 
     Answers are only ever added, but one whose save failed may be followed by another in its place.
     """

@@ -1,7 +1,7 @@
-"""A reading session to and from plain columns."""
+"""This turns a reading session into plain columns, and back."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from itertools import islice
@@ -11,7 +11,7 @@ import numpy as np
 
 from sonocadx.engine.storage.columns import pairs, rows
 from sonocadx.engine.storage.hdf5 import Tree
-from sonocadx.engine.study.form import Response
+from sonocadx.engine.study.form import Caliper, Response
 from sonocadx.engine.study.lexicon import Descriptor, Lexicon, Term
 from sonocadx.engine.study.observer import Case, Extra
 from sonocadx.engine.study.ratings import Terms
@@ -29,7 +29,7 @@ def pack_session(session: ReadingSession) -> Tree:
 
 
 def pack_heading(session: ReadingSession) -> Tree:
-    """All but the cases and the answers, which are long."""
+    """Pack all but the cases and the answers, which are long."""
     asked, override = session.questions, session.override
     tree = {
         "reader": session.reader,
@@ -39,7 +39,7 @@ def pack_heading(session: ReadingSession) -> Tree:
         "finished": pack_time(session.finished),
         "imported": int(session.imported),
         **pack_form(session.lexicon, session.extras),
-        "override": [*override.stamp, override.reason] if override else [],
+        "override": [override.stamp.author, override.stamp.time, override.reason] if override else [],
         "drafts": {
             "place": np.array(list(session.drafts), np.int64),
             **_pack_responses(list(session.drafts.values()), asked),
@@ -59,22 +59,29 @@ def pack_heading(session: ReadingSession) -> Tree:
 
 
 def unpack_session(tree: Tree) -> ReadingSession:
-    override = tree["override"]
+    lexicon, extras = unpack_form(tree)
+    override = None
+    if tree["override"]:
+        author, time, reason = tree["override"]
+        override = Override(Stamp(author, time), reason)
     settled = rows(tree["settlements"], "place kept author time reason") if "settlements" in tree else ()
     return ReadingSession(
-        tree["reader"],
-        tree["name"],
-        *unpack_form(tree),
-        unpack_cases(tree["cases"]),
-        tree["version"],
-        _unpack_answers(tree["answers"]),
-        tree["place"],
-        dict(zip(_listed(tree["drafts"]["place"]), _unpack_responses(tree["drafts"]), strict=True)),
-        Override(Stamp(*override[:2]), override[2]) if override else None,
-        unpack_time(tree["finished"]),
-        bool(tree["imported"]),
-        _unpack_answers(tree["set_aside"]) if "set_aside" in tree else (),
-        tuple(Settlement(place, kept, Stamp(who, when), why) for place, kept, who, when, why in settled),
+        reader=tree["reader"],
+        name=tree["name"],
+        lexicon=lexicon,
+        extras=extras,
+        cases=unpack_cases(tree["cases"]),
+        version=tree["version"],
+        answers=_unpack_answers(tree["answers"]),
+        place=tree["place"],
+        drafts=dict(zip(_listed(tree["drafts"]["place"]), _unpack_responses(tree["drafts"]), strict=True)),
+        override=override,
+        finished=unpack_time(tree["finished"]),
+        imported=bool(tree["imported"]),
+        set_aside=_unpack_answers(tree["set_aside"]) if "set_aside" in tree else (),
+        settlements=tuple(
+            Settlement(place, kept, Stamp(who, when), why) for place, kept, who, when, why in settled
+        ),
     )
 
 
@@ -162,12 +169,12 @@ def _cell(terms: frozenset[str] | None) -> str:
 
 @lru_cache(4096)
 def _terms(cell: str) -> frozenset[str]:
-    """Cached, so that thousands of answers share a few sets."""
+    """This is cached, so that thousands of answers share a few sets."""
     return frozenset(cell.split("&")) - {CANNOT_ASSESS}
 
 
-def pack_choices(choices: Sequence[Terms], asked: Sequence[Descriptor]) -> Tree:
-    return {question.name: [_cell(terms.get(question.name)) for terms in choices] for question in asked}
+def pack_choices(choices: Sequence[Terms], names: Iterable[str]) -> Tree:
+    return {name: [_cell(terms.get(name)) for terms in choices] for name in names}
 
 
 def unpack_choices(tree: Tree) -> list[Terms]:
@@ -181,8 +188,10 @@ def _pack_responses(responses: Sequence[Response], asked: Sequence[Descriptor], 
     numbered = list(enumerate(responses, first_row))
     clicks = [(row, *click) for row, response in numbered for click in response.clicks.items()]
     comments = [(row, response.comment) for row, response in numbered if response.comment]
+    measured = [(row, caliper) for row, response in numbered for caliper in response.calipers]
+    names = [question.name for question in asked]
     return {
-        "choices": pack_choices([response.choices for response in responses], asked),
+        "choices": pack_choices([response.choices for response in responses], names),
         "comments": {
             "row": np.array([row for row, _ in comments], np.int64),
             "text": [text for _, text in comments],
@@ -192,6 +201,14 @@ def _pack_responses(responses: Sequence[Response], asked: Sequence[Descriptor], 
             "view": np.array([view for _, view, _ in clicks], np.int64),
             "centre": pairs(point for _, _, point in clicks),
         },
+        "calipers": {
+            "row": np.array([row for row, _ in measured], np.int64),
+            "view": np.array([caliper.view for _, caliper in measured], np.int64),
+            "frame": np.array([caliper.frame for _, caliper in measured], np.int64),
+            "start": pairs(caliper.start for _, caliper in measured),
+            "end": pairs(caliper.end for _, caliper in measured),
+            "mm": np.array([caliper.mm or 0 for _, caliper in measured], np.float64),  # JSON has no NaN.
+        },
     }
 
 
@@ -200,5 +217,11 @@ def _unpack_responses(tree: Tree) -> list[Response]:
     for row, view, centre in rows(tree["clicks"], "row view centre"):
         clicks.setdefault(row, {})[view] = Point(*centre)
     comments = dict(rows(tree["comments"], "row text"))
-    choices = unpack_choices(tree["choices"])
-    return [Response(terms, clicks.get(row, {}), comments.get(row, "")) for row, terms in enumerate(choices)]
+    calipers: dict[int, list[Caliper]] = {}
+    if "calipers" in tree:
+        for row, view, frame, start, end, mm in rows(tree["calipers"], "row view frame start end mm"):
+            calipers.setdefault(row, []).append(Caliper(view, frame, Point(*start), Point(*end), mm or None))
+    return [
+        Response(terms, clicks.get(row, {}), comments.get(row, ""), tuple(calipers.get(row, ())))
+        for row, terms in enumerate(unpack_choices(tree["choices"]))
+    ]

@@ -1,4 +1,4 @@
-"""A set of ratings as arrays: readings × cases, with each answer as a number."""
+"""This lays a set of ratings out as arrays of readings × cases, with each answer as a number."""
 
 import re
 from collections.abc import Callable
@@ -11,15 +11,20 @@ from sonocadx.engine.core.arrays import Flags, Floats, Indices
 from sonocadx.engine.study.lexicon import CATEGORIES, Descriptor
 from sonocadx.engine.study.ratings import Rating, RatingSet
 from sonocadx.engine.study.records import Pathology, Truth
+from sonocadx.engine.study.roles import Role, role_of
 
 NO_ANSWER = -1
 
 
 class Reading(NamedTuple):
-    """One reader's one session."""
+    """A reading is one reader's one session."""
 
     reader: str
     session: str
+
+    @property
+    def role(self) -> Role:
+        return role_of(self.reader, self.session)
 
     @property
     def session_title(self) -> str:
@@ -30,7 +35,7 @@ class Reading(NamedTuple):
 
 
 class Question(NamedTuple):
-    """A descriptor, or the assessment category, with what was answered."""
+    """A question is a descriptor or the assessment category, with what was answered."""
 
     name: str
     title: str
@@ -45,7 +50,7 @@ class Question(NamedTuple):
 
     @property
     def features(self) -> list[tuple[Indices, int]]:
-        """As the classifier sees it: answers, and the number of their categories."""
+        """The classifier sees these: answers, and the number of their categories."""
         return [(ticks, 2) for ticks in self.ticks.values()] or [(self.codes, len(self.labels))]
 
 
@@ -66,6 +71,8 @@ class Answers:
     malignant: Flags
     benign: Flags
     age: Floats
+    size_mm: Floats
+    """The longest caliper measurement, or NaN."""
 
     @property
     def questions(self) -> tuple[Question, ...]:
@@ -76,7 +83,7 @@ class Answers:
         return self.malignant | self.benign
 
     def codes(self, reading: int) -> Indices:
-        """Cases × descriptors."""
+        """Return one reading's answers as cases × descriptors."""
         return np.column_stack([question.codes[reading] for question in self.descriptors])
 
 
@@ -105,19 +112,20 @@ def tabulate(source: RatingSet) -> Answers:
     category = Question("birads", "Category", CATEGORIES, len(CATEGORIES), categories, {})
     truth = tuple(source.truth.get(case, Truth()) for case in cases)
     return Answers(
-        source,
-        cases,
-        readings,
-        ratings,
-        spread([True] * len(given), False),
-        tuple(_question(descriptor, given, spread) for descriptor in source.lexicon.descriptors),
-        category if (categories >= 0).any() else None,
-        spread([rating.likelihood for rating in given], np.nan),
-        spread([rating.time and rating.time.timestamp() / 86400 for rating in given], np.nan),
-        truth,
-        np.array([known.pathology is Pathology.MALIGNANT for known in truth]),
-        np.array([known.pathology is Pathology.BENIGN for known in truth]),
-        np.array([known.age for known in truth], float),
+        source=source,
+        cases=cases,
+        readings=readings,
+        ratings=ratings,
+        read=spread([True] * len(given), False),
+        descriptors=tuple(_question(descriptor, given, spread) for descriptor in source.lexicon.descriptors),
+        category=category if (categories >= 0).any() else None,
+        likelihood=spread([rating.likelihood for rating in given], np.nan),
+        days=spread([rating.time and rating.time.timestamp() / 86400 for rating in given], np.nan),
+        truth=truth,
+        malignant=np.array([known.pathology is Pathology.MALIGNANT for known in truth]),
+        benign=np.array([known.pathology is Pathology.BENIGN for known in truth]),
+        age=np.array([known.age for known in truth], float),
+        size_mm=spread([rating.size_mm for rating in given], np.nan),
     )
 
 
@@ -141,15 +149,16 @@ def _question(
 
 
 def _as_counted(name: str) -> tuple[str, str]:
-    """Puts case 2 before case 10."""
+    """This key puts case 2 before case 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name
 
 
 def _in_order(readings: list[Reading]) -> tuple[Reading, ...]:
-    """Readers as they first appear. Sessions by number if their names differ in nothing else."""
+    """Order readers as they first appear, and sessions by number if their names differ in nothing else."""
     readers = list(dict.fromkeys(reading.reader for reading in readings))
     sessions = list(dict.fromkeys(reading.session for reading in readings))
-    if len({re.sub(r"\d+", "", name) for name in sessions}) == 1:
+    numbered = {reading.session for reading in readings if reading.role is Role.READER}
+    if len({re.sub(r"\d+", "", name) for name in numbered}) == 1:
         sessions.sort(key=_as_counted)
     return tuple(
         sorted(readings, key=lambda reading: (readers.index(reading.reader), sessions.index(reading.session)))

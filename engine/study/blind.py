@@ -1,4 +1,4 @@
-"""All that a reader may be shown. No field holds a name, age, outline or earlier session's answer."""
+"""This is all that a reader may be shown. No field holds a name or an earlier session's answer."""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from sonocadx.engine.study.form import Response
 from sonocadx.engine.study.lexicon import Descriptor
-from sonocadx.engine.study.observer import Case, ComputerOutput
+from sonocadx.engine.study.observer import Case, Clinical, ComputerOutput, Findings
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.imaging.geometry import Point, Spacing
+from sonocadx.imaging.outlines import Curve
 from sonocadx.imaging.scan import Scan
 
 
@@ -22,11 +23,16 @@ class BlindView(NamedTuple):
 
 
 class Reveal(NamedTuple):
-    """What an aided session shows once the reader's own answer is locked."""
+    """An aided session shows this once the reader's own answer is locked."""
 
     locked: Response
     output: ComputerOutput
     prevalence: float
+    category: str = ""
+    """The computer's. This and what follows are empty unless the protocol shows them."""
+    terms: Terms = {}
+    outlines: Mapping[int, list[Curve]] = {}
+    """By the place of the view in its case."""
 
 
 class BlindCase(NamedTuple):
@@ -40,6 +46,7 @@ class BlindCase(NamedTuple):
     saved: Response
     """The same without what they have not yet given."""
     reveal: Reveal | None = None
+    clinical: Clinical = Clinical()
 
 
 class Waiting(NamedTuple):
@@ -51,7 +58,7 @@ class AllAnswered(NamedTuple):
 
 
 class Lesson(NamedTuple):
-    """Shown after the answer to a teaching case."""
+    """A lesson is shown after the answer to a teaching case."""
 
     known: Terms
     pathology: str
@@ -65,11 +72,8 @@ class Lesson(NamedTuple):
         agreed = (
             f"You matched {len(self.known) - len(differing)} of {len(self.known)} known descriptors (green)."
         )
-        lines = [
-            f"Pathology: {self.pathology}.",
-            agreed if self.known else "No descriptors are known for it.",
-        ]
-        return " ".join(lines) + f"\nKnown {'; '.join(differing)}." * bool(differing)
+        text = f"Pathology: {self.pathology}. {agreed if self.known else 'No descriptors are known for it.'}"
+        return f"{text}\nKnown {'; '.join(differing)}." if differing else text
 
 
 Step = BlindCase | Waiting | AllAnswered
@@ -85,7 +89,7 @@ class Loop(NamedTuple):
 
 
 class Material(NamedTuple):
-    """What goes with the pixels."""
+    """The material is what goes with the pixels."""
 
     loops: Mapping[int, Loop]
     """By view."""
@@ -94,3 +98,6 @@ class Material(NamedTuple):
     outputs: Mapping[Case, ComputerOutput]
     prevalence: float
     """At which the outputs hold."""
+    findings: Mapping[Case, Findings] = {}
+    clinical: Mapping[Case, Clinical] = {}
+    briefing: str = ""

@@ -1,8 +1,9 @@
-"""The questions that a reader answers for each case, and the rules for answering them."""
+"""These are the questions that a reader answers for each case, and the rules for answering them."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from sonocadx.engine.study.lexicon import CATEGORIES, Descriptor, Lexicon, Term
 from sonocadx.engine.study.observer import Extra
@@ -25,34 +26,55 @@ _DIFFICULTIES = (
     "Very hard to describe.",
 )
 
-# No lexicon may use these names: the first three are columns of a ratings table, and the last has a space.
+# No lexicon may use these names: the first three are columns of a ratings table, and the rest have a space.
 CATEGORY = Descriptor("birads", "Assessment category", tuple(map(Term, CATEGORIES, _CATEGORY_MEANINGS)))
 LIKELIHOOD = Descriptor("likelihood", "Likelihood of malignancy", ())
 DIFFICULTY = Descriptor("difficulty", "Difficulty", tuple(map(Term, "12345", _DIFFICULTIES)))
 CLICK = Descriptor("centre click", "Centre", ())
-EXTRAS = dict(zip(Extra, (CATEGORY, LIKELIHOOD, DIFFICULTY, CLICK), strict=True))
+SIZE = Descriptor("caliper size", "Size", ())
+EXTRAS = dict(zip(Extra, (CATEGORY, LIKELIHOOD, DIFFICULTY, CLICK, SIZE), strict=True))
 
 MAX_COMMENT = 2000
+MAX_CALIPERS = 12
 _PERCENT = re.compile(r"[0-9]{1,3}(\.[0-9]{1,12})?(e-[0-9]{2})?")
-_CLICKED = frozenset(["given"])
+_GIVEN = frozenset(["given"])
 
 
 def questions(lexicon: Lexicon, extras: Iterable[Extra]) -> tuple[Descriptor, ...]:
     return (*lexicon.descriptors, *(EXTRAS[extra] for extra in extras))
 
 
+class Caliper(NamedTuple):
+    """A caliper measures the distance between two points of a picture."""
+
+    view: int
+    """The place of the view in its case."""
+    frame: int
+    start: Point
+    end: Point
+    mm: float | None
+    """None if the picture has no scale."""
+
+
 @dataclass(frozen=True)
 class Response:
-    """What is filled in for one case. Each change returns a new one."""
+    """A response is what is filled in for one case. Each change returns a new one."""
 
     choices: Terms = field(default_factory=dict)
     """By question. One that is absent is unanswered; an empty set is "cannot assess"."""
     clicks: Mapping[int, Point] = field(default_factory=dict)
     """By the place of the view in its case."""
     comment: str = ""
+    calipers: tuple[Caliper, ...] = ()
+    """A reader may measure whether or not the size is asked for."""
+
+    @property
+    def size_mm(self) -> float | None:
+        """The lesion's size is the longest of the measurements."""
+        return max((caliper.mm for caliper in self.calipers if caliper.mm), default=None)
 
     def value(self, question: Descriptor) -> str:
-        """Of a question that takes one; empty if there is none."""
+        """Return the answer to a question that takes one value, or an empty text."""
         return min(self.choices.get(question.name, ()), default="")
 
     def open_questions(self, asked: Iterable[Descriptor]) -> list[Descriptor]:
@@ -74,17 +96,22 @@ class Response:
         return self._set(LIKELIHOOD, frozenset([f"{percent:g}"]))
 
     def with_click(self, view: int, point: Point) -> "Response":
-        return replace(self._set(CLICK, _CLICKED), clicks={**self.clicks, view: point})
+        return replace(self._set(CLICK, _GIVEN), clicks={**self.clicks, view: point})
+
+    def with_calipers(self, calipers: Sequence[Caliper], size_is_asked: bool) -> "Response":
+        answered = self._set(SIZE, _GIVEN if calipers and size_is_asked else None)
+        return replace(answered, calipers=tuple(calipers))
 
     def _set(self, question: Descriptor, terms: frozenset[str] | None) -> "Response":
         choices = {name: chosen for name, chosen in self.choices.items() if name != question.name}
         if terms is not None:
             choices[question.name] = terms
-        return Response(choices, {} if question == CLICK else self.clicks, self.comment)
+        clicks = {} if question == CLICK else self.clicks
+        return Response(choices, clicks, self.comment, () if question == SIZE else self.calipers)
 
 
 def objection(response: Response, asked: Sequence[Descriptor], needs_likelihood: bool) -> str:
-    """Why this is not a whole and valid answer to these questions. Empty if it is one."""
+    """Say why this is not a whole and valid answer to these questions, or nothing if it is one."""
     if missing := response.open_questions(asked):
         return f"{missing[0].title} is not answered yet."
     if len(response.choices) > len(asked) or (response.clicks and CLICK not in asked):
@@ -93,6 +120,10 @@ def objection(response: Response, asked: Sequence[Descriptor], needs_likelihood:
         return f"{invalid[0].title} has an answer that the form does not offer."
     if needs_likelihood and not response.value(LIKELIHOOD):
         return "An aided session needs a likelihood for every case. Give your best guess."
+    if SIZE in asked and bool(response.value(SIZE)) != bool(response.calipers):
+        return "The size and the calipers do not match."
+    if len(response.calipers) > MAX_CALIPERS:
+        return f"A case may have at most {MAX_CALIPERS} calipers."
     if len(response.comment) > MAX_COMMENT:
         return f"A comment may have at most {MAX_COMMENT} characters."
     return ""
@@ -101,6 +132,6 @@ def objection(response: Response, asked: Sequence[Descriptor], needs_likelihood:
 def _allows(question: Descriptor, chosen: frozenset[str]) -> bool:
     if question == LIKELIHOOD:
         return len(chosen) < 2 and all(_PERCENT.fullmatch(text) and float(text) <= 100 for text in chosen)
-    if question == CLICK:
-        return chosen <= _CLICKED
+    if question in (CLICK, SIZE):
+        return chosen <= _GIVEN
     return chosen <= {term.name for term in question.terms if term.combines or len(chosen) == 1}

@@ -1,5 +1,6 @@
-"""The descriptors that readers choose among."""
+"""A lexicon holds the descriptors that readers choose among."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 CATEGORIES = ("2", "3", "4a", "4b", "4c", "5")
@@ -29,3 +30,15 @@ class Descriptor(NamedTuple):
 class Lexicon(NamedTuple):
     title: str
     descriptors: tuple[Descriptor, ...]
+
+
+def joined_lexicon(lexicons: Sequence[Lexicon]) -> Lexicon:
+    """Return the first lexicon, with the descriptors and terms that only the others have."""
+    descriptors: dict[str, Descriptor] = {}
+    for lexicon in lexicons:
+        for descriptor in lexicon.descriptors:
+            held = descriptors.get(descriptor.name, descriptor)
+            names = {term.name for term in held.terms}
+            new_terms = tuple(term for term in descriptor.terms if term.name not in names)
+            descriptors[descriptor.name] = held._replace(terms=held.terms + new_terms)
+    return Lexicon(lexicons[0].title, tuple(descriptors.values()))

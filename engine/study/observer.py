@@ -1,4 +1,4 @@
-"""The protocol of an observer study."""
+"""These records make up the protocol of an observer study."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,12 +12,26 @@ from sonocadx.imaging.geometry import Point
 
 
 class Extra(StrEnum):
-    """The optional questions."""
+    """These questions may be asked beside the descriptors."""
 
     CATEGORY = "category"
     LIKELIHOOD = "likelihood"
     DIFFICULTY = "difficulty"
     CLICK = "click"
+    SIZE = "size"
+
+
+class Shown(StrEnum):
+    """The protocol may let readers see these. The last three are the computer's, in aided sessions."""
+
+    AGE = "age"
+    INDICATION = "indication"
+    OUTLINE = "outline"
+    CATEGORY = "category"
+    DESCRIPTORS = "descriptors"
+
+
+OF_THE_COMPUTER = (Shown.OUTLINE, Shown.CATEGORY, Shown.DESCRIPTORS)
 
 
 Case = tuple[int, ...]
@@ -25,21 +39,56 @@ Case = tuple[int, ...]
 
 
 class ComputerOutput(NamedTuple):
-    """A probability of malignancy, from 0 to 1, with its repeatability interval if it has one."""
+    """This is a probability of malignancy, from 0 to 1, with its repeatability interval if it has one."""
 
     probability: float
     low: float | None = None
     high: float | None = None
 
 
+Runs = tuple[tuple[int, ...], ...]
+"""An outline, run-length encoded as a mark's is."""
+
+
+class Findings(NamedTuple):
+    """This is what the computer says of a case beside its probability."""
+
+    category: str = ""
+    terms: Terms = {}
+    """In the 5th edition's words. Empty if the model describes nothing."""
+    outlines: Mapping[int, Runs] = {}
+    """By view: those that it judged."""
+
+
+class Clinical(NamedTuple):
+    """This is all that a reader can be told of a patient. No other variable has a field to travel in."""
+
+    age: int | None = None
+    """In whole years, up to `OLDEST`."""
+    indication: str = ""
+
+    def __str__(self) -> str:
+        parts = []
+        if self.age is not None:
+            parts.append(f"Age {OLDEST} or over" if self.age >= OLDEST else f"Age {self.age}")
+        if self.indication:
+            parts.append(f"Indication: {self.indication}")
+        return " · ".join(parts)
+
+
+OLDEST = 90
+"""A greater age could identify a patient."""
+
+
 class Aid(NamedTuple):
-    """What a frozen model said of each case. Kept in the protocol, so that every reader sees the same."""
+    """This is what a model said of each case. The protocol keeps it, so that every reader sees the same."""
 
     model: str
     """Its digest and what it was trained on, in words."""
     prevalence: float
     """At which the probabilities hold."""
     outputs: Mapping[Case, ComputerOutput]
+    findings: Mapping[Case, Findings] = {}
 
 
 @dataclass(frozen=True)
@@ -61,14 +110,34 @@ class Design:
     aid: Aid | None = None
     aided_only: tuple[str, ...] = ()
     """The readers who go from the teaching cases straight to the aided sessions."""
+    added_questions: tuple[str, ...] = ()
+    """The names of the descriptors that the study added to its lexicon."""
+    briefing: str = ""
+    shows: tuple[Shown, ...] = ()
+    clinical: Mapping[Case, Clinical] = field(default_factory=dict)
+    """Only what `shows` names."""
 
     @property
     def shown_outputs(self) -> Mapping[Case, ComputerOutput]:
-        """With no interval in them, unless readers are to see it."""
+        """These have no interval in them, unless readers are to see it."""
         outputs = self.aid.outputs if self.aid else {}
         if self.show_interval:
             return outputs
         return {case: ComputerOutput(output.probability) for case, output in outputs.items()}
+
+    @property
+    def shown_findings(self) -> Mapping[Case, Findings]:
+        """These hold only what readers are to see."""
+        if self.aid is None or set(self.shows).isdisjoint(OF_THE_COMPUTER):
+            return {}
+        return {
+            case: Findings(
+                findings.category if Shown.CATEGORY in self.shows else "",
+                findings.terms if Shown.DESCRIPTORS in self.shows else {},
+                findings.outlines if Shown.OUTLINE in self.shows else {},
+            )
+            for case, findings in self.aid.findings.items()
+        }
 
 
 class Version(NamedTuple):
@@ -79,7 +148,7 @@ class Version(NamedTuple):
 
 
 class Dispatch(NamedTuple):
-    """A package that was written for a reader elsewhere."""
+    """A dispatch records that a package was written for a reader elsewhere."""
 
     reader: str
     stamp: Stamp
@@ -92,6 +161,8 @@ class ObserverProtocol(NamedTuple):
     versions: tuple[Version, ...]
     """The design at the first answer or package, then each amendment."""
     packages: tuple[Dispatch, ...] = ()
+    password: str = ""
+    """The salted hash of the password for leaving reader mode, if there is one."""
 
     @property
     def design(self) -> Design:

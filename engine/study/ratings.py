@@ -27,6 +27,8 @@ class Rating(NamedTuple):
     time: datetime | None = None
     """With a time zone."""
     comment: str = ""
+    size_mm: float | None = None
+    """The longest of the reader's caliper measurements."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Joins two copies of a reading session, so that neither their order nor a repeat makes a difference."""
+"""This joins two copies of a reading session, so that neither their order nor a repeat makes a difference."""
 
 import heapq
 from collections.abc import Callable, Mapping, Sequence
@@ -17,12 +17,12 @@ Settle = Callable[[int, History, History], Settlement | None]
 
 
 def final(history: History) -> Mapping[bool, Response]:
-    """What counts: the last answer without the computer (False) and the last with it (True)."""
+    """Return what counts: the last answer without the computer (False) and the last with it (True)."""
     return {answer.aided: answer.response for answer in history}
 
 
 def goes_further(copy: ReadingSession, other: ReadingSession) -> bool:
-    """Whether it has every answer of the other, and more answers or a lock besides."""
+    """Say whether it has every answer of the other, and more answers or a lock besides."""
     histories = copy.histories()
     return (len(copy.answers), bool(copy.finished)) > (len(other.answers), bool(other.finished)) and all(
         histories.get(place, [])[: len(history)] == history for place, history in other.histories().items()
@@ -82,5 +82,5 @@ def _rank(answer: Answer) -> tuple[float, int, float]:
 
 
 def _in_order(histories: Mapping[int, History]) -> tuple[Answer, ...]:
-    """By time, but never against the order within a case, whatever a clock did."""
+    """Order by time, but never against the order within a case, whatever a clock did."""
     return tuple(heapq.merge(*histories.values(), key=_rank))

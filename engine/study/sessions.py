@@ -1,4 +1,4 @@
-"""One reader's one pass through the cases."""
+"""A reading session is one reader's one pass through the cases."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -42,7 +42,7 @@ class Override(NamedTuple):
 
 
 class Settlement(NamedTuple):
-    """How the researcher settled a conflict between two answers to one case."""
+    """This records how the researcher settled a conflict between two answers to one case."""
 
     place: int
     kept: str
@@ -73,6 +73,7 @@ class ReadingSession:
     override: Override | None = None
     finished: datetime | None = None
     imported: bool = False
+    """Whether it came from elsewhere than the protocol's sittings: a sheet, the consensus or the computer."""
     set_aside: tuple[Answer, ...] = ()
     """Answers that lost to others in a merge. They count for nothing, but none is ever deleted."""
     settlements: tuple[Settlement, ...] = ()
@@ -83,7 +84,7 @@ class ReadingSession:
 
     @cached_property
     def latest(self) -> Mapping[int, Answer]:
-        """By place: what the reader said without the computer."""
+        """This maps each place to what the reader last said without the computer."""
         return {answer.place: answer for answer in self.answers if not answer.aided}
 
     @cached_property
@@ -92,7 +93,7 @@ class ReadingSession:
 
     @property
     def answered(self) -> int:
-        """How many cases are done."""
+        """This counts the cases that are done."""
         return len(self.latest_aided if self.aided else self.latest)
 
     @property
@@ -101,7 +102,7 @@ class ReadingSession:
 
     @property
     def aided_questions(self) -> tuple[Descriptor, ...]:
-        """What is asked again once the computer's output shows."""
+        """These are asked again once the computer's output shows."""
         return tuple(
             question for question in self.questions if self.aided and question in (CATEGORY, LIKELIHOOD)
         )
@@ -111,7 +112,7 @@ class ReadingSession:
         return session_title(self.name)
 
     def histories(self) -> dict[int, list[Answer]]:
-        """By place: the answers to that case, in the order given."""
+        """Map each place to the answers to that case, in the order given."""
         histories: dict[int, list[Answer]] = {}
         for answer in self.answers:
             histories.setdefault(answer.place, []).append(answer)
