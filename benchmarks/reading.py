@@ -56,7 +56,8 @@ def fill(project):
     project.commit(Study({name: Lesion(name, "", True) for name in names}, tuple(views), VIEWS), {})
     outputs = {(n,): ComputerOutput(p, p / 2, (1 + p) / 2) for n, p in enumerate(random.random(LESIONS))}
     aided = {"aided_sessions": 1, "aid": Aid("Random", 0.3, outputs), "aided_only": ("Bo",)}
-    design = Design(load_lexicon("birads4"), ("Ann", "Bo"), extras=tuple(Extra), gap_days=1, **aided)
+    asked = tuple(extra for extra in Extra if extra is not Extra.SIZE)
+    design = Design(load_lexicon("birads4"), ("Ann", "Bo"), extras=asked, gap_days=1, **aided)
     save_plan(project, Plan(design, names))
     protocol, then = read_protocol(project), schedule.now() - timedelta(days=30)
     for reader, name in (("Ann", "1"), ("Ann", "2"), ("Ann", "3"), ("Bo", "aided-1")):

@@ -1,4 +1,4 @@
-"""What readers said of each lesion before and after they saw the computer's output."""
+"""This gathers what readers said of each lesion before and after they saw the computer's output."""
 
 from collections import Counter
 from pathlib import Path
@@ -53,28 +53,37 @@ def aided_readings(project: Project) -> AidedReadings:
                 counts["Answers left out, as the aided answer is still to come"] += 1
             elif case[0] not in names or case not in in_study:
                 counts["Answers left out, as their lesion is no longer in the study"] += 1
+            elif names[case[0]] in project.study.excluded:
+                counts["Answers left out, as their lesion is excluded"] += 1
             elif shown.setdefault(names[case[0]], case) != case:
                 counts["Answers left out, as their lesion has since been merged with another"] += 1
             else:
                 counts["Answers given before the gap had passed, kept"] += session.latest[place].early
                 before, after = session.latest[place].response, session.latest_aided[place].response
-                unaided = float(before.value(LIKELIHOOD)), before.value(CATEGORY)
-                aided = float(after.value(LIKELIHOOD)), after.value(CATEGORY)
-                whose = session.reader, session.name, names[case[0]]
-                readings.append(AidedReading(*whose, *unaided, *aided, outputs[case]))
+                readings.append(
+                    AidedReading(
+                        reader=session.reader,
+                        session=session.name,
+                        lesion=names[case[0]],
+                        unaided_likelihood=float(before.value(LIKELIHOOD)),
+                        unaided_category=before.value(CATEGORY),
+                        aided_likelihood=float(after.value(LIKELIHOOD)),
+                        aided_category=after.value(CATEGORY),
+                        computer=outputs[case],
+                    )
+                )
     notes = count_notes(counts)
     return AidedReadings(readings, notes + damage_notes(project))
 
 
 def export_aided_readings(project: Project, path: Path) -> int:
-    """Returns how many rows the table has. With no aided readings, writes nothing."""
+    """Return how many rows the table has. With no aided readings, write nothing."""
     rows = [
         [
-            reading.lesion,
-            reading.reader,
-            reading.session,
-            *reading[3:7],
-            *("" if x is None else x for x in reading.computer),
+            *(reading.lesion, reading.reader, reading.session),
+            *(reading.unaided_likelihood, reading.unaided_category),
+            *(reading.aided_likelihood, reading.aided_category),
+            *("" if value is None else value for value in reading.computer),
         ]
         for reading in aided_readings(project).readings
     ]

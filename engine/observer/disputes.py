@@ -40,7 +40,9 @@ class Panel(NamedTuple):
             votes: dict[frozenset[str], Fraction] = defaultdict(Fraction)
             for rating in asked:
                 votes[said(rating)[name]] += Fraction(1, sessions[rating.reader])
-            chosen |= {name: terms for terms, share in votes.items() if 2 * share > len(sessions)}
+            leading = max(votes, key=votes.__getitem__)
+            if 2 * votes[leading] > len(sessions):
+                chosen[name] = leading
         return chosen
 
     def median_likelihood(self) -> float | None:

@@ -119,6 +119,8 @@ def _rating_set(project: Project, sessions: list[ReadingSession], in_study: set[
             case = session.cases[answer.place]
             if case[0] not in names or (in_study is not None and case[0] not in in_study):
                 counts["Answers left out, as their lesion is no longer in the study"] += 1
+            elif names[case[0]] in project.study.excluded:
+                counts["Answers left out, as their lesion is excluded"] += 1
             elif shown.setdefault(names[case[0]], case)[0] != case[0]:
                 counts["Answers left out, as their lesion has since been merged with another"] += 1
             else:
@@ -133,7 +135,9 @@ def _rating_set(project: Project, sessions: list[ReadingSession], in_study: set[
         truth={name: project.truth_of(name) for name in shown},
         patients={name: lesions[name].patient for name in shown if lesions[name].patient},
         views={name: len(case) for name, case in shown.items()},
-        notes=count_notes(counts) + damage_notes(project) + [f"{credit}." for credit in project.study.credits],
+        notes=count_notes(counts)
+        + damage_notes(project)
+        + [f"{credit}." for credit in project.study.credits],
         simulated=project.study.simulated,
     )
 

@@ -28,7 +28,7 @@ from sonocadx.engine.storage.session_tree import pack_markers, pack_session, unp
 from sonocadx.engine.study.blind import Lesson, Loop, Material
 from sonocadx.engine.study.form import MAX_COMMENT, objection
 from sonocadx.engine.study.sessions import ReadingSession
-from sonocadx.engine.tables.lexicons import MAX_DESCRIPTORS, MAX_TERMS
+from sonocadx.engine.tables.lexicons import MAX_QUESTIONS, MAX_TERMS
 from sonocadx.imaging.geometry import Box, Spacing
 from sonocadx.imaging.io.limits import MAX_FRAMES, check_size
 from sonocadx.imaging.scan import Pane, Pixels
@@ -177,7 +177,7 @@ def _require_sound(session: ReadingSession) -> None:
 
     lexicon, places = session.lexicon, range(len(session.cases))
     require_text(session.name, lexicon.title, longest=1000)
-    require(len(lexicon.descriptors) <= MAX_DESCRIPTORS and len(set(session.extras)) == len(session.extras))
+    require(len(lexicon.descriptors) <= MAX_QUESTIONS and len(set(session.extras)) == len(session.extras))
     for descriptor in lexicon.descriptors:
         require(len(descriptor.terms) <= MAX_TERMS)
         texts = (text for term in descriptor.terms for text in (term.name, term.definition, *term.aliases))

@@ -97,7 +97,9 @@ def pack_findings(findings: Mapping[Case, Findings]) -> Tree:
         for found in findings.values()
     ]
     outlines = [
-        (row, view, runs) for row, found in enumerate(findings.values()) for view, runs in found.outlines.items()
+        (row, view, runs)
+        for row, found in enumerate(findings.values())
+        for view, runs in found.outlines.items()
     ]
     return {
         "cases": pack_cases(list(findings)),

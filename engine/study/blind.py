@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sonocadx.engine.study.form import Response
 from sonocadx.engine.study.lexicon import Descriptor
-from sonocadx.engine.study.observer import Case, Clinical, ComputerOutput, Findings
+from sonocadx.engine.study.observer import NOTHING, Case, Clinical, ComputerOutput, Findings
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.imaging.geometry import Point, Spacing
 from sonocadx.imaging.outlines import Curve
@@ -30,8 +30,8 @@ class Reveal(NamedTuple):
     prevalence: float
     category: str = ""
     """The computer's. This and what follows are empty unless the protocol shows them."""
-    terms: Terms = {}
-    outlines: Mapping[int, list[Curve]] = {}
+    terms: Terms = NOTHING
+    outlines: Mapping[int, list[Curve]] = NOTHING
     """By the place of the view in its case."""
 
 
@@ -98,6 +98,6 @@ class Material(NamedTuple):
     outputs: Mapping[Case, ComputerOutput]
     prevalence: float
     """At which the outputs hold."""
-    findings: Mapping[Case, Findings] = {}
-    clinical: Mapping[Case, Clinical] = {}
+    findings: Mapping[Case, Findings] = NOTHING
+    clinical: Mapping[Case, Clinical] = NOTHING
     briefing: str = ""

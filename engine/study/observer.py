@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.study.records import Stamp
 from sonocadx.imaging.geometry import Point
+
+NOTHING: Mapping[Any, Any] = MappingProxyType({})
+"""The default of a record's mapping, which must not be mutable."""
 
 
 class Extra(StrEnum):
@@ -54,9 +58,9 @@ class Findings(NamedTuple):
     """This is what the computer says of a case beside its probability."""
 
     category: str = ""
-    terms: Terms = {}
+    terms: Terms = NOTHING
     """In the 5th edition's words. Empty if the model describes nothing."""
-    outlines: Mapping[int, Runs] = {}
+    outlines: Mapping[int, Runs] = NOTHING
     """By view: those that it judged."""
 
 
@@ -88,7 +92,7 @@ class Aid(NamedTuple):
     prevalence: float
     """At which the probabilities hold."""
     outputs: Mapping[Case, ComputerOutput]
-    findings: Mapping[Case, Findings] = {}
+    findings: Mapping[Case, Findings] = NOTHING
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
-"""Lexicon files: the two that come with the product, and a study's own."""
+"""This reads lexicons, both those that come with the product and a study's own, and adds questions."""
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -11,9 +13,12 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.study.lexicon import Descriptor, Lexicon, Term
 from sonocadx.engine.tables.rating_columns import RESERVED, words
 
-BUILT_IN = ("birads4", "birads5")
+EDITIONS = {"birads4": "BI-RADS 4th edition", "birads5": "BI-RADS 5th edition", "birads2025": "BI-RADS 2025"}
+BUILT_IN = tuple(EDITIONS)
 MAX_BYTES = 200_000
 MAX_DESCRIPTORS = 12
+MAX_QUESTIONS = 20
+"""A lexicon's descriptors, with those that a study adds."""
 MAX_TERMS = 9  # So that each has a digit key.
 MAX_NAME = 40
 MAX_SENTENCE = 200
@@ -22,13 +27,48 @@ CANNOT_ASSESS = "cannot assess"
 
 def load_lexicon(name_or_path: str | Path) -> Lexicon:
     if name_or_path in BUILT_IN:
-        content = (files("sonocadx.resources") / "lexicons" / f"{name_or_path}.toml").read_bytes()
-    elif not Path(name_or_path).is_file():
+        return _built_in(str(name_or_path))
+    if not Path(name_or_path).is_file():
         raise InputError(f"The lexicon '{name_or_path}' is not {', '.join(BUILT_IN)} or a file.")
-    elif Path(name_or_path).stat().st_size > MAX_BYTES:
+    if Path(name_or_path).stat().st_size > MAX_BYTES:
         raise InputError(f"{name_or_path}: the lexicon is larger than the limit of {MAX_BYTES // 1000} kB.")
-    else:
-        content = Path(name_or_path).read_bytes()
+    return _parsed(Path(name_or_path).read_bytes(), name_or_path)
+
+
+def optional_questions(lexicon: Lexicon) -> tuple[Descriptor, ...]:
+    """Return those that a study with this lexicon may add, in the 2025 manual's words or else the 5th's."""
+    is_latest = lexicon.title == _built_in("birads2025").title
+    held = {descriptor.name for descriptor in lexicon.descriptors}
+    offered = _built_in("optional2025" if is_latest else "optional5").descriptors
+    return tuple(question for question in offered if question.name not in held)
+
+
+def own_question(title: str, answers: Sequence[str], several: bool = False) -> Descriptor:
+    """Make a question of the researcher's. With `several`, its answers may be chosen together."""
+    where = f"The question '{title.strip()}'"
+    title = _text(title, "title", MAX_NAME, where)
+    # A column's name is plain, whatever script the title is in.
+    name = "_".join(re.findall("[a-z0-9]+", title.lower())) if title.isascii() else ""
+    if not re.match("[a-z]", name):
+        name = f"question_{zlib.crc32(title.encode()):08x}"
+    terms = [{"name": answer, "combines": several} for answer in answers if answer.strip()]
+    return _descriptor({"name": name, "title": title, "terms": terms}, where)
+
+
+def with_questions(lexicon: Lexicon, questions: Sequence[Descriptor]) -> Lexicon:
+    descriptors = (*lexicon.descriptors, *questions)
+    if len(descriptors) > MAX_QUESTIONS:
+        raise InputError(f"A study may ask for at most {MAX_QUESTIONS} descriptors, not {len(descriptors)}.")
+    _check_distinct(((question.name, question.title) for question in descriptors), "questions", "The study")
+    return Lexicon(lexicon.title, descriptors)
+
+
+@cache
+def _built_in(name: str) -> Lexicon:
+    return _parsed((files("sonocadx.resources") / "lexicons" / f"{name}.toml").read_bytes(), name)
+
+
+def _parsed(content: bytes, name_or_path: str | Path) -> Lexicon:
     try:
         document = tomllib.loads(content.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:

@@ -10,7 +10,7 @@ from sonocadx.engine.observer.design import Plan, current_plan, save_plan
 from sonocadx.engine.observer.session import Sitting
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.blind import BlindCase
-from sonocadx.engine.study.form import CLICK, LIKELIHOOD, Response
+from sonocadx.engine.study.form import CLICK, LIKELIHOOD, SIZE, Caliper, Response
 from sonocadx.engine.study.observer import Aid, ComputerOutput, Design
 from sonocadx.engine.tables.lexicons import load_lexicon
 from sonocadx.imaging.geometry import Point
@@ -19,6 +19,7 @@ from support.shapes import save_mask, save_scan, write
 NAMES = [f"zebra{number}" for number in range(5)]
 HISTOLOGY = "papilloma", "fibroadenoma", "carcinoma", "lipoma", "sarcoma"
 OUTPUTS = {(view,): ComputerOutput(0.1234 + view / 10, 0.0567, 0.9876) for view in range(5)}
+CALIPER = Caliper(0, 0, Point(50, 45), Point(50, 95), 10.0)
 AID = Aid("Model tapir", 0.25, OUTPUTS)
 
 
@@ -51,6 +52,7 @@ def amend(project, lesions=None, **fields):
 def filled(questions, term=0, likelihood=30, comment=""):
     response = Response({q.name: frozenset([q.terms[term].name]) for q in questions if q.terms}, {}, comment)
     response = response.with_click(0, Point(40.5, 60)) if CLICK in questions else response
+    response = response.with_calipers([CALIPER], True) if SIZE in questions else response
     return response.with_likelihood(likelihood) if LIKELIHOOD in questions else response
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QSpinBox, QWidget
 
-from sonocadx.engine.tables.lexicons import BUILT_IN
+from sonocadx.engine.tables.lexicons import EDITIONS
 from sonocadx.gui.core.controls import row, titled_fields
 from sonocadx.gui.widgets.file_choice import choose_one
 from sonocadx.gui.widgets.path_field import PathField
@@ -19,7 +19,7 @@ class AgreementForm(QWidget):
         self.truth = PathField("Truth table", "As in the ratings", _FILE)
         self.lexicon, self.threshold, self.seed = QComboBox(), QDoubleSpinBox(), QSpinBox()
         self.lexicon.addItem("As read", None)
-        for name, title in zip(BUILT_IN, ("BI-RADS 4th edition", "BI-RADS 5th edition"), strict=True):
+        for name, title in EDITIONS.items():
             self.lexicon.addItem(title, name)
         self.lexicon.addItem("From a file…", None)
         self.lexicon.setMaximumWidth(180)

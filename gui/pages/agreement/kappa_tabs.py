@@ -10,7 +10,7 @@ from sonocadx.engine.agreement import lesions
 from sonocadx.engine.agreement.cohort import cohort
 from sonocadx.engine.agreement.figures import time_chart
 from sonocadx.engine.agreement.results import Agreement, Pair
-from sonocadx.engine.tables.lexicons import MAX_DESCRIPTORS
+from sonocadx.engine.tables.lexicons import MAX_QUESTIONS
 from sonocadx.gui.core.controls import label, row
 from sonocadx.gui.pages.agreement.tab import AgreementTab
 from sonocadx.gui.plots.chart import ChartView
@@ -51,7 +51,7 @@ class ConfusionTab(AgreementTab):
 
     def __init__(self) -> None:
         super().__init__()
-        self.maps = [HeatMap(partial(self._in_cell, place)) for place in range(MAX_DESCRIPTORS + 1)]
+        self.maps = [HeatMap(partial(self._in_cell, place)) for place in range(MAX_QUESTIONS + 1)]
         self._caption, self._grid = label(role="muted"), QGridLayout()
         self._grid.setSpacing(12)
         self.lay_out(self._caption, self._grid, None)
