@@ -26,8 +26,8 @@ lint: $(READY)
 
 # mypy names modules after folders, so it reads a copy in a folder named sonocadx.
 types: $(READY)
-	@stage=$$(mktemp -d) && mkdir $$stage/sonocadx && touch $$stage/sonocadx/__init__.py && \
-	cp -R main.py engine gui imaging resources $$stage/sonocadx && cd $$stage && \
+	@stage=$$(mktemp -d) && mkdir $$stage/sonocadx && \
+	cp -R *.py engine gui imaging resources $$stage/sonocadx && cd $$stage && \
 	"$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" sonocadx; \
 	status=$$?; rm -rf $$stage; exit $$status
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from sonocadx.engine.core.jobs import finish
-from sonocadx.engine.sample_size.run import analyse
+from sonocadx.engine.results.analysis import Options
+from sonocadx.engine.sample_size.analysis import SAMPLE_SIZE
 from sonocadx.engine.sample_size.settings import Settings
 
 PILOT, GOAL, FEATURES = 150, 450, 4
@@ -20,7 +21,7 @@ def plan(folder: Path, cases: int, seed: int, settings: Settings) -> dict:
     rows = [["case", "label", *(f"x{place}" for place in range(FEATURES))]]
     rows += [[case, "malignant" if malignant[case] else "benign", *values[case]] for case in range(cases)]
     (path := folder / "features.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
-    return finish(analyse(path, settings, 1)).document["classifiers"]["lda"]
+    return finish(SAMPLE_SIZE.run(path, settings, Options(n_jobs=1))).outcome.document["classifiers"]["lda"]
 
 
 def main() -> None:

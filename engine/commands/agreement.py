@@ -3,9 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sonocadx.engine.agreement.analysis import Settings, run_agreement
-from sonocadx.engine.agreement.json import agreement_document, all_tables
-from sonocadx.engine.agreement.kappa_tables import headline, notes
+from sonocadx.engine.agreement.analysis import AGREEMENT, Settings
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.flags import whole_number
 from sonocadx.engine.core.wording import NOTICE
@@ -24,7 +22,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Output:
     settings = Settings.of(options.truth, options.lexicon, options.seed, options.threshold)
     with project_or_table(options.source) as source:
-        results = with_progress(run_agreement(source, settings))
-    warn(*notes(results))
-    text = "\n\n".join(map(str, [headline(results), *all_tables(results), NOTICE]))
-    return Output(agreement_document(results) if options.json else {}, text)
+        outcome = with_progress(AGREEMENT.run(source, settings)).outcome
+    warn(*outcome.notes)
+    return Output(AGREEMENT.json(outcome), "\n\n".join(map(str, [outcome.summary, *outcome.tables, NOTICE])))

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, outcome_output, with_progress
+from sonocadx.engine.mrmc.analysis import AIDED_READING
 from sonocadx.engine.mrmc.run import Settings
-from sonocadx.engine.results.store import run_analysis
 from sonocadx.engine.storage.access import project_or_table
 
 
@@ -31,4 +31,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Output:
     settings = Settings(tuple(options.modalities), options.threshold, options.session)
     with project_or_table(options.source) as source:
-        return outcome_output(with_progress(run_analysis("aided", source, settings)))
+        return outcome_output(with_progress(AIDED_READING.run(source, settings)).outcome)

@@ -6,7 +6,8 @@ from sonocadx.engine.commands.console import Output, outcome_output, warn, with_
 from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.commands.study_flags import add_study_flags, study_fields
 from sonocadx.engine.repeatability.warmup import when_compiling
-from sonocadx.engine.results.store import run_analysis
+from sonocadx.engine.results.analysis import Options
+from sonocadx.engine.sample_size.analysis import SAMPLE_SIZE
 from sonocadx.engine.sample_size.settings import AIMS, SWEEPS, Settings, parse_prevalences, parse_sizes
 from sonocadx.engine.storage.access import project_or_table
 
@@ -48,5 +49,5 @@ def run(options: Namespace) -> Output:
             subsets=options.subsets,
             **study_fields(options, source),
         )
-        job = run_analysis("plan", source, settings, jobs_of(options), scheduler=options.scheduler)
-        return outcome_output(with_progress(job))
+        job = SAMPLE_SIZE.run(source, settings, Options(n_jobs=jobs_of(options), scheduler=options.scheduler))
+        return outcome_output(with_progress(job).outcome)

@@ -8,10 +8,12 @@ from sonocadx.engine.commands.console import Output, outcome_output, warn, with_
 from sonocadx.engine.commands.ensemble_flags import add_training, training_of
 from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.repeatability.warmup import when_compiling
-from sonocadx.engine.results.store import run_analysis
+from sonocadx.engine.results.analysis import Options
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.variability.analysis import VARIABILITY
 from sonocadx.engine.variability.overlay_picture import check_overlay, write_overlay
-from sonocadx.engine.variability.run import Settings, lesion_overlays
+from sonocadx.engine.variability.run import lesion_overlays
+from sonocadx.engine.variability.settings import Settings
 from sonocadx.engine.variability.tables import lesions_table
 
 
@@ -41,7 +43,7 @@ def run(options: Namespace) -> Output:
     with when_compiling(warn), closing(Project(options.project)) as project:
         if options.overlay:
             check_overlay(project, lesion := options.overlay[0], picture := Path(options.overlay[1]))
-        outcome = with_progress(run_analysis("variability", project, settings, jobs_of(options)))
+        outcome = with_progress(VARIABILITY.run(project, settings, Options(n_jobs=jobs_of(options)))).outcome
         if options.overlay:
             write_overlay(picture, lesion_overlays(project, outcome, lesion))
     return outcome_output(outcome._replace(tables=[*outcome.tables[:-1], lesions_table(outcome.document)]))

@@ -1,39 +1,24 @@
 """External validation: a frozen model against the pathology of another project or a features table."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.core.wording import some
+from sonocadx.engine.frozen_model.analysis import Settings
 from sonocadx.engine.frozen_model.comparability import method_notes, require_image_features, view_fingerprints
 from sonocadx.engine.frozen_model.ensemble import run_settings
 from sonocadx.engine.frozen_model.opinion import Scorer
 from sonocadx.engine.frozen_model.validation_tables import validation_outcome
-from sonocadx.engine.render.outcome import Input, Outcome
+from sonocadx.engine.render.outcome import Outcome
 from sonocadx.engine.repeatability.run import load_table
 from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.storage.model_file import read_model
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
-from sonocadx.engine.study.frozen import FrozenModel, check_prevalence
+from sonocadx.engine.study.frozen import FrozenModel
 from sonocadx.engine.tables.reading import column_key
-
-
-@dataclass(frozen=True)
-class Settings:
-    model: str
-    """The path of its file."""
-    cohort: str = ""
-    """A project or table to score in place of the source, which then only keeps the result."""
-    prevalence: float | None = None
-
-    def __post_init__(self) -> None:
-        check_prevalence(self.prevalence)
-
-
-def inputs(settings: Settings) -> tuple[Input, ...]:
-    return () if settings.cohort else (Input.OUTLINES, Input.PATHOLOGY)
 
 
 def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = None) -> Job[Outcome]:

@@ -12,7 +12,7 @@ from sonocadx.engine.mrmc.scores import cross
 from sonocadx.engine.mrmc.scores_table import read_mrmc
 from sonocadx.engine.mrmc.tables import Decisions, mrmc_outcome
 from sonocadx.engine.observer.aided_readings import AidedReading, aided_readings
-from sonocadx.engine.render.outcome import Input, Outcome
+from sonocadx.engine.render.outcome import Outcome
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.lexicon import CATEGORIES
 from sonocadx.engine.study.sessions import AIDED
@@ -33,11 +33,7 @@ class Settings:
     """Of a project. Empty means the aided one with most answers."""
 
 
-def inputs(settings: Settings) -> tuple[Input, ...]:
-    return Input.AIDED, Input.PATHOLOGY
-
-
-def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = None) -> Job[Outcome]:
+def analyse(source: Project | Path, settings: Settings) -> Job[Outcome]:
     if settings.threshold is not None and not math.isfinite(settings.threshold):
         raise InputError("The threshold must be a number.")
     yield Progress("Comparing the readings", 0, 0)

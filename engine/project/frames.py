@@ -1,4 +1,4 @@
-"""A study and its results as data frames. Results are taken from their JSON, so the two cannot differ."""
+"""These functions give a study and its results as data frames."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sonocadx.engine.render.spreadsheets import table_records
+from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.ratings import RatingSet
 from sonocadx.engine.study.records import Study, Truth
-
-_OVERALL = ("test_auc", "output_range", "mean_sigma", "sd_sigma", "sigma_ratio", "decision_threshold")
 
 
 def lesion_frame(study: Study, truth: Mapping[str, Truth]) -> pd.DataFrame:
@@ -43,48 +43,14 @@ def rating_frame(sets: list[RatingSet]) -> pd.DataFrame:
     return _marked(frame, any(group.simulated for group in sets))
 
 
-def repeatability_frames(document: Mapping[str, Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each protocol and classifier, and one for each case under each of those."""
-    overall, cases = [], []
-    for protocol in document["protocols"]:
-        for name, found in protocol["classifiers"].items():
-            whose = {"n": protocol["n"], "iterations": protocol["iterations"], "classifier": name}
-            overall.append(whose | _spread("auc", found["auc"]) | {key: found[key] for key in _OVERALL})
-            cases += [whose | case for case in found["cases"]]
-    return _frames(document, overall, cases)
-
-
-def agreement_frames(document: Mapping[str, Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each pair of readings and descriptor, and one for each case in each reading."""
-    kappas = [
-        {f"{side}_{key}": value for side in ("first", "second") for key, value in pair[side].items()}
-        | {"days": pair["days"], "descriptor": name, "n": pair["n"][name]}
-        | _spread("kappa", kappa)
-        for pair in document["pairs"]
-        for name, kappa in pair["kappa"].items()
-    ]
-    cases = [
-        {"reader": one["reader"], "session": one["session"], "case": case}
-        | {key: one[key][place] for key in ("probability", "probability_with_age")}
-        for one in document["readings"]
-        for place, case in enumerate(document["cases"])
-    ]
-    return _frames(document, kappas, cases)
-
-
-def _spread(name: str, estimate: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: estimate["value"], f"{name}_low": estimate["low"], f"{name}_high": estimate["high"]}
-
-
-def _frames(
-    document: Mapping[str, Any], *tables: Iterable[dict[str, Any]]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def row_frame(rows: Iterable[Mapping[str, Any]], simulated: bool) -> pd.DataFrame:
     """What is undefined becomes NaN, so that a column of numbers stays one."""
-    first, second = (
-        pd.DataFrame([{key: np.nan if cell is None else cell for key, cell in row.items()} for row in rows])
-        for rows in tables
-    )
-    return _marked(first, document["simulated"]), _marked(second, document["simulated"])
+    defined = [{key: np.nan if cell is None else cell for key, cell in row.items()} for row in rows]
+    return _marked(pd.DataFrame(defined), simulated)
+
+
+def table_frame(table: TextTable, simulated: bool) -> pd.DataFrame:
+    return row_frame(table_records(table), simulated)
 
 
 def _marked(frame: pd.DataFrame, simulated: bool) -> pd.DataFrame:

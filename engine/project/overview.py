@@ -10,6 +10,7 @@ from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.observer.progress import read_board
 from sonocadx.engine.observer.readings import project_ratings
 from sonocadx.engine.results.file import analysis_ids, kind_of
+from sonocadx.engine.results.listing import list_results
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Status
 from sonocadx.engine.study.records import Pathology
@@ -51,11 +52,14 @@ def overview(project: Project) -> Overview:
 
 def with_staleness(found: Overview, project: Project) -> Job[Overview]:
     """Slower than the rest, since it compares each latest result with the project."""
-    from sonocadx.engine.project.stored_results import stored_results
+    from sonocadx.engine.project.stored_results import ANALYSES, check_results
 
     stale = Step("The latest result is stale.", advice="Run again the analysis whose inputs have changed.")
-    latest = yield from stored_results(project, only_latest=True)
-    return Overview(found.steps | {_PAGE_OF.get(one.kind, one.kind): stale for one in latest if one.stale})
+    latest = [result for analysis in ANALYSES for result in list_results(project, analysis)[:1]]
+    kinds = [
+        result.listed.analysis.kind for result in (yield from check_results(project, latest)) if result.stale
+    ]
+    return Overview(found.steps | {_PAGE_OF.get(kind, kind): stale for kind in kinds})
 
 
 def _intake(project: Project) -> Step:

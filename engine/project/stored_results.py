@@ -1,72 +1,84 @@
-"""A project's repeatability runs and other stored analyses, as one list."""
+"""The analyses are registered here, and a project's results of all of them make one list."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from sonocadx.engine.agreement.analysis import AGREEMENT
 from sonocadx.engine.core.errors import DamagedError, InputError
 from sonocadx.engine.core.jobs import Job, Progress
-from sonocadx.engine.core.wording import repeat_verdict
-from sonocadx.engine.repeatability.repeat import repeat_run
-from sonocadx.engine.repeatability.tables import run_title
-from sonocadx.engine.results.file import analysis_ids, kind_of, read_analysis
-from sonocadx.engine.results.staleness import run_staleness
-from sonocadx.engine.results.store import repeat_analysis, why_stale
+from sonocadx.engine.frozen_model.analysis import VALIDATION
+from sonocadx.engine.mrmc.analysis import AIDED_READING
+from sonocadx.engine.repeatability.analysis import REPEATABILITY
+from sonocadx.engine.results.analysis import USUAL, Analysis, Options, Verdict
+from sonocadx.engine.results.listing import Listed, list_results
+from sonocadx.engine.sample_size.analysis import SAMPLE_SIZE
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.records import Stamp
+from sonocadx.engine.variability.analysis import VARIABILITY
+
+ANALYSES: tuple[Analysis[Any, Any], ...] = (
+    REPEATABILITY,
+    VALIDATION,
+    VARIABILITY,
+    SAMPLE_SIZE,
+    AGREEMENT,
+    AIDED_READING,
+)
 
 
-class Stored(NamedTuple):
-    id: str
-    kind: str
-    stamp: Stamp | None = None
-    about: str = ""
+class Checked(NamedTuple):
+    """A stored result has been compared with the project."""
+
+    listed: Listed
     stale: str = ""
-    """What has changed since."""
-    problem: str = ""
-    """Why it, or what it was made from, cannot be read."""
+    """What has changed since it was made."""
+
+    def json(self) -> dict[str, object]:
+        listed = self.listed
+        return {
+            "id": listed.id,
+            "kind": listed.analysis.kind,
+            "name": listed.name,
+            "about": listed.about,
+            "author": listed.stamp.author if listed.stamp else None,
+            "time": listed.stamp.time if listed.stamp else None,
+            "stale": None if listed.problem else bool(self.stale),
+            "reason": listed.problem or self.stale or None,
+        }
 
 
-def stored_results(project: Project, only_latest: bool = False) -> Job[list[Stored]]:
-    """The newest first. With `only_latest`, one of each kind."""
-    kinds, found = _kinds(project), []
-    if only_latest:
-        latest = {kind: id_ for id_, kind in reversed(kinds.items())}
-        kinds = {id_: kind for id_, kind in kinds.items() if id_ == latest[kind]}
-    for done, (id_, kind) in enumerate(kinds.items()):
-        yield Progress("Comparing with the project", done, len(kinds))
+def all_results(project: Project) -> list[Listed]:
+    """List every stored result, the newest first."""
+    listed = [result for analysis in ANALYSES for result in list_results(project, analysis)]
+    return sorted(listed, key=lambda result: result.id, reverse=True)
+
+
+def find_result(project: Project, wanted: str) -> Listed:
+    """Find a result by its id or its name. The word 'latest' means the newest."""
+    results = all_results(project)
+    found = [result for result in results if wanted.casefold() in (result.id, result.name.casefold())]
+    if len(found) > 1:
+        raise InputError(f"{project.path}: several results are named '{wanted}'. Give the ID of one.")
+    if found:
+        return found[0]
+    if wanted == "latest" and results:
+        return results[0]
+    raise InputError(f"{project.path}: there is no stored result '{wanted}'. 'sonocadx runs' lists them.")
+
+
+def check_results(project: Project, results: list[Listed]) -> Job[list[Checked]]:
+    """Say which of the results are stale, and which rest on a damaged file."""
+    checked = []
+    for done, result in enumerate(results):
+        yield Progress("Comparing with the project", done, len(results))
         try:
-            if kind == "repeatability":
-                run = project.load_run(id_)
-                about = ", ".join(run_title((run.info, run.settings)).splitlines()[1:])
-                found.append(
-                    Stored(id_, kind, run.info.stamp, about, (yield from run_staleness(project, run)))
-                )
-            else:
-                one = read_analysis(project, id_)
-                found.append(Stored(id_, kind, one.stamp, one.outcome.title, why_stale(project, one)))
+            checked.append(Checked(result, (yield from result.analysis.why_stale(project, result.id))))
         except DamagedError as error:
-            found.append(Stored(id_, kind, problem=str(error)))
-    return found
+            checked.append(Checked(result._replace(problem=str(error))))
+    return checked
 
 
-def repeat_result(project: Project, id_: str, n_jobs: int | None = None) -> Job[tuple[bool, str]]:
-    """Whether it came out the same, and a sentence on that. 'latest' is the newest."""
-    kinds = _kinds(project)
-    id_ = next(iter(kinds), id_) if id_ == "latest" else id_
-    if id_ not in kinds:
-        raise InputError(f"{project.path}: there is no stored result '{id_}'. 'sonocadx runs' lists them.")
-    if kinds[id_] == "repeatability":
-        repeated = yield from repeat_run(project, id_, n_jobs)
-        stale = yield from run_staleness(project, project.load_run(id_), n_jobs)
-        same, sentence = repeated.same, repeated.sentence
-    else:
-        analysis = read_analysis(project, id_)
-        same = yield from repeat_analysis(project, analysis, n_jobs)
-        sentence, stale = repeat_verdict(same), why_stale(project, analysis)
-    return same, f"{sentence} {stale}".strip()
-
-
-def _kinds(project: Project) -> dict[str, str]:
-    kinds = dict.fromkeys(project.run_ids(), "repeatability") | {
-        one: kind_of(one) for one in analysis_ids(project)
-    }
-    return dict(sorted(kinds.items(), reverse=True))
+def repeat_result(project: Project, wanted: str, options: Options = USUAL) -> Job[Verdict]:
+    """Repeat a result. The sentence also says whether it is stale, which would explain a difference."""
+    result = find_result(project, wanted)
+    verdict = yield from result.analysis.repeat(project, result.id, options)
+    stale = yield from result.analysis.why_stale(project, result.id, options)
+    return verdict._replace(sentence=f"{verdict.sentence} {stale}".strip())

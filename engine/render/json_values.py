@@ -22,3 +22,8 @@ def _nulled(value: object) -> object:
 
 def left_out(table: FeatureTable) -> list[dict[str, Any]]:
     return [{"reason": reason, "cases": count} for reason, count in table.left_out.items()]
+
+
+def spread(name: str, estimate: Mapping[str, Any]) -> dict[str, Any]:
+    """Lay an estimate out as three columns of a data frame."""
+    return {name: estimate["value"], f"{name}_low": estimate["low"], f"{name}_high": estimate["high"]}

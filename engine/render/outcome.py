@@ -1,4 +1,4 @@
-"""What a further analysis found, in the one form that the window, the JSON and the report all read."""
+"""An outcome is what an analysis found, in the one form that the window, the JSON and the report read."""
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
@@ -10,7 +10,7 @@ from sonocadx.engine.render.table import TextTable
 
 
 class Input(StrEnum):
-    """A part of a project whose change makes a result stale."""
+    """An input is a part of a project whose change makes a result stale."""
 
     OUTLINES = "outlines"
     PATHOLOGY = "pathology"
@@ -19,7 +19,29 @@ class Input(StrEnum):
     AIDED = "aided readings"
 
 
+class Scores(NamedTuple):
+    """One model's or reader's score of each lesion, by which any two results can be compared."""
+
+    name: str
+    """Whose they are, such as a classifier's title."""
+    cases: Sequence[str]
+    patients: Sequence[str]
+    malignant: Sequence[bool]
+    values: Sequence[float]
+    """Higher is more suspicious. No lesion is scored by a model that was trained on it."""
+    sigma: Sequence[float] = ()
+    """The SD of each lesion's score over retrainings, where there were any."""
+    threshold: float | None = None
+    """The least score that counts as positive."""
+    probabilities: bool = False
+    """Whether the scores are probabilities of malignancy."""
+    variables: Mapping[str, Sequence[str | float | None]] = {}
+    """Each lesion's site, size and so on, for lesions that are not the project's own."""
+
+
 class Outcome(NamedTuple):
+    """The field names are stored in projects, so they never change."""
+
     title: str
     summary: str
     """The answer, in a sentence or two."""
@@ -34,7 +56,11 @@ class Outcome(NamedTuple):
     """What was left out, and why."""
     references: Sequence[str] = ()
     """In full, for the works that `methods` cites by author and year."""
+    scores: Sequence[Scores] = ()
+    main_tables: int = 1
+    """How many of the first tables belong in a manuscript's main text. The rest go in its supplement."""
+    main_charts: int = 1
 
     def __str__(self) -> str:
-        title = self.title + f" · {SIMULATED}" * self.simulated
+        title = f"{self.title} · {SIMULATED}" if self.simulated else self.title
         return "\n\n".join(map(str, filter(None, [title, self.summary, *self.tables, NOTICE])))

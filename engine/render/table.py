@@ -1,13 +1,43 @@
-"""Tables as text, and numbers as they appear in them."""
+"""A table of results has cells that read as rounded text and keep their numbers in full."""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 UNDEFINED = "undefined"
 
 
+class Number(str):
+    """A number reads as its rounded text, in a sentence or a cell. A spreadsheet gets its `value`.
+
+    Joining it to other text gives plain text, so a cell should hold one number or estimate and no more.
+    """
+
+    value: float
+
+    def __new__(cls, text: str, value: float = math.nan) -> Self:
+        cell = super().__new__(cls, text)
+        cell.value = value
+        return cell
+
+
+class Estimated(Number):
+    """An estimate is a number with an interval. A spreadsheet gets the ends in columns of their own."""
+
+    low: float
+    high: float
+
+    def __new__(
+        cls, text: str, value: float = math.nan, low: float = math.nan, high: float = math.nan
+    ) -> Self:
+        cell = super().__new__(cls, text, value)
+        cell.low, cell.high = low, high
+        return cell
+
+
 class TextTable(NamedTuple):
+    """A titled table, each of whose cells is text, a `Number` or an `Estimated`."""
+
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -20,18 +50,34 @@ class TextTable(NamedTuple):
         return "\n".join(filter(None, [self.title, *lines, self.note]))
 
 
-def number(value: float, digits: int = 3) -> str:
-    return UNDEFINED if math.isnan(value) else f"{value:z.{digits}f}"
+def number(value: float, digits: int = 3) -> Number:
+    return Number(UNDEFINED if math.isnan(value) else f"{value:z.{digits}f}", float(value))
 
 
-def percent(share: float) -> str:
-    return UNDEFINED if math.isnan(share) else f"{100 * share:.0f} %"
+def whole(count: int) -> Number:
+    return Number(f"{count:,}", int(count))
 
 
-def interval(estimate: Sequence[float], digits: int = 3, scale: float = 1) -> str:
-    value, low, high = (number(scale * part, digits) for part in estimate)
-    return value if value == UNDEFINED else f"{value} ({low} to {high})"
+def percent(share: float, digits: int = 0) -> Number:
+    """Show a share in per cent. Its value stays the share, as in a spreadsheet's per-cent cell."""
+    return Number(UNDEFINED if math.isnan(share) else f"{100 * share:.{digits}f} %", float(share))
 
 
-def p_value(p: float, equals: str = "") -> str:
-    return "< 0.001" if p < 0.001 else equals + number(p)
+def interval(estimate: Sequence[float], digits: int = 3, scale: float = 1) -> Estimated:
+    """Show a value and the two ends of its interval, which are the first three items of `estimate`."""
+    value, low, high = (number(scale * part, digits) for part in estimate[:3])
+    text = value if value == UNDEFINED else f"{value} ({low} to {high})"
+    return Estimated(text, value.value, low.value, high.value)
+
+
+def percent_interval(estimate: Sequence[float], digits: int = 0) -> Estimated:
+    """Show a share and its interval in per cent, such as 90 % (84 to 95)."""
+    share, low, high = map(float, estimate[:3])
+    text: str = percent(share, digits)
+    if not math.isnan(share + low + high):
+        text = f"{text} ({100 * low:.{digits}f} to {100 * high:.{digits}f})"
+    return Estimated(text, share, low, high)
+
+
+def p_value(p: float, equals: str = "") -> Number:
+    return Number("< 0.001" if p < 0.001 else equals + number(p), float(p))

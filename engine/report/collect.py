@@ -3,20 +3,24 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from sonocadx.engine.agreement.analysis import last_settings
+from sonocadx.engine.agreement.analysis import AGREEMENT
+from sonocadx.engine.agreement.analysis import Settings as AgreementSettings
 from sonocadx.engine.agreement.lesions import by_agreement
 from sonocadx.engine.agreement.results import Agreement
 from sonocadx.engine.agreement.run import study_ratings
 from sonocadx.engine.core.errors import EXPECTED, DamagedError, InputError, explain
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.observer.readings import damage_notes, project_ratings
+from sonocadx.engine.project.stored_results import ANALYSES
 from sonocadx.engine.render.outcome import Input
+from sonocadx.engine.repeatability.analysis import REPEATABILITY
 from sonocadx.engine.repeatability.results import Results, summarise
 from sonocadx.engine.report.blocks import Picture
 from sonocadx.engine.report.contents import Findings, Observed
 from sonocadx.engine.report.provenance import digest
-from sonocadx.engine.results.staleness import run_staleness, snapshot
-from sonocadx.engine.results.store import KINDS, latest_analysis, why_stale
+from sonocadx.engine.results.analysis import Options
+from sonocadx.engine.results.file import read_result
+from sonocadx.engine.results.staleness import snapshot
 from sonocadx.engine.storage.observer_files import read_protocol
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.runs import Settings
@@ -29,11 +33,14 @@ def gather(project: Project, run: str | None, n_jobs: int | None) -> Job[Finding
     results, stale = None, ""
     if run := chosen_run(project, run):
         results = summarise(project.load_run(run))
-        stale = yield from run_staleness(project, results.run, n_jobs)
+        stale = yield from REPEATABILITY.why_stale(project, run, Options(n_jobs=n_jobs))
     else:
         results = yield from _default_run(project, n_jobs, missing)
     observed = yield from _observed(project, missing)
-    latest = filter(None, (latest_analysis(project, kind) for kind in KINDS))
+    further = []
+    for analysis in ANALYSES:
+        for id_ in analysis.ids(project)[:1] if analysis not in (REPEATABILITY, AGREEMENT) else ():
+            further.append((read_result(project, id_), (yield from analysis.why_stale(project, id_))))
     return Findings(
         project.path.resolve().stem,
         project.study,
@@ -42,7 +49,7 @@ def gather(project: Project, run: str | None, n_jobs: int | None) -> Job[Finding
         results,
         stale,
         observed,
-        [(one, why_stale(project, one)) for one in latest],
+        further,
         missing,
     )
 
@@ -78,7 +85,8 @@ def _default_run(project: Project, n_jobs: int | None, missing: list[str]) -> Jo
 def _observed(project: Project, missing: list[str]) -> Job[list[Observed]]:
     """Of the readings as they are now, with the settings of the latest analysis."""
     found, sets, imported = [], project_ratings(project), project_ratings(project, imported_only=True)
-    last = last_settings(project)
+    latest = AGREEMENT.latest(project)
+    last = latest.settings if latest else AgreementSettings()
     truth = Path(last.truth) if last.truth else None
     if not sets:
         missing += damage_notes(project) or ["There is no observer study, as no lesion has been read."]

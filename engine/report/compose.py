@@ -15,7 +15,7 @@ from sonocadx.engine.report.blocks import Block, Draft, Heading, Manuscript, Par
 from sonocadx.engine.report.contents import Findings, marks
 from sonocadx.engine.report.guidelines import checklists, references
 from sonocadx.engine.report.provenance import provenance_table
-from sonocadx.engine.results.file import Analysis
+from sonocadx.engine.results.file import ResultFile, kind_of
 
 _TITLE = "Repeatability and observer agreement in computer-aided diagnosis on breast ultrasound"
 _MAIN_ROWS = 40
@@ -100,7 +100,7 @@ def _write_results(draft: Draft, found: Findings) -> None:
     draft.add("There are none yet." * (len(draft.blocks) == before))
 
 
-def _write_further(draft: Draft, analysis: Analysis, why_stale: str) -> None:
+def _write_further(draft: Draft, analysis: ResultFile, why_stale: str) -> None:
     outcome = analysis.outcome
     draft.marks = marks(outcome.simulated, why_stale)
     # A table with a row for each lesion would bury the others.
@@ -113,4 +113,4 @@ def _write_further(draft: Draft, analysis: Analysis, why_stale: str) -> None:
     draft.add(Heading(outcome.title), *[Paragraph(why_stale, "warning")] * bool(why_stale))
     draft.add(outcome.summary + f" See {listed(names)}." * bool(names), *shown)
     draft.add(*[Paragraph(" ".join(outcome.notes), "note")] * bool(outcome.notes))
-    draft.facts[analysis.kind] = f'"{outcome.title}"'
+    draft.facts[kind_of(analysis.record.id)] = f'"{outcome.title}"'

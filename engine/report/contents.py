@@ -7,7 +7,7 @@ from sonocadx.engine.agreement.results import Agreement
 from sonocadx.engine.core.wording import SIMULATED, STALE
 from sonocadx.engine.repeatability.results import Results
 from sonocadx.engine.report.blocks import Picture
-from sonocadx.engine.results.file import Analysis
+from sonocadx.engine.results.file import ResultFile
 from sonocadx.engine.study.observer import ObserverProtocol
 from sonocadx.engine.study.records import Study, Truth
 
@@ -32,7 +32,7 @@ class Findings(NamedTuple):
     why_stale: str
     """Empty if the repeatability run is not."""
     observed: Sequence[Observed]
-    further: Sequence[tuple[Analysis, str]]
+    further: Sequence[tuple[ResultFile, str]]
     """Each with why it is stale."""
     missing: Sequence[str]
 

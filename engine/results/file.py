@@ -1,4 +1,4 @@
-"""`analyses/<id>.h5`: a further analysis, with its settings and the state of its inputs."""
+"""`analyses/<id>.h5` holds an analysis's outcome, with its settings and the state of its inputs."""
 
 import json
 from collections.abc import Mapping
@@ -8,25 +8,32 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
-from sonocadx.engine.render.outcome import Outcome
-from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.render.outcome import Outcome, Scores
+from sonocadx.engine.render.table import Estimated, Number, TextTable
+from sonocadx.engine.storage.hdf5 import Tree
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.records import Stamp
 
 
-class Analysis(NamedTuple):
+class Record(NamedTuple):
+    """A record says how a result was made."""
+
     id: str
-    """Sorts by time, and ends with the kind."""
+    """It sorts by time, and ends with the kind."""
     stamp: Stamp
     settings: Mapping[str, Any]
     versions: Mapping[str, str]
     inputs: Mapping[str, Mapping[str, int]]
-    outcome: Outcome
+    source: str = "project"
+    """It is 'table' for the result of a table, which the project does not hold."""
 
-    @property
-    def kind(self) -> str:
-        return kind_of(self.id)
+
+class ResultFile(NamedTuple):
+    record: Record
+    outcome: Outcome
+    details: Tree | None = None
+    """The numbers behind the outcome, if the analysis stores them."""
 
 
 def kind_of(id_: str) -> str:
@@ -34,38 +41,73 @@ def kind_of(id_: str) -> str:
 
 
 def analysis_ids(project: Project) -> list[str]:
-    """The newest first."""
+    """List the results in `analyses`, the newest first."""
     return [Path(name).stem for name in reversed(project.files_in("analyses"))]
 
 
-def write_analysis(project: Project, analysis: Analysis) -> None:
-    fields = analysis._asdict() | {"outcome": _plain(analysis.outcome)}
-    tree = {name: [json.dumps(value, allow_nan=False)] for name, value in fields.items() if name != "id"}
-    event = Event("analysis", analysis.outcome.title, f"result {analysis.id} saved", analysis.stamp.author)
-    project.write(f"analyses/{analysis.id}.h5", tree, event)
+def write_result(project: Project, result: ResultFile) -> None:
+    record = result.record
+    fields = record._asdict() | {"outcome": _plain(result.outcome)}
+    tree: Tree = {
+        name: [json.dumps(value, allow_nan=False)] for name, value in fields.items() if name != "id"
+    }
+    if result.details is not None:
+        tree["details"] = result.details
+    event = Event("analysis", result.outcome.title, f"result {record.id} saved", record.stamp.author)
+    project.write(f"analyses/{record.id}.h5", tree, event, compress=True)
 
 
-def read_analysis(project: Project, id_: str) -> Analysis:
-    fields = {name: json.loads(text) for name, (text,) in project.read(f"analyses/{id_}.h5").items()}
-    outcome = fields["outcome"]
-    outcome["tables"] = [TextTable(**table) for table in outcome["tables"]]
-    outcome["charts"] = [
-        Chart(**chart)._replace(panels=list(map(_panel, chart["panels"]))) for chart in outcome["charts"]
-    ]
-    return Analysis(id_, **fields)._replace(stamp=Stamp(*fields["stamp"]), outcome=Outcome(**outcome))
+def read_record(project: Project, id_: str) -> Record:
+    return _record(id_, project.read(f"analyses/{id_}.h5"))
+
+
+def read_result(project: Project, id_: str) -> ResultFile:
+    tree = project.read(f"analyses/{id_}.h5")
+    fields = json.loads(tree["outcome"][0])
+    fields["tables"] = list(map(_table, fields["tables"]))
+    fields["charts"] = list(map(_chart, fields["charts"]))
+    fields["scores"] = list(map(_scores, fields.get("scores", ())))
+    return ResultFile(_record(id_, tree), Outcome(**fields), tree.get("details"))
+
+
+def _record(id_: str, tree: Tree) -> Record:
+    fields = {name: json.loads(tree[name][0]) for name in Record._fields if name in tree}
+    return Record(id_, **fields)._replace(stamp=Stamp(*fields["stamp"]))
 
 
 def _plain(value: Any) -> Any:
-    """Records become objects, and a gap becomes null."""
+    """Turn records into objects, and a gap into null."""
     if isinstance(value, np.ndarray | np.generic):
         return _plain(value.tolist())
-    if hasattr(value, "_asdict"):
+    if isinstance(value, TextTable):
+        rows = [list(map(_plain_cell, row)) for row in value.rows]
+        return value._asdict() | {"rows": rows}
+    if isinstance(value, Outcome | Scores | Chart | Panel | Series):
         return _plain(value._asdict())
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return list(map(_plain, value))
     return None if isinstance(value, float) and not np.isfinite(value) else value
+
+
+def _plain_cell(cell: str) -> Any:
+    return {"text": str(cell), **_plain(vars(cell))} if isinstance(cell, Number) else cell
+
+
+def _table(fields: dict[str, Any]) -> TextTable:
+    return TextTable(**fields)._replace(rows=[list(map(_cell, row)) for row in fields["rows"]])
+
+
+def _cell(stored: str | dict[str, Any]) -> str:
+    if isinstance(stored, str):
+        return stored
+    defined = {name: value for name, value in stored.items() if value is not None}
+    return Estimated(**defined) if "low" in stored else Number(**defined)
+
+
+def _chart(fields: dict[str, Any]) -> Chart:
+    return Chart(**fields)._replace(panels=list(map(_panel, fields["panels"])))
 
 
 def _panel(fields: dict[str, Any]) -> Panel:
@@ -75,3 +117,8 @@ def _panel(fields: dict[str, Any]) -> Panel:
 def _series(fields: dict[str, Any]) -> Series:
     fields |= {name: np.array(fields[name], float) for name in ("x", "y", "low", "high")}
     return Series(**fields)._replace(kind=Kind(fields["kind"]), tone=Tone(fields["tone"]))
+
+
+def _scores(fields: dict[str, Any]) -> Scores:
+    fields |= {name: np.array(fields[name], float).tolist() for name in ("values", "sigma")}
+    return Scores(**fields)

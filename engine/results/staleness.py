@@ -1,4 +1,4 @@
-"""Whether a result's inputs have changed since it was made, and which."""
+"""A result is stale when its inputs have changed since it was made. This module says which."""
 
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -6,8 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from sonocadx.engine.core.errors import InputError
-from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.core.wording import count_of, some
 from sonocadx.engine.observer.readings import lesion_names
 from sonocadx.engine.render.outcome import Input
@@ -15,7 +13,6 @@ from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import View
-from sonocadx.engine.study.runs import Run
 from sonocadx.engine.study.sessions import TEACHING
 
 Snapshot = Mapping[str, Mapping[str, int]]
@@ -32,26 +29,17 @@ def changes_since(before: Snapshot, project: Project) -> list[str]:
     return _changes(before, snapshot(project, before))
 
 
-def run_staleness(project: Project, run: Run, n_jobs: int | None = None) -> Job[str]:
-    """A run keeps its inputs, so they are compared with those that it would get now. Empty if the same."""
-    from sonocadx.engine.repeatability.inputs import project_table
-
-    if run.info.source != "project":
-        return ""
-    try:
-        table, _ = yield from project_table(project, run.settings, n_jobs)
-    except InputError as error:
-        return f"Stale. This result could not be made now. {error}"
-    return stale_sentence(_changes(_of_table(run.table), _of_table(table)))
+def changes_between(before: FeatureTable, after: FeatureTable) -> list[str]:
+    return _changes(_of_table(before), _of_table(after))
 
 
 def stale_sentence(changes: list[str]) -> str:
-    """Empty if nothing changed."""
+    """Word the changes, or give an empty string if there are none."""
     return f"Stale. Since this result was made, {'; '.join(changes)}." if changes else ""
 
 
 def _changes(before: Snapshot, after: Snapshot) -> list[str]:
-    old, new = ({lesion for sums in one.values() for lesion in sums} for one in (before, after))
+    old, new = ({lesion for sums in state.values() for lesion in sums} for state in (before, after))
     found = {"{} came in": new - old, "{} went out": old - new}
     for kind in before.keys() & after.keys():
         changed = {lesion for lesion in old & new if before[kind].get(lesion) != after[kind].get(lesion)}
@@ -108,10 +96,10 @@ def _age(project: Project) -> Mapping[str, object]:
 
 
 def _readings(aided: bool, project: Project) -> Mapping[str, object]:
-    """Teaching is in no result."""
+    """Describe each lesion's answers, without those of teaching, which is in no result."""
     names = lesion_names(project)
     given: dict[str, list[object]] = {name: [] for name in project.study.lesions}
-    for session in sorted(read_sessions(project), key=lambda one: (one.reader, one.name, one.imported)):
+    for session in sorted(read_sessions(project), key=lambda read: (read.reader, read.name, read.imported)):
         counts = session.aided == aided and (session.imported or session.name != TEACHING)
         for answer in session.answers if counts else ():
             if lesion := names.get(session.cases[answer.place][0]):

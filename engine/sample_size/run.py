@@ -11,7 +11,6 @@ import numpy as np
 from sonocadx.engine.core.arrays import NOT_DRAWN, Indices
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress
-from sonocadx.engine.render.outcome import Input, Outcome
 from sonocadx.engine.repeatability.checks import Units, check_cases, check_settings, plan, too_small
 from sonocadx.engine.repeatability.results import ClassifierResults, Results
 from sonocadx.engine.repeatability.run import analyse_table, load_table
@@ -21,12 +20,11 @@ from sonocadx.engine.sample_size.settings import (
     MAX_STEPS,
     MAX_SUBSETS,
     SWEEPS,
+    Settings,
     Step,
     Study,
     Sweep,
 )
-from sonocadx.engine.sample_size.settings import Settings as Settings
-from sonocadx.engine.sample_size.tables import plan_outcome
 from sonocadx.engine.stats.repeatability import ratio
 from sonocadx.engine.stats.resampling import draw_stratum, iteration_keys
 from sonocadx.engine.storage.project import Project
@@ -43,9 +41,9 @@ class _Task(NamedTuple):
     """Counted from 1; 0 is all the cases."""
 
 
-def analyse(
+def sweep(
     source: Project | Path, settings: Settings, n_jobs: int | None = None, scheduler: str | None = None
-) -> Job[Outcome]:
+) -> Job[Sweep]:
     _check(settings)
     table, notes = yield from load_table(source, _study_settings(settings), n_jobs)
     try:
@@ -53,12 +51,7 @@ def analyse(
     except InputError as error:
         raise InputError(f"{source}: {error}" if isinstance(source, Path) else str(error)) from None
     steps = yield from _sweep(table, settings, tasks, notes, n_jobs, scheduler)
-    return plan_outcome(Sweep(settings, table, steps, list(dict.fromkeys(notes))))
-
-
-def inputs(settings: Settings) -> tuple[Input, ...]:
-    sources = {"image": Input.OUTLINES, "descriptors": Input.READINGS, "age": Input.AGE}
-    return (Input.PATHOLOGY, *(source for name, source in sources.items() if name in settings.inputs))
+    return Sweep(settings, table, steps, list(dict.fromkeys(notes)))
 
 
 def _sweep(

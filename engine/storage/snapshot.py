@@ -30,7 +30,9 @@ def take_snapshot(folder: Path) -> Snapshot:
     held: dict[str, bytes] = {}
     before = None
     for _ in range(_ATTEMPTS):
-        changing = names_in(folder, (*CHANGING, SPARE, "merge.h5", "set_aside/*.h5", "history/[0-9]*.h5"))
+        changing = names_in(
+            folder, (*CHANGING, SPARE, "merge.h5", "result_names.h5", "set_aside/*.h5", "history/[0-9]*.h5")
+        )
         seals = {name: _seal(folder / name) for name in changing}
         now = seals, pending_names(folder), _listing(folder)
         if now == before:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from sonocadx.engine.frozen_model.comparability import outline_counts
 from sonocadx.engine.frozen_model.ensemble import SCORE_VIEWS, run_settings, train
 from sonocadx.engine.frozen_model.freeze import one_click_method
 from sonocadx.engine.observer.readings import damage_notes, project_ratings
-from sonocadx.engine.render.outcome import Input, Outcome
+from sonocadx.engine.render.outcome import Outcome
 from sonocadx.engine.repeatability.inputs import project_table
 from sonocadx.engine.stats.components import split_variance
 from sonocadx.engine.stats.repeatability import mean_and_sd
@@ -36,24 +35,14 @@ from sonocadx.engine.variability.clicks import (
     repeat_clicks,
 )
 from sonocadx.engine.variability.hard_cases import readers_trouble
-from sonocadx.engine.variability.settings import DEFAULT_JITTER_MM, LesionVariance, ScoredClick, Settings
-from sonocadx.engine.variability.tables import variability_outcome
+from sonocadx.engine.variability.results import LesionVariance, ScoredClick, Sources
+from sonocadx.engine.variability.settings import DEFAULT_JITTER_MM, Settings
 from sonocadx.imaging.geometry import Point
-
-__all__ = ["Settings", "analyse", "inputs", "lesion_overlays"]
 
 _DRAWN = 3
 
 
-def inputs(settings: Settings) -> tuple[Input, ...]:
-    return Input.OUTLINES, Input.PATHOLOGY, Input.READINGS, Input.AIDED
-
-
-def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = None) -> Job[Outcome]:
-    if not isinstance(source, Project):
-        raise InputError(
-            f"{source}: this is not a project. Clicks can be repeated only on a project's images."
-        )
+def find_sources(source: Project, settings: Settings, n_jobs: int | None = None) -> Job[Sources]:
     recipe = settings.recipe()
     table, notes = yield from project_table(source, run_settings(recipe), n_jobs)
     ensemble = yield from train(table, recipe, settings.starts if recipe.classifier == "bnn" else 1, n_jobs)
@@ -83,14 +72,14 @@ def analyse(source: Project | Path, settings: Settings, n_jobs: int | None = Non
     if unclicked := len(table.cases) - len(lesions):
         notes.insert(0, f"Lesions with no view that was clicked twice, used for training only: {unclicked}.")
     drawn = sorted(lesions, key=lambda one: -one.components.click)[:_DRAWN]
-    return variability_outcome(
-        settings,
-        method,
-        table,
-        lesions,
-        readers_trouble(project_ratings(source), [one.name for one in lesions]),
-        {one.name: _most_moved(source, one, method) for one in drawn},
-        [*filter(None, [table.left_out_sentence()]), *notes, *ensemble.notes, *damage_notes(source)],
+    return Sources(
+        settings=settings,
+        method=method,
+        table=table,
+        lesions=lesions,
+        troubles=readers_trouble(project_ratings(source), [one.name for one in lesions]),
+        overlays={one.name: _most_moved(source, one, method) for one in drawn},
+        notes=[*filter(None, [table.left_out_sentence()]), *notes, *ensemble.notes, *damage_notes(source)],
     )
 
 

@@ -1,13 +1,9 @@
 """What a variability analysis was asked to do, and what it found for each lesion."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from sonocadx.engine.core.errors import InputError
-from sonocadx.engine.stats.components import Components
 from sonocadx.engine.study.frozen import Recipe
-from sonocadx.imaging.geometry import Point
 
 DEFAULT_JITTER_MM = 1.0
 MIN_JITTER_MM, MAX_JITTER_MM = 0.05, 10.0
@@ -41,26 +37,3 @@ class Settings:
     def recipe(self) -> Recipe:
         shared = self.seed, self.feature_set, self.select, self.by_patient, self.keep_flagged
         return Recipe(self.classifier, self.training_sets, *shared)
-
-
-class ScoredClick(NamedTuple):
-    view: int
-    """Its id."""
-    by: str
-    point: Point
-    output: float
-    """The mean over the models that left the lesion out."""
-
-
-class LesionVariance(NamedTuple):
-    name: str
-    label: str
-    training_sets: int
-    """That left it out."""
-    mean: float
-    sigma: float
-    """As in the repeatability study: at the marked centres, and of the mean over its views."""
-    components: Components
-    dice: float
-    """The mean over pairs of outlines in one view."""
-    clicks: Sequence[ScoredClick]

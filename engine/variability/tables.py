@@ -16,27 +16,21 @@ from sonocadx.engine.render.outcome import Outcome
 from sonocadx.engine.render.table import TextTable, interval, number, percent
 from sonocadx.engine.stats.components import RESAMPLES, Components, Pooled, pool
 from sonocadx.engine.stats.rank_correlation import rank_correlation
-from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import FREEZABLE
 from sonocadx.engine.study.marks import Method
 from sonocadx.engine.variability.clicks import Overlay
 from sonocadx.engine.variability.hard_cases import correlations_table, trouble_chart
-from sonocadx.engine.variability.settings import LesionVariance, Settings
+from sonocadx.engine.variability.results import LesionVariance, Sources
+from sonocadx.engine.variability.settings import Settings
 
 SOURCES = ("Training set", "Random start", "Click", "View")
 _OUTPUTS = {"bnn": "probability", "lda": "log-likelihood ratio"}
 _LISTED, _BARS, _CORNERS = 10, 60, 150
 
 
-def variability_outcome(
-    settings: Settings,
-    method: Method,
-    table: FeatureTable,
-    lesions: Sequence[LesionVariance],
-    troubles: Mapping[str, Floats],
-    overlays: Mapping[str, Overlay],
-    notes: Sequence[str],
-) -> Outcome:
+def variability_outcome(found: Sources) -> Outcome:
+    settings, method, table, lesions = found.settings, found.method, found.table, found.lesions
+    troubles, overlays, notes = found.troubles, found.overlays, found.notes
     components = np.array([one.components for one in lesions])
     pooled, dice = pool(components, settings.seed), float(np.mean([one.dice for one in lesions]))
     sigma, malignant = (

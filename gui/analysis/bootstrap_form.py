@@ -4,13 +4,15 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFileDialog, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFileDialog, QLineEdit, QSpinBox
 
 from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.results.analysis import SettingsT
 from sonocadx.engine.sample_size import settings as plans
 from sonocadx.engine.study import runs
 from sonocadx.engine.study.features import INPUTS, SET_NAMES
 from sonocadx.gui.analysis.more_settings import MoreSettings
+from sonocadx.gui.analysis.parts import SettingsForm
 from sonocadx.gui.core import preferences
 from sonocadx.gui.core.controls import column, label, panel, seed_field
 from sonocadx.gui.widgets.path_field import PathField
@@ -26,7 +28,7 @@ _INPUT_TITLES = ("Image features", "Readers' descriptors", "Age")
 _CLUSTER = "Only features and labels are sent, with no names. Leave it empty to work on this computer."
 
 
-class StudyForm(QWidget):
+class StudyForm(SettingsForm[SettingsT]):
     """A subclass lays out `data`, `classifiers` and the parts of `more`, and fills that in."""
 
     def __init__(self) -> None:
@@ -85,7 +87,7 @@ class StudyForm(QWidget):
     def scheduler(self) -> str | None:
         return self.address.text().strip() or None
 
-    def features(self) -> Path | None:
+    def chosen_table(self) -> Path | None:
         if self.source.currentIndex() and not self.table.path:
             raise InputError("Choose the features table.")
         return self.table.path if self.source.currentIndex() else None

@@ -1,11 +1,14 @@
-"""A further analysis's answer, figures and tables."""
+"""This view shows any result: its finding, then its figures and tables."""
+
+from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
 
 from sonocadx.engine.core.wording import SIMULATED
 from sonocadx.engine.render.outcome import Outcome
-from sonocadx.gui.core.controls import column, label, show_text
+from sonocadx.engine.results.analysis import Result
+from sonocadx.gui.analysis.parts import ResultView
+from sonocadx.gui.core.controls import column, label, panel, scrolling, show_text
 from sonocadx.gui.core.turns import Steps, take_turns
 from sonocadx.gui.plots.chart import ChartView
 from sonocadx.gui.widgets.sharing import mark
@@ -13,7 +16,7 @@ from sonocadx.gui.widgets.table_model import meaning
 from sonocadx.gui.widgets.text_table import TextTableView
 
 
-class OutcomeView(QWidget):
+class OutcomeView(ResultView[Any, Any]):
     picked = Signal(int)
     """The key of the point that was clicked."""
 
@@ -24,14 +27,18 @@ class OutcomeView(QWidget):
         self.tables: list[TextTableView] = []
         self.summary, self.notes = label(role="answer"), label(role="muted")
         self._chart_area, self._table_area = column(), column()
-        self.setLayout(layout := column(self.summary, self.notes, self._chart_area, self._table_area, None))
-        for one in (layout, self._chart_area, self._table_area):
-            one.setSpacing(12)
+        layout = column(self.summary, self._chart_area, self._table_area, self.notes, None)
+        for part in (layout, self._chart_area, self._table_area):
+            part.setSpacing(12)
+        self.setLayout(column(scrolling(panel(layout))))
+
+    def show_result(self, result: Result[Any, Any]) -> None:
+        self.draw(result.outcome)
 
     def draw(self, outcome: Outcome) -> None:
         self.outcome = outcome
         mark(self, simulated=outcome.simulated)
-        self.summary.setText(f"{SIMULATED}. " * outcome.simulated + outcome.summary)
+        self.summary.setText(f"{SIMULATED}. {outcome.summary}" if outcome.simulated else outcome.summary)
         self.summary.setToolTip(meaning(outcome.summary))
         show_text(self.notes, " ".join(outcome.notes))
         for spare in (*self.charts[len(outcome.charts) :], *self.tables[len(outcome.tables) :]):

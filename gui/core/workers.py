@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from shiboken6 import isValid
 
 from sonocadx.engine.core.jobs import Job, Progress, Result, finish
 from sonocadx.gui.core.turns import drawing
@@ -16,6 +17,11 @@ from sonocadx.gui.core.turns import drawing
 _REDRAW_MS = 100
 
 Failed = Callable[[Exception], object]
+
+
+def _if_there(owner: QObject | None, callback: Callable[[Any], object], value: object) -> None:
+    if owner is None or isValid(owner):
+        callback(value)
 
 
 class Lane(QObject):
@@ -30,12 +36,20 @@ class Lane(QObject):
         self.waiting = 0
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    def call(self, function: Callable[[], Result], done: Callable[[Result], object], failed: Failed) -> None:
+    def call(
+        self,
+        function: Callable[[], Result],
+        done: Callable[[Result], object],
+        failed: Failed,
+        owner: QObject | None = None,
+    ) -> None:
+        """The function runs in any case, but nothing is reported to an `owner` that has been deleted."""
+
         def work() -> None:
             try:
-                self._arrived.emit(partial(done, function()))
+                self._arrived.emit(partial(_if_there, owner, done, function()))
             except Exception as error:
-                self._arrived.emit(partial(failed, error))
+                self._arrived.emit(partial(_if_there, owner, failed, error))
 
         self.waiting += 1
         self._pool.submit(work)
@@ -103,6 +117,7 @@ class Jobs(QObject):
         failed: Failed,
         show: Callable[[Any], object] | None = None,
         gives_way: bool = False,
+        owner: QObject | None = None,
     ) -> None:
         """`show` gets partial results, and `failed` a `CancelledError` on Cancel.
 
@@ -111,10 +126,12 @@ class Jobs(QObject):
         for other in self._queue:
             if other.gives_way:
                 other.cancel.set()
-        running = _Running(show, gives_way)
+        running = _Running(show and partial(_if_there, owner, show), gives_way)
         self._queue.append(running)
         self.lane.call(
-            partial(finish, job, running.watch), partial(self._end, done), partial(self._end, failed)
+            partial(finish, job, running.watch),
+            partial(self._end, owner, done),
+            partial(self._end, owner, failed),
         )
         self._timer.start()
         self.changed.emit()
@@ -136,9 +153,9 @@ class Jobs(QObject):
             running.shown = latest
             running.show(latest)
 
-    def _end(self, callback: Callable[[Any], object], outcome: object) -> None:
+    def _end(self, owner: QObject | None, callback: Callable[[Any], object], outcome: object) -> None:
         self._queue.pop(0)
         if not self._queue:
             self._timer.stop()
         self.changed.emit()
-        callback(outcome)
+        _if_there(owner, callback, outcome)

@@ -14,13 +14,13 @@ from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.importing.burned_in_text import sign_off
 from sonocadx.engine.importing.run import import_files
 from sonocadx.engine.mrmc import run as aided
+from sonocadx.engine.mrmc.analysis import AIDED_READING
 from sonocadx.engine.observer.design import Plan, save_plan
 from sonocadx.engine.observer.remote.merge import merge
 from sonocadx.engine.observer.remote.open_package import Package
 from sonocadx.engine.observer.remote.write_package import write_package
 from sonocadx.engine.outlining.editor import Annotator, Stroke
 from sonocadx.engine.repeatability.run import study_repeatability
-from sonocadx.engine.results.store import run_analysis
 from sonocadx.engine.storage.lock import LOCK_FILES
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Aid, ComputerOutput, Design, Extra
@@ -40,7 +40,7 @@ def make_project(path):
         project.author = "Ann"
         _import_and_mark(project, Path(scratch))
         _read(project, Path(scratch))
-        finish(run_analysis("aided", project, aided.Settings()))
+        finish(AIDED_READING.run(project, aided.Settings()))
         settings = Settings(("lda",), (Protocol(100, 12),), seed=3, select=2)
         finish(study_repeatability(settings, project, FEATURES, n_jobs=1, author="Ann"))
     for name in LOCK_FILES:

@@ -7,10 +7,11 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLayout, QSplitter, QStackedWidget, QWidget
 
-from sonocadx.engine.agreement.analysis import Settings, run_agreement
+from sonocadx.engine.agreement.analysis import AGREEMENT, Settings
 from sonocadx.engine.agreement.kappa_tables import headline, notes
 from sonocadx.engine.agreement.results import Agreement
-from sonocadx.engine.results.store import latest_staleness
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.results.analysis import Options
 from sonocadx.gui.analysis.invitation import Invitation
 from sonocadx.gui.core.controls import action, button, column, label, panel, row, scrolling, show_text
 from sonocadx.gui.core.session import Session
@@ -89,8 +90,14 @@ class AgreementPage(QWidget):
         return column(view, self._excuses[kind.title])
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self.results and self.results.complete and self._of_project:
-            check = partial(latest_staleness, self._session.project, "agreement")
+        if (
+            self.results
+            and self.results.complete
+            and self._of_project
+            and not self._session.project.read_only
+        ):
+            project = self._session.project
+            check = partial(finish, AGREEMENT.why_stale(project, AGREEMENT.ids(project)[0]))
             self._session.lane.call(check, self._show_stale, self._session.fail)
 
     def _show_stale(self, why: str) -> None:
@@ -104,12 +111,16 @@ class AgreementPage(QWidget):
         form = self.form
         lexicon, threshold = form.lexicon.currentData(), form.threshold.value() or None
         settings = Settings.of(form.truth.path, lexicon, form.seed.value(), threshold)
-        job = run_agreement(form.ratings.path or self._session.project, settings, self._session.author)
+        job = AGREEMENT.run(
+            form.ratings.path or self._session.project, settings, Options(author=self._session.author)
+        )
         self._of_project = not form.ratings.path
         self._show_stale("")
         self.problem.hide()
         self._fresh = True
-        self._session.jobs.start(job, self._show, self._stopped, self._show_partial)
+        self._session.jobs.start(
+            job, lambda result: self._show(result.found), self._stopped, self._show_partial
+        )
 
     def _stopped(self, error: Exception) -> None:
         if self._fresh:  # What is on screen belongs to other settings.

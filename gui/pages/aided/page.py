@@ -1,10 +1,16 @@
 """The page on which aided reading is compared with unaided."""
 
+from pathlib import Path
+
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit
 
+from sonocadx.engine.mrmc.analysis import AIDED_READING
 from sonocadx.engine.mrmc.run import Settings
-from sonocadx.gui.analysis.page import FurtherPage
-from sonocadx.gui.core.controls import titled_fields
+from sonocadx.engine.render.outcome import Outcome
+from sonocadx.gui.analysis.outcome_view import OutcomeView
+from sonocadx.gui.analysis.page import AnalysisPage
+from sonocadx.gui.analysis.parts import SettingsForm
+from sonocadx.gui.core.controls import row, titled_fields
 from sonocadx.gui.core.session import Session
 from sonocadx.gui.widgets.path_field import PathField
 
@@ -15,8 +21,9 @@ _INTRO = (
 )
 
 
-class AidedPage(FurtherPage):
-    def __init__(self, session: Session) -> None:
+class AidedForm(SettingsForm[Settings]):
+    def __init__(self) -> None:
+        super().__init__()
         self.table = PathField("Table", "The project's aided readings", QFileDialog.FileMode.ExistingFile)
         self.sitting, self.threshold = QLineEdit(placeholderText="The fullest"), QDoubleSpinBox()
         self.sitting.setMaximumWidth(110)
@@ -32,7 +39,19 @@ class AidedPage(FurtherPage):
             ),
             grow=[self.table],
         )
-        super().__init__(session, "aided", _INTRO, form, self._read_form, lambda: self.table.path)
+        self.setLayout(row(form))
 
-    def _read_form(self) -> Settings:
+    def settings(self) -> Settings:
         return Settings(threshold=self.threshold.value() or None, session=self.sitting.text().strip())
+
+    def restore(self, settings: Settings) -> None:
+        self.threshold.setValue(settings.threshold or 0)
+        self.sitting.setText(settings.session)
+
+    def chosen_table(self) -> Path | None:
+        return self.table.path
+
+
+class AidedPage(AnalysisPage[Settings, Outcome]):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, AIDED_READING, AidedForm(), OutcomeView(), _INTRO, "a table under Readings")

@@ -89,7 +89,7 @@ class AnalysePage(QWidget):
 
     def _run(self) -> None:
         try:
-            settings, features = self.form.settings(self.tabs.ranking.thresholds()), self.form.features()
+            settings, features = self.form.settings(self.tabs.ranking.thresholds()), self.form.chosen_table()
         except InputError as error:
             self._explain(error)
         else:

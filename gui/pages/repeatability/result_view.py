@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QSplitter, QWidget
 
+from sonocadx.engine.repeatability.analysis import REPEATABILITY
 from sonocadx.engine.repeatability.results import Results
 from sonocadx.engine.repeatability.tables import headline
-from sonocadx.engine.results.staleness import run_staleness
 from sonocadx.gui.core.controls import column, label, panel, row, show_text
 from sonocadx.gui.core.session import Session
 from sonocadx.gui.pages.repeatability.case_panel import CasePanel
@@ -69,8 +69,8 @@ class ResultView(QWidget):
 
     def check_stale(self) -> None:
         session = self._session
-        if self.results and not session.jobs.busy:
-            job = run_staleness(session.project, self.results.run)
+        if self.results and not session.jobs.busy and self.run_id in session.project.run_ids():
+            job = REPEATABILITY.why_stale(session.project, self.results.run.info.id)
             session.jobs.start(job, partial(self._checked, self.run_id), session.fail, gives_way=True)
 
     def _checked(self, run_id: str, why: str) -> None:

@@ -3,9 +3,11 @@
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox
 
 from sonocadx.engine.sample_size import settings as plans
-from sonocadx.engine.sample_size.settings import AIMS, SWEEPS, Settings
+from sonocadx.engine.sample_size.analysis import SAMPLE_SIZE
+from sonocadx.engine.sample_size.settings import AIMS, SWEEPS, Settings, Sweep
 from sonocadx.gui.analysis.bootstrap_form import StudyForm, choice
-from sonocadx.gui.analysis.page import FurtherPage
+from sonocadx.gui.analysis.outcome_view import OutcomeView
+from sonocadx.gui.analysis.page import AnalysisPage
 from sonocadx.gui.core.controls import column, label, row
 from sonocadx.gui.core.session import Session
 
@@ -19,7 +21,7 @@ _TARGET_TIP = (
 )
 
 
-class PlanForm(StudyForm):
+class PlanForm(StudyForm[Settings]):
     def __init__(self) -> None:
         super().__init__()
         usual = Settings()
@@ -93,21 +95,7 @@ class PlanForm(StudyForm):
         self.restore_shared(settings)
 
 
-class PlannerPage(FurtherPage):
+class PlannerPage(AnalysisPage[Settings, Sweep]):
     def __init__(self, session: Session) -> None:
-        form = PlanForm()
-        super().__init__(
-            session,
-            "plan",
-            _INTRO,
-            form,
-            form.settings,
-            form.features,
-            lambda: {"scheduler": form.scheduler()},
-        )
-        self.form = form
-        self.shown.connect(self._restore)
-
-    def _restore(self) -> None:
-        if self.stored:
-            self.form.restore(Settings(**self.stored.settings))
+        hint = "a features table under More settings"
+        super().__init__(session, SAMPLE_SIZE, PlanForm(), OutcomeView(), _INTRO, hint)

@@ -1,5 +1,6 @@
 """A frozen model: making or opening one, scoring a lesion with it, and validating it."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -7,13 +8,15 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QTabWidget, QWidget
 
 from sonocadx.engine.core.errors import EXPECTED, InputError
+from sonocadx.engine.frozen_model.analysis import VALIDATION, Settings
 from sonocadx.engine.frozen_model.freeze import freeze_to
 from sonocadx.engine.frozen_model.opinion_tables import model_table
-from sonocadx.engine.frozen_model.validate import Settings
 from sonocadx.engine.project.demo import second_demo
 from sonocadx.engine.storage.model_file import SUFFIX, free_name, models_beside, read_model
 from sonocadx.engine.study.frozen import FrozenModel, Recipe
-from sonocadx.gui.analysis.page import FurtherPage
+from sonocadx.gui.analysis.outcome_view import OutcomeView
+from sonocadx.gui.analysis.page import AnalysisPage
+from sonocadx.gui.analysis.parts import SettingsForm
 from sonocadx.gui.analysis.training_fields import TrainingFields
 from sonocadx.gui.core.controls import button, column, label, panel, row, scrolling, titled_fields
 from sonocadx.gui.core.session import Session
@@ -67,6 +70,19 @@ class FreezeTab(QWidget):
         )
 
 
+class ValidationForm(SettingsForm[Settings]):
+    def __init__(self, fields: QWidget, read: Callable[[], Settings]) -> None:
+        super().__init__()
+        self._read = read
+        self.setLayout(row(fields))
+
+    def settings(self) -> Settings:
+        return self._read()
+
+    def restore(self, settings: Settings) -> None:
+        """The model is chosen above the tabs, and stays as it is."""
+
+
 class OpinionPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -92,7 +108,14 @@ class OpinionPage(QWidget):
         form = panel(
             row(label("Validate on", wrap=False), self.cohort, table, self.simulate, grow=self.cohort)
         )
-        self.validation = FurtherPage(session, "validation", _VALIDATE, form, self._validation_settings)
+        self.validation = AnalysisPage(
+            session,
+            VALIDATION,
+            ValidationForm(form, self._validation_settings),
+            OutcomeView(),
+            _VALIDATE,
+            "another project or a table above",
+        )
         self.tabs = QTabWidget()
         for tab, title in (
             (scrolling(self.freezing), "Model"),

@@ -7,7 +7,9 @@ from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
 from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.variability.analysis import VARIABILITY
 from sonocadx.engine.variability.clicks import CLICK_COLOURS, Overlay
+from sonocadx.engine.variability.results import Sources
 from sonocadx.engine.variability.run import lesion_overlays
 from sonocadx.engine.variability.settings import (
     DEFAULT_JITTER_MM,
@@ -18,7 +20,9 @@ from sonocadx.engine.variability.settings import (
     Settings,
 )
 from sonocadx.engine.variability.tables import lesion_sentence, most_variable_first
-from sonocadx.gui.analysis.page import FurtherPage
+from sonocadx.gui.analysis.outcome_view import OutcomeView
+from sonocadx.gui.analysis.page import AnalysisPage
+from sonocadx.gui.analysis.parts import SettingsForm
 from sonocadx.gui.analysis.training_fields import TrainingFields
 from sonocadx.gui.core.controls import column, label, row, titled_fields
 from sonocadx.gui.core.session import Session
@@ -31,7 +35,7 @@ _INTRO = (
 )
 
 
-class VariabilityForm(QWidget):
+class VariabilityForm(SettingsForm[Settings]):
     def __init__(self) -> None:
         super().__init__()
         self.training, self.source = TrainingFields(Settings.training_sets), QComboBox()
@@ -66,6 +70,13 @@ class VariabilityForm(QWidget):
         jitter = self.jitter.value() if self.source.currentIndex() else None
         counts = self.clicks.value(), self.training.sets.value(), self.starts.value()
         return Settings(jitter, *counts, **self.training.values())
+
+    def restore(self, settings: Settings) -> None:
+        self.source.setCurrentIndex(0 if settings.jitter_mm is None else 1)
+        self.jitter.setValue(settings.jitter_mm or DEFAULT_JITTER_MM)
+        self.clicks.setValue(settings.clicks)
+        self.starts.setValue(settings.starts)
+        self.training.sets.setValue(settings.training_sets)
 
 
 class OverlayPanel(QWidget):
@@ -137,14 +148,13 @@ class OverlayPanel(QWidget):
             self.legend.addItem(QListWidgetItem(QIcon(swatch), f"{click.by}  "))
 
 
-class VariabilityPage(FurtherPage):
+class VariabilityPage(AnalysisPage[Settings, Sources]):
     def __init__(self, session: Session) -> None:
-        form = VariabilityForm()
-        super().__init__(session, "variability", _INTRO, form, form.settings)
-        self.form, self.overlays = form, OverlayPanel(session)
+        super().__init__(session, VARIABILITY, VariabilityForm(), view := OutcomeView(), _INTRO)
+        self.overlays = OverlayPanel(session)
         self.body.setStretch(0, 7)
         self.body.addWidget(self.overlays, 3)
         self.overlays.hide()
         self.shown.connect(self.overlays.show)
-        self.shown.connect(self.overlays.show_outcome)
-        self.view.picked.connect(self.overlays.pick)
+        self.shown.connect(lambda result: self.overlays.show_outcome(result.outcome))
+        view.picked.connect(self.overlays.pick)

@@ -26,7 +26,7 @@ from sonocadx.engine.report.compose import compose
 from sonocadx.engine.report.files import printed
 from sonocadx.engine.report.illustrations import illustrate
 from sonocadx.engine.report.write import write_report
-from sonocadx.engine.results.file import Analysis, write_analysis
+from sonocadx.engine.results.file import Record, ResultFile, write_result
 from sonocadx.engine.results.staleness import snapshot
 from sonocadx.engine.storage.observer_files import read_sessions, write_session
 from sonocadx.engine.storage.project import Project
@@ -155,7 +155,7 @@ def test_what_is_stale_is_marked_wherever_it_goes(cli, small_demo):
     )
     with closing(Project(small_demo)) as project:
         inputs = snapshot(project, [Input.PATHOLOGY])
-        write_analysis(project, Analysis("1-plan", Stamp.now(), {"seed": 3}, {}, inputs, outcome))
+        write_result(project, ResultFile(Record("1-plan", Stamp.now(), {"seed": 3}, {}, inputs), outcome))
         name, truth = next(iter(project.truth.items()))
         project.commit(project.study, {**project.truth, name: truth._replace(pathology=Pathology.UNKNOWN)})
     manuscript = manuscript_of(small_demo)

@@ -7,7 +7,7 @@ from scipy.optimize import curve_fit
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.render.chart import Kind
 from sonocadx.engine.sample_size import run as planner
-from sonocadx.engine.sample_size.run import analyse
+from sonocadx.engine.sample_size.analysis import SAMPLE_SIZE
 from sonocadx.engine.sample_size.settings import Settings, parse_prevalences
 from sonocadx.engine.stats.size_law import SizeLaw, fit_size_law
 
@@ -86,7 +86,7 @@ def test_each_subset_has_its_size_and_the_prevalence(table, monkeypatch):
 
     studied, analyse_table = [], planner.analyse_table
     monkeypatch.setattr(planner, "analyse_table", study)
-    finish(analyse(table, Settings(sizes=(40, 400), classifiers=("lda",), iterations=40, subsets=2)))
+    finish(SAMPLE_SIZE.run(table, Settings(sizes=(40, 400), classifiers=("lda",), iterations=40, subsets=2)))
     assert studied == [(1600, 400), (40, 10), (40, 10), (400, 100), (400, 100)]
 
 
@@ -99,7 +99,9 @@ def test_the_largest_size_is_the_repeatability_study_itself(cli, table):
 
 @pytest.mark.parametrize(("target", "marked"), [(0.008, True), (0.02, False)])
 def test_extrapolation_is_marked_everywhere(table, target, marked):
-    outcome = finish(analyse(table, Settings(classifiers=("lda",), target=target, iterations=60)))
+    outcome = finish(
+        SAMPLE_SIZE.run(table, Settings(classifiers=("lda",), target=target, iterations=60))
+    ).outcome
     assert outcome.simulated
     assert ("extrapolated" in outcome.summary) is marked
     assert ("extrapolated" in outcome.tables[0].rows[0]) is marked

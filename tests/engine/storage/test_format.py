@@ -13,7 +13,7 @@ from support.make_project import make_project
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.project.history import read_history
 from sonocadx.engine.repeatability.results import summarise
-from sonocadx.engine.results.file import analysis_ids, read_analysis
+from sonocadx.engine.results.file import analysis_ids, read_result
 from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.imaging.outlines import from_runs
@@ -59,7 +59,7 @@ def test_the_code_on_the_page_reads_what_sonocadx_reads(project):
     assert list(means.values()) == pytest.approx(list(results.mean), nan_ok=True)
     for id_ in analysis_ids(project):
         document = page["analysis"](project.path / "analyses" / f"{id_}.h5")
-        assert document == read_analysis(project, id_).outcome.document
+        assert document == read_result(project, id_).outcome.document
     entries = [one for one in page["history"](project.path) if one["what"] != "file"]
     assert [(one["time"], one["author"], one["detail"]) for one in entries] == [
         (line.time, line.author, line.detail) for line in finish(read_history(project)).lines

@@ -14,7 +14,7 @@ from support.shapes import snapshot
 from sonocadx.engine.observer.session import Sitting
 from sonocadx.engine.outlining.editor import Annotator
 from sonocadx.engine.repeatability.results import summarise
-from sonocadx.engine.results.file import analysis_ids, read_analysis
+from sonocadx.engine.results.file import analysis_ids, read_result
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions
 from sonocadx.engine.storage.project import FORMAT_VERSION, Project
 
@@ -139,4 +139,4 @@ def test_format_2(tmp_path, cli):
         assert (len(sessions["B", "1"].set_aside), sessions["B", "1"].settlements[0].kept) == (1, "file")
         assert (run.settings.select, run.iterations[0].chosen.sum()) == (2, 24)
         assert 0.5 < summarise(run).protocols[0].classifiers["lda"].auc.value < 1
-        assert read_analysis(project, *analysis_ids(project)).outcome.document["difference"]["value"] == 0
+        assert read_result(project, *analysis_ids(project)).outcome.document["difference"]["value"] == 0

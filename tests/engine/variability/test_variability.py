@@ -9,11 +9,12 @@ from PIL import Image
 from scipy.stats import rankdata
 
 from sonocadx.engine.core.jobs import finish
-from sonocadx.engine.results.store import latest_analysis, run_analysis
+from sonocadx.engine.results.analysis import Options
 from sonocadx.engine.stats.components import pool, split_variance
 from sonocadx.engine.stats.rank_correlation import rank_correlation
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.variability import clicks
+from sonocadx.engine.variability.analysis import VARIABILITY
 from sonocadx.engine.variability.run import Settings
 from sonocadx.imaging.geometry import Point, Spacing
 from sonocadx.imaging.scan import Scan
@@ -178,10 +179,10 @@ def test_without_readers_the_clicks_are_jittered_alike_on_any_cores(small_demo, 
     set_clicks(monkeypatch, {})
     settings = Settings(clicks=2, training_sets=50, classifier="lda")
     with closing(Project(small_demo)) as project:
-        near = finish(run_analysis("variability", project, settings, 1))
-        assert latest_analysis(project, "variability").outcome.summary == near.summary
-        same = finish(run_analysis("variability", project, replace(settings, jitter_mm=1.0), 3))
-        far = finish(run_analysis("variability", project, replace(settings, jitter_mm=4.0)))
+        near = finish(VARIABILITY.run(project, settings, Options(n_jobs=1))).outcome
+        assert VARIABILITY.latest(project).outcome.summary == near.summary
+        same = finish(VARIABILITY.run(project, replace(settings, jitter_mm=1.0), Options(n_jobs=3))).outcome
+        far = finish(VARIABILITY.run(project, replace(settings, jitter_mm=4.0))).outcome
     assert "the clicks were jittered" in near.notes[0]
     assert near.document == same.document
     click = [one.document["overall"]["click"]["variance"]["value"] for one in (near, far)]

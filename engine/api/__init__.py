@@ -1,0 +1,18 @@
+"""This is sonocadx from Python. What `__all__` names keeps working in later releases."""
+
+from sonocadx.engine.api.any_model import repeatability
+from sonocadx.engine.api.result import Result
+from sonocadx.engine.api.study import Study, open_project
+from sonocadx.engine.classifiers.estimators import BayesianNetwork, LinearDiscriminant, NaiveBayes
+from sonocadx.engine.core.errors import InputError
+
+__all__ = [
+    "BayesianNetwork",
+    "InputError",
+    "LinearDiscriminant",
+    "NaiveBayes",
+    "Result",
+    "Study",
+    "open_project",
+    "repeatability",
+]

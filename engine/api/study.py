@@ -1,0 +1,21 @@
+"""A `Study` joins the methods of every feature."""
+
+from sonocadx.engine.api.agreement import AgreementMethods
+from sonocadx.engine.api.any_model import RepeatabilityMethods
+from sonocadx.engine.api.base import FilePath
+from sonocadx.engine.api.frames import FrameMethods
+from sonocadx.engine.api.stored import StoredResultMethods
+
+
+class Study(
+    FrameMethods,
+    RepeatabilityMethods,
+    AgreementMethods,
+    StoredResultMethods,
+):
+    """A study is a project. It is locked only while a call runs, so the window can have it open too."""
+
+
+def open_project(path: FilePath) -> Study:
+    """Open a project that exists."""
+    return Study(path)

@@ -1,0 +1,166 @@
+"""`FiledAnalysis` stores, opens and repeats the results of any analysis that says how to compute one."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Any, cast
+
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.core.versions import versions_of
+from sonocadx.engine.core.wording import count_of, repeat_verdict
+from sonocadx.engine.render.outcome import Input
+from sonocadx.engine.results.analysis import (
+    USUAL,
+    Analysis,
+    FoundT,
+    Heading,
+    Options,
+    Result,
+    SettingsT,
+    Source,
+    Verdict,
+)
+from sonocadx.engine.results.file import (
+    Record,
+    ResultFile,
+    analysis_ids,
+    kind_of,
+    read_record,
+    read_result,
+    write_result,
+)
+from sonocadx.engine.results.staleness import Snapshot, changes_since, snapshot, stale_sentence
+from sonocadx.engine.storage.hdf5 import Tree
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.records import Stamp, result_id
+
+ROUNDING = 1e-9
+"""Sums that are added in another order differ by less than this."""
+
+
+class FiledAnalysis(Analysis[SettingsT, FoundT]):
+    """A subclass gives `kind`, `title`, `settings_type`, `inputs`, `compute`, `describe` and `about`.
+
+    Its module should import numba and scikit-learn only inside `compute`, so that a page opens without them.
+    """
+
+    settings_type: type[SettingsT]
+    """A frozen dataclass of plain values. Its field names are stored, so a new field needs a default."""
+
+    @abstractmethod
+    def inputs(self, settings: SettingsT) -> Iterable[Input]:
+        """Name the parts of a project whose change makes the result stale."""
+
+    @abstractmethod
+    def compute(self, source: Source, settings: SettingsT, options: Options) -> Job[FoundT]:
+        """Work out the numbers. Wording and drawing them is left to `describe`."""
+
+    @abstractmethod
+    def about(self, settings: SettingsT) -> str:
+        """Tell a result from others of its kind, in one line."""
+
+    def pack(self, found: FoundT) -> Tree | None:
+        """Give what a page needs beyond the outcome, to be stored beside it."""
+        return None
+
+    def unpack(self, details: Tree) -> FoundT | None:
+        """Undo `pack`."""
+        return None
+
+    def read_settings(self, stored: Mapping[str, Any]) -> SettingsT:
+        return self.settings_type(**{name: _frozen(value) for name, value in stored.items()})
+
+    def run(
+        self, source: Source, settings: SettingsT, options: Options = USUAL
+    ) -> Job[Result[SettingsT, FoundT]]:
+        project = options.keeper(source)
+        inputs = yield from self._state_of_inputs(source, settings, options)
+        found = yield from self.compute(source, settings, options)
+        outcome, id_ = self.describe(found), ""
+        stamp = Stamp.now(options.author or (project.author if project else ""))
+        if project and project.read_only:
+            outcome = outcome._replace(
+                notes=[*outcome.notes, f"This was not stored, because {project.read_only}."]
+            )
+        elif project:
+            record = Record(
+                id=(id_ := result_id(self.kind)),
+                stamp=stamp,
+                settings=asdict(cast(Any, settings)),
+                versions=versions_of("numpy", "scipy"),
+                inputs=inputs,
+                source="project" if source is project else "table",
+            )
+            write_result(project, ResultFile(record, outcome, self.pack(found)))
+        return Result(id=id_, stamp=stamp, settings=settings, outcome=outcome, found=found)
+
+    def _state_of_inputs(self, source: Source, settings: SettingsT, options: Options) -> Job[Snapshot]:
+        if not isinstance(source, Project) or source.read_only:
+            return {}
+        inputs = list(self.inputs(settings))
+        if Input.OUTLINES in inputs:
+            from sonocadx.engine.outlining.outline import outline_pending
+
+            yield from outline_pending(source, options.n_jobs)  # Or the analysis would make itself stale.
+        return snapshot(source, inputs)
+
+    def ids(self, project: Project) -> list[str]:
+        return [id_ for id_ in analysis_ids(project) if kind_of(id_) == self.kind]
+
+    def heading(self, project: Project, id_: str) -> Heading:
+        record = read_record(project, id_)
+        parts = [self.about(self.read_settings(record.settings))]
+        if record.source == "table":
+            parts.append("from a table")
+        elif lesions := max(map(len, record.inputs.values()), default=0):
+            parts.append(f"project of {count_of(lesions, 'lesion')}")
+        return Heading(record.stamp, " · ".join(filter(None, parts)))
+
+    def open(self, project: Project, id_: str) -> Result[SettingsT, FoundT]:
+        record, outcome, details = read_result(project, id_)
+        return Result(
+            id=id_,
+            stamp=record.stamp,
+            settings=self.read_settings(record.settings),
+            outcome=outcome,
+            found=None if details is None else self.unpack(details),
+        )
+
+    def why_stale(self, project: Project, id_: str, options: Options = USUAL) -> Job[str]:
+        yield Progress("Comparing with the project", 0, 0)
+        return stale_sentence(changes_since(read_record(project, id_).inputs, project))
+
+    def repeat(self, project: Project, id_: str, options: Options = USUAL) -> Job[Verdict]:
+        record, outcome, _ = read_result(project, id_)
+        if record.source == "table":
+            raise InputError(
+                "This result is of a table, which the project does not hold. Run it on that table again."
+            )
+        found = yield from self.compute(project, self.read_settings(record.settings), options)
+        same = same_numbers(outcome.document, self.describe(found).document)
+        return Verdict(same, repeat_verdict(same))
+
+
+def same_numbers(before: Any, after: Any) -> bool:
+    """Compare two JSON documents' numbers. A later release may word things anew, and add keys."""
+    if isinstance(before, Mapping):
+        return isinstance(after, Mapping) and all(
+            same_numbers(item, after.get(key)) for key, item in before.items()
+        )
+    if isinstance(before, list):
+        if not isinstance(after, list | tuple):
+            return False
+        if all(isinstance(item, str) for item in (*before, *after)):
+            return True
+        return len(before) == len(after) and all(map(same_numbers, before, after))
+    if isinstance(before, str):
+        return isinstance(after, str)
+    if before is None or after is None:
+        return before is after
+    return isinstance(after, int | float) and math.isclose(before, after, rel_tol=ROUNDING, abs_tol=ROUNDING)
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
