@@ -1,10 +1,11 @@
-"""The dark and the light look. Read a colour as `theme.NAME` when it is used, since the theme can change."""
+"""There is a dark and a light look. Read a colour as `theme.NAME` when it is used, since it can change."""
 
 import tomllib
 from importlib.resources import files
 from string import Template
 
 import pyqtgraph as pg
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
@@ -46,10 +47,13 @@ def faded(colour: str, alpha: int) -> QColor:
 
 
 def icon(name: str, colour: str = "") -> QIcon:
-    """Large enough to be scaled down on any screen."""
+    """Draw an icon large enough to be scaled down on any screen."""
     style = f'fill="none" stroke="{colour or MUTED}" stroke-width="1.9" stroke-linecap="round"'
     path = f'<path {style} stroke-linejoin="round" d="{_STROKES[name]}"/>'
-    return _svg(f'<svg viewBox="0 0 24 24" width="96" height="96">{path}</svg>'.encode())
+    drawn = _svg(f'<svg viewBox="0 0 24 24" width="96" height="96">{path}</svg>'.encode())
+    if colour:  # A colour that was asked for is not greyed out.
+        drawn.addPixmap(drawn.pixmap(96), QIcon.Mode.Disabled)
+    return drawn
 
 
 def application_icon() -> QIcon:
@@ -62,10 +66,16 @@ def _svg(content: bytes) -> QIcon:
     return QIcon(picture)
 
 
+def changed(event: QEvent) -> bool:
+    """Say whether a widget that keeps colours of its own should draw itself again."""
+    return event.type() == QEvent.Type.PaletteChange
+
+
 def apply_theme(application: QApplication, name: str = "dark") -> None:
-    """What is already drawn in a plot keeps its colours until it is built again."""
+    """Recolour the open window. No widget is rebuilt, so nothing that the user has typed is lost."""
     if application.property("theme") == name:
         return
+    first = application.property("theme") is None
     application.setProperty("theme", name)
     _adopt(name)
     role = QPalette.ColorRole
@@ -80,12 +90,13 @@ def apply_theme(application: QApplication, name: str = "dark") -> None:
         ((role.Link,), BLUE),
         ((role.PlaceholderText,), MUTED),
     ):
-        for one in roles:
-            palette.setColor(one, QColor(colour))
-    for one in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(DISABLED))
+        for part in roles:
+            palette.setColor(part, QColor(colour))
+    for part in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(DISABLED))
     application.setStyleSheet("")  # While one is set, widgets keep the palette that they had.
-    application.setStyle("Fusion")
+    if first:
+        application.setStyle("Fusion")
     application.setPalette(palette)
     application.setStyleSheet(
         Template((_RESOURCES / "style.qss").read_text("utf-8")).substitute(THEMES[name])

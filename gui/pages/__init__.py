@@ -1,66 +1,90 @@
-"""These are the pages of an open project. Each is imported when first wanted."""
+"""These are the pages of an open project, by section. Each is imported when first wanted."""
 
 from importlib import import_module
 from typing import Any, NamedTuple
 
+CASES, OPINION, READERS, MODELS, PUBLISH = SECTIONS = (
+    "Cases",
+    "Second opinion",
+    "Reader study",
+    "Computer models",
+    "Publish",
+)
+
 
 class Page(NamedTuple):
+    section: str
+    """It is empty for the home page, and for a page that a menu opens."""
     title: str
-    module: str
     widget: str
-    """Its class, which takes the session."""
+    """The module and name of its class, which takes the session."""
     purpose: str
 
     def load(self) -> Any:
         """Import the page, and return its class."""
-        return getattr(import_module(f"{__name__}.{self.module}"), self.widget)
+        module, _, name = self.widget.rpartition(".")
+        return getattr(import_module(f"{__name__}.{module}"), name)
 
 
+HOME = "overview"
 PAGES = {
-    "overview": Page(
-        "Overview", "overview.page", "OverviewPage", "Where the study stands, and the next step."
-    ),
+    HOME: Page("", "Home", "overview.page.OverviewPage", "Where the study stands, and the next step."),
     "intake": Page(
-        "Import", "importing.page", "ImportPage", "Bring in images and pathology, without identifiers."
+        CASES, "Import", "importing.page.ImportPage", "Bring in images and pathology, without identifiers."
     ),
     "annotate": Page(
-        "Annotate",
-        "annotate.page",
-        "AnnotatePage",
+        CASES,
+        "Mark lesions",
+        "annotate.page.AnnotatePage",
         "Click each lesion's centre: it is outlined and measured.",
     ),
-    "analyse": Page(
-        "Repeatability",
-        "repeatability.page",
-        "AnalysePage",
-        "Would the computer say the same if trained again?",
+    "opinion": Page(
+        OPINION,
+        "Score a lesion",
+        "second_opinion.page.OpinionPage",
+        "What does the computer make of this lesion?",
     ),
     "observers": Page(
-        "Readers", "observer.page", "ObserversPage", "Blinded BI-RADS sessions, here or at other hospitals."
+        READERS,
+        "Design and progress",
+        "observer.page.ObserversPage",
+        "Blinded BI-RADS sessions, here or at other hospitals.",
     ),
     "agreement": Page(
-        "Agreement", "agreement.page", "AgreementPage", "Do readers agree with themselves and each other?"
-    ),
-    "planner": Page(
-        "Planner", "sample_size.page", "PlannerPage", "How many lesions does a given repeatability take?"
-    ),
-    "variability": Page(
-        "Variability", "variability.page", "VariabilityPage", "Is it the training, the click or the view?"
-    ),
-    "opinion": Page(
-        "Second opinion",
-        "second_opinion.page",
-        "OpinionPage",
-        "Freeze a model, score a new image, or validate it.",
+        READERS,
+        "Agreement",
+        "agreement.page.AgreementPage",
+        "Do readers agree with themselves and each other?",
     ),
     "aided": Page(
-        "Aided reading", "aided.page", "AidedPage", "Do readers do better with the computer's output?"
+        READERS, "Aided reading", "aided.page.AidedPage", "Do readers do better with the computer's opinion?"
     ),
-    "report": Page("Report", "report.page", "ReportPage", "The manuscript, with its tables and figures."),
+    "analyse": Page(
+        MODELS,
+        "Repeatability",
+        "repeatability.page.AnalysePage",
+        "Would the computer say the same if trained again?",
+    ),
+    "variability": Page(
+        MODELS,
+        "Sources of variability",
+        "variability.page.VariabilityPage",
+        "Is it the training, the click or the view?",
+    ),
+    "planner": Page(
+        MODELS, "Sample size", "sample_size.page.PlannerPage", "How many lesions does a study need?"
+    ),
+    "report": Page(
+        PUBLISH, "Report", "report.page.ReportPage", "The manuscript, with its tables and figures."
+    ),
     "export": Page(
-        "Export", "export.page", "ExportPage", "Masks, DICOM, features and readings for other tools."
+        PUBLISH, "Export", "export.page.ExportPage", "Masks, DICOM, features and readings for other tools."
     ),
     "history": Page(
-        "History", "history.page", "HistoryPage", "Who changed what, and when. Check and back up."
+        "", "History", "history.page.HistoryPage", "Who changed what, and when. Check and back up."
     ),
 }
+
+
+def pages_in(section: str) -> list[str]:
+    return [name for name, page in PAGES.items() if page.section == section]

@@ -3,10 +3,11 @@
 import html
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from sonocadx.engine.render.chart import Chart, Panel, Series
+from sonocadx.gui.core import theme
 from sonocadx.gui.core.controls import column, label, show_text
 from sonocadx.gui.core.turns import Steps, take_turns
 from sonocadx.gui.plots import layers
@@ -80,7 +81,7 @@ class ChartView(QWidget):
         self.chart: Chart | None = None
         self._height, self._narrow = height, narrow
         self._stacks: list[_Stack] = []
-        self._placed = (0, 0)
+        self._placed, self._drawn_on = (0, 0), ""
         self._title, self._caption, self._legend = label(role="heading"), label(role="muted"), _Legend()
         self._grid = QGridLayout()
         self._grid.setSpacing(6)
@@ -99,17 +100,21 @@ class ChartView(QWidget):
         ]
 
     def draw(self, chart: Chart, simulated: bool | None = None) -> None:
-        self.chart = chart
+        self.chart, self._drawn_on = chart, theme.BASE
         if simulated is not None:
             mark(self, simulated=simulated)
         marks = ", ".join(marks_of(self)).lower()
-        show_text(self._title, chart.title + f" ({marks})" * bool(marks))
+        show_text(self._title, f"{chart.title} ({marks})" if marks else chart.title)
         show_text(self._caption, "" if self._narrow else chart.caption)
         self._title.setToolTip(meaning(chart.title))
         self.setAccessibleName(chart.title)
         self.setAccessibleDescription(chart.caption)
         self._legend.draw(chart.legend.values() if chart.shares_legend else ())
         take_turns(self, self._draw_panels(chart))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if theme.changed(event) and self.chart and self._drawn_on != theme.BASE:
+            self.draw(self.chart)
 
     def _draw_panels(self, chart: Chart) -> Steps:
         stacks = chart.stacks

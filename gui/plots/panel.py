@@ -73,6 +73,8 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
         self.setBackground(theme.BASE)
         self.setAccessibleName(panel.title or panel.y_label)
         for side, title in titles.items():
+            self.getAxis(side).setPen(theme.MUTED)
+            self.getAxis(side).setTextPen(theme.MUTED)
             self.getAxis(side).setLabel(html.escape(title))
             self.getAxis(side).showLabel(bool(title))
             self.showAxis(side, bool(title) or side in ("left", "bottom"))

@@ -1,4 +1,4 @@
-"""The window, and which project is open in it. The pages are imported after it has first been drawn."""
+"""The window shows one screen at a time. The pages are imported after it has first been drawn."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QStackedWidget, QWidget
 
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.core.wording import NOTICE, count_of
@@ -16,7 +16,7 @@ from sonocadx.engine.project.opening import create_project, open_demo, open_pack
 from sonocadx.engine.storage.parcel import PACKAGE, SUFFIXES, is_package
 from sonocadx.engine.storage.project import SUFFIX, Project
 from sonocadx.gui.core import messages, preferences, theme
-from sonocadx.gui.core.controls import column, label, panel, show_text
+from sonocadx.gui.core.controls import column, label, panel, row, show_text
 from sonocadx.gui.core.kernels import Kernels
 from sonocadx.gui.core.workers import Jobs
 from sonocadx.gui.pages import PAGES
@@ -40,6 +40,7 @@ class MainWindow(QMainWindow):
         theme.apply_theme(application, preferences.theme())
         self.jobs, self.kernels = Jobs(self), Kernels(self)
         self.workspace: Workspace | None = None
+        self._project_screen = QWidget()
         self.reader_mode: ReadingRoom | None = None
         self.welcome = WelcomePage(self.ask_new, self.ask_open, self.ask_open_package, self.open_demo)
         self._pages = QStackedWidget()
@@ -81,7 +82,7 @@ class MainWindow(QMainWindow):
         self.menus.enable()
 
     def open_project(self, path: Path) -> None:
-        """Or a reader's package."""
+        """Open a project, or a reader's package."""
         if not is_package(path):
             self._open(open_project(path), path)
         elif not self.jobs.busy:
@@ -92,12 +93,14 @@ class MainWindow(QMainWindow):
         self._open(create_project(path), None)
 
     def open_demo(self) -> None:
-        self._open(open_demo(preferences.demo_path()), preferences.demo_path())
+        self._open(open_demo(preferences.demo_path()), preferences.demo_path(), "annotate")
 
-    def _open(self, job: Job[Project], path: Path | None) -> None:
+    def _open(self, job: Job[Project], path: Path | None, page: str = "") -> None:
         is_open = path and self.workspace and self.workspace.session.project.path.resolve() == path.resolve()
         if not is_open and not self.jobs.busy:
-            self._unless_unsaved(partial(self.jobs.start, job, self._opened, self.show_error))
+            self._unless_unsaved(
+                partial(self.jobs.start, job, partial(self._opened, page=page), self.show_error)
+            )
 
     def _opened(self, project: Project, page: str = "") -> None:
         from sonocadx.gui.core.session import Session
@@ -109,7 +112,11 @@ class MainWindow(QMainWindow):
         self.workspace = Workspace(session, page)
         self.menus.view.addActions(self.workspace.actions())
         session.reading_wanted.connect(partial(self._set_reader_mode, True))
-        self._pages.addWidget(self.workspace)
+        self._project_screen = panel(
+            layout := row(self.workspace.navigation, self.workspace, grow=self.workspace)
+        )
+        layout.setSpacing(0)
+        self._pages.addWidget(self._project_screen)
         self._set_reader_mode(preferences.left_in_reader_mode(project.path))
         if project.read_only:
             show_text(self.banner, f"Read-only: nothing can be saved, because {project.read_only}.")
@@ -129,10 +136,10 @@ class MainWindow(QMainWindow):
                 self._leave_room()
                 self.workspace.show_page("observers")
                 session.readings_changed.emit()
-            self._pages.setCurrentWidget(self.workspace)
+            self._pages.setCurrentWidget(self._project_screen)
             self.setWindowTitle(f"{session.project.path.resolve().stem} — sonocadx")
-        for one in self.workspace.actions():
-            one.setEnabled(not on)
+        for go_to in self.workspace.actions():
+            go_to.setEnabled(not on)
         self._enable()
 
     def _package_opened(self, package: "Package") -> None:
@@ -168,10 +175,11 @@ class MainWindow(QMainWindow):
 
     def set_theme(self, name: str) -> None:
         preferences.set_theme(name)
-        self._when_idle(self._dress)
+        theme.apply_theme(self._application, name)
+        self.menus.draw_icons()
 
     def _when_idle(self, then: Callable[[], None]) -> None:
-        """After the job that may still be writing to the project has stopped."""
+        """Wait until the job that may still be writing to the project has stopped."""
         self._unless_unsaved(partial(self.jobs.start, _nothing(), lambda _: then(), self.show_error))
 
     def _unless_unsaved(self, then: Callable[[], object]) -> None:
@@ -181,27 +189,18 @@ class MainWindow(QMainWindow):
             return
         question = (
             f"{count_of(len(annotator.unsaved), 'mark')} could not be saved. "
-            "Cancel, and try again on the Annotate page, or go on and lose them."
+            "Cancel, and try again under Mark lesions, or go on and lose them."
         )
         messages.confirm(self, question, "Discard", annotator.discard, then)
-
-    def _dress(self) -> None:
-        """The pages are built again, since plots keep the colours that they were made with."""
-        was = self.workspace and (self.workspace.session.project.path, self.workspace.current)
-        self._leave()
-        theme.apply_theme(self._application, preferences.theme())
-        self.menus.draw_icons()
-        if was:
-            self.jobs.start(open_project(was[0]), partial(self._opened, page=was[1]), self.show_error)
 
     def _leave(self) -> None:
         self._leave_room()
         if self.workspace:
             self.workspace.session.close()
-            self._pages.removeWidget(self.workspace)
-            for one in self.workspace.actions():
-                self.menus.view.removeAction(one)
-            self.workspace.deleteLater()
+            self._pages.removeWidget(self._project_screen)
+            for go_to in self.workspace.actions():
+                self.menus.view.removeAction(go_to)
+            self._project_screen.deleteLater()
             self.workspace = None
         self.welcome.refresh()
         self.banner.hide()

@@ -1,4 +1,4 @@
-"""The menu bar, and the Help that it offers."""
+"""This is the menu bar, with the Help that it offers."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,6 +15,7 @@ from sonocadx.engine.render.glossary import glossary
 from sonocadx.gui.core import preferences, theme
 from sonocadx.gui.core.controls import action
 from sonocadx.gui.core.messages import tell
+from sonocadx.gui.pages import PAGES
 from sonocadx.gui.shell.reference_dialog import ReferenceDialog
 
 if TYPE_CHECKING:
@@ -56,9 +57,10 @@ class Menus:
             add("Open the &demo study", "", window.open_demo),
         ]
         file.addSeparator()
+        self._history = add("&History", "", self._show_history, "history")
         self._with_project = [
-            add("Chec&k the project", "", lambda: self._safekeeping().check()),
-            add("&Back up…", "", lambda: self._safekeeping().ask_to_back_up()),
+            add("Chec&k the project", "", lambda: self._show_history().safekeeping.check()),
+            add("&Back up…", "", lambda: self._show_history().safekeeping.ask_to_back_up()),
         ]
         self._when_idle.append(add("Re&store a backup…", "", window.ask_to_restore))
         file.addSeparator()
@@ -67,9 +69,9 @@ class Menus:
         add("&Your name…", "", window.ask_name)
         add("&Quit", "Ctrl+Q", window.close).setMenuRole(QAction.MenuRole.QuitRole)
 
-    def _safekeeping(self) -> Any:
+    def _show_history(self) -> Any:
         assert self._window.workspace is not None
-        return self._window.workspace.show_page("history").safekeeping
+        return self._window.workspace.show_page("history")
 
     def _add_view(self) -> None:
         window, themes = self._window, QActionGroup(self._window)
@@ -77,7 +79,7 @@ class Menus:
             choice = self._add(self.view, f"&{name.title()} theme", "", partial(window.set_theme, name))
             themes.addAction(choice).setCheckable(True)
             choice.setChecked(name == preferences.theme())
-        self._when_idle += themes.actions()
+        self._themes = themes
         full = Qt.WindowState.WindowFullScreen
         self._add(
             self.view, "&Full screen", "F11", lambda: window.setWindowState(window.windowState() ^ full)
@@ -87,6 +89,8 @@ class Menus:
     def enable(self) -> None:
         window = self._window
         idle = not window.jobs.busy and not window.reader_mode
+        self._themes.setEnabled(not window.reader_mode)
+        self._history.setEnabled(bool(window.workspace) and not window.reader_mode)
         for one in self._when_idle:
             one.setEnabled(idle)
         for one in self._with_project:
@@ -105,7 +109,7 @@ class Menus:
             self._recent.addAction("None yet").setEnabled(False)
 
     def _fill_edit(self) -> None:
-        """With the commands of the page on screen."""
+        """Fill the Edit menu with the commands of the page on screen."""
         for old in self.edit.actions():
             self.edit.removeAction(old)
         workspace = self._window.workspace
@@ -121,8 +125,8 @@ class Menus:
         if not window.reader_mode:
             groups = {"Anywhere": [*window.actions(), *(workspace.actions() if workspace else ())]}
             if workspace:
-                here = {workspace.tabText(workspace.currentIndex()): _keyed(workspace.currentWidget())}
-                groups = here | groups | {"Annotate": _keyed(workspace.page("annotate"))}
+                here = {PAGES[workspace.current].title: _keyed(workspace.currentWidget())}
+                groups = here | groups | {PAGES["annotate"].title: _keyed(workspace.page("annotate"))}
             native = QKeySequence.SequenceFormat.NativeText
             listed = {
                 title: [[one.shortcut().toString(native), one.iconText()] for one in group if one.shortcuts()]
@@ -146,7 +150,7 @@ class Menus:
 
 
 def _keyed(page: QWidget) -> list[QAction]:
-    """One action for each key."""
+    """Give one action for each key."""
     return list(
         {one.shortcut().toString(): one for one in page.findChildren(QAction) if one.shortcuts()}.values()
     )

@@ -1,85 +1,70 @@
-"""The pages of an open project. Each is built when first wanted, so a project opens at once."""
+"""The workspace holds an open project's pages. Each is built when first wanted, so that it opens fast."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtGui import QIcon, QResizeEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from sonocadx.engine.core.wording import SIMULATED, count_of
-from sonocadx.gui.core import theme
-from sonocadx.gui.core.controls import action, label, panel, row, show_text
-from sonocadx.gui.pages import PAGES
+from sonocadx.engine.core.wording import count_of
+from sonocadx.gui.core.controls import action, show_text
+from sonocadx.gui.pages import HOME, PAGES, SECTIONS, pages_in
+from sonocadx.gui.shell.navigation import Navigation
 from sonocadx.gui.widgets.sharing import mark
 
 if TYPE_CHECKING:
     from sonocadx.gui.core.session import Session
 
 
-_ROOM_FOR_ICONS = 1560
-
-
-class Workspace(QTabWidget):
+class Workspace(QStackedWidget):
     def __init__(self, session: "Session", first: str = "") -> None:
+        """The window sets `navigation` beside the pages."""
         super().__init__()
-        self.session = session
+        self.session, self.navigation = session, Navigation()
+        self.simulated, self.damage = self.navigation.simulated, self.navigation.damage
         self._built: dict[str, QWidget] = {}
-        self.tabBar().setAccessibleName("Pages")
-        for place, (name, page) in enumerate(PAGES.items()):
-            self.addTab(QWidget(), page.title)
-            keys = f"Ctrl+{(place + 1) % 10}" * (place < 10)
-            action(self, page.title, keys, partial(self.show_page, name)).setIcon(theme.icon(name))
-        self.simulated, self.damage = label(SIMULATED, "badge", wrap=False), label("", "badge", wrap=False)
-        self.damage.setToolTip("The History page names them, and says what to do.")
-        self.setCornerWidget(panel(row(self.damage, self.simulated, margin=4)))
-        self.currentChanged.connect(lambda _: self.show_page(self.current))
+        action(self, PAGES[HOME].title, "Ctrl+1", partial(self.show_page, HOME))
+        for number, section in enumerate(SECTIONS, 2):
+            action(self, section, f"Ctrl+{number}", partial(self._show_section, section))
+        self.navigation.chosen.connect(self.show_page)
+        self.currentChanged.connect(self._page_changed)
         session.study_changed.connect(self._show_badges)
         session.failed.connect(self._show_badges)
         session.page_wanted.connect(self.show_page)
         session.lesion_wanted.connect(self._annotate)
-        self.show_page(first or ("overview" if session.project.study.views else "intake"))
+        self.show_page(first or (HOME if session.project.study.views else "intake"))
 
     @property
     def current(self) -> str:
-        return list(PAGES)[self.currentIndex()]
+        return next(name for name, page in self._built.items() if page is self.currentWidget())
 
     def page(self, name: str) -> Any:
         if name not in self._built:
-            kind = PAGES[name].load()
-            self._built[name] = page = kind(self.session)
-            place, current = list(PAGES).index(name), self.currentIndex()
-            with QSignalBlocker(self):
-                self.insertTab(place, page, PAGES[name].title)
-                stand_in = self.widget(place + 1)
-                self.removeTab(place + 1)
-                self.setCurrentIndex(current)
-            if stand_in:
-                stand_in.deleteLater()
-            self._dress_tabs()
+            self._built[name] = page = PAGES[name].load()(self.session)
+            self.addWidget(page)
         return self._built[name]
 
     def show_page(self, name: str) -> Any:
         self.setCurrentWidget(page := self.page(name))
-        self._show_badges()
         if name == "annotate":
             page.viewer.setFocus()
         return page
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._dress_tabs()
-        super().resizeEvent(event)
+    def _show_section(self, section: str) -> None:
+        """Go to a section's first page or, from within it, to its next."""
+        names = pages_in(section)
+        place = names.index(self.current) + 1 if self.current in names else 0
+        self.show_page(names[place % len(names)])
 
-    def _dress_tabs(self) -> None:
-        for place, (page, go_to) in enumerate(zip(PAGES.values(), self.actions(), strict=True)):
-            self.setTabIcon(place, go_to.icon() if self.width() >= _ROOM_FOR_ICONS else QIcon())
-            self.setTabToolTip(place, page.purpose)
+    def _page_changed(self, place: int) -> None:
+        if place >= 0:
+            self.navigation.mark_current(self.current)
+            self._show_badges()
 
     def _show_badges(self) -> None:
         project = self.session.project
         mark(self, simulated=project.study.simulated)
         self.simulated.setVisible(project.study.simulated)
-        show_text(self.damage, count_of(len(project.damaged), "damaged file") * bool(project.damaged))
+        show_text(self.damage, count_of(len(project.damaged), "damaged file") if project.damaged else "")
 
     def _annotate(self, lesion: str) -> None:
         page = self.show_page("annotate")

@@ -54,7 +54,7 @@ def test_every_page_fits_a_small_screen_and_names_its_inputs(desk, small_demo):
         page = workspace.show_page(name)
         desk.settle()
         least = page.minimumSizeHint().expandedTo(page.minimumSize())
-        if least.width() > 1366 or least.height() > 700:
+        if least.width() > 1180 or least.height() > 700:
             too_large[name] = least
         inputs = inputs_of(page)
         assert inputs, name

@@ -46,8 +46,8 @@ def test_the_overview_says_which_latest_results_are_stale(desk, small_demo, cli)
     cli.text("mrmc", small_demo)
     page = overview_of(desk, small_demo)
     assert [name for name, card in page.cards.items() if "stale" in card.state.text()] == [
-        "analyse",
         "agreement",
+        "analyse",
     ]
     assert page.cards["aided"].state.text() == "2 results stored."
 
@@ -84,6 +84,41 @@ def test_the_theme_and_the_size_are_remembered(desk, small_demo):
     window.close()
 
 
+def test_switching_theme_keeps_a_form_and_a_result_and_recolours_the_plots(desk, small_demo):
+    page = desk.open(small_demo).show_page("aided")
+    page.start.click()
+    desk.settle()
+    desk.settle()
+    page.form.threshold.setValue(33)
+    result = page.result
+    desk.window.menus.named["Light theme"].trigger()
+    desk.settle()
+    assert desk.window.workspace.currentWidget() is page
+    assert (page.result, page.form.threshold.value()) == (result, 33)
+    assert page.view.charts[0].plots[0].backgroundBrush().color().name() == theme.THEMES["light"]["BASE"]
+
+
+def test_the_list_on_the_left_has_five_sections_and_leads_to_each_page(desk, qtbot, small_demo):
+    workspace = desk.open(small_demo)
+    pages = workspace.navigation.list
+    items = [pages.item(row) for row in range(pages.count())]
+    assert [item.text() for item in items if not item.flags()] == [
+        "Cases",
+        "Second opinion",
+        "Reader study",
+        "Computer models",
+        "Publish",
+    ]
+    place = pages.visualItemRect(workspace.navigation.items["export"]).center()
+    qtbot.mouseClick(pages.viewport(), LEFT, pos=place)
+    assert workspace.current == "export"
+    for expected in ("report", "export"):
+        qtbot.keyClick(desk.window, Qt.Key.Key_6, Qt.KeyboardModifier.ControlModifier)
+        assert workspace.current == expected
+    desk.window.menus.named["History"].trigger()
+    assert (workspace.current, pages.currentRow()) == ("history", -1)
+
+
 def contrast(first, second):
     """As WCAG defines it."""
 
@@ -111,7 +146,7 @@ def test_the_keys_are_listed_and_the_edit_menu_follows_the_page(desk, qtbot, sma
     assert {"Undo", "Redo"} <= {one.text() for one in menus.edit.actions()}
     qtbot.keyClick(desk.window, Qt.Key.Key_F1)
     listed = desk.window.findChild(ReferenceDialog).text.toPlainText()
-    assert all(pair in listed for pair in ("Ctrl+Z\nUndo", "Ctrl+1\nOverview", "0 or X\ncannot assess"))
+    assert all(pair in listed for pair in ("Ctrl+Z\nUndo", "Ctrl+1\nHome", "0 or X\ncannot assess"))
 
 
 def fail():
