@@ -1,4 +1,4 @@
-"""A project's lesions with the features of their views, in either feature set."""
+"""A project's outlined views are measured here, in any feature set."""
 
 from collections.abc import Mapping
 from contextlib import closing
@@ -22,10 +22,7 @@ def lesion_features(
 ) -> Job[list[Measured]]:
     """Measure every lesion, with the features of its marked views. An excluded one has none, and says why."""
     study = project.study
-    if feature_set == "classic":
-        values = {view: mark.features for view, mark in marks.items()}
-    else:
-        values = yield from _extended(project, marks, n_jobs)
+    values = yield from view_features(project, marks, feature_set, n_jobs)
     lesions = []
     for name, views in study.views_of.items():
         patient, pathology = study.lesions[name].patient, project.truth_of(name).pathology
@@ -40,15 +37,25 @@ def lesion_features(
     return lesions
 
 
-def _extended(project: Project, marks: Mapping[View, Mark], n_jobs: int | None) -> Job[dict[View, Values]]:
+def view_features(
+    project: Project, marks: Mapping[View, Mark], feature_set: str, n_jobs: int | None = None
+) -> Job[dict[View, Values]]:
     """Measure what is not in the cache. What is finished is kept, even on Cancel."""
-    keys, stored = {view: cache_key(view, mark) for view, mark in marks.items()}, read_cache(project)
-    known = {key: stored[key] for key in keys.values() if key in stored}
+    if feature_set == "classic":
+        return {view: mark.features for view, mark in marks.items()}
+    keys = {view: cache_key(view, mark, feature_set) for view, mark in marks.items()}
+    stored = read_cache(project, feature_set)
+    current = {
+        cache_key(view, mark, feature_set)
+        for view in project.study.views
+        if view not in marks and not project.mark_is_damaged(view) and (mark := project.mark(view))
+    }
+    known = {key: stored[key] for key in (*keys.values(), *sorted(current)) if key in stored}
     missing = [view for view, key in keys.items() if key not in known]
 
     def measure(view: View) -> Values:
         scan = project.scan(view)
-        return measure_set(scan, from_runs(marks[view].runs, scan.shape), "extended").values
+        return measure_set(scan, from_runs(marks[view].runs, scan.shape), feature_set).values
 
     try:
         with closing(in_parallel(measure, missing, n_jobs)) as results:
@@ -57,5 +64,5 @@ def _extended(project: Project, marks: Mapping[View, Mark], n_jobs: int | None) 
                 yield Progress("Measuring", done, len(missing))
     finally:
         if known and known.keys() != stored.keys() and not project.read_only:
-            write_cache(project, known)
+            write_cache(project, feature_set, known)
     return {view: known[key] for view, key in keys.items()}

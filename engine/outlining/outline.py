@@ -162,25 +162,32 @@ def method_counts(marks: Mapping[View, Mark], keep_flagged: bool) -> Counter[str
 
 
 def marking_notes(project: Project, marks: Mapping[View, Mark], keep_flagged: bool) -> list[str]:
-    """What a reader of the features should know about the views behind them."""
-    flags = Counter(flag for mark in marks.values() for flag in mark.flags)
-    methods = method_counts(marks, keep_flagged)
-    counted = {
+    """Tell a reader of the features which views were left out, and what limits those that were kept."""
+    left_out = {
         "Lesions that are excluded, left out": len(project.study.excluded),
         "Views without a mark, left out": len(project.study.included_views) - len(marks),
+    }
+    kept = {view: mark for view, mark in marks.items() if keep_flagged or not view.flagged}
+    return flagged_notes(project, keep_flagged) + count_notes(left_out) + kept_view_notes(project, kept)
+
+
+def kept_view_notes(project: Project, kept: Mapping[View, Mark]) -> list[str]:
+    """Say what limits the views that an analysis uses, and credit their source."""
+    flags = Counter(flag for mark in kept.values() for flag in mark.flags)
+    methods = method_counts(kept, keep_flagged=True)
+    counted = {
         "Views whose outline is doubtful and not yet reviewed, kept": sum(
-            view_status(view, mark) is Status.REVIEW for view, mark in marks.items()
+            view_status(view, mark) is Status.REVIEW for view, mark in kept.items()
         ),
         "Views whose outline reaches into a blanked box, which changes their features, kept": sum(
-            _reaches_a_box(project, view, mark) for view, mark in marks.items()
+            _reaches_a_box(project, view, mark) for view, mark in kept.items()
         ),
         **{f"Views flagged '{flag}', kept": count for flag, count in flags.items()},
-        **{
-            f"Views outlined by the method '{name}'": count
-            for name, count in methods.items()
-            if len(methods) > 1
-        },
     }
-    credits = [f"{credit}." for credit in project.study.credits_of({view.lesion for view in marks})]
-    seen = Method.LEARNED in methods and any("BrEaST" in credit for credit in credits)
-    return flagged_notes(project, keep_flagged) + count_notes(counted) + [_IN_SAMPLE] * seen + credits
+    if len(methods) > 1:
+        counted |= {f"Views outlined by the method '{name}'": count for name, count in methods.items()}
+    notes = count_notes(counted)
+    credits = [f"{credit}." for credit in project.study.credits_of({view.lesion for view in kept})]
+    if Method.LEARNED in methods and any("BrEaST" in credit for credit in credits):
+        notes.append(_IN_SAMPLE)
+    return notes + credits

@@ -69,6 +69,10 @@ class FiledAnalysis(Analysis[SettingsT, FoundT]):
         """Undo `pack`."""
         return None
 
+    def stored_settings(self, settings: SettingsT) -> dict[str, Any]:
+        """Give the settings as they are stored. An analysis overrides this to leave out a path."""
+        return asdict(cast(Any, settings))
+
     def read_settings(self, stored: Mapping[str, Any]) -> SettingsT:
         return self.settings_type(**{name: _frozen(value) for name, value in stored.items()})
 
@@ -88,7 +92,7 @@ class FiledAnalysis(Analysis[SettingsT, FoundT]):
             record = Record(
                 id=(id_ := result_id(self.kind)),
                 stamp=stamp,
-                settings=asdict(cast(Any, settings)),
+                settings=self.stored_settings(settings),
                 versions=versions_of("numpy", "scipy"),
                 inputs=inputs,
                 source="project" if source is project else "table",

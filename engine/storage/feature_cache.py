@@ -1,4 +1,4 @@
-"""`features/extended.h5`: measurements kept only to save time. The file can be deleted without loss."""
+"""`features/<set>.h5` keeps measurements only to save time. It can be deleted without loss."""
 
 import hashlib
 import json
@@ -15,29 +15,31 @@ from sonocadx.engine.study.records import View
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
 
 Values = tuple[float, ...]
-_NAMES = FEATURE_SETS["extended"]
 
 
-def cache_key(view: View, mark: Mark) -> str:
-    """SHA-256 of everything that a measurement depends on."""
-    heading = json.dumps([VERSION, _NAMES, view.image, view.frame, view.spacing])
+def cache_key(view: View, mark: Mark, feature_set: str) -> str:
+    """Hash everything that a measurement depends on."""
+    heading = json.dumps([VERSION, FEATURE_SETS[feature_set], view.image, view.frame, view.spacing])
     return hashlib.sha256(heading.encode() + mark.runs.astype("<i4").tobytes()).hexdigest()
 
 
-def read_cache(project: Project) -> dict[str, Values]:
-    """Empty if the file is missing or damaged: the views are then measured again."""
+def read_cache(project: Project, feature_set: str) -> dict[str, Values]:
+    """Give nothing if the file is missing or damaged: the views are then measured again."""
     try:
-        tree = read_tree(_path(project))
+        tree = read_tree(_path(project, feature_set))
     except (FileNotFoundError, InputError):
         return {}
     return dict(zip(tree["key"], map(tuple, tree["values"].tolist()), strict=True))
 
 
-def write_cache(project: Project, values: Mapping[str, Values]) -> None:
+def write_cache(project: Project, feature_set: str, values: Mapping[str, Values]) -> None:
     project.require_writable()
-    rows = np.array(list(values.values()), np.float64).reshape(-1, len(_NAMES))
-    write_tree(_path(project), {"names": list(_NAMES), "key": list(values), "values": rows})
+    rows = np.array(list(values.values()), np.float64).reshape(-1, len(FEATURE_SETS[feature_set]))
+    write_tree(
+        _path(project, feature_set),
+        {"names": list(FEATURE_SETS[feature_set]), "key": list(values), "values": rows},
+    )
 
 
-def _path(project: Project) -> Path:
-    return project.path / "features" / "extended.h5"
+def _path(project: Project, feature_set: str) -> Path:
+    return project.path / "features" / f"{feature_set}.h5"

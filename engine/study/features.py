@@ -16,7 +16,7 @@ from sonocadx.engine.study.records import Pathology
 SET_NAMES = ("classic", "extended")
 INPUTS = ("image", "descriptors", "age")
 
-_LEFT_OUT = {Pathology.UNKNOWN: "unknown pathology", Pathology.NORMAL: "normal, so no lesion"}
+LEFT_OUT = {Pathology.UNKNOWN: "unknown pathology", Pathology.NORMAL: "normal, so no lesion"}
 
 
 class Measured(NamedTuple):
@@ -54,9 +54,9 @@ class FeatureTable:
         for lesion in lesions:
             if lesion.left_out:
                 left_out[lesion.left_out] += 1
-            elif lesion.pathology in _LEFT_OUT or not lesion.views:
+            elif lesion.pathology in LEFT_OUT or not lesion.views:
                 no_view = "only views with colour flow or calipers" if lesion.flagged else "no marked view"
-                left_out[_LEFT_OUT.get(lesion.pathology, no_view)] += 1
+                left_out[LEFT_OUT.get(lesion.pathology, no_view)] += 1
             else:
                 cases.append(lesion)
         names, rows = tuple(names), [view for case in cases for view in case.views]
