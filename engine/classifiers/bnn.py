@@ -3,15 +3,17 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sonocadx.engine.classifiers import network
 from sonocadx.engine.classifiers.model import Sample, Views, WeightedModel
 from sonocadx.engine.classifiers.network import HIDDEN as HIDDEN
 from sonocadx.engine.classifiers.network import Singles
-from sonocadx.engine.core.arrays import NOT_DRAWN, Counts, Flags, Floats, Indices, Keys
+from sonocadx.engine.core.arrays import Cases, Counts, Flags, Floats, Indices, Keys
 from sonocadx.engine.core.compiled import kernel
 from sonocadx.engine.core.simd import SINGLES, whole_lanes, zeros
 from sonocadx.engine.stats.resampling import uniforms
+from sonocadx.engine.stats.sets import Sets
 
 START_RANGE = math.sqrt(3)
 """Initial weights are uniform within this, which gives them the variance of the first prior."""
@@ -23,6 +25,8 @@ class Bnn(WeightedModel):
     def __init__(self, table: Views) -> None:
         self._columns = whole_lanes(table.values.T, SINGLES)
         self._starts, self._malignant = table.starts, table.malignant
+        self._views = np.diff(table.starts)
+        self._case_of = np.repeat(np.arange(len(self._views), dtype=np.uint32), self._views)
 
     def iterations_per_batch(self, n: int) -> int:
         return 200_000 // (len(self._columns) * (n + 100))
@@ -43,12 +47,22 @@ class Bnn(WeightedModel):
         return fits
 
     def _fit(self, columns: Floats, counts: Counts, networks: Floats) -> Floats:
-        scaling = np.empty((len(counts), 2 * len(columns)))
-        network.train(*_training_groups(columns, self._starts, self._malignant, counts, scaling), networks)
+        groups = -(-((counts > 0) @ self._views) // SINGLES)
+        bounds = np.r_[0, np.cumsum(groups * (len(columns) + 2))]
+        data, scaling = zeros(bounds[-1], SINGLES, np.float32), np.empty((len(counts), 2 * len(columns)))
+        room = np.empty(len(self._case_of) + 1, np.uint32)
+        _training_groups(columns, self._case_of, self._malignant, counts, bounds, room, scaling, data)
+        network.train(data, bounds, networks)
         return np.hstack([scaling, networks])
 
     def score(self, weights: Floats, counts: Counts) -> Floats:
-        return _case_outputs(network.logits(self._columns, weights), self._starts, counts)
+        everyone = Sets.everyone(*counts.shape)
+        return self.score_sets(weights, counts, everyone).reshape(counts.shape)
+
+    def score_sets(self, weights: Floats, counts: Counts, sets: Sets) -> Floats:
+        outputs = np.empty(len(sets.cases))
+        _case_outputs(network.logits(self._columns, weights), self._starts, sets.cases, sets.sizes, outputs)
+        return outputs
 
 
 def score_views(weights: Floats, values: Floats) -> Floats:
@@ -59,23 +73,20 @@ def score_views(weights: Floats, values: Floats) -> Floats:
 
 @kernel
 def _training_groups(
-    columns: Floats, starts: Indices, malignant: Flags, counts: Counts, scaling: Floats
-) -> tuple[Singles, Indices]:
-    """The training sets as the network reads them, padded with multiplicity 0, and the row where each starts.
+    columns: Floats,
+    case_of: NDArray[np.uint32],
+    malignant: Flags,
+    counts: Counts,
+    bounds: Indices,
+    views: NDArray[np.uint32],
+    scaling: Floats,
+    data: Singles,
+) -> None:
+    """Fill in the training sets as the network reads them, each from its row in `bounds` on.
 
-    Fills in each feature's mean in each set, and its 1 / SD (0 if it does not vary).
+    `scaling` gets each feature's mean in each set, and its 1 / SD (0 if it does not vary).
     """
-    features, bounds = len(columns), np.zeros(len(counts) + 1, np.int64)
-    case_of, views = np.empty(starts[-1], np.uint32), np.empty(starts[-1] + 1, np.uint32)
-    for case in range(len(malignant)):
-        for view in range(starts[case], starts[case + 1]):
-            case_of[view] = case
-    for row in range(len(counts)):
-        size = 0
-        for case in range(len(malignant)):
-            size += (starts[case + 1] - starts[case]) * (counts[row, case] > 0)
-        bounds[row + 1] = bounds[row] + -(-size // SINGLES) * (features + 2)
-    data = zeros(bounds[-1], SINGLES, np.float32)
+    features = len(columns)
     for row in range(len(counts)):
         size = 0
         for view in range(len(case_of)):  # No branch here: it would often be mispredicted.
@@ -98,19 +109,16 @@ def _training_groups(
             for feature in range(features):
                 centred = columns[feature, view] - scaling[row, feature]
                 data[top + 2 + feature, lane] = centred * scaling[row, features + feature]
-    return data, bounds
 
 
 @kernel
-def _case_outputs(logits: Singles, starts: Indices, counts: Counts) -> Floats:
-    outputs = np.empty(counts.shape)
-    for row in range(len(counts)):
-        for case in range(counts.shape[1]):
-            outputs[row, case] = np.nan
-            if counts[row, case] != NOT_DRAWN:
-                total = 0.0
-                for view in range(starts[case], starts[case + 1]):
-                    # In float64, which keeps apart the outputs of views that are all but certain.
-                    total += 1 / (1 + math.exp(-np.float64(logits[row, view])))
-                outputs[row, case] = total / (starts[case + 1] - starts[case])
-    return outputs
+def _case_outputs(logits: Singles, starts: Indices, cases: Cases, sizes: Indices, outputs: Floats) -> None:
+    place = 0
+    for row in range(len(sizes)):
+        for _ in range(sizes[row]):
+            case, total = cases[place], 0.0
+            for view in range(starts[case], starts[case + 1]):
+                # In float64, which keeps apart the outputs of views that are all but certain.
+                total += 1 / (1 + math.exp(-np.float64(logits[row, view])))
+            outputs[place] = total / (starts[case + 1] - starts[case])
+            place += 1

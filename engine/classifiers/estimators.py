@@ -14,11 +14,13 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sonocadx.engine.classifiers import bnn, lda, naive_bayes
+from sonocadx.engine.classifiers import bnn, lda, naive_bayes, ridge
 from sonocadx.engine.classifiers.model import Sample
+from sonocadx.engine.classifiers.width import is_wide
 from sonocadx.engine.core.arrays import Flags, Floats
 
 _DEPENDENT = 1e-9
+_NO_KEY = np.zeros(1, np.uint64)
 
 
 class _Binary(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -81,17 +83,22 @@ def _independent(values: Floats, positive: Flags) -> Flags:
 class LinearDiscriminant(_Binary):
     """LDA. `decision_function` is the log-likelihood ratio, with no prior term, and `predict` its sign.
 
-    A feature that is constant, or follows from the others, is left out.
+    Of up to 64 features, one that is constant or follows from the others is left out. With more, the
+    covariance is shrunk (Ledoit–Wolf) where there are too few samples for it.
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         values, positive = self._training(X, y)
         sample, once = _each_once(values, positive)
+        if is_wide(sample):
+            self.used_ = np.ones(values.shape[1], bool)
+            self.weights_ = lda.lda_for(sample).fit(once, _NO_KEY)
+            return self
         self.used_ = _independent(values, positive)
         if not self.used_.any():
             raise ValueError(f"No feature varies within a class, in these {len(values)} samples.")
         model = lda.Lda(sample._replace(values=values[:, self.used_]))
-        self.weights_ = model.fit(once, np.zeros(1, np.uint64))
+        self.weights_ = model.fit(once, _NO_KEY)
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
@@ -117,6 +124,18 @@ class BayesianNetwork(_Probable):
 
     def _probability(self, views: Floats) -> Floats:
         return np.asarray(bnn.score_views(self.weights_, views)[0])
+
+
+class RidgeLogistic(_Probable):
+    """This is logistic regression on standardised features, with a ridge penalty of features / 4."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        sample, once = _each_once(*self._training(X, y))
+        self.weights_ = ridge.Ridge(sample).fit(once, _NO_KEY)
+        return self
+
+    def _probability(self, views: Floats) -> Floats:
+        return np.asarray(ridge.score_views(self.weights_, views)[0])
 
 
 class NaiveBayes(_Probable):

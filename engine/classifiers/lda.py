@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from sonocadx.engine.classifiers.linear import score_views as score_views
 from sonocadx.engine.classifiers.model import Views, WeightedModel
+from sonocadx.engine.classifiers.wide_lda import WideLda
+from sonocadx.engine.classifiers.width import is_wide, shrinks_below
 from sonocadx.engine.core.arrays import Cases, Counts, Flags, Floats, Indices, Keys
 from sonocadx.engine.core.compiled import inner, kernel
 from sonocadx.engine.core.simd import DOUBLES, load, spread, store, total, whole_lanes, zeros
@@ -38,35 +41,39 @@ class Lda(WeightedModel):
         """Rows of each feature's centre, the intercept, and the slopes. NaN for a singular covariance."""
         if masks is None:
             masks = np.ones((len(counts), len(self._centre)), bool)
-        return _solve(_weighted_sums(counts, self._statistics), masks, self._centre, self._sd)
+        size, sums = len(self._centre), np.zeros((len(counts) + 3, len(self._statistics)))
+        _weighted_sums(counts, self._statistics, zeros(4, _CASES_IN_CACHE, np.float64), sums)
+        solved = np.empty((len(counts), size + 1))
+        _solve(sums, masks, np.empty((2, size)), np.empty((size, size + 1)), solved)
+        solved[:, 1:] /= self._sd
+        return np.hstack([np.tile(self._centre, (len(counts), 1)), solved])
 
     def score(self, weights: Floats, counts: Counts) -> Floats:
-        rows, cases = counts.shape
-        everyone = np.tile(np.arange(cases, dtype=np.int32), rows)
-        return _scores(weights, self._case_means, everyone, np.full(rows, cases)).reshape(rows, cases)
+        return self.score_sets(weights, counts, Sets.everyone(*counts.shape)).reshape(counts.shape)
 
     def score_sets(self, weights: Floats, counts: Counts, sets: Sets) -> Floats:
-        return _scores(weights, self._case_means, sets.cases, sets.sizes)
+        scores, every = np.empty(len(sets.cases)), zeros(1, self._case_means.shape[1], np.float64)[0]
+        _scores(weights, self._case_means, sets.cases, sets.sizes, every, scores)
+        return scores
 
 
-def score_views(weights: Floats, values: Floats) -> Floats:
-    """Fits × views, from the rows that `Lda.fit` gave and any views × features."""
-    centres, intercepts, slopes = np.split(weights, [values.shape[1], values.shape[1] + 1], axis=1)
-    intercepts = intercepts + np.sum(slopes * (centres[0] - centres), axis=1, keepdims=True)
-    return np.asarray(slopes @ (values - centres[0]).T + intercepts)
+def lda_for(table: Views, selects: bool = False) -> Lda | WideLda:
+    """Give the LDA that suits a table. `selects` says that each fit will use only some of the features."""
+    below = 0 if selects else shrinks_below(table)
+    return WideLda(table, below) if below or is_wide(table) else Lda(table)
 
 
 @kernel
-def _weighted_sums(counts: Counts, statistics: Floats) -> Floats:
-    """Four rows at a time, so that each statistic that is fetched serves four."""
+def _weighted_sums(counts: Counts, statistics: Floats, weights: Floats, sums: Floats) -> None:
+    """Take four rows at a time, so that each statistic that is fetched serves four."""
     rows, cases = counts.shape
-    sums, weights = np.zeros((rows + 3, len(statistics))), zeros(4, _CASES_IN_CACHE, np.float64)
     for first in range(0, cases, _CASES_IN_CACHE):
-        size = min(_CASES_IN_CACHE, cases - first)
+        size = _CASES_IN_CACHE if first + _CASES_IN_CACHE < cases else cases - first
         for top in range(0, rows, 4):
-            for row in range(min(4, rows - top)):
+            for row in range(4 if top + 4 < rows else rows - top):
                 for case in range(size):
-                    weights[row, case] = max(counts[top + row, np.uintp(first + case)], 0)
+                    count = counts[np.uintp(top + row), np.uintp(first + case)]
+                    weights[row, case] = count if count > 0 else 0
             for statistic in range(len(statistics)):
                 a = b = c = d = spread(0.0)
                 for at in range(0, size, DOUBLES):
@@ -75,34 +82,37 @@ def _weighted_sums(counts: Counts, statistics: Floats) -> Floats:
                     b += values * load(weights, (1, at))
                     c += values * load(weights, (2, at))
                     d += values * load(weights, (3, at))
-                for row, summed in enumerate((total(a), total(b), total(c), total(d))):
-                    sums[top + row, statistic] += summed
-    return sums[:rows]
+                sums[top, statistic] += total(a)
+                sums[top + 1, statistic] += total(b)
+                sums[top + 2, statistic] += total(c)
+                sums[top + 3, statistic] += total(d)
 
 
 @kernel
-def _solve(sums: Floats, masks: Flags, centre: Floats, sd: Floats) -> Floats:
-    """Each row of sums has the count and the features' sums of each class, then their products' sums."""
-    size = len(centre)
-    fits, means, system = np.empty((len(sums), 2 * size + 1)), np.empty((2, size)), np.empty((size, size + 1))
-    for row in range(len(sums)):
+def _solve(sums: Floats, masks: Flags, means: Floats, system: Floats, solved: Floats) -> None:
+    """Fill in each intercept and its slopes.
+
+    A row of sums has the count and the features' sums of each class, then their products' sums.
+    """
+    size = len(system)
+    for row in range(len(solved)):
         benign, malignant, place = sums[row, 0], sums[row, size + 1], 2 * size + 2
+        freedom = benign + malignant - 2 if benign + malignant > 3 else 1.0
         for i in range(size):
             means[0, i], means[1, i] = sums[row, 1 + i] / benign, sums[row, size + 2 + i] / malignant
         for i in range(size):
             for j in range(i, size):
                 between = benign * means[0, i] * means[0, j] + malignant * means[1, i] * means[1, j]
-                covariance = (sums[row, place] - between) / max(benign + malignant - 2, 1)
+                covariance = (sums[row, place] - between) / freedom
                 system[i, j] = system[j, i] = covariance if masks[row, i] and masks[row, j] else i == j
                 place += 1
             system[i, size] = (means[1, i] - means[0, i]) * masks[row, i]
         _eliminate(system)
-        fits[row, size] = 0
+        solved[row, 0] = 0
         for i in range(size):
             slope = system[i, size] / system[i, i]
-            fits[row, i], fits[row, size + 1 + i] = centre[i], slope / sd[i]
-            fits[row, size] -= slope * (means[0, i] + means[1, i]) / 2
-    return fits
+            solved[row, 1 + i] = slope
+            solved[row, 0] -= slope * (means[0, i] + means[1, i]) / 2
 
 
 @inner
@@ -119,10 +129,11 @@ def _eliminate(system: Floats) -> None:
 
 
 @kernel
-def _scores(fits: Floats, case_means: Floats, cases: Cases, sizes: Indices) -> Floats:
+def _scores(
+    fits: Floats, case_means: Floats, cases: Cases, sizes: Indices, every: Floats, scores: Floats
+) -> None:
     """Scoring every case and picking some is quicker than fetching the features of those."""
-    size, scores, stop = len(case_means), np.empty(len(cases)), 0
-    every = zeros(1, case_means.shape[1], np.float64)[0]
+    size, stop = len(case_means), 0
     for row in range(len(fits)):
         for at in range(0, len(every), DOUBLES):
             summed = spread(fits[row, size])
@@ -132,4 +143,3 @@ def _scores(fits: Floats, case_means: Floats, cases: Cases, sizes: Indices) -> F
         start, stop = stop, stop + sizes[row]
         for place in range(np.uintp(start), np.uintp(stop)):
             scores[place] = every[np.uint32(cases[place])]
-    return scores

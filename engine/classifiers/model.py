@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple, Protocol
 
+from sonocadx.engine.classifiers.width import Views as Views
 from sonocadx.engine.core.arrays import Counts, Flags, Floats, Indices, Keys
 from sonocadx.engine.stats.sets import Sets
-from sonocadx.engine.study.features import FeatureTable
 
 
 class Sample(NamedTuple):
@@ -14,9 +14,6 @@ class Sample(NamedTuple):
     values: Floats
     starts: Indices
     malignant: Flags
-
-
-Views = Sample | FeatureTable
 
 
 class Model(Protocol):
@@ -34,6 +31,9 @@ class Model(Protocol):
 
 class WeightedModel(ABC):
     """A model whose fit is a row of plain numbers, scaling included, so that it can be stored."""
+
+    uses_blas = False
+    """If it does, the bootstrap holds BLAS to one thread, so that the number of cores changes no bit."""
 
     @abstractmethod
     def iterations_per_batch(self, n: int) -> int: ...

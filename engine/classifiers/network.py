@@ -4,6 +4,7 @@ Weights are one vector: for each hidden unit its bias and input weights, then th
 Views come in groups of 64, as rows of multiplicity, label, then each standardised feature.
 """
 
+import gc
 import math
 
 import numpy as np
@@ -229,17 +230,40 @@ def _minimise(
                     store(inverse, (j, at), load(inverse, (j, at)) + step)
 
 
-@kernel
 def train(data: Singles, bounds: Indices, networks: Floats) -> None:
-    """For each network, on its rows of the data: find the most probable weights, set α = γ / ‖w‖², and repeat
-    until α changes by under 5 %.
+    """Train each network in place, on its rows of the data.
+
+    It finds the most probable weights, sets α = γ / ‖w‖², and repeats until α changes by under 5 %.
     """
     size = networks.shape[1]
-    width = (size - 1) // HIDDEN - 1
     work = np.empty(size, f32), zeros(HIDDEN + 1, SINGLES, f32), zeros(size, FOLDED, f32)
     padded, slopes = -(-size // DOUBLES) * DOUBLES, zeros(size, _GROUPS_IN_CACHE * SINGLES, f32)
-    inverse, covariance = zeros(size, padded, f64), zeros(size, padded, f64)
-    weights, vectors, column = zeros(1, padded, f64)[0], zeros(5, padded, f64), np.empty(size)
+    matrices = zeros(size, padded, f64), zeros(size, padded, f64)
+    weights, vectors = zeros(1, padded, f64)[0], zeros(5, padded, f64)
+    _train(data, bounds, networks, work, slopes, matrices, weights, vectors, np.empty(size))
+
+
+def compile_training() -> None:
+    """Put the training kernel in the cache, in a process that does nothing else."""
+    gc.disable()
+    train(zeros(0, SINGLES, f32), np.zeros(1, np.int64), np.empty((0, 3 * HIDDEN + 1)))
+
+
+@kernel
+def _train(
+    data: Singles,
+    bounds: Indices,
+    networks: Floats,
+    work: Work,
+    slopes: Singles,
+    matrices: tuple[Floats, Floats],
+    weights: Floats,
+    vectors: Floats,
+    column: Floats,
+) -> None:
+    size, padded = networks.shape[1], len(weights)
+    width = (size - 1) // HIDDEN - 1
+    inverse, covariance = matrices
     for row in range(len(networks)):
         own, precision = data[bounds[row] : bounds[row + 1]], 1.0
         for k in range(padded):
@@ -265,20 +289,24 @@ def train(data: Singles, bounds: Indices, networks: Floats) -> None:
             networks[row, k] = weights[k]
 
 
-@kernel
 def logits(columns: Floats, fits: Floats) -> Singles:
-    """Fits × views, from features × views in whole groups. A fit is as `Bnn.fit` gives it."""
-    features, size = len(columns), fits.shape[1] - 2 * len(columns)
-    group, hidden = zeros(features + 2, SINGLES, f32), zeros(HIDDEN, SINGLES, f32)
-    weights, found = np.empty(size, f32), np.empty((len(fits), columns.shape[1]), f32)
+    """Give fits × views, from features × views in whole groups. A fit is as `Bnn.fit` gives it."""
+    group, hidden = zeros(len(columns) + 2, SINGLES, f32), zeros(HIDDEN, SINGLES, f32)
+    found = np.empty((len(fits), columns.shape[1]), f32)
+    _logits(columns, fits, fits[:, 2 * len(columns) :].astype(f32, order="C"), group, hidden, found)
+    return found
+
+
+@kernel
+def _logits(
+    columns: Floats, fits: Floats, networks: Singles, group: Singles, hidden: Singles, found: Singles
+) -> None:
+    features = len(columns)
     for row in range(len(fits)):
-        for k in range(size):
-            weights[k] = fits[row, 2 * features + k]
         for at in range(0, columns.shape[1], SINGLES):
             for feature in range(features):
                 mean, scale = fits[row, feature], fits[row, features + feature]
                 for lane in range(SINGLES):
                     standard = (columns[feature, np.uintp(at + lane)] - mean) * scale
                     group[feature + 2, lane] = min(max(standard, -1e15), 1e15)
-            store(found, (row, at), _forward(group, 0, features + 1, weights, hidden))
-    return found
+            store(found, (row, at), _forward(group, 0, features + 1, networks[row], hidden))

@@ -11,7 +11,7 @@ from sonocadx.engine.core.wording import NOTICE
 from sonocadx.engine.repeatability.json import repeatability_document
 from sonocadx.engine.repeatability.run import study_repeatability
 from sonocadx.engine.repeatability.tables import all_tables, headline, notes
-from sonocadx.engine.repeatability.warmup import when_compiling
+from sonocadx.engine.repeatability.warmup import warm_up, when_compiling
 from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.runs import Protocol, Settings
@@ -41,6 +41,8 @@ def run(options: Namespace) -> Output:
     with when_compiling(warn), project_or_table(options.source) as source:
         project, table = (source, None) if isinstance(source, Project) else (None, source)
         settings = _settings(options, source)
+        if "bnn" in settings.classifiers:
+            warm_up()
         results = with_progress(
             study_repeatability(
                 settings, project, table, options.resamples, n_jobs, scheduler=options.scheduler

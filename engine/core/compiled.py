@@ -1,32 +1,54 @@
-"""The one way to declare a compiled kernel."""
+"""This module is the one way to declare a compiled kernel."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Sums may be reordered, which lets loops use SIMD. NaN and infinity keep their meaning.
-_REORDER = {"reassoc", "contract", "nsz", "arcp"}
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run without the GIL.
 
-    A kernel calls only `inner` functions of its own file: the cache does not notice a change in another.
+    A kernel makes no array, but fills those that it is given: numba is slow to compile the making of one.
+    It calls only `inner` functions of its own file, since the cache does not notice a change in another.
     """
-    return cast(
-        Function, numba.njit(nogil=True, cache=True, fastmath=_REORDER, error_model="numpy")(function)
-    )
+    return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
 
 
 def inner(function: Function) -> Function:
-    """A part of a kernel. It makes no array, and so counts no references.
+    """Declare a part of a kernel.
 
     It is always inlined. A call would reach one copy of it just after compiling and another from the cache,
     and the two may round differently.
     """
-    options: dict[str, Any] = {"forceinline": True, "_nrt": False}
-    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(fastmath=_REORDER, error_model="numpy", **options)(function))
+    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
+    return cast(Function, numba.njit(pipeline_class=_InlineOnly, **options)(function))
+
+
+class _Unbuilt(JITCodeLibrary):
+    """This code only runs inside a kernel, so to make machine code of it alone would waste seconds."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _InlineOnly(Compiler):
+    def compile_extra(self, func: Any) -> Any:
+        context = self.state.targetctx
+        self.state.library, self.state.flags.no_compile = _Unbuilt(context.codegen(), func.__name__), True
+        # numba files the code under its entry point, which has to be some built-in of its own.
+        result = super().compile_extra(func)._replace(entry_point=object().__dir__)
+        context.insert_user_function(result.entry_point, result.fndesc, [result.library])
+        return result

@@ -13,7 +13,7 @@ import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from sonocadx.engine.core.arrays import Floats
 
@@ -160,11 +160,10 @@ _teach(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a,
 _teach(smaller, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 
 
-@register_jitable
 def zeros(rows: int, columns: int, dtype: Any) -> Any:
     """An array that starts on a cache line, so that no load straddles two."""
     raw = np.zeros(rows * columns + 16, dtype)
-    start = (64 - np.int64(raw.ctypes.data) % 64) % 64 // raw.itemsize
+    start = -raw.ctypes.data % 64 // raw.itemsize
     return raw[start : start + rows * columns].reshape(rows, columns)
 
 

@@ -5,16 +5,18 @@ a second pass scores the test sets again to count them against the thresholds, w
 """
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from sonocadx.engine.classifiers.width import is_wide
 from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.repeatability.bootstrap import Bootstrap, Estimators, Task, Tested
+from sonocadx.engine.repeatability.checks import check_weights
 from sonocadx.engine.repeatability.results import summarise
 from sonocadx.engine.stats.repeatability import case_bins, case_moments
 from sonocadx.engine.stats.tally import add_moments, add_to_histograms, count_positives
@@ -40,7 +42,9 @@ class Passes:
         self._n_jobs, self._scheduler, self._torn = n_jobs, scheduler, False
         self._parts = [[part] for part in run.iterations] or [[] for _ in settings.protocols]
         outputs = _TEST_SHARE * len(settings.classifiers) * sum(n * count for n, count in settings.protocols)
-        if not run.iterations and outputs > KEPT_OUTPUTS * (1 if self._engine.has_weights else 4):
+        keeps_weights = self._engine.has_weights and not is_wide(run.table)
+        if not run.iterations and outputs > KEPT_OUTPUTS * (1 if keeps_weights else 4):
+            check_weights(run.table, settings)
             cases, names = len(run.table.cases), settings.classifiers
             tallies = tuple({name: Tally.nothing(cases) for name in names} for _ in settings.protocols)
             run = replace(run, tallies=tallies)
@@ -149,7 +153,7 @@ class Passes:
     ) -> Job[None]:
         """Results come in the order of their tasks, whoever worked them out. None only marks a wait."""
         total, order = sum(protocol.iterations for protocol in self._run.settings.protocols), iter(tasks)
-        with closing(results):
+        with closing(results), _one_blas_thread() if self._engine.uses_blas else nullcontext():
             for result in results:
                 if result is not None:
                     place, task = next(order)
@@ -158,6 +162,14 @@ class Passes:
                     self._torn = False
                     done += task.batch.stop - task.batch.start
                 yield Progress(stage, done, total)
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    """The workers already fill the cores."""
+    from threadpoolctl import threadpool_limits
+
+    limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limit
 
 
 def _replay(engine: Bootstrap, item: tuple[Task, Mapping[str, Floats]]) -> Tested:

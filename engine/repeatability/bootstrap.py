@@ -1,15 +1,16 @@
 """Draws, fits and tests any stretch of a protocol's iterations, independently of every other."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from sonocadx.engine.classifiers.bnn import Bnn
-from sonocadx.engine.classifiers.lda import Lda
-from sonocadx.engine.classifiers.model import Model, WeightedModel
+from sonocadx.engine.classifiers.lda import lda_for
+from sonocadx.engine.classifiers.model import Model, Views, WeightedModel
 from sonocadx.engine.classifiers.refits import Refits
+from sonocadx.engine.classifiers.ridge import Ridge
 from sonocadx.engine.classifiers.selection import Selector
 from sonocadx.engine.classifiers.stock import stock_estimator
 from sonocadx.engine.core.arrays import NOT_DRAWN, Cases, Counts, Flags, Floats, Indices, Keys
@@ -20,7 +21,7 @@ from sonocadx.engine.stats.sets import Sets
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.runs import Iterations, Protocol, Settings, Trials
 
-MODELS: dict[str, type[Lda | Bnn]] = {"lda": Lda, "bnn": Bnn}
+MODELS: dict[str, Callable[[Views], WeightedModel]] = {"lda": lda_for, "bnn": Bnn, "ridge": Ridge}
 Estimators = Mapping[str, object]
 """scikit-learn estimators that the user brought, by the names that the settings call them."""
 
@@ -42,10 +43,12 @@ class Tested(NamedTuple):
     outputs: Mapping[str, Floats]
 
 
-def _model(name: str, table: FeatureTable, estimators: Estimators) -> Model:
-    if name in MODELS and name not in estimators:
-        return MODELS[name](table)
-    return Refits(estimators[name] if name in estimators else stock_estimator(name), table)
+def _model(name: str, table: FeatureTable, estimators: Estimators, selects: bool) -> Model:
+    if name in estimators:
+        return Refits(estimators[name], table)
+    if name == "lda":
+        return lda_for(table, selects)
+    return MODELS[name](table) if name in MODELS else Refits(stock_estimator(name), table)
 
 
 def _nameless(table: FeatureTable) -> FeatureTable:
@@ -59,15 +62,21 @@ class Bootstrap:
     def __init__(self, table: FeatureTable, settings: Settings, estimators: Estimators | None = None) -> None:
         self._units, table = Units.of(table, settings.by_patient), _nameless(table)
         self._settings, self._malignant = settings, table.malignant
-        self._models = {name: _model(name, table, estimators or {}) for name in settings.classifiers}
         self._strata = {n: self._units.strata(n, settings.training_prevalence) for n, _ in settings.protocols}
         keep = features_kept(table, settings)
         self._selector = Selector(table, keep) if keep else None
+        self._models = {
+            name: _model(name, table, estimators or {}, bool(keep)) for name in settings.classifiers
+        }
 
     @property
     def has_weights(self) -> bool:
         """Whether every model has, so that none needs scikit-learn, nor a refit to be replayed."""
         return all(isinstance(model, WeightedModel) for model in self._models.values())
+
+    @property
+    def uses_blas(self) -> bool:
+        return any(isinstance(model, WeightedModel) and model.uses_blas for model in self._models.values())
 
     def batches(self, protocol: Protocol, done: int = 0) -> Iterator[slice]:
         """The iterations after those done."""

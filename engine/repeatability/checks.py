@@ -6,12 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sonocadx.engine.classifiers.width import (
+    CASES_PER_FEATURE,
+    NARROW,
+    dependent_features,
+    is_wide,
+    shrinks_below,
+    too_few_cases,
+)
 from sonocadx.engine.core.arrays import Flags, Indices
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of
-from sonocadx.engine.study.features import FeatureTable
+from sonocadx.engine.study.features import FeatureTable, is_radiomics
 from sonocadx.engine.study.runs import (
     CLASSIFIERS,
+    DEFAULT_CLASSIFIERS,
     MAX_SEED,
     PROBABILITIES,
     Protocol,
@@ -71,7 +80,9 @@ def paper_protocols(cases: int) -> tuple[Protocol, ...]:
 
 def features_kept(table: FeatureTable, settings: Settings) -> int | None:
     """How many a training set may choose. A rare descriptor is constant in some, and is dropped there."""
-    return settings.select or (len(table.names) if "descriptors" in settings.inputs else None)
+    return settings.select or (
+        len(table.names) if "descriptors" in settings.inputs and not is_wide(table) else None
+    )
 
 
 def plan(
@@ -81,10 +92,13 @@ def plan(
     check_settings(settings, brought)
     check_cases(table)
     _check_features(table, settings)
-    units, protocols, notes = Units.of(table, settings.by_patient), [], []
+    units, protocols = Units.of(table, settings.by_patient), []
+    settings, notes = _without_wide_network(table, settings, brought)
     if settings.by_patient and not any(table.patients):
         notes.append("No case has a patient, so each case was drawn as a patient of its own.")
-    if not settings.select and len(table.names) > max(4, len(table.cases) / _CASES_PER_INPUT):
+    if not (settings.select or is_wide(table)) and len(table.names) > max(
+        4, len(table.cases) / _CASES_PER_INPUT
+    ):
         notes.append(
             f"{len(table.names)} inputs for {len(table.cases)} cases will overfit. "
             "Consider letting each training set choose a few (Features to keep, or --select)."
@@ -101,7 +115,38 @@ def plan(
         else:
             notes.append(f"The protocol {protocol} was left out: {cause}.")
     _check_size(table, protocols, len(settings.classifiers))
-    return replace(settings, protocols=tuple(protocols)), notes
+    settings = replace(settings, protocols=tuple(protocols))
+    if "lda" not in brought and (shrunk := shrunk_protocols(table, settings)):
+        where = "" if len(shrunk) == len(protocols) else f" for {'; '.join(map(str, shrunk))}"
+        notes.append(
+            f"LDA shrank its covariance (Ledoit–Wolf, in each training set){where}: its "
+            f"{settings.select or len(table.names):,} features are too many for the lesions, "
+            "or follow from each other."
+        )
+    return settings, notes
+
+
+def shrunk_protocols(table: FeatureTable, settings: Settings) -> list[Protocol]:
+    """List the protocols in which LDA shrinks its covariance."""
+    if "lda" not in settings.classifiers:
+        return []
+    if keep := features_kept(table, settings):
+        return [p for p in settings.protocols if keep > NARROW and p.n < CASES_PER_FEATURE * keep]
+    below = shrinks_below(table)
+    return [protocol for protocol in settings.protocols if protocol.n < below]
+
+
+def _without_wide_network(
+    table: FeatureTable, settings: Settings, brought: Collection[str]
+) -> tuple[Settings, list[str]]:
+    """The network's cost grows with the cube of its inputs, so a wide run has another usual pair."""
+    inputs = settings.select or len(table.names)
+    if "bnn" not in settings.classifiers or "bnn" in brought or inputs <= NARROW:
+        return settings, []
+    cause = f"The neural network takes {NARROW} features at most, and there are {inputs:,}."
+    if settings.classifiers != DEFAULT_CLASSIFIERS or "bnn" in settings.thresholds:
+        raise InputError(f"{cause} Choose ridge, or let each training set keep a few (--select).")
+    return replace(settings, classifiers=("lda", "ridge")), [f"{cause} Ridge regression took its place."]
 
 
 def check_settings(settings: Settings, brought: Collection[str] = ()) -> None:
@@ -149,7 +194,17 @@ def _check_size(table: FeatureTable, protocols: list[Protocol], classifiers: int
             "Run fewer protocols or classifiers at a time."
         )
     fits = classifiers * sum(protocol.iterations for protocol in protocols)
-    if fits > (limit := MAX_FITS * 4 // max(4, len(table.names))):
+    _check_fits(table, fits, MAX_FITS * 4 // int(np.clip(len(table.names), 4, NARROW)))
+
+
+def check_weights(table: FeatureTable, settings: Settings) -> None:
+    """A run that is too large to keep its outputs keeps a weight for each feature of each fit."""
+    fits = len(settings.classifiers) * sum(protocol.iterations for protocol in settings.protocols)
+    _check_fits(table, fits, MAX_FITS * 4 // max(4, len(table.names)))
+
+
+def _check_fits(table: FeatureTable, fits: int, limit: int) -> None:
+    if fits > limit:
         raise InputError(
             f"Iterations × classifiers is {fits:,}, past the limit of {limit:,} for "
             f"{count_of(len(table.names), 'feature')}. Ask for fewer iterations."
@@ -181,22 +236,19 @@ def _check_features(table: FeatureTable, settings: Settings) -> None:
     for name, values in zip(table.names, table.values.T, strict=True):
         if np.abs(values).max() > 1e100:
             raise InputError(f"The feature '{name}' has a value beyond 1e100, too large to compute with.")
-        if np.ptp(values) <= max(1e-12 * np.abs(values).max(), 1e-100):
+        if not is_wide(table) and np.ptp(values) <= max(1e-12 * np.abs(values).max(), 1e-100):
             raise InputError(
                 f"The feature '{name}' is constant ({values[0]:g} in every view), so it tells nothing."
             )
-    if "lda" in settings.classifiers and not features_kept(table, settings):
-        residuals = (table.values - table.values.mean(axis=0)) / table.values.std(axis=0)
-        malignant = np.repeat(table.malignant, np.diff(table.starts))
-        for group in (malignant, ~malignant):
-            residuals[group] -= residuals[group].mean(axis=0)
-        # The diagonal of R is what is left of each feature once those before it are known.
-        left = np.diag(np.linalg.qr(residuals, mode="r")) ** 2 / len(residuals)
-        if (dependent := np.flatnonzero(left < 1e-9)).size:
-            raise InputError(
-                f"The feature '{table.names[dependent[0]]}' follows exactly from the label and the features "
-                "before it, so LDA cannot be fitted. Remove it, or add cases."
-            )
+    if "lda" not in settings.classifiers or features_kept(table, settings):
+        return
+    # Among a few features chosen by hand, one that repeats the others is a slip. Among many, it is usual.
+    by_hand = not (is_wide(table) or too_few_cases(table) or is_radiomics(table.names))
+    if by_hand and (dependent := dependent_features(table)).size:
+        raise InputError(
+            f"The feature '{table.names[dependent[0]]}' follows exactly from the label and the features "
+            "before it, so LDA cannot be fitted. Remove it, or add cases."
+        )
 
 
 def too_small(units: Units, n: int, prevalence: float | None) -> str:

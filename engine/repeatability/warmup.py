@@ -1,23 +1,28 @@
-"""Compiles the kernels, or loads them from their cache, by running a tiny study.
+"""This module compiles the kernels, or loads them from their cache, by running a tiny study.
 
 Run as a module, it prints a line if it has to compile. The window does that in a process of its own,
 because the compiler holds the GIL.
 """
 
+import gc
+import os
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 from numba.core import event
 
+from sonocadx.engine.classifiers import network
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.repeatability.run import analyse_table
-from sonocadx.engine.stats.tally import add_to_histograms
 from sonocadx.engine.study.features import FeatureTable, Measured
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.study.runs import Protocol, Settings
 
 COMPILING = "Compiling the analysis. This happens once."
+_NOWHERE = subprocess.DEVNULL
 
 
 class _FirstCompile(event.Listener):
@@ -40,13 +45,28 @@ def when_compiling(tell: Callable[[str], object]) -> Iterator[None]:
 
 
 def warm_up() -> None:
+    """Ready every kernel. If they have to be compiled, another core takes the network's, the slowest."""
+    command = [sys.executable, "-P", "-c", f"from {network.__name__} import compile_training as run; run()"]
+    with ExitStack() as helpers:
+
+        def start_helper(_: str) -> None:
+            if (os.cpu_count() or 1) > 1:
+                helpers.enter_context(
+                    subprocess.Popen(command, stdin=_NOWHERE, stdout=_NOWHERE, stderr=_NOWHERE)
+                )
+
+        with when_compiling(start_helper):
+            _tiny_study("lda")
+    _tiny_study("bnn")
+
+
+def _tiny_study(classifier: str) -> None:
     labels = [Pathology.BENIGN, Pathology.MALIGNANT] * 6
     lesions = [Measured(str(n), "", label, [[np.sin(n), np.cos(n)]]) for n, label in enumerate(labels)]
-    finish(analyse_table(FeatureTable.of("ab", lesions), Settings(protocols=(Protocol(10, 2),)), 1))
-    nothing = np.empty(0)
-    add_to_histograms(np.empty((0, 1), np.int32), nothing, nothing, np.empty(0, np.int32), nothing)
+    finish(analyse_table(FeatureTable.of("ab", lesions), Settings((classifier,), (Protocol(10, 2),)), 1))
 
 
 if __name__ == "__main__":
+    gc.disable()  # The compiler makes millions of objects, and this process is short-lived.
     with when_compiling(lambda message: print(message, flush=True)):
         warm_up()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sonocadx.engine.core.arrays import Flags, Floats, Indices
-from sonocadx.engine.core.compiled import inner, kernel
+from sonocadx.engine.core.compiled import kernel
 from sonocadx.engine.stats.sets import Sets
 
 
@@ -17,27 +17,26 @@ class Sorted(NamedTuple):
 
 
 @kernel
-def _pack(scores: Floats, class_sizes: Indices, column: int, width: int) -> tuple[Floats, Indices]:
-    packed, sizes, stop = np.empty((len(class_sizes), width)), np.empty(len(class_sizes), np.int64), 0
+def _pack(scores: Floats, class_sizes: Indices, column: int, packed: Floats, sizes: Indices) -> None:
+    stop = 0
     for row in range(len(class_sizes)):
-        start = stop + column * class_sizes[row, 0]
-        own, size = scores[start : start + class_sizes[row, column]], 0
+        start, size = stop + column * class_sizes[row, 0], 0
         stop += class_sizes[row, 0] + class_sizes[row, 1]
-        for place in range(width):
-            packed[row, place] = np.inf
-        for place in range(len(own)):
-            packed[row, place] = own[place] if own[place] == own[place] else np.inf
-            size += own[place] == own[place]
+        for place in range(class_sizes[row, column]):
+            score = scores[np.uintp(start + place)]
+            packed[row, place] = score if score == score else np.inf
+            size += score == score
         sizes[row] = size
-    return packed, sizes
 
 
 def sort_sets(scores: Floats, sets: Sets) -> list[Sorted]:
-    """The malignant and the benign class, from a score for each of the sets' cases. NaN is no score."""
-    widths = enumerate((sets.class_sizes.max(axis=0) + 1).tolist())
-    classes = [Sorted(*_pack(scores, sets.class_sizes, column, width)) for column, width in widths]
-    for one in classes:
-        one.scores.sort(axis=1)
+    """Give the malignant and the benign class, from a score for each of the sets' cases. NaN is no score."""
+    classes, count = [], len(sets.class_sizes)
+    for column, most in enumerate(sets.class_sizes.max(axis=0).tolist()):
+        group = Sorted(np.full((count, most + 1), np.inf), np.empty(count, np.int64))
+        _pack(scores, sets.class_sizes, column, *group)
+        group.scores.sort(axis=1)
+        classes.append(group)
     return classes
 
 
@@ -47,39 +46,45 @@ def sort_class(scores: Floats, chosen: Flags, in_class: Flags) -> Sorted:
     return sort_sets(sets.pick(scores), sets)[0]
 
 
-@inner
-def _bisect(places: Indices, rising: Floats, size: int, scores: Floats, count: int, equal_too: bool) -> None:
-    """How many of `rising` are below each score. The searches go in step, so none waits or branches."""
-    for place in range(count):
-        places[place] = 0
-    size += 1
-    while size > 1:
-        half = size // 2
-        for place in range(count):
-            middle = rising[np.uintp(places[place] + half - 1)]
-            places[place] += half * ((middle < scores[place]) | (equal_too & (middle == scores[place])))
-        size -= half
-
-
 @kernel
-def _wins(malignant: Floats, malignant_sizes: Indices, benign: Floats, benign_sizes: Indices) -> Floats:
-    wins, places = np.empty(len(malignant)), np.empty(malignant.shape[1], np.int64)
+def _wins(
+    malignant: Floats,
+    malignant_sizes: Indices,
+    benign: Floats,
+    benign_sizes: Indices,
+    places: Indices,
+    wins: Floats,
+) -> None:
+    """Place each cancer among the benign scores. The searches go in step, so none waits or branches."""
     for row in range(len(malignant)):
-        count, twice, tied = malignant_sizes[row], 0, False
-        for equal_too in (False, True):
-            if tied or not equal_too:
-                _bisect(places, benign[row], benign_sizes[row], malignant[row], count, equal_too)
+        count, below, tied = malignant_sizes[row], 0, 0
+        size = benign_sizes[row] + 1
+        for place in range(count):
+            places[place] = 0
+        while size > 1:
+            half = size >> 1
             for place in range(count):
-                twice += places[place]
-                tied |= benign[row, np.uintp(places[place])] == malignant[row, place]
-        wins[row] = twice / 2
-    return wins
+                middle = benign[row, np.uintp(places[place] + half - 1)]
+                places[place] += half * (middle < malignant[row, place])
+            size -= half
+        beyond = 0
+        for place in range(count):
+            first = places[place]
+            below += first
+            if benign[row, np.uintp(first)] == malignant[row, place]:
+                beyond = first if first > beyond else beyond
+                while beyond < benign_sizes[row] and benign[row, np.uintp(beyond)] == malignant[row, place]:
+                    beyond += 1
+                tied += beyond - first
+        wins[row] = below + tied / 2
 
 
 def auc(malignant: Sorted, benign: Sorted) -> Floats:
-    """The Wilcoxon area of each set, with ties counted half. NaN where a class is absent."""
+    """Give the Wilcoxon area of each set, with ties counted half. NaN where a class is absent."""
     pairs = malignant.sizes * benign.sizes
-    return _wins(*malignant, *benign) / np.where(pairs > 0, pairs, np.nan)
+    wins = np.empty(len(pairs))
+    _wins(*malignant, *benign, np.empty(malignant.scores.shape[1], np.int64), wins)
+    return wins / np.where(pairs > 0, pairs, np.nan)
 
 
 def _needed(sizes: Indices, share: float) -> Indices:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sonocadx.engine.core.arrays import Cases, Flags, Floats, Indices
 from sonocadx.engine.core.compiled import kernel
@@ -17,8 +18,15 @@ class Sets(NamedTuple):
     @classmethod
     def of(cls, chosen: Flags, malignant: Flags) -> "Sets":
         """From sets × cases."""
-        classes = np.flatnonzero(malignant), np.flatnonzero(~malignant)
-        return cls(*_list(chosen, classes, int(np.count_nonzero(chosen))))
+        cases, sizes = np.empty(np.count_nonzero(chosen) + 1, np.int32), np.empty((len(chosen), 2), np.int64)
+        order = np.argsort(~malignant, kind="stable").astype(np.uint32)
+        _list(chosen, order, np.count_nonzero(malignant), cases, sizes)
+        return cls(cases[:-1], sizes)
+
+    @classmethod
+    def everyone(cls, sets: int, cases: int) -> "Sets":
+        """List all the cases in each set, in their own order and as if of one class."""
+        return cls(np.tile(np.arange(cases, dtype=np.int32), sets), np.tile([cases, 0], (sets, 1)))
 
     @property
     def sizes(self) -> Indices:
@@ -31,13 +39,14 @@ class Sets(NamedTuple):
 
 
 @kernel
-def _list(chosen: Flags, classes: tuple[Indices, Indices], count: int) -> tuple[Cases, Indices]:
-    cases, sizes, at = np.empty(count + 1, np.int32), np.empty((len(chosen), 2), np.int64), np.uintp(0)
+def _list(chosen: Flags, order: NDArray[np.uint32], cancers: int, cases: Cases, sizes: Indices) -> None:
+    at = np.uintp(0)
     for row in range(len(chosen)):
-        for column, members in enumerate(classes):
-            start = at
-            for case in members:  # No branch here: it would be mispredicted half the time.
+        for column in range(2):
+            start, first, stop = at, cancers if column else 0, len(order) if column else cancers
+            for place in range(np.uintp(first), np.uintp(stop)):
+                # No branch here: it would be mispredicted half the time.
+                case = order[place]
                 cases[at] = case
-                at += np.uintp(chosen[row, np.uintp(case)])
+                at += np.uintp(chosen[row, case])
             sizes[row, column] = at - start
-    return cases[:count], sizes

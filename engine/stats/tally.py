@@ -33,32 +33,26 @@ def count_positives(
     malignant: Flags,
     thresholds: Floats,
 ) -> None:
-    """Fill in `held` for each test set by the first three thresholds, and add to `above` by the fourth."""
+    """Fill in each test set's `held` by the first three thresholds, and add to `above` by the fourth."""
     first, second, third, decision = thresholds[0], thresholds[1], thresholds[2], thresholds[3]
-    stop = 0
+    place = np.uintp(0)
     for row in range(len(sizes)):
-        start, stop = stop, stop + sizes[row]
-        cases, scores = tested[start:stop], outputs[start:stop]
-        for column, threshold in enumerate((-np.inf, first, second, third)):
-            positive = np.int32(0)
-            for place in range(len(scores)):
-                positive += scores[place] >= threshold
-            held[row, 0, column], held[row, 1, column] = positive, 0
-        for place in range(len(scores)):
-            case, score = np.uint32(cases[place]), scores[place]
-            above[case] += score >= decision
-            if malignant[case]:
-                for column, threshold in enumerate((-np.inf, first, second, third)):
-                    held[row, 1, column] += score >= threshold
         for column in range(4):
-            held[row, 0, column] -= held[row, 1, column]
+            held[row, 0, column] = held[row, 1, column] = 0
+        for _ in range(sizes[row]):
+            case, score = np.uint32(tested[place]), outputs[place]
+            group = np.uintp(malignant[case])
+            above[case] += score >= decision
+            held[row, group, 0] += score == score
+            held[row, group, 1] += score >= first
+            held[row, group, 2] += score >= second
+            held[row, group, 3] += score >= third
+            place += np.uintp(1)
 
 
-@kernel
 def add_to_histograms(histograms: Counts, low: Floats, width: Floats, tested: Cases, outputs: Floats) -> None:
-    """Each case's bins start at its `low`. The end bins take in what lies beyond them."""
-    for place in range(len(tested)):
-        case, output = np.uint32(tested[place]), outputs[place]
-        if output == output:
-            position = (output - low[case]) / width[case] if width[case] > 0 else 0.0
-            histograms[case, int(min(max(position, 0.0), histograms.shape[1] - 1.0))] += 1
+    """Start each case's bins at its `low`. The end bins take in what lies beyond them."""
+    known, bins = ~np.isnan(outputs), histograms.shape[1]
+    cases = tested[known].astype(np.intp)
+    positions = (outputs[known] - low[cases]) / np.where(width > 0, width, np.inf)[cases]
+    np.add.at(histograms.reshape(-1), cases * bins + positions.clip(0, bins - 1).astype(np.intp), np.int32(1))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,11 @@ SET_NAMES = ("classic", "extended")
 INPUTS = ("image", "descriptors", "age")
 
 LEFT_OUT = {Pathology.UNKNOWN: "unknown pathology", Pathology.NORMAL: "normal, so no lesion"}
+
+
+def is_radiomics(names: Iterable[str]) -> bool:
+    """Say whether any of these features is named as pyradiomics names its own."""
+    return any(re.search(r"_(firstorder|shape(2D)?|gl(cm|rlm|szm|dm)|ngtdm)_", name) for name in names)
 
 
 class Measured(NamedTuple):

@@ -12,9 +12,16 @@ from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.tally import Tally
 
-CLASSIFIERS = {"lda": "LDA", "bnn": "BNN", "logistic": "Logistic", "svm": "SVM", "forest": "Forest"}
+CLASSIFIERS = {
+    "lda": "LDA",
+    "bnn": "BNN",
+    "ridge": "Ridge",
+    "logistic": "Logistic",
+    "svm": "SVM",
+    "forest": "Forest",
+}
 DEFAULT_CLASSIFIERS = ("lda", "bnn")
-PROBABILITIES = ("bnn", "logistic", "forest")
+PROBABILITIES = ("bnn", "ridge", "logistic", "forest")
 """The classifiers whose outputs are from 0 to 1."""
 MAX_SEED = 2**63 - 1
 
