@@ -33,7 +33,7 @@ def test_imports_run_one_way(folder, banned):
 
 
 ORDER = {
-    "imaging": "segmentation features opinion io phantom",
+    "imaging": "segmentation io opinion features phantom",
     "engine": (
         "core stats study classifiers tables storage render outlining observer importing cohort results "
         "instability repeatability agreement sample_size frozen_model variability mrmc performance "

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.imaging.features.tissue import in_tissue
 from sonocadx.imaging.geometry import Box, Mask, Spacing, bounding_box, centroid
 from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation.sampling import Floats, Greys, Sampler
+from sonocadx.imaging.tissue import in_tissue
 
 FEATURE_NAMES = ("depth_to_width", "radial_gradient", "depth_autocorrelation", "side_difference")
 

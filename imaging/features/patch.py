@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from sonocadx.imaging.features.tissue import in_tissue
 from sonocadx.imaging.geometry import Mask, bounding_box
 from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation.sampling import Floats, Sampler
+from sonocadx.imaging.tissue import in_tissue
 
 STEP_MM = 0.1
 AROUND_MM = 6.0

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.imaging.features.tissue import in_tissue
 from sonocadx.imaging.geometry import Mask, Spacing, bounding_box
 from sonocadx.imaging.scan import Scan
+from sonocadx.imaging.tissue import in_tissue
 
 DIRECTIONS = np.radians(np.arange(180))
 """Calipers turned in steps of 1° miss the longest diameter by under 0.004 %."""

@@ -1,0 +1,1 @@
+"""The built-in networks, which give an opinion of an outlined lesion."""
