@@ -8,7 +8,9 @@ from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.instability.results import Retrainings
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone, tone
 from sonocadx.engine.stats import instability as stats
+from sonocadx.engine.stats.repeatability import defined
 
+_BINS = 30
 _MOST_DOTS = 4000
 _BAND_POINTS = 25
 _CALIBRATED_RUNS = 30
@@ -102,6 +104,21 @@ def spread_chart(models: Sequence[Retrainings]) -> Chart:
         "model or, without one, the lesion's median. The wider the band, the less sure one answer is."
     )
     return Chart("How far the answer moves", caption, panels)
+
+
+def answers_chart(model: Retrainings, case: int, scores: Floats | None = None) -> Chart:
+    """Draw the histogram of one lesion's `scores`, by default those of the drawn runs."""
+    scores = defined(model.drawn[:, case] if scores is None else scores)
+    ends = defined(np.r_[scores, model.threshold, 0 if model.risks else np.nan])
+    counts, edges = np.histogram(scores, _BINS, (ends.min(), ends.max()) if ends.size else None)
+    look = {"malignant": Tone.MALIGNANT, "benign": Tone.BENIGN}.get(model.label(case), Tone.FIRST)
+    series = [
+        Series(Kind.BARS, (edges[:-1] + edges[1:]) / 2, counts * 1.0, tone=look, width=edges[1] - edges[0]),
+        Series(Kind.UPRIGHT, [model.threshold], label="Decision threshold", tone=Tone.MUTED),
+    ]
+    caption = f"What {model.model} said of lesion {model.cases[case]} each time it was trained without it."
+    panel = Panel("", _score(model).capitalize(), "Retrainings", series)
+    return Chart(f"The computer's {_score(model)} after each retraining", caption, [panel])
 
 
 def calibration_chart(models: Sequence[Retrainings]) -> Chart:

@@ -4,7 +4,6 @@ from typing import Any
 
 from sonocadx.engine.instability.results import Retrainings
 from sonocadx.engine.render.json_values import nan_to_null
-from sonocadx.engine.stats.measure import Measure
 
 
 def instability_document(retrainings: Retrainings) -> dict[str, Any]:
@@ -17,17 +16,13 @@ def instability_document(retrainings: Retrainings) -> dict[str, Any]:
     return nan_to_null(
         {
             "threshold": retrainings.threshold,
-            "mean_sigma": _estimate(overall.mean_sigma),
+            "mean_sigma": overall.mean_sigma.as_json(),
             "mape": overall.mape.value,
             "unstable_share": overall.unstable_share.value,
             "intervals": {
-                "mape": _estimate(overall.mape),
-                "unstable_share": _estimate(overall.unstable_share),
+                "mape": overall.mape.as_json(),
+                "unstable_share": overall.unstable_share.as_json(),
             },
             "cases": cases,
         }
     )
-
-
-def _estimate(measure: Measure) -> dict[str, float]:
-    return {"value": measure.value, "low": measure.low, "high": measure.high, "se": measure.se}

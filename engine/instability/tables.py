@@ -1,12 +1,16 @@
 """This module words a model's instability: the finding, the methods and the tables."""
 
 from collections.abc import Sequence
+from math import isnan
 
+from sonocadx.engine.instability.cases import Feature
 from sonocadx.engine.instability.results import Retrainings
-from sonocadx.engine.render.probability import chance
-from sonocadx.engine.render.table import TextTable, interval, number, percent
-from sonocadx.engine.stats.instability import RESAMPLES, UNSTABLE_CROSSING
+from sonocadx.engine.render.probability import chance, stated
+from sonocadx.engine.render.table import Number, TextTable, interval, number, percent, percent_interval
+from sonocadx.engine.stats.instability import UNSTABLE_CROSSING
+from sonocadx.imaging.features.sets import FEATURES
 
+_MOST_FEATURES = 8
 REFERENCE = (
     "Riley RD, Collins GS. Stability of clinical prediction models developed using statistical or machine "
     "learning methods. Biometrical Journal 2023;65:2200302."
@@ -16,13 +20,17 @@ METHODS = (
     "on the lesion: the SD σ of its scores, their mean absolute difference from its reference score (MAPE), "
     "and the share of them on the other side of the decision threshold. A lesion's decision was called "
     f"unstable if that share was over {percent(UNSTABLE_CROSSING)}. Intervals for the means over lesions "
-    f"are from {RESAMPLES:,} resamples of the patients."
+    "are from resampling the patients."
 )
+
+
+def score_words(retrainings: Retrainings, score: float) -> str:
+    return chance(score) if retrainings.risks and not isnan(score) else number(score)
 
 
 def threshold_words(retrainings: Retrainings) -> str:
     if retrainings.risks:
-        return f"a risk of {chance(retrainings.threshold)}"
+        return f"a risk of {stated(retrainings.threshold)}"
     return f"a score of {number(retrainings.threshold)}"
 
 
@@ -38,18 +46,60 @@ def finding(retrainings: Retrainings) -> str:
     )
 
 
+def case_finding(retrainings: Retrainings, case: int) -> str:
+    """Say what the retrained models made of one lesion."""
+    found = retrainings.per_case
+    if found.runs[case] < 2:
+        return "Fewer than two models were trained without this lesion."
+    reference, low, high = (
+        score_words(retrainings, row[case]) for row in (found.reference, found.low, found.high)
+    )
+    return (
+        f"The computer's {'risk' if retrainings.risks else 'score'} is {reference}, and from {low} to {high} "
+        f"when it is trained again. Of {found.runs[case]:,} retrainings, {percent(found.crossing[case])} "
+        "reverse its decision."
+    )
+
+
+def features_table(features: Sequence[Feature]) -> TextTable:
+    """List a lesion's features, which come with the most unusual first."""
+    rows = [
+        [
+            FEATURES[feature.name].title if feature.name in FEATURES else _shortened(feature.name),
+            Number(f"{feature.value:z.3g}", feature.value),
+            Number(_standing(feature), feature.rank),
+        ]
+        for feature in features[:_MOST_FEATURES]
+    ]
+    unusual = sum(feature.unusual for feature in features)
+    note = f"Unusual, beyond 95 % of the training lesions: {unusual:,} of {len(features):,} features."
+    return TextTable("", ("Feature", "Value", "Centile"), rows, note)
+
+
+def _shortened(name: str, most: int = 24) -> str:
+    """The end of a long name is what tells it from its neighbours."""
+    return name if len(name) <= most else f"…{name[1 - most :]}"
+
+
+def _standing(feature: Feature) -> str:
+    centile = f"{100 * feature.rank:.0f}"
+    if not feature.unusual:
+        return centile
+    return f"{centile}, unusual"
+
+
 def instability_table(models: Sequence[Retrainings]) -> TextTable:
     rows = [
         [
             model.model,
             number(model.threshold),
-            interval(model.overall.unstable_share[:3], 0, 100),
-            interval(model.overall.mean_sigma[:3]),
-            interval(model.overall.mape[:3]),
+            percent_interval(model.overall.unstable_share),
+            interval(model.overall.mean_sigma),
+            interval(model.overall.mape),
         ]
         for model in models
     ]
-    header = ("Model", "Threshold", "Lesions with an unstable decision, %", "Mean σ", "MAPE")
+    header = ("Model", "Threshold", "Unstable decisions", "Mean σ", "MAPE")
     note = (
         f"A decision is unstable if over {percent(UNSTABLE_CROSSING)} of the retrainings reverse it. "
         "σ is the SD of a lesion's scores, and MAPE their mean distance from its reference score. "

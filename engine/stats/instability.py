@@ -4,18 +4,19 @@
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from sonocadx.engine.core.arrays import Flags, Floats, Indices
-from sonocadx.engine.stats.measure import Measure
+from sonocadx.engine.stats.measure import Measure, normal_interval
+from sonocadx.engine.stats.patients import RESAMPLES, among, patient_numbers, percentile_interval
 from sonocadx.engine.stats.repeatability import ratio
 
 UNSTABLE_CROSSING = 0.05
 """A case's decision is unstable if more than this share of its runs cross the threshold."""
-RESAMPLES = 2000
-_DRAWS_AT_ONCE = 2_000_000
+_MOST_RESAMPLED = 2500
 _CASES_PER_GROUP, _MOST_GROUPS = 30, 10
 
 
@@ -74,37 +75,38 @@ def instability(cases: CaseInstability, patients: Sequence[str]) -> Instability:
     """Average over the cases. A case whose patient is '' is a patient of its own."""
     # Rounded, or 1 − 0.95 would count as over 5 %.
     unstable = np.where(np.isnan(cases.crossing), np.nan, np.round(cases.crossing, 12) > UNSTABLE_CROSSING)
-    patient_of = patient_numbers(patients)
-    return Instability(*(patient_mean(values, patient_of) for values in (cases.sigma, cases.mape, unstable)))
+    numbers = patient_numbers(patients)
+    return Instability(*(patient_mean(values, numbers) for values in (cases.sigma, cases.mape, unstable)))
 
 
-def patient_numbers(patients: Sequence[str]) -> Indices:
-    """Number each case's patient from 0. A case whose patient is '' is a patient of its own."""
-    numbers: dict[str | int, int] = {}
-    return np.array(
-        [numbers.setdefault(name or case, len(numbers)) for case, name in enumerate(patients)], int
-    )
+def patient_mean(values: Floats, patients: Indices | None) -> Measure:
+    """Give the mean over lesions a percentile interval by resampling patients. NaN is no value.
 
-
-def patient_mean(values: Floats, patient_of: Indices) -> Measure:
-    """The mean over the cases that have a value, with a percentile interval from resampling patients."""
+    Past 2,500 patients the interval is the normal one that resampling tends to.
+    """
     known = ~np.isnan(values)
     if not known.any():
         return Measure(reason="no lesion was scored often enough")
-    sizes, totals = np.bincount(patient_of[known]), np.bincount(patient_of[known], values[known])
-    # Sorted, so that the order of the cases cannot change the interval.
+    values, numbers = values[known], among(patients, known)
+    numbers = np.arange(len(values)) if numbers is None else numbers
+    mean, sizes, totals = float(values.mean()), np.bincount(numbers), np.bincount(numbers, values)
+    if len(sizes) > _MOST_RESAMPLED:
+        se = float(np.linalg.norm(totals - mean * sizes)) / len(values)
+        return normal_interval(mean, se, values.min(), values.max())
+    # Sorted, so that the order of the lesions cannot change the interval.
     order = np.lexsort((sizes, totals.round(12)))
-    order = order[sizes[order] > 0]
-    mean = float(values[known].mean())
-    if len(order) < 2:
-        return Measure(mean)
-    sizes, totals, random = sizes[order], totals[order], np.random.default_rng(0)
-    at_once, means = max(1, _DRAWS_AT_ONCE // len(order)), np.empty(RESAMPLES)
-    for start in range(0, RESAMPLES, at_once):
-        drawn = random.integers(len(order), size=(min(at_once, RESAMPLES - start), len(order)))
-        means[start : start + at_once] = totals[drawn].sum(axis=1) / sizes[drawn].sum(axis=1)
-    low, high = np.percentile(means, (2.5, 97.5)).tolist()
-    return Measure(mean, low, high, float(means.std(ddof=1)))
+    sums = _patient_counts(len(order)) @ np.column_stack([totals, sizes])[order]
+    return percentile_interval(mean, sums[:, 0] / sums[:, 1])
+
+
+@lru_cache(1)
+def _patient_counts(patients: int) -> Floats:
+    """This is kept, since an analysis asks for many means over the same patients."""
+    drawn = np.random.default_rng(0).integers(patients, size=(RESAMPLES, patients), dtype=np.int16)
+    counts = np.empty(drawn.shape)
+    for row, resample in enumerate(drawn):
+        counts[row] = np.bincount(resample, minlength=patients)
+    return counts
 
 
 def percentiles(values: Floats, levels: Sequence[float]) -> Floats:

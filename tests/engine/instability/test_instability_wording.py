@@ -20,7 +20,7 @@ def retrainings(malignant):
 def test_the_finding_tables_and_json_agree():
     model = retrainings(np.array([False, True, True, False]))
     assert "decision for 25 % of the lesions" in finding(model)
-    assert "25 (0 to 75)" in str(instability_table([model]))
+    assert "25 % (0 to 75)" in str(instability_table([model]))
     assert least_stable_table(model).rows[0][0] == "b"
     document = json.loads(json.dumps(instability_document(model), allow_nan=False))
     assert document["unstable_share"] == 0.25

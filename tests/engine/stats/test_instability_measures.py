@@ -52,6 +52,12 @@ def test_the_interval_resamples_patients_so_copies_of_a_lesion_add_nothing():
     assert stats.patient_mean(values[::-1], np.arange(400))[:4] == pytest.approx(single[:4])
 
 
+def test_with_very_many_patients_the_interval_is_the_normal_one():
+    values = np.random.default_rng(1).normal(size=4000)
+    found = stats.patient_mean(np.repeat(values, 2), np.repeat(np.arange(4000), 2))
+    assert found.high - found.value == pytest.approx(1.96 * values.std() / np.sqrt(4000), rel=1e-3)
+
+
 def test_net_benefit_and_calibration_of_a_run_by_hand():
     risks = np.array([0.1, 0.2, 0.2, 0.8, 0.9, np.nan])
     malignant = np.array([False, True, False, False, True, True])
