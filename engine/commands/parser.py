@@ -1,7 +1,6 @@
 """The commands. Each has a module with `add_arguments` and `run`, imported only when it is called for."""
 
 import argparse
-import io
 import json
 import os
 import sys
@@ -48,9 +47,6 @@ COMMANDS = {
 
 def run_command(arguments: Sequence[str]) -> int:
     options = _parser(arguments[0]).parse_args(arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A Windows pipe has no σ, and a file's name need not be valid text.
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     status = 0
     try:
         output = _module(options.command).run(options)

@@ -1,4 +1,4 @@
-"""`sonocadx pixels`."""
+"""`sonocadx pixels` checks a project's images for burned-in names."""
 
 import re
 from argparse import ArgumentParser, Namespace
@@ -42,8 +42,8 @@ def run(options: Namespace) -> Output:
             number,
             name,
             len(views),
-            sum(v.pixels_unchecked for v in views),
-            sum(bool(v.signed_off) for v in views),
+            sum(view.pixels_unchecked for view in views),
+            sum(bool(view.signed_off) for view in views),
         )
         for number, (name, views) in enumerate(pixels.views_by_scanner(project.study).items(), 1)
     ]

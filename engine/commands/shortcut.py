@@ -1,4 +1,4 @@
-"""`sonocadx shortcut`."""
+"""`sonocadx shortcut` adds the program to a Linux desktop's list of applications."""
 
 import re
 import sys
@@ -18,7 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> Output:
     if sys.platform in ("win32", "darwin"):
-        raise InputError("Desktop entries are for Linux. Here, start the window with the command 'sonocadx'.")
+        advice = "the installer adds a Start-menu entry" if sys.platform == "win32" else "run 'sonocadx'"
+        raise InputError(f"Desktop entries are for Linux. Here, {advice} to open the window.")
     resources, home = files("sonocadx.resources") / "icons", user_data_path()
     entry = Template((resources / "sonocadx.desktop").read_text("utf-8"))
     contents = {

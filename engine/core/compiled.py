@@ -1,6 +1,7 @@
 """This module is the one way to declare a compiled kernel."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -24,7 +25,10 @@ def kernel(function: Function) -> Function:
     A kernel makes no array, but fills those that it is given: numba is slow to compile the making of one.
     It calls only `inner` functions of its own file, since the cache does not notice a change in another.
     """
-    return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # Neither the program's folder nor the user's home can be written.
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def inner(function: Function) -> Function:

@@ -1,6 +1,6 @@
-"""Where a file that goes with a project may be written."""
+"""Decides where a file that goes with a project may be written."""
 
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from sonocadx.engine.core.errors import InputError
@@ -12,6 +12,6 @@ def require_outside(path: Path, project: Path, advice: str = "Choose another fol
 
 
 def free_path(folder: Path, stem: str, suffix: str = "") -> Path:
-    """Numbered from 2 on, if the name is taken."""
-    names = (f"{stem}{f' {number}' * (number > 1)}{suffix}" for number in count(1))
+    """Number the name from 2 on, if it is taken."""
+    names = chain([f"{stem}{suffix}"], (f"{stem} {number}{suffix}" for number in count(2)))
     return next(path for path in map(folder.joinpath, names) if not path.exists())

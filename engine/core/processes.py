@@ -1,11 +1,19 @@
-"""Work that holds the GIL, such as drawing for print, done in other processes."""
+"""Runs work that holds the GIL, such as drawing for print, in other processes."""
 
+import os
 import signal
+import sys
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future, wait
 from contextlib import contextmanager
+from typing import Any
 
 from sonocadx.engine.core.jobs import Job, Progress, Result
+from sonocadx.engine.core.streams import provide_streams
+
+_WATCH_S = 0.25
 
 
 @contextmanager
@@ -13,7 +21,7 @@ def processes(count: int) -> Iterator[Executor]:
     # Unlike the standard library's, these do not run the user's script again as they start.
     from joblib.externals.loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+    pool = ProcessPoolExecutor(count, **worker_options())
     try:
         yield pool
     except BaseException:
@@ -22,7 +30,33 @@ def processes(count: int) -> Iterator[Executor]:
     pool.shutdown()
 
 
+def worker_options() -> dict[str, Any]:
+    """Give the arguments that every pool of local workers needs."""
+    provide_streams()
+    # Without a console a worker has no standard error, and loky's fault handler would die of that.
+    if sys.__stderr__ is None:
+        os.environ.setdefault("PYTHONFAULTHANDLER", "")
+    return {"initializer": _start_worker, "initargs": (os.getpid(),)}
+
+
+def _start_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl+C means.
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot dismiss its workers."""
+    if sys.platform == "win32":
+        import _winapi
+
+        _winapi.WaitForSingleObject(_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent), _winapi.INFINITE)
+    else:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_S)
+    os._exit(1)
+
+
 def awaited(stage: str, futures: Sequence[Future[Result]]) -> Job[list[Result]]:
     while pending := wait(futures, timeout=0.1).not_done:
         yield Progress(stage, len(futures) - len(pending), len(futures))
-    return [one.result() for one in futures]
+    return [future.result() for future in futures]

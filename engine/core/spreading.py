@@ -12,6 +12,7 @@ from joblib import Parallel, delayed
 
 from sonocadx.engine.core.cluster import connect
 from sonocadx.engine.core.jobs import Item, Result
+from sonocadx.engine.core.processes import worker_options
 
 _BEAT_S = 0.1
 _LEAVING_S = 2.0
@@ -23,7 +24,7 @@ def in_processes(
     n_jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Generator[Result | None, None, None]:
-    """The results in order, with None whenever there is a wait, so that the reader can cancel.
+    """Give the results in order, with None whenever there is a wait, so that the reader can cancel.
 
     The function travels with every item. `n_jobs` of 1 keeps the work in this process.
     """
@@ -37,7 +38,8 @@ def in_processes(
             with connect(scheduler, arrivals.put) if scheduler else nullcontext("loky") as backend:
                 # Two even on one core, as joblib would do a single job here, holding the GIL.
                 workers = -1 if scheduler else n_jobs or max(2, os.cpu_count() or 1)
-                started.append(parallel := Parallel(workers, backend, "generator", batch_size=1))
+                options = {} if scheduler else worker_options()
+                started.append(parallel := Parallel(workers, backend, "generator", batch_size=1, **options))
                 for result in parallel(delayed(function)(item) for item in wanted):
                     arrivals.put((result,))
             arrivals.put(())

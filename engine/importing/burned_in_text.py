@@ -1,4 +1,4 @@
-"""Checking the stored pixels for burned-in names: the contact sheet, boxes and signing off."""
+"""Checks the stored pixels for burned-in names, with a contact sheet, black boxes and a sign-off."""
 
 import hashlib
 from collections import defaultdict
@@ -28,17 +28,13 @@ Boxes = Mapping[str, Sequence[Box]]
 def pixel_status(view: View) -> str:
     if view.signed_off:
         return "signed off"
-    return (
-        "pixels not checked"
-        if view.pixels_unchecked
-        else "simulated"
-        if view.simulated
-        else "banners blanked"
-    )
+    if view.pixels_unchecked:
+        return "pixels not checked"
+    return "simulated" if view.simulated else "banners blanked"
 
 
 def views_by_scanner(study: Study) -> dict[str, list[View]]:
-    """In the order of their first import."""
+    """Group the views, with the scanners in the order of their first import."""
     views = defaultdict(list)
     for view in study.views:
         views[view.scanner].append(view)
@@ -46,7 +42,7 @@ def views_by_scanner(study: Study) -> dict[str, list[View]]:
 
 
 def all_frames_at_once(project: Project, view: View) -> Scan:
-    """The brightest that each pixel gets, so that text in any frame of a loop shows."""
+    """Show the brightest that each pixel gets, so that text in any frame of a loop shows."""
     scan = project.scan(view)
     if view.frames == 1:
         return scan
@@ -64,22 +60,24 @@ def sign_off(project: Project, views: Iterable[View], author: str = "") -> None:
     stamp = Stamp.now(author)
     with project.marking:
         now = project.study.view_by_id
-        project.save_views([now[one.id]._replace(signed_off=stamp) for one in views if one.id in now], author)
+        project.save_views(
+            [now[view.id]._replace(signed_off=stamp) for view in views if view.id in now], author
+        )
 
 
 def awaiting(study: Study) -> list[View]:
-    """The views that nobody has signed off, a scanner at a time."""
+    """List the views that nobody has signed off, a scanner at a time."""
     views = (view for group in views_by_scanner(study).values() for view in group)
     return [view for view in views if not view.signed_off and not view.simulated]
 
 
 def sheet_code(views: Iterable[View]) -> str:
-    """It is printed on the sheet alone, and holds for just those pixels."""
+    """Give the code that is printed on the sheet alone, and holds for just those pixels."""
     return hashlib.sha256(" ".join(view.image for view in views).encode()).hexdigest()[:8]
 
 
 def write_contact_sheet(project: Project, out: Path) -> Job[int]:
-    """Returns the number of pages."""
+    """Write the pages, and return their number."""
     views, scanners = awaiting(project.study), list(views_by_scanner(project.study))
     pages = [views[start : start + PER_PAGE] for start in range(0, len(views), PER_PAGE)]
     last = f"If no page shows an identifier: sonocadx pixels PROJECT --sign-off {sheet_code(views)}"
@@ -92,12 +90,11 @@ def write_contact_sheet(project: Project, out: Path) -> Job[int]:
             )
             for view in pages[number - 1]
         ]
-        heading = (
-            f"{SIMULATED}. " * project.study.simulated + f"Page {number} of {len(pages)}. It may show names."
-        )
-        contact_page(tiles, heading, last * (number == len(pages))).save(
-            folder / f"page-{number:04d}.png", compress_level=1
-        )
+        heading = f"Page {number} of {len(pages)}. It may show names."
+        if project.study.simulated:
+            heading = f"{SIMULATED}. {heading}"
+        page = contact_page(tiles, heading, last if number == len(pages) else "")
+        page.save(folder / f"page-{number:04d}.png", compress_level=1)
 
     with (
         new_folder(out, project.path) as folder,
@@ -116,7 +113,7 @@ def store_blanked(project: Project, name: str, frames: Iterable[Scan], boxes: Se
 
 
 def write_blanked(project: Project, boxes: Boxes) -> Job[dict[int, str]]:
-    """Write copies of the scanners' stored images with the boxes black. Returns their names, by view."""
+    """Write copies of the scanners' stored images with the boxes black. Return their names, by view."""
 
     def write(view: View) -> str:
         name, as_stored = image_name(view.image, boxes[view.scanner]), view._replace(spacing=None)
@@ -140,7 +137,7 @@ def with_images(study: Study, names: Mapping[int, str]) -> Study:
 
 
 def blank_boxes(project: Project, boxes: Boxes) -> Job[None]:
-    """For good, in every image of each scanner, and in those that are imported later."""
+    """Blank the boxes for good, in every image of each scanner, and in those that are imported later."""
     project.require_writable()
     try:
         names = yield from write_blanked(project, boxes)

@@ -201,6 +201,7 @@ class Grouping:
             doppler=scan.doppler,
             calipers=scan.calipers,
             blanked=scan.blanked,
+            lossy=scan.tags.lossy,
         )
 
     def _updated(self, view: View, scan: Found) -> View:

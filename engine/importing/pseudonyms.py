@@ -1,5 +1,6 @@
 """Gives lesions and patients their names, and keeps identifiers in the key and out of the project."""
 
+from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from sonocadx.engine.importing.key_file import Key, is_code
 from sonocadx.engine.importing.pair_masks import Source
 from sonocadx.engine.importing.read_files import Found
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.identifiers import Identifiers
+from sonocadx.engine.study.identifiers import Identifiers, is_number_of
 from sonocadx.engine.study.records import Study, Truth, View
 from sonocadx.engine.tables.pathology import Sheet
 from sonocadx.imaging.io.deidentify import Identity, Tags
@@ -57,6 +58,10 @@ class Naming:
             cause = f"'{kept.case}' is already a lesion's name here. Recoding needs a new project"
             raise InputError(f"{sheet.path}, row {kept.row}: {cause}.")
         self._typed = {entry.case: entry.name for entry in sheet.entries}
+        self._own: dict[str, list[Identity]] = defaultdict(list)
+        for scan in scans:
+            if scan.entry and not scan.simulated:
+                self._own[scan.entry.case].append(scan.identity)
         people = {scan.identity for scan in scans if not scan.simulated}
         people |= {_noted_identity(key, view) for view in study.views if not view.simulated}
         self._in_names = Identifiers(people, sheet.identifying)
@@ -71,7 +76,8 @@ class Naming:
     def listed(self, case: str) -> str:
         if name := self.known(case):
             return name
-        hidden = self.recode or self._in_names.appear_in(self._typed.get(case, case))
+        typed = self._typed.get(case, case)
+        hidden = self.recode or self._in_names.appear_in(typed) or is_number_of(self._own[case], typed)
         return self.key.code("lesion", case) if hidden else case
 
     def unlisted(self, scan: Found) -> str:

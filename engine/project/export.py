@@ -1,7 +1,6 @@
 """Writes a study out for other programs: masks, DICOM with segmentations, features and readings."""
 
 import os
-import re
 from collections.abc import Collection, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
@@ -11,9 +10,11 @@ from typing import NamedTuple
 
 from sonocadx.engine.core.atomic import new_folder
 from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.file_names import safe_name
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.core.processes import processes
 from sonocadx.engine.core.wording import NOTICE, SIMULATED, count_of
+from sonocadx.engine.importing.burned_in_text import awaiting
 from sonocadx.engine.observer.aided_readings import export_aided_readings
 from sonocadx.engine.observer.readings import damage_notes, export_readings
 from sonocadx.engine.outlining.features import lesion_features
@@ -67,7 +68,7 @@ class Exported(NamedTuple):
 def export_study(
     project: Project, out: Path, parts: Collection[str] = PARTS, keep_flagged: bool = False
 ) -> Job[Exported]:
-    """Into a new or empty folder: all of it, or nothing."""
+    """Export into a new or empty folder: all of it, or nothing."""
     with new_folder(out, project.path) as folder:
         unsaved = yield from outline_pending(project)
         marks = current_marks(project, unsaved)
@@ -82,6 +83,10 @@ def export_study(
             )
         if excluded := len(project.study.excluded):
             notes.append(f"Left out, being excluded: {count_of(excluded, 'lesion')}.")
+        if "dicom" in parts and (unseen := sum(view in cleared for view in awaiting(project.study))):
+            notes.append(
+                f"Not signed off, so not marked as de-identified in DICOM: {count_of(unseen, 'view')}."
+            )
         if unmarked := len(project.study.included_views) - len(marks):
             notes.append(f"Left out, having no outline: {count_of(unmarked, 'view')}.")
         if pictured and cleared:
@@ -100,13 +105,9 @@ def export_study(
         if not any(counts.values()):
             raise InputError(" ".join([f"{project.path}: there is nothing to export.", *notes]))
         exported = Exported(counts, held_back, notes)
-        lines = [
-            *[f"{SIMULATED}."] * project.study.simulated,
-            NOTICE,
-            f"{exported}.",
-            *notes,
-            *project.study.credits,
-        ]
+        lines = [NOTICE, f"{exported}.", *notes, *project.study.credits]
+        if project.study.simulated:
+            lines.insert(0, f"{SIMULATED}.")
         (folder / "README.txt").write_text("\n".join(lines) + "\n", "utf-8")
     if not project.read_only:
         project.record("export", "", str(exported))
@@ -147,11 +148,10 @@ def _write_view(
     view, mark = marked
     scan, truth, patient = project.scan(view), project.truth_of(view.lesion), _patient(project, view)
     outline = from_runs(mark.runs, scan.shape)
-    # The view's number keeps apart the names that differ only in what a file name cannot hold.
-    stem = re.sub(r"[^\w-]+", "_", view.lesion)[:40].lstrip("-") + f"_view{view.id + 1}"
+    stem = f"{safe_name(view.lesion)}_view{view.id + 1}"
     try:
         if "masks" in parts:
-            write_mask(folder / "masks" / f"{stem}.png", outline, SIMULATED * view.simulated)
+            write_mask(folder / "masks" / f"{stem}.png", outline, SIMULATED if view.simulated else "")
     except ImageError as error:
         raise InputError(f"{stem}.png: {error}.") from None
     if "dicom" in parts:
@@ -159,13 +159,14 @@ def _write_view(
         from sonocadx.imaging.io.dicom_writing import Label, write_pair
 
         label = Label(
-            patient,
-            study_of[patient],
-            view.lesion,
-            view.side,
-            truth.age,
-            view.simulated,
-            bool(view.signed_off),
+            patient=patient,
+            study=study_of[patient],
+            lesion=view.lesion,
+            side=view.side,
+            age=truth.age,
+            simulated=view.simulated,
+            signed_off=bool(view.signed_off),
+            lossy=view.lossy,
         )
         automatic = mark.method in AUTOMATIC
         writers.submit(write_pair, folder / "dicom", stem, scan, label, outline, automatic).result()

@@ -1,4 +1,4 @@
-"""Nested dictionaries to and from sealed HDF5 files.
+"""Converts nested dictionaries to and from sealed HDF5 files.
 
 A dictionary is a group, an array or a list of strings is a dataset, and anything else is an attribute.
 A file is built in memory and never changed in place. Its user block holds the SHA-256 of the rest.
@@ -15,7 +15,7 @@ import h5py
 import numpy as np
 from isal import isal_zlib
 
-from sonocadx.engine.core.atomic import replace_file
+from sonocadx.engine.core.atomic import patiently, read_file, replace_file
 from sonocadx.engine.core.errors import DamagedError, InputError
 
 Tree = dict[str, Any]
@@ -33,14 +33,14 @@ def write_tree(path: Path, tree: Tree, compress: bool = False) -> None:
 
 
 def read_tree(path: Path) -> Tree:
-    return decode_tree(path.read_bytes(), path)
+    return decode_tree(read_file(path), path)
 
 
 def read_foreign_tree(path: Path, max_bytes: int) -> Tree:
-    """For a file from elsewhere, which may point to other files or swell far beyond its size."""
+    """Read a file from elsewhere, which may point to other files or swell far beyond its size."""
     if path.stat().st_size > max_bytes:
         raise InputError(f"{path}: the file is larger than {max_bytes // 10**6:,} MB.")
-    return decode_foreign_tree(path.read_bytes(), path, max_bytes)
+    return decode_foreign_tree(read_file(path), path, max_bytes)
 
 
 def decode_foreign_tree(content: bytes, path: Path, max_bytes: int) -> Tree:
@@ -92,23 +92,23 @@ def verify_seal(content: bytes, path: Path) -> None:
 
 
 def looks_sealed(content: bytes) -> bool:
-    """Even with a bit flipped."""
+    """Recognise a seal, even with a bit flipped."""
     return content.startswith(b"sonocadx") or content[9:15] == b"sha256"
 
 
 def read_seal(path: Path) -> bytes:
-    """It stands for the whole file. Empty if there is no file."""
+    """Read the seal, which stands for the whole file. It is empty if there is no file."""
     try:
-        with path.open("rb") as file:
+        with patiently(path.open, "rb") as file:
             return file.read(_USER_BLOCK)
     except FileNotFoundError:
         return b""
 
 
 def read_attributes(source: Path | bytes) -> Tree:
-    """A quick look at the top of a large file, without checking its seal."""
+    """Take a quick look at the top of a large file, without checking its seal."""
     with (
-        io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as data,
+        io.BytesIO(source) if isinstance(source, bytes) else patiently(source.open, "rb") as data,
         h5py.File(data, "r") as file,
     ):
         return _attributes(file)
@@ -120,12 +120,12 @@ def _seal(content: memoryview) -> bytes:
 
 
 def _step(array: Any) -> int:
-    """How many rows go in one transfer, and in one chunk. Many small chunks are slow to read."""
+    """Give the number of rows in one transfer, and in one chunk. Many small chunks are slow to read."""
     return math.ceil(len(array) / math.ceil(int(array.nbytes) / _SLICE_BYTES))
 
 
 def encoded(texts: list[str]) -> Any:
-    """Fixed width, since variable-length strings refuse a checksum."""
+    """Encode at a fixed width, since variable-length strings refuse a checksum."""
     return np.array([text.encode() for text in texts], bytes)
 
 

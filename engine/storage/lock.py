@@ -1,31 +1,37 @@
-"""One writer for each project."""
+"""Lets one program at a time write to a project."""
 
 import platform
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
+from sonocadx.engine.core.locks import MARKER_SUFFIX, marker_of, take_lock
 from sonocadx.engine.study.records import Stamp
 
-LOCK_FILES = ("lock", "lock.txt")
+_LOCK, _HOLDER = "lock", "lock.txt"
+LOCK_FILES = (_LOCK, _HOLDER, _LOCK + MARKER_SUFFIX)
 
 
 class WriterLock:
     def __init__(self, folder: Path) -> None:
-        lock, holder = (folder / name for name in LOCK_FILES)
-        self._lock = FileLock(lock, thread_local=False)
+        self._lock = None
         self.refusal = ""
         """Why the project cannot be written, if it cannot."""
         try:
-            self._lock.acquire(blocking=False)
-            stamp = Stamp.now()
-            holder.write_text(f"{stamp.author} on {platform.node()}", "utf-8")
-        except Timeout:
-            name = holder.read_text("utf-8") if holder.exists() else ""
-            self.refusal = f"it is in use by {name or 'another program'}"
+            self._lock = take_lock(folder / _LOCK)
+            if self._lock:
+                (folder / _HOLDER).write_text(f"{Stamp.now().author} on {platform.node()}", "utf-8")
+            else:
+                self.refusal = _in_use(folder)
         except OSError as error:
             self.release()
             self.refusal = f"its folder cannot be written ({error.strerror})"
 
     def release(self) -> None:
-        self._lock.release()
+        if self._lock:
+            self._lock.release()
+
+
+def _in_use(folder: Path) -> str:
+    holder, marker = folder / _HOLDER, marker_of(folder / _LOCK)
+    name = holder.read_text("utf-8") if holder.exists() else ""
+    way_out = f" (if it is not, delete the file {marker.name} in it)" if marker.exists() else ""
+    return f"it is in use by {name or 'another program'}{way_out}"

@@ -12,6 +12,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.file_names import safe_name
 
 PACKAGE, ANSWERS = "package", "answers file"
 SUFFIXES = {PACKAGE: ".sonopack", ANSWERS: ".sonoanswers"}
@@ -41,11 +42,11 @@ def target(out: Path, kind: str, stem: str) -> Path:
 
 
 def file_name(stem: str, kind: str) -> str:
-    return plain_name(stem) + SUFFIXES[kind]
+    return safe_name(stem) + SUFFIXES[kind]
 
 
 def plain_name(text: str) -> str:
-    """Fit for any file system, with its letters kept in whatever script they are."""
+    """Spell a reader's name as in their answers folder, which every release must find again."""
     return "".join(letter if letter.isalnum() or letter in " -()" else "_" for letter in text)[:50].strip()
 
 

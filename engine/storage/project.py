@@ -9,10 +9,11 @@ import numpy as np
 
 from sonocadx.engine.core.atomic import PARTIAL_SUFFIX, replace_file
 from sonocadx.engine.core.errors import DamagedError, InputError
+from sonocadx.engine.core.file_names import is_clutter
 from sonocadx.engine.storage.folder import ProjectFolder
 from sonocadx.engine.storage.hdf5 import Tree, read_attributes, write_tree
 from sonocadx.engine.storage.image_file import fingerprint, image_file, pack_scan, unpack_scan
-from sonocadx.engine.storage.lock import LOCK_FILES
+from sonocadx.engine.storage.lock import LOCK_FILES, WriterLock
 from sonocadx.engine.storage.marks_file import pack_marks, shard_file, unpack_marks
 from sonocadx.engine.storage.migration import FORMAT_VERSION as FORMAT_VERSION
 from sonocadx.engine.storage.run_file import pack_run, unpack_heading, unpack_run
@@ -42,12 +43,16 @@ class Project(ProjectFolder):
 
     @classmethod
     def create(cls, path: Path) -> "Project":
-        if path.exists() and any(
-            item.name not in LOCK_FILES and item.suffix != PARTIAL_SUFFIX for item in path.iterdir()
-        ):
-            raise InputError(f"{path}: this folder already holds files. Choose a new name for the project.")
+        _require_unused(path)
         path.mkdir(parents=True, exist_ok=True)
-        write_tree(path / STUDY, _study_tree(pack_study(Study()), 0, NEW_PROJECTS_METHOD))
+        lock = WriterLock(path)
+        try:
+            if lock.refusal:
+                raise InputError(f"{path}: the project cannot be made, because {lock.refusal}.")
+            _require_unused(path)  # Another program may have made it meanwhile.
+            write_tree(path / STUDY, _study_tree(pack_study(Study()), 0, NEW_PROJECTS_METHOD))
+        finally:
+            lock.release()
         return cls(path)
 
     def _load(self, study: Tree) -> None:
@@ -245,3 +250,9 @@ def _study_tree(packed: Tree, revision: int, method: Method) -> Tree:
 
 def _signed(events: Iterable[Event], author: str, note: str) -> list[Event]:
     return [one._replace(author=author, detail=f"{note}: " * bool(note) + one.detail) for one in events]
+
+
+def _require_unused(path: Path) -> None:
+    names = [item.name for item in path.iterdir()] if path.exists() else []
+    if not all(name in LOCK_FILES or name.endswith(PARTIAL_SUFFIX) or is_clutter(name) for name in names):
+        raise InputError(f"{path}: this folder already holds files. Choose a new name for the project.")

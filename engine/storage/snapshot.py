@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from sonocadx.engine.core.atomic import read_file
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.hdf5 import read_seal
 from sonocadx.engine.storage.migration import CHANGING, names_in
@@ -22,7 +23,7 @@ class Snapshot(NamedTuple):
     pending: list[str]
 
     def content(self, name: str) -> bytes:
-        return self.held[name] if name in self.held else (self.folder / name).read_bytes()
+        return self.held[name] if name in self.held else read_file(self.folder / name)
 
 
 def take_snapshot(folder: Path) -> Snapshot:
@@ -40,7 +41,7 @@ def take_snapshot(folder: Path) -> Snapshot:
             return Snapshot(folder, held, now[2] + sorted(images), now[1])
         for name, seal in seals.items():
             if seal and (before is None or seal != before[0].get(name)):
-                held[name] = (folder / name).read_bytes()
+                held[name] = read_file(folder / name)
         before = now
     raise InputError(f"{folder}: the project keeps changing. Try again when the work on it has finished.")
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from sonocadx.engine.core.atomic import replace_file
+from sonocadx.engine.core.atomic import read_file, replace_file
 from sonocadx.engine.core.errors import MISSING, DamagedError
 from sonocadx.engine.storage.hdf5 import read_attributes, verify_seal
 from sonocadx.engine.storage.migration import require_known
@@ -14,7 +14,7 @@ MENDING = f"Giving up {STUDY}, on the History page or with 'sonocadx check --giv
 
 
 def copy_to_spare(folder: Path) -> None:
-    replace_file(folder / SPARE, (folder / STUDY).read_bytes())
+    replace_file(folder / SPARE, read_file(folder / STUDY))
 
 
 def study_damage(folder: Path) -> str:
@@ -31,7 +31,7 @@ def study_damage(folder: Path) -> str:
 
 def _anchor_of(path: Path) -> Anchor:
     try:
-        verify_seal(content := path.read_bytes(), path)
+        verify_seal(content := read_file(path), path)
     except FileNotFoundError:
         raise DamagedError(path, MISSING) from None
     require_known(heading := read_attributes(content), path.parent)

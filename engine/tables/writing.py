@@ -11,7 +11,8 @@ from sonocadx.engine.tables.header import FORMULA_STARTS
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
-    replace_file(path, delimited([header, *rows]).encode(errors="backslashreplace"))
+    """Excel takes a file for UTF-8 only if it has a byte-order mark."""
+    replace_file(path, delimited([header, *rows]).encode("utf-8-sig", "backslashreplace"))
 
 
 def delimited(rows: Iterable[Sequence[str | float | Decimal]], separator: str = ",") -> str:

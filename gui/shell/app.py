@@ -28,7 +28,8 @@ class _Uncaught(QObject):
 def open_window(application: QApplication) -> MainWindow:
     application.setDesktopFileName("sonocadx")
     # Every call into Qt gives up the GIL, and a busy worker would keep it for 5 ms each time.
-    sys.setswitchinterval(0.00005)
+    # Windows rounds less than 1 ms down to 0.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.00005)
     window = MainWindow(application)
     window.show()
     return window

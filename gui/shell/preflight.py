@@ -18,7 +18,11 @@ NO_LIBRARIES = (
 )
 NO_DISPLAY = (
     "sonocadx: there is no display to open the window on. Start it from a desktop, or use 'ssh -X'.\n"
-    "The commands need no display: try 'make demo' or 'sonocadx --help'."
+    "The commands need no display: try 'sonocadx --help'."
+)
+NO_QT = (
+    "sonocadx: the window cannot start. It needs a desktop, on Windows 10 or macOS 13 or later. "
+    "If this is one, install sonocadx again."
 )
 
 
@@ -27,7 +31,7 @@ def start_qt() -> "QApplication":
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
-        sys.exit(f"{NO_LIBRARIES}\n({error})")
+        sys.exit(f"{NO_LIBRARIES if sys.platform == 'linux' else NO_QT}\n({error})")
     heard: list[str] = []
 
     def listen(kind: QtMsgType, _: object, message: str) -> None:
@@ -35,7 +39,8 @@ def start_qt() -> "QApplication":
         if kind == QtMsgType.QtFatalMsg:  # Qt aborts as soon as this returns.
             named = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
             unreachable = any("connect to display" in line or "wl_display" in line for line in heard)
-            print(NO_LIBRARIES if named and not unreachable else NO_DISPLAY, file=sys.stderr, flush=True)
+            advice = NO_LIBRARIES if named and not unreachable else NO_DISPLAY
+            print(advice if sys.platform == "linux" else NO_QT, file=sys.stderr, flush=True)
             os._exit(1)
 
     qInstallMessageHandler(listen)

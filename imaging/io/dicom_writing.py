@@ -1,4 +1,4 @@
-"""A scan and its outline as DICOM. The files are built afresh, so no original tag can be in them."""
+"""Writes a scan and its outline as DICOM. The files are built afresh, so no original tag can be in them."""
 
 import hashlib
 import re
@@ -28,7 +28,7 @@ warnings.filterwarnings("ignore", message="The string .* is unlikely to represen
 
 
 class Label(NamedTuple):
-    """All that a file says of whose it is."""
+    """A label is all that a file says of whose it is."""
 
     patient: str
     study: str
@@ -38,17 +38,19 @@ class Label(NamedTuple):
     age: float | None
     simulated: bool
     signed_off: bool
+    """Whether someone has looked at the pixels and seen no identifier."""
+    lossy: bool
 
 
 def write_pair(folder: Path, stem: str, scan: Scan, label: Label, outline: Mask, automatic: bool) -> None:
-    """The image, and beside it the outline."""
+    """Write the image, and beside it the outline."""
     image = image_dataset(scan, label)
     image.save_as(folder / f"{stem}.dcm", enforce_file_format=True)
     segmentation(image, outline, automatic).save_as(folder / f"{stem}_seg.dcm", enforce_file_format=True)
 
 
 def image_dataset(scan: Scan, label: Label) -> Dataset:
-    """As Ultrasound Image Storage."""
+    """Describe a scan as Ultrasound Image Storage."""
     dataset = Dataset()
     dataset.file_meta = FileMetaDataset()
     for keyword in EMPTY_ATTRIBUTES:
@@ -61,16 +63,18 @@ def image_dataset(scan: Scan, label: Label) -> Dataset:
         label, scan.panes, scan.calibrated, hashlib.sha256(scan.pixels.tobytes()).digest()
     )
     dataset.PatientID, dataset.PatientName = _plain(label.patient), f"{_plain(label.patient)}^"
-    dataset.SeriesDescription = "Simulated " * label.simulated + _plain(label.lesion)
+    dataset.SeriesDescription = _plain(f"Simulated {label.lesion}" if label.simulated else label.lesion)
     dataset.BodyPartExamined, dataset.Laterality, dataset.InstanceNumber = "BREAST", label.side, None
     dataset.Manufacturer, dataset.ImageType = "sonocadx", ["DERIVED", "SECONDARY", "BREAST", "0001"]
-    dataset.PatientIdentityRemoved = "YES"
+    dataset.PatientIdentityRemoved = "YES" if label.signed_off else "NO"
     dataset.DeidentificationMethod = "sonocadx: allowed tags only; no dates; new UIDs"
     dataset.LongitudinalTemporalInformationModified = "REMOVED"
     if label.age is not None:
         dataset.PatientAge = f"{int(label.age):03d}Y"
     if label.signed_off:
         dataset.BurnedInAnnotation = "NO"
+    if label.lossy:
+        dataset.LossyImageCompression = "01"
     if label.simulated:
         dataset.ManufacturerModelName = SIMULATOR
     depth_mm, width_mm = scan.panes[0].spacing
@@ -88,12 +92,12 @@ def segmentation(image: Dataset, outline: Mask, automatic: bool) -> Dataset:
     release = version("sonocadx")
     algorithm = highdicom.AlgorithmIdentificationSequence("sonocadx", _FAMILY, release)
     segment = highdicom.seg.SegmentDescription(
-        1,
-        image.SeriesDescription,
-        _ABNORMAL,
-        _MASS,
-        "SEMIAUTOMATIC" if automatic else "MANUAL",
-        algorithm if automatic else None,
+        segment_number=1,
+        segment_label=image.SeriesDescription,
+        segmented_property_category=_ABNORMAL,
+        segmented_property_type=_MASS,
+        algorithm_type="SEMIAUTOMATIC" if automatic else "MANUAL",
+        algorithm_identification=algorithm if automatic else None,
         anatomic_regions=[_BREAST],
     )
     drawn = hashlib.sha256(outline.tobytes()).digest()
@@ -113,6 +117,7 @@ def segmentation(image: Dataset, outline: Mask, automatic: bool) -> Dataset:
         series_description=image.SeriesDescription,
         specific_character_set="ISO_IR 192",
     )
+    dataset.PatientOrientation = None  # The standard requires it where there is no frame of reference.
     return dataset
 
 
@@ -121,5 +126,5 @@ def _uid(*parts: object) -> uid.UID:
 
 
 def _plain(text: str) -> str:
-    """Short enough for DICOM, and without its separators."""
+    """Make a text short enough for DICOM, and drop its separators."""
     return re.sub(r"[\\^=\x00-\x1f]", "_", text).encode()[:50].decode(errors="ignore")

@@ -1,4 +1,4 @@
-"""The page on which a study is written out for other programs."""
+"""This page writes a study out for other programs."""
 
 from functools import partial
 from pathlib import Path
@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QStackedWidget
 
 from sonocadx.engine.core.places import free_path
 from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.importing.burned_in_text import awaiting
 from sonocadx.engine.project.export import Exported, export_study
+from sonocadx.engine.study.records import Study
 from sonocadx.gui.core.controls import button, column, label, panel, row, show_text, ticked
 from sonocadx.gui.core.session import Session
 from sonocadx.gui.viewer.contact_sheet import ContactSheet
@@ -23,6 +25,20 @@ _PARTS = {
     "readings": ("Readings as CSV", "A row for each reader, session and case."),
 }
 _NOTHING = "There is nothing to export, as this project has no images yet."
+
+
+def _sign_off_advice(study: Study) -> str:
+    if unchecked := sum(view.pixels_unchecked for view in study.views):
+        return (
+            f"Pixels not checked: {count_of(unchecked, 'view')}. They may show burned-in names.\n"
+            "Their masks and images are held back until you sign them off."
+        )
+    if unseen := len(awaiting(study)):
+        return (
+            f"Not signed off: {count_of(unseen, 'view')}. Their banners are blanked, so they are exported,\n"
+            "but their DICOM files are marked as de-identified only once you have looked."
+        )
+    return ""
 
 
 class ExportPage(QStackedWidget):
@@ -62,12 +78,8 @@ class ExportPage(QStackedWidget):
 
     def _refresh(self) -> None:
         views = self._session.project.study.views
-        unchecked = sum(view.pixels_unchecked for view in views)
-        self.unchecked.setText(
-            f"Pixels not checked: {count_of(unchecked, 'view')}. They may show burned-in names.\n"
-            "Their masks and images are held back until you sign them off."
-        )
-        self._gate.setVisible(bool(unchecked))
+        show_text(self.unchecked, _sign_off_advice(self._session.project.study))
+        self._gate.setVisible(bool(self.unchecked.text()))
         self._empty.setVisible(not views)
         if not self._session.jobs.busy:  # A running export has taken its folder already.
             self.out.edit.setPlaceholderText(str(self._free_folder()))

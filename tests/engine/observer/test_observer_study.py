@@ -221,7 +221,7 @@ def test_exported_readings_read_back_the_same(small_demo, tmp_path):
         (ratings,) = project_ratings(project)
         assert export_readings(project, tmp_path / "r.csv") == 2 * 3 * 26
     assert read_ratings(tmp_path / "r.csv").ratings == ratings.ratings
-    assert next(csv.reader((tmp_path / "r.csv").read_text().splitlines()))[:4] == [
+    assert next(csv.reader((tmp_path / "r.csv").read_text("utf-8-sig").splitlines()))[:4] == [
         "case",
         "reader",
         "session",

@@ -1,25 +1,31 @@
 import csv
+import shutil
+import subprocess
 from contextlib import closing
 
 import highdicom
 import numpy as np
 import pytest
 from PIL import Image
-from support.shapes import SHAPE, save_dicom, save_mask, write
+from pydicom import dcmread
+from support.shapes import SHAPE, pixels, save_dicom, save_mask, save_scan, with_flow, write
 
+from sonocadx.engine.importing.burned_in_text import sign_off
 from sonocadx.engine.project.export import export_study
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.tables.features import read_features
-from sonocadx.imaging.geometry import Box
+from sonocadx.imaging.geometry import Box, Spacing
 from sonocadx.imaging.io.masks import read_mask
 from sonocadx.imaging.io.read import read_image
+from sonocadx.imaging.io.simulated_mark import write_dicom
 from sonocadx.imaging.outlines import from_runs
+from sonocadx.imaging.scan import Scan
 
 
 def test_what_is_exported_reads_back_as_it_was_and_as_simulated(cli, small_demo, tmp_path):
     out = tmp_path / "out"
     result = cli.json("export", small_demo, "--out", out)
-    with (out / "views.csv").open() as file, closing(Project(small_demo)) as project:
+    with (out / "views.csv").open(encoding="utf-8-sig") as file, closing(Project(small_demo)) as project:
         rows, view = list(csv.DictReader(file)), project.study.views[0]
         scan, stem = project.scan(view), rows[0]["file"]
         outline = from_runs(project.mark(view).runs, scan.shape)
@@ -64,3 +70,26 @@ def test_an_export_overwrites_nothing_and_leaves_nothing_when_cancelled(cli, sma
     ):
         next(progress for progress in job if progress.done == 3)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.skipif(not shutil.which("dciodvfy"), reason="dciodvfy, of dicom3tools, is not installed")
+def test_every_kind_of_dicom_export_is_valid_and_claims_only_what_is_so(cli, tmp_path):
+    study, banner = tmp_path / "S.sonocadx", Box(16, 0, *SHAPE)
+    save_dicom(tmp_path / "in/plain.dcm", 0, "P0", tissue=banner, Laterality="L", PatientAge="054Y")
+    save_dicom(tmp_path / "in/lossy.dcm", 1, "P1", tissue=banner, LossyImageCompression="01")
+    save_dicom(tmp_path / "in/colour.dcm", 2, "P2", picture=with_flow(pixels(2)), BurnedInAnnotation="YES")
+    write_dicom(tmp_path / "in/simulated.dcm", Scan.whole(pixels(3), Spacing(0.1, 0.2)), "P3", "1", 1)
+    save_scan(tmp_path / "in/王.png", 4)
+    for name in ("plain", "lossy", "colour", "simulated"):
+        save_mask(tmp_path / f"in/{name}_mask.png")
+    table = "case,label,x,y\nplain,B,,\nlossy,B,,\ncolour,B,,\nsimulated,B,,\n王,M,70,50"
+    cli.text("import", study, tmp_path / "in", "--table", write(tmp_path / "t.csv", table))
+    with closing(Project(study)) as project:
+        sign_off(project, [view for view in project.study.views if view.pixels_unchecked])
+    assert cli.json("export", study, "--out", tmp_path / "out", "--only", "dicom")["dicom"] == 5
+    for path in (tmp_path / "out/dicom").iterdir():
+        said = subprocess.run(["dciodvfy", path], capture_output=True).stderr.decode(errors="replace")
+        assert [line for line in said.splitlines() if "Error" in line] == [], path.name
+        dataset, case = dcmread(path), path.name.split("_")[0]
+        assert (dataset.get("LossyImageCompression") == "01") == (case == "lossy")
+        assert (dataset.PatientIdentityRemoved == "YES") == (case in ("colour", "王"))
