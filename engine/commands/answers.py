@@ -1,4 +1,4 @@
-"""`sonocadx answers`."""
+"""`sonocadx answers` writes the file that a reader sends back."""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing

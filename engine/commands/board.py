@@ -1,4 +1,4 @@
-"""`sonocadx board`."""
+"""`sonocadx board` shows each reader's progress."""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
@@ -6,8 +6,7 @@ from pathlib import Path
 
 from sonocadx.engine.commands.console import Output
 from sonocadx.engine.core.errors import InputError
-from sonocadx.engine.observer.progress import read_board
-from sonocadx.engine.storage.observer_files import damaged_sessions
+from sonocadx.engine.observer.progress import board_document, read_board
 from sonocadx.engine.storage.project import Project
 
 
@@ -25,15 +24,7 @@ def report(project: Project) -> Output:
         raise InputError(
             f"{project.path}: there is no observer study yet. Set one up with 'sonocadx design'."
         )
-    readers = [
-        {
-            "reader": standing.reader,
-            "session": standing.session or None,
-            "resume": standing.resume and standing.resume.isoformat(),
-            "package": standing.has_package,
-        }
-        for standing in board.standings
-    ]
-    document = {"frozen": board.frozen, "simulated": project.study.simulated, "readers": readers}
-    document["damaged"] = [str(error.path) for error in damaged_sessions(project)]
-    return Output(document, "\n\n".join(map(str, (board.summary, board.table, board.record))))
+    parts = [board.summary, board.table, board.record]
+    if board.computer:
+        parts.insert(1, f"The computer is a reader too: {board.computer}.")
+    return Output(board_document(project, board), "\n\n".join(map(str, parts)))

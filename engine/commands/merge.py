@@ -1,4 +1,4 @@
-"""`sonocadx merge`. It exits with 1, and changes nothing, if there are conflicts to settle."""
+"""`sonocadx merge` adds answers files. It exits with 1, and changes nothing, if there are conflicts."""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
@@ -28,7 +28,9 @@ def run(options: Namespace) -> Output:
     with closing(Project(options.project)) as project:
         merged = with_progress(merge(project, options.files, options.keep or "", options.reason))
     warn(*merged.notes)
-    parts = [merge_summary(merged), *[str(gains_table(merged))] * bool(merged.gains)]
+    parts = [merge_summary(merged)]
+    if merged.gains:
+        parts.append(str(gains_table(merged)))
     if merged.conflicts:
         parts += [
             str(conflicts_table(merged)),

@@ -1,4 +1,4 @@
-"""`sonocadx package`."""
+"""`sonocadx package` writes the file with which a reader reads elsewhere."""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing

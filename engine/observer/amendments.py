@@ -1,13 +1,14 @@
-"""What an amendment changes, and what it may not."""
+"""This says what an amendment changes, and what it may not."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.observer.questions import Questions, also_asked
 from sonocadx.engine.observer.readings import lesion_names
 from sonocadx.engine.observer.schedule import session_names
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.observer import Case, Design, ObserverProtocol
+from sonocadx.engine.study.observer import OF_THE_COMPUTER, Case, Design, ObserverProtocol, Shown
 from sonocadx.engine.study.sessions import TEACHING, ReadingSession
 
 _NUMBERS = {
@@ -19,7 +20,7 @@ _NUMBERS = {
 
 
 def outputs_are_out(protocol: ObserverProtocol, sessions: Iterable[ReadingSession]) -> bool:
-    """Whether a reader may have seen the computer's outputs."""
+    """Say whether a reader may have seen the computer's outputs."""
     return bool(_have_outputs(protocol, sessions))
 
 
@@ -52,6 +53,9 @@ def check_amendment(
             )
     if design.show_interval != protocol.design.show_interval and outputs_are_out(protocol, sessions):
         raise InputError("Aided reading has begun, so whether the interval shows can no longer change.")
+    switched = set(design.shows) ^ set(protocol.design.shows)
+    if not switched.isdisjoint(OF_THE_COMPUTER) and outputs_are_out(protocol, sessions):
+        raise InputError("Aided reading has begun, so what the computer shows can no longer change.")
 
 
 def named(project: Project, cases: Iterable[Case]) -> list[str]:
@@ -60,8 +64,19 @@ def named(project: Project, cases: Iterable[Case]) -> list[str]:
 
 
 def changes_between(project: Project, old: Design, new: Design) -> Iterator[str]:
-    if old.lexicon != new.lexicon:
+    was, now = Questions.of(old), Questions.of(new)
+    if was.lexicon.title != now.lexicon.title:
         yield f"lexicon from '{old.lexicon.title}' to '{new.lexicon.title}'"
+    elif was.lexicon != now.lexicon:
+        yield f"the descriptors or terms of '{new.lexicon.title}'"
+    old_questions = {question.name: question for question in was.own}
+    if reworded := [q.title for q in now.own if old_questions.get(q.name, q) != q]:
+        yield f"the answers offered for {some(reworded)}"
+    if old.briefing != new.briefing:
+        yield "the briefing"
+    for shown in Shown:
+        if (shown in old.shows) != (shown in new.shows):
+            yield f"{shown.wording} is {'now' if shown in new.shows else 'no longer'} shown"
     for title, field_name in _NUMBERS.items():
         if (before := getattr(old, field_name)) != (after := getattr(new, field_name)):
             yield f"{title} from {before} to {after}"
@@ -73,7 +88,7 @@ def changes_between(project: Project, old: Design, new: Design) -> Iterator[str]
         differences: dict[str, Sequence[str]] = {
             "reader": [name for name in first.readers if name not in second.readers],
             "aided-only reader": [name for name in first.aided_only if name not in second.aided_only],
-            "question": [extra for extra in first.extras if extra not in second.extras],
+            "question": [name for name in also_asked(first) if name not in also_asked(second)],
             "lesion": named(project, set(first.cases) - set(second.cases)),
             "teaching case": named(project, first.teaching.keys() - second.teaching.keys()),
         }
@@ -85,6 +100,17 @@ def changes_between(project: Project, old: Design, new: Design) -> Iterator[str]
     ):
         yield f"known descriptors of {some(retaught)}"
     kept = {*old.cases, *old.teaching} & {*new.cases, *new.teaching}
-    moved = [case for case in kept if any(old.markers.get(view) != new.markers.get(view) for view in case)]
+    moved = {
+        case
+        for case in kept
+        for view in case
+        if view in old.markers and old.markers[view] != new.markers.get(view)
+    }
+    marked = {case for case in kept for view in case if view in new.markers and view not in old.markers}
     if moved:
         yield f"moved the marker of {some(named(project, moved))}"
+    if marked:
+        yield f"added a marker to {some(named(project, marked))}"
+    retold = [case for case in kept if old.clinical.get(case) != new.clinical.get(case)]
+    if retold and old.shows == new.shows:
+        yield f"the age or indication shown for {some(named(project, retold))}"

@@ -1,16 +1,18 @@
-"""Where a reader's cases come from and their answers go: a project, or a package."""
+"""A caseload is where a reader's cases come from and their answers go: a project, or a package."""
 
 from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
 from sonocadx.engine.core.errors import InputError
-from sonocadx.engine.observer.design import is_frozen, with_markers
+from sonocadx.engine.observer.design import is_frozen
+from sonocadx.engine.observer.known_terms import computers_terms
 from sonocadx.engine.observer.schedule import Schedule
+from sonocadx.engine.observer.shown import with_clinical, with_markers
 from sonocadx.engine.storage.observer_files import (
     Save,
     damaged_sessions,
-    read_protocol,
     read_sessions,
+    require_protocol,
     session_saver,
     write_protocol,
 )
@@ -56,9 +58,7 @@ class ProjectCaseload(NamedTuple):
 
 
 def _protocol(project: Project, reader: str) -> ObserverProtocol:
-    protocol = read_protocol(project)
-    if protocol is None:
-        raise InputError(f"{project.path}: there is no observer study yet. Design one first.")
+    protocol = require_protocol(project)
     if reader not in protocol.design.readers:
         readers = ", ".join(protocol.design.readers)
         raise InputError(f"{reader} is not a reader in this project's observer study. They are: {readers}.")
@@ -66,19 +66,18 @@ def _protocol(project: Project, reader: str) -> ObserverProtocol:
 
 
 def ready_protocol(project: Project, reader: str, sessions: Collection[ReadingSession]) -> ObserverProtocol:
-    """Until the protocol freezes, its markers follow the marks."""
+    """Until the protocol freezes, its markers follow the marks, and its ages the table."""
     protocol = _protocol(project, reader)
     if is_frozen(project, protocol, sessions):
         return protocol
-    return protocol._replace(
-        versions=(protocol.versions[0]._replace(design=with_markers(project, protocol.design)),)
-    )
+    design = with_clinical(project, with_markers(project, protocol.design))
+    return protocol._replace(versions=(protocol.versions[0]._replace(design=design),))
 
 
 def gather_material(
     project: Project, protocol: ObserverProtocol, sessions: Collection[ReadingSession]
 ) -> Material:
-    """What these sessions show, and nothing that they do not."""
+    """Gather what these sessions show, and nothing that they do not."""
     views, designs = project.study.view_by_id, [version.design for version in protocol.versions]
     known = {case: terms for design in designs for case, terms in design.teaching.items()}
     markers = {view: point for design in designs for view, point in design.markers.items()}
@@ -97,12 +96,24 @@ def gather_material(
         for id_ in case
     }
     aided = {case: outputs[case] for session in sessions if session.aided for case in session.cases}
+    findings = {
+        case: found._replace(terms=computers_terms(found.terms, protocol.design.lexicon))
+        for case, found in protocol.design.shown_findings.items()
+        if case in aided
+    }
+    cases = {case for session in sessions for case in session.cases}
+    clinical = {case: told for case, told in protocol.design.clinical.items() if case in cases}
     return Material(
-        {id_: Loop(views[id_].frames, views[id_].frame_ms, views[id_].frame) for id_ in shown},
-        {id_: markers[id_] for id_ in marked if id_ in markers},
-        {case: lesson(case) for session in sessions if session.name == TEACHING for case in session.cases},
-        aided,
-        aid.prevalence if aid and aided else 0.0,
+        loops={id_: Loop(views[id_].frames, views[id_].frame_ms, views[id_].frame) for id_ in shown},
+        markers={id_: markers[id_] for id_ in marked if id_ in markers},
+        lessons={
+            case: lesson(case) for session in sessions if session.name == TEACHING for case in session.cases
+        },
+        outputs=aided,
+        prevalence=aid.prevalence if aid and aided else 0.0,
+        findings=findings,
+        clinical=clinical,
+        briefing=protocol.design.briefing,
     )
 
 

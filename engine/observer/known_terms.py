@@ -1,19 +1,24 @@
-"""The descriptors that are known of a lesion, in the words of a study's own lexicon."""
+"""This gives the descriptors that are known of a lesion, in the words of a study's own lexicon."""
 
 from sonocadx.engine.observer.readings import project_ratings
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.ratings import Terms
-from sonocadx.engine.tables.lexicons import term_key
+from sonocadx.engine.tables.lexicons import load_lexicon, term_key
 
 
 def known_terms(project: Project, lexicon: Lexicon) -> dict[str, Terms]:
-    """For each lesion, the descriptors of an imported reading, as far as this lexicon can say them."""
+    """Return each lesion's descriptors from an imported reading, as far as this lexicon can say them."""
     return {
         rating.case: translate(rating.terms, lexicon, group.lexicon)
         for group in project_ratings(project, imported_only=True)
         for rating in group.ratings
     }
+
+
+def computers_terms(terms: Terms, lexicon: Lexicon) -> Terms:
+    """Translate from the 5th edition, which the computer speaks."""
+    return translate(terms, lexicon, load_lexicon("birads5"))
 
 
 def translate(terms: Terms, lexicon: Lexicon, source: Lexicon | None = None) -> Terms:

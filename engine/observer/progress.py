@@ -1,13 +1,14 @@
-"""Where each reader stands, and the record of amendments, overrides, packages and conflicts."""
+"""The board shows where each reader stands, and the amendments, overrides, packages and conflicts."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sonocadx.engine.core.wording import SIMULATED, count_of, local, some
 from sonocadx.engine.observer.amendments import named
 from sonocadx.engine.observer.design import is_frozen, summary
+from sonocadx.engine.observer.readings import derived_session
 from sonocadx.engine.observer.schedule import Schedule, session_cases, session_names
 from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.storage.observer_files import damaged_sessions, read_protocol, read_sessions
@@ -15,6 +16,7 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Case, ObserverProtocol
 from sonocadx.engine.study.reconcile import WHOLE_SESSION
 from sonocadx.engine.study.records import Stamp
+from sonocadx.engine.study.roles import COMPUTER
 from sonocadx.engine.study.sessions import ReadingSession, session_title
 
 
@@ -37,6 +39,10 @@ class Board(NamedTuple):
     table: TextTable
     record: TextTable
     has_aided: bool
+    has_password: bool
+    briefing: str
+    computer: str
+    """The model that stands in the study as a reader, if one does."""
 
 
 def read_board(project: Project) -> Board | None:
@@ -51,16 +57,40 @@ def read_board(project: Project) -> Board | None:
     standings = [entry._replace(has_package=entry.reader in away) for entry in standings]
     header = ["Reader", *map(session_title, sizes), "Next"]
     rows = [
-        [entry.reader + " · package" * entry.has_package, *entry.progress, entry.due] for entry in standings
+        [f"{entry.reader} · package" if entry.has_package else entry.reader, *entry.progress, entry.due]
+        for entry in standings
     ]
+    computer = derived_session(sessions, COMPUTER)
     return Board(
-        f"{SIMULATED} · " * project.study.simulated + summary(design),
-        is_frozen(project, protocol, sessions),
-        standings,
-        TextTable("Progress", header, rows, "\n".join(map(str, damage))),
-        _record(project, protocol, sessions),
-        bool(design.aided_sessions),
+        summary=f"{SIMULATED} · {summary(design)}" if project.study.simulated else summary(design),
+        frozen=is_frozen(project, protocol, sessions),
+        standings=standings,
+        table=TextTable("Progress", header, rows, "\n".join(map(str, damage))),
+        record=_record(project, protocol, sessions),
+        has_aided=bool(design.aided_sessions),
+        has_password=bool(protocol.password),
+        briefing=design.briefing,
+        computer=computer.answers[0].response.comment if computer else "",
     )
+
+
+def board_document(project: Project, board: Board) -> dict[str, Any]:
+    readers = [
+        {
+            "reader": entry.reader,
+            "session": entry.session or None,
+            "resume": entry.resume and entry.resume.isoformat(),
+            "package": entry.has_package,
+        }
+        for entry in board.standings
+    ]
+    return {
+        "frozen": board.frozen,
+        "simulated": project.study.simulated,
+        "readers": readers,
+        "damaged": [str(error.path) for error in damaged_sessions(project)],
+        "computer_reader": board.computer or None,
+    }
 
 
 def standing(schedule: Schedule, sizes: Mapping[str, int]) -> Standing:
@@ -99,11 +129,9 @@ def _record(project: Project, protocol: ObserverProtocol, sessions: list[Reading
         (version.stamp, f"Amended: {'; '.join(version.changes)}", version.reason)
         for version in protocol.versions[1:]
     ]
-    outputs = ", with the computer's outputs"
-    events += [
-        (package.stamp, f"Package written for {package.reader}{outputs * package.with_outputs}", "")
-        for package in protocol.packages
-    ]
+    for package in protocol.packages:
+        outputs = ", with the computer's outputs" if package.with_outputs else ""
+        events.append((package.stamp, f"Package written for {package.reader}{outputs}", ""))
     for session in sessions:
         whose = f"{session.reader}, {session.title.lower()}"
         if session.override:

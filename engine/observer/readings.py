@@ -1,7 +1,7 @@
 """This gives the project's answers as ratings, for analysis and export, and keeps a sheet's readings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -103,6 +103,12 @@ def _rating_sets(project: Project, role: Role) -> tuple[list[RatingSet], list[Ra
         return [ratings for ratings in sets if ratings.ratings]
 
     return as_sets(own, {case[0] for case in design.cases} if design else set()), as_sets(others, None)
+
+
+def derived_session(sessions: Iterable[ReadingSession], whose: tuple[str, str]) -> ReadingSession | None:
+    """Return the consensus's or the computer's session, if it has answers."""
+    derived = (session for session in sessions if session.imported and session.answers)
+    return next((session for session in derived if (session.reader, session.name) == whose), None)
 
 
 def damage_notes(project: Project) -> list[str]:

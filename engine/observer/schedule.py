@@ -1,4 +1,4 @@
-"""Which session each reader is at, in what order its cases come, and when each may be read."""
+"""A schedule says which session a reader is at, the order of its cases, and when each may be read."""
 
 import hashlib
 import json
@@ -18,9 +18,9 @@ def now() -> datetime:
 
 
 def session_names(design: Design, reader: str = "") -> list[str]:
-    """This reader's or, with none named, all that the study has."""
+    """Name this reader's sessions or, with no reader, all that the study has."""
     return [
-        *[TEACHING] * bool(design.teaching),
+        *([TEACHING] if design.teaching else []),
         *(str(number + 1) for number in range(design.sessions) if reader not in design.aided_only),
         *(f"{AIDED}{number + 1}" for number in range(design.aided_sessions)),
     ]
@@ -42,13 +42,13 @@ def new_session(protocol: ObserverProtocol, reader: str, name: str) -> ReadingSe
 
     cases = session_cases(design, name)
     ordered = tuple(cases if name == TEACHING else sorted(cases, key=rank))
-    asked = {*design.extras, *[Extra.LIKELIHOOD] * name.startswith(AIDED)}
+    asked = {*design.extras, Extra.LIKELIHOOD} if name.startswith(AIDED) else set(design.extras)
     extras = tuple(extra for extra in Extra if extra in asked)
     return ReadingSession(reader, name, design.lexicon, extras, ordered, len(protocol.versions) - 1)
 
 
 class Schedule:
-    """One reader's sessions, begun or not."""
+    """This holds one reader's sessions, begun or not."""
 
     def __init__(
         self,
@@ -110,12 +110,12 @@ class Schedule:
         return replace(fresh, override=stored.override, drafts=stored.drafts if same else {})
 
     def too_early(self, cases: Iterable[Case]) -> datetime | None:
-        """When the gap ends for the last of these cases, if that is still to come."""
+        """Return when the gap ends for the last of these cases, if that is still to come."""
         opens = max((self._opens[case] for case in cases if case in self._opens), default=None)
         return opens if opens and opens > now() else None
 
     def wait_until(self, session: ReadingSession) -> datetime | None:
-        """When the case that the session is at may be shown, if not now."""
+        """Return when the case that the session is at may be shown, if not now."""
         if session.override or session.place in session.latest:
             return None
         return self.too_early(session.cases[session.place : session.place + 1])

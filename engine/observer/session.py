@@ -1,26 +1,38 @@
-"""A reader's sitting. What it hands out has no name, pathology, age, outline or earlier session's answer."""
+"""A sitting hands a reader their cases, with nothing that the protocol does not show, and saves answers."""
 
 import time
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.observer import schedule
 from sonocadx.engine.observer.caseload import Caseload, ProjectCaseload
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.blind import AllAnswered, BlindCase, BlindView, Lesson, Reveal, Step, Waiting
+from sonocadx.engine.study.blind import (
+    AllAnswered,
+    BlindCase,
+    BlindView,
+    GivenAnswer,
+    Lesson,
+    Reveal,
+    Step,
+    Waiting,
+)
 from sonocadx.engine.study.form import Response, objection
 from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.lexicon import Descriptor
-from sonocadx.engine.study.observer import Extra
+from sonocadx.engine.study.observer import Clinical, Extra, Findings
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.sessions import TEACHING, Answer, Override
+from sonocadx.imaging.outlines import from_runs, to_curves
 from sonocadx.imaging.scan import Scan
 
 
 class Sitting:
-    """The session that a reader is at. Every change is on disk before its method returns.
+    """This is the session that a reader is at. Every change is on disk before its method returns.
 
     In an aided session each case is answered twice. The computer's output is handed out only for a case
     whose first answer is on disk, and from then on every answer to that case is an aided one.
@@ -46,17 +58,31 @@ class Sitting:
         if until := self._schedule.wait_until(session):
             return Waiting(until)
         views = list(map(self._view, self._views_at(session.place)))
-        response, reveal = session.drafts.get(session.place, self._given()), None
-        if self._revealed:
-            output = material.outputs[session.cases[session.place]]
-            reveal = Reveal(session.latest[session.place].response, output, material.prevalence)
         self._shown_at = time.monotonic()
         return BlindCase(
-            session.place + 1, len(session.cases), session.answered, views, response, self._given(), reveal
+            number=session.place + 1,
+            total=len(session.cases),
+            answered=session.answered,
+            views=views,
+            response=session.drafts.get(session.place, self._given()),
+            saved=self._given(),
+            reveal=self._reveal(views) if self._revealed else None,
+            clinical=material.clinical.get(session.cases[session.place], Clinical()),
         )
 
+    def answers(self) -> list[GivenAnswer]:
+        """List what the reader has said in this session, in the order of its cases."""
+        session = self._session
+        return [
+            GivenAnswer(
+                session.latest[place].response,
+                session.latest_aided[place].response if session.aided else None,
+            )
+            for place in range(session.answered)
+        ]
+
     def frame(self, number: int, view: int, index: int) -> Scan:
-        """Of a cine loop in the case of this number."""
+        """Return a frame of a cine loop in the case of this number."""
         return self._caseload.frame(self._views_at(number - 1)[view], index)
 
     def answer(self, response: Response) -> Lesson | None:
@@ -90,7 +116,7 @@ class Sitting:
             self._save(drafts=drafts)
 
     def override_gap(self, author: str, reason: str) -> None:
-        """For the rest of this session. Each answer that then comes early is marked so."""
+        """Lift the gap for the rest of this session. Each answer that then comes early is marked so."""
         if not (reason := reason.strip()):
             raise InputError("Give a reason for overriding the gap. It is recorded.")
         event = Event("override", self.reader, f"gap overridden in {self.title.lower()}: {reason}", author)
@@ -105,6 +131,18 @@ class Sitting:
     @property
     def _revealed(self) -> bool:
         return self._session.aided and self._session.place in self._session.latest
+
+    def _reveal(self, views: list[BlindView]) -> Reveal:
+        session, material = self._session, self._material
+        case = session.cases[session.place]
+        findings = material.findings.get(case, Findings())
+        outlines = {
+            place: to_curves(from_runs(np.array(runs), views[place].scan.shape))
+            for place, view in enumerate(self._views_at(session.place))
+            if (runs := findings.outlines.get(view))
+        }
+        locked, output = session.latest[session.place].response, material.outputs[case]
+        return Reveal(locked, output, material.prevalence, findings.category, findings.terms, outlines)
 
     def _given(self) -> Response:
         session = self._session

@@ -10,8 +10,9 @@ from scipy.special import expit, logit
 
 from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.observer import schedule
-from sonocadx.engine.observer.design import summary, with_markers
+from sonocadx.engine.observer.design import summary
 from sonocadx.engine.observer.readings import case_of
+from sonocadx.engine.observer.shown import with_markers
 from sonocadx.engine.storage.observer_files import write_protocol, write_session
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import CATEGORY, DIFFICULTY, LIKELIHOOD, Response

@@ -1,4 +1,4 @@
-"""Where a reader elsewhere keeps their sessions: a folder beside the package, and a spare copy.
+"""A reader elsewhere keeps their sessions in a folder beside the package, and in a spare copy.
 
 Such a reader has no backup, and may move the package or open it from a mail program's temporary folder.
 """

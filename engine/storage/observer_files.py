@@ -50,6 +50,12 @@ def read_protocol(project: Project) -> ObserverProtocol | None:
     return _read(project, PROTOCOL, unpack_protocol) if project.holds(PROTOCOL) else None
 
 
+def require_protocol(project: Project) -> ObserverProtocol:
+    if (protocol := read_protocol(project)) is None:
+        raise InputError(f"{project.path}: there is no observer study yet. Design one first.")
+    return protocol
+
+
 def write_protocol(project: Project, protocol: ObserverProtocol, *events: Event) -> None:
     project.write(PROTOCOL, pack_protocol(protocol), *events, compress=True)
 

@@ -1,4 +1,4 @@
-"""The contents of a reader's package and of an answers file."""
+"""This packs and checks the contents of a reader's package and of an answers file."""
 
 import io
 import math
@@ -23,12 +23,20 @@ from sonocadx.engine.storage.parcel import (
     require,
     require_text,
 )
-from sonocadx.engine.storage.protocol_tree import pack_outputs, unpack_outputs
+from sonocadx.engine.storage.protocol_tree import (
+    pack_clinical,
+    pack_findings,
+    pack_outputs,
+    unpack_clinical,
+    unpack_findings,
+    unpack_outputs,
+)
 from sonocadx.engine.storage.session_tree import pack_markers, pack_session, unpack_markers, unpack_session
 from sonocadx.engine.study.blind import Lesson, Loop, Material
 from sonocadx.engine.study.form import MAX_COMMENT, objection
+from sonocadx.engine.study.observer import Extra
 from sonocadx.engine.study.sessions import ReadingSession
-from sonocadx.engine.tables.lexicons import MAX_QUESTIONS, MAX_TERMS
+from sonocadx.engine.tables.lexicons import MAX_DESCRIPTORS, MAX_QUESTIONS, MAX_TERMS
 from sonocadx.imaging.geometry import Box, Spacing
 from sonocadx.imaging.io.limits import MAX_FRAMES, check_size
 from sonocadx.imaging.scan import Pane, Pixels
@@ -38,7 +46,7 @@ _MAX_SESSIONS = 100
 
 
 class Envelope(NamedTuple):
-    """What a package and its answers have in common. Views go by aliases that only the project can make."""
+    """A package and its answers have this in common. Views go by aliases that only the project can make."""
 
     study: str
     protocols: Sequence[str]
@@ -103,7 +111,19 @@ def add_package_contents(archive: ZipFile, contents: Contents) -> None:
         limits = ~np.isnan(outputs["outputs"]).all(axis=0)  # JSON has no NaN.
         outputs["outputs"] = outputs["outputs"][:, limits]
         document["computer"] = outputs | {"prevalence": material.prevalence}
-    add_contents(archive, PACKAGE, document)
+    additions: dict[str, Any] = {}
+    if material.findings:
+        additions["findings"] = pack_findings(dict(sorted(material.findings.items())))
+    if material.clinical:
+        additions["clinical"] = pack_clinical(dict(sorted(material.clinical.items())))
+    if material.briefing:
+        additions["briefing"] = material.briefing
+    # A reader with release 0.1.0 can still read a package that asks and shows nothing new.
+    is_new = additions or any(
+        Extra.SIZE in session.extras or len(session.lexicon.descriptors) > MAX_DESCRIPTORS
+        for session in contents.envelope.sessions
+    )
+    add_contents(archive, PACKAGE, document | additions, 2 if is_new else 1)
 
 
 def read_package_contents(archive: ZipFile) -> Contents:
@@ -133,14 +153,41 @@ def read_package_contents(archive: ZipFile) -> Contents:
     require(set(document["names"]) <= {session.name for session in envelope.sessions})
     require(0 <= document["gap_days"] < 10_000)
     require_text(*document["credits"], longest=_MAX_TEXT)
-    material = Material(loops, markers, lessons, outputs, prevalence)
-    rest = bool(document["simulated"]), document["credits"]
-    return Contents(envelope, document["names"], document["gap_days"], material, scales, *rest)
+    material = Material(
+        loops=loops,
+        markers=markers,
+        lessons=lessons,
+        outputs=outputs,
+        prevalence=prevalence,
+        findings=unpack_findings(document.get("findings")),
+        clinical=unpack_clinical(document.get("clinical")),
+        briefing=document.get("briefing", ""),
+    )
+    _require_sound_additions(material)
+    return Contents(
+        envelope=envelope,
+        names=document["names"],
+        gap_days=document["gap_days"],
+        material=material,
+        scales=scales,
+        simulated=bool(document["simulated"]),
+        credits=document["credits"],
+    )
+
+
+def _require_sound_additions(material: Material) -> None:
+    require_text(material.briefing, longest=_MAX_TEXT)
+    for told in material.clinical.values():
+        require(told.age is None or type(told.age) is int)
+        require_text(told.indication, longest=_MAX_TEXT)
+    for found in material.findings.values():
+        for runs in found.outlines.values():
+            require(all(len(run) == 3 and all(type(number) is int for number in run) for run in runs))
 
 
 def write_answers(path: Path, envelope: Envelope) -> None:
     with new_file(path) as file, ZipFile(file, "w") as archive:
-        add_contents(archive, ANSWERS, _pack_envelope(envelope))
+        add_contents(archive, ANSWERS, _pack_envelope(envelope), 1)
 
 
 def read_answers(path: Path) -> Envelope:
@@ -170,7 +217,7 @@ def _unpack_envelope(document: dict[str, Any]) -> Envelope:
 
 
 def _require_sound(session: ReadingSession) -> None:
-    """That each field is of its type and within its range."""
+    """Require that each field is of its type and within its range."""
 
     def is_time(time: datetime | None) -> bool:
         return bool(time and time.tzinfo and 1971 <= time.year < 3000)
@@ -189,19 +236,27 @@ def _require_sound(session: ReadingSession) -> None:
         require_text(session.override.stamp.author, session.override.reason, longest=_MAX_TEXT)
         require(is_time(datetime.fromisoformat(session.override.stamp.time)))
     require(all(is_time(answer.time) and 0 <= answer.seconds < 1e9 for answer in session.answers))
-    for place, response in (*(answer[:2] for answer in session.answers), *session.drafts.items()):
+    for place, response in (
+        *((answer.place, answer.response) for answer in session.answers),
+        *session.drafts.items(),
+    ):
         require(type(place) is int and place in places)
         require_text(response.comment, longest=MAX_COMMENT)
         for view, point in response.clicks.items():
             require(type(view) is int and 0 <= view < len(session.cases[place]))
             require(all(abs(value) < 1e9 for value in point))
+        for caliper in response.calipers:
+            require(type(caliper.view) is int and 0 <= caliper.view < len(session.cases[place]))
+            require(type(caliper.frame) is int and 0 <= caliper.frame < MAX_FRAMES)
+            require(all(abs(value) < 1e9 for value in (*caliper.start, *caliper.end)))
+            require(caliper.mm is None or 0 < caliper.mm < 1e9)
 
 
 def _impossible(session: ReadingSession) -> str:
-    """Why no reader could have given these answers. Empty if one could."""
+    """Say why no reader could have given these answers, or nothing if one could."""
     questions, histories = (session.questions, session.aided_questions), session.histories()
     for place, history in histories.items():
-        if [answer.aided for answer in history] != [False] + [session.aided] * (len(history) - 1):
+        if [answer.aided for answer in history] != [False, *(session.aided for _ in history[1:])]:
             return f"Case {place + 1}: the answers with and without the computer are out of order."
         for answer in history:
             if problem := objection(answer.response, questions[answer.aided], session.aided):

@@ -1,4 +1,4 @@
-"""What packages and answers files are made of: a ZIP archive of one JSON document and PNG pictures.
+"""A package or an answers file is a ZIP archive of one JSON document and PNG pictures.
 
 They come from outside, so nothing in them is trusted; and anyone can see what is in one without sonocadx.
 """
@@ -16,7 +16,7 @@ from sonocadx.engine.core.file_names import safe_name
 
 PACKAGE, ANSWERS = "package", "answers file"
 SUFFIXES = {PACKAGE: ".sonopack", ANSWERS: ".sonoanswers"}
-FORMAT = 1
+_NEWEST_FORMATS = {PACKAGE: 2, ANSWERS: 1}
 MAX_MEMBER_BYTES = 100_000_000
 CONTENTS = "contents.json"
 _HINTS = {
@@ -28,12 +28,12 @@ _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticErro
 
 
 def is_package(path: Path) -> bool:
-    """Whether to open it as one. A project is a folder."""
+    """Say whether to open it as one. A project is a folder."""
     return path.suffix == SUFFIXES[PACKAGE] or path.is_file()
 
 
 def target(out: Path, kind: str, stem: str) -> Path:
-    """Where to write: in `out` if that is a folder. Only a file of the same kind is ever replaced."""
+    """Return where to write: in `out` if that is a folder. Only a file of the same kind is ever replaced."""
     if out.is_dir():
         return out / file_name(stem, kind)
     if out.exists() and out.suffix != SUFFIXES[kind]:
@@ -51,14 +51,14 @@ def plain_name(text: str) -> str:
 
 
 def add_member(archive: ZipFile, name: str, content: bytes) -> None:
-    """With no time on it, which would tell the order of import."""
+    """The member has no time on it, which would tell the order of import."""
     info = ZipInfo(name)
     info.external_attr = 0o644 << 16
     archive.writestr(info, content, ZIP_DEFLATED if name == CONTENTS else ZIP_STORED)
 
 
-def add_contents(archive: ZipFile, kind: str, contents: dict[str, Any]) -> None:
-    document = {"sonocadx": kind, "format": FORMAT, **contents}
+def add_contents(archive: ZipFile, kind: str, contents: dict[str, Any], format_: int) -> None:
+    document = {"sonocadx": kind, "format": format_, **contents}
     content = json.dumps(document, default=lambda array: array.tolist(), separators=(",", ":")).encode()
     if len(content) > MAX_MEMBER_BYTES:
         raise InputError(f"The {kind} would list more than the limit of {MAX_MEMBER_BYTES // 10**6} MB.")
@@ -94,13 +94,13 @@ def read_contents(archive: ZipFile, kind: str) -> dict[str, Any]:
     document: dict[str, Any] = json.loads(read_member(archive, CONTENTS))
     if (found := document["sonocadx"]) != kind:
         raise InputError(f"{archive.filename}: this is a reader's {found}, not their {kind}. {_HINTS[found]}")
-    if document["format"] > FORMAT:
+    if document["format"] > _NEWEST_FORMATS[kind]:
         raise InputError(f"{archive.filename}: a newer sonocadx wrote this {kind}. Update sonocadx.")
     return document
 
 
 def require(condition: object) -> None:
-    """For use within `distrusting`."""
+    """This is for use within `distrusting`."""
     if not condition:
         raise ValueError("The content breaks a rule of the format.")
 

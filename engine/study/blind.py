@@ -57,6 +57,11 @@ class AllAnswered(NamedTuple):
     total: int
 
 
+class GivenAnswer(NamedTuple):
+    own: Response
+    aided: Response | None
+
+
 class Lesson(NamedTuple):
     """A lesson is shown after the answer to a teaching case."""
 

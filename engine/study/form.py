@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from sonocadx.engine.study.lexicon import CATEGORIES, Descriptor, Lexicon, Term
+from sonocadx.engine.study.lexicon import CANNOT_ASSESS, CATEGORIES, Descriptor, Lexicon, Term
 from sonocadx.engine.study.observer import Extra
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.imaging.geometry import Point
@@ -44,6 +44,11 @@ def questions(lexicon: Lexicon, extras: Iterable[Extra]) -> tuple[Descriptor, ..
     return (*lexicon.descriptors, *(EXTRAS[extra] for extra in extras))
 
 
+def short_title(question: Descriptor) -> str:
+    """Return a title that fits a table's column."""
+    return {CATEGORY: "Category", LIKELIHOOD: "Likelihood"}.get(question, question.title)
+
+
 class Caliper(NamedTuple):
     """A caliper measures the distance between two points of a picture."""
 
@@ -76,6 +81,19 @@ class Response:
     def value(self, question: Descriptor) -> str:
         """Return the answer to a question that takes one value, or an empty text."""
         return min(self.choices.get(question.name, ()), default="")
+
+    def wording(self, question: Descriptor) -> str:
+        """Return the answer as a person would write it, or an empty text if there is none."""
+        chosen = self.choices.get(question.name)
+        if not chosen:
+            return "" if chosen is None else CANNOT_ASSESS
+        if question == LIKELIHOOD:
+            return f"{self.value(question)} %"
+        if question == SIZE:
+            return f"{self.size_mm:.1f} mm" if self.size_mm else "measured"
+        if question == CLICK:
+            return "marked"
+        return " & ".join(term.name for term in question.terms if term.name in chosen)
 
     def open_questions(self, asked: Iterable[Descriptor]) -> list[Descriptor]:
         return [question for question in asked if question.name not in self.choices]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 CATEGORIES = ("2", "3", "4a", "4b", "4c", "5")
 """The BI-RADS assessment categories, in order."""
+CANNOT_ASSESS = "cannot assess"
 
 
 class Term(NamedTuple):

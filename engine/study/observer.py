@@ -34,6 +34,10 @@ class Shown(StrEnum):
     CATEGORY = "category"
     DESCRIPTORS = "descriptors"
 
+    @property
+    def wording(self) -> str:
+        return f"the computer's {self}" if self in OF_THE_COMPUTER else f"the {self}"
+
 
 OF_THE_COMPUTER = (Shown.OUTLINE, Shown.CATEGORY, Shown.DESCRIPTORS)
 

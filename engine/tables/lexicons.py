@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.study.lexicon import CANNOT_ASSESS as CANNOT_ASSESS
 from sonocadx.engine.study.lexicon import Descriptor, Lexicon, Term
 from sonocadx.engine.tables.rating_columns import RESERVED, words
 
@@ -22,7 +23,6 @@ MAX_QUESTIONS = 20
 MAX_TERMS = 9  # So that each has a digit key.
 MAX_NAME = 40
 MAX_SENTENCE = 200
-CANNOT_ASSESS = "cannot assess"
 
 
 def load_lexicon(name_or_path: str | Path) -> Lexicon:

@@ -59,6 +59,9 @@ PAGES = {
     "aided": Page(
         READERS, "Aided reading", "aided.page.AidedPage", "Do readers do better with the computer's opinion?"
     ),
+    "consensus": Page(
+        READERS, "Consensus", "consensus.page.ConsensusPage", "Settle the lesions that readers dispute."
+    ),
     "analyse": Page(
         MODELS,
         "Repeatability",

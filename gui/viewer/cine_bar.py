@@ -1,4 +1,4 @@
-"""Plays and scrubs a cine loop. It only says which frame is wanted; its owner loads and draws it."""
+"""This plays and scrubs a cine loop. It only says which frame is wanted; its owner loads and draws it."""
 
 import time
 
@@ -39,7 +39,7 @@ class CineBar(QWidget):
         return self._timer.isActive()
 
     def set_loop(self, frames: int, frame_ms: float, frame: int) -> None:
-        """Stops at `frame`, which the owner is taken to be showing."""
+        """Stop at `frame`, which the owner is taken to be showing."""
         self.stop()
         self._frame_ms = max(frame_ms, 1)
         self.slider.blockSignals(True)
@@ -70,7 +70,7 @@ class CineBar(QWidget):
         self.stop()
 
     def _tick(self) -> None:
-        """By the clock, so that a slow screen drops frames and the loop keeps its true speed."""
+        """Go by the clock, so that a slow screen drops frames and the loop keeps its true speed."""
         self._go_round_to(int((time.monotonic() - self._began) * 1000 / self._frame_ms))
 
     def _go_round_to(self, frame: int) -> None:

@@ -1,4 +1,4 @@
-"""A scan with any number of clicks and their outlines. It reports a click, and changes no mark."""
+"""This shows a scan with any number of clicks and their outlines. It reports a click, and marks nothing."""
 
 from collections.abc import Iterable
 
@@ -42,7 +42,7 @@ class OutlinesViewer(ScanViewer):
         self.show_outlines([])
 
     def close_in(self) -> None:
-        """On the outlines, with the tissue around them."""
+        """Zoom in on the outlines, with the tissue around them."""
         if self.outlines:
             self.plotItem.vb.autoRange(padding=0.3, items=self.outlines)
 

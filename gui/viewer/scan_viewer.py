@@ -1,4 +1,4 @@
-"""A scan on millimetre rulers, with a marker, zoom, pan and window/level. Knows nothing of the lesion."""
+"""This shows a scan on millimetre rulers, with a marker, calipers, zoom, pan and window/level."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from sonocadx.gui.core import theme
+from sonocadx.gui.viewer.calipers import Calipers
 from sonocadx.imaging.geometry import Point, Spacing
 from sonocadx.imaging.outlines import Curve
 from sonocadx.imaging.scan import ASSUMED_SPACING, Scan
@@ -14,7 +15,7 @@ _FULL_RANGE = 127.5, 255.0
 
 
 class _Ruler(pg.AxisItem):  # type: ignore[misc]
-    """Ends where the scan does: there is no depth above the skin."""
+    """The ruler ends where the scan does: there is no depth above the skin."""
 
     length_mm = 0.0
 
@@ -40,6 +41,7 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
         super().__init__(background="black", enableMenu=False, axisItems=rulers)
         self._rulers = list(rulers.values())
         self.level, self.window_width = _FULL_RANGE
+        self.scan: Scan | None = None
         self._spacing = ASSUMED_SPACING
         self._levelling: QPointF | None = None
         self.image = pg.ImageItem()
@@ -49,6 +51,7 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
         self.marker.setZValue(10)
         for item in (self.image, self.marker):
             self.addItem(item)
+        self.calipers = Calipers(self, self._to_mm)
         self._unit = pg.TextItem(color=theme.ON_SCAN, fill=theme.faded("black", 170), anchor=(0, 0))
         self._unit.setParentItem(self.plotItem.vb)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -65,10 +68,11 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
         return QSize(200, 200)
 
     def pen(self, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
-        """For an outline. Its width is in the screen's own pixels, however small they are."""
+        """Return a pen for an outline. Its width is in the screen's own pixels, however small they are."""
         return QPen(pg.mkPen(colour, width=1.5 * self.devicePixelRatioF(), style=style))
 
     def blank(self) -> None:
+        self.scan = None
         self.image.clear()
         self._unit.setText("")
         for ruler in self._rulers:
@@ -76,7 +80,7 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
 
     def show_scan(self, scan: Scan, spacing: Spacing) -> None:
         """Zoom and window stay as they are until `reset`."""
-        self._spacing = spacing
+        self.scan, self._spacing = scan, spacing
         for ruler, pixels, size_mm in zip(self._rulers, scan.shape, spacing, strict=True):
             ruler.measure(pixels * size_mm if scan.calibrated else 0)
         self.image.setImage(scan.pixels, autoLevels=False, levels=self._levels())
@@ -92,11 +96,16 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
     def zoom(self, factor: float) -> None:
         self.plotItem.vb.scaleBy(1 / factor * np.ones(2))
 
+    def draw_curves(self, item: pg.PlotCurveItem, curves: list[Curve]) -> None:
+        gap = np.full((1, 2), np.nan)
+        points = np.vstack([np.empty((0, 2)), *(part for curve in curves for part in (gap, curve))])[1:]
+        item.setData(*self._to_mm(points), connect="finite")
+
     def place_marker(self, point: Point | None) -> None:
         self.marker.setData(*self._to_mm(np.array([point] if point else []).reshape(-1, 2)))
 
     def point_at(self, position: QPointF) -> Point:
-        """The pixel under a position in the widget."""
+        """Return the pixel under a position in the widget."""
         mm = self.plotItem.vb.mapSceneToView(self.mapToScene(position.toPoint()))
         return Point(mm.y() / self._spacing.depth_mm - 0.5, mm.x() / self._spacing.width_mm - 0.5)
 
@@ -118,11 +127,14 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.RightButton:
             self._levelling = event.position()
+        elif self._measures(event):
+            self.calipers.press(event.position())
         else:
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._levelling is None:
+            self.calipers.move(event.position())
             super().mouseMoveEvent(event)
         else:
             moved, self._levelling = event.position() - self._levelling, event.position()
@@ -131,5 +143,16 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.RightButton:
             self._levelling = None
+        elif self._measures(event):
+            self.calipers.release(event.position())
         else:
             super().mouseReleaseEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._measures(event):
+            self.calipers.press(event.position())
+        else:
+            super().mouseDoubleClickEvent(event)
+
+    def _measures(self, event: QMouseEvent) -> bool:
+        return self.calipers.in_use and event.button() == Qt.MouseButton.LeftButton

@@ -1,18 +1,22 @@
-"""All the views of a case at once, or one of them enlarged."""
+"""This shows all the views of a case at once, or one of them enlarged."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from sonocadx.engine.study.blind import BlindView
+from sonocadx.engine.study.form import Caliper, Response
+from sonocadx.gui.core import theme
 from sonocadx.gui.core.controls import column, set_style
 from sonocadx.gui.core.workers import Lane
 from sonocadx.gui.viewer.cine_bar import CineBar
 from sonocadx.gui.viewer.scan_viewer import ScanViewer
 from sonocadx.imaging.geometry import Point
+from sonocadx.imaging.outlines import Curve
 from sonocadx.imaging.scan import Scan
 
 _AT_ONCE = 6
@@ -23,17 +27,22 @@ LoadFrame = Callable[[int, int], Scan]
 
 
 class _Cell(QFrame):
+    frame_shown = Signal()
     failed = Signal(object)
 
     def __init__(self, lane: Lane) -> None:
         super().__init__()
         self._lane = lane
+        self.frame = 0
+        """The one on screen."""
         self.view: BlindView | None = None
         self._load: Callable[[int], Scan] | None = None
         self._wanted, self._loading = 0, False
         self.viewer, self.cine = ScanViewer(), CineBar()
         self.viewer.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.viewer.marker.setSize(13)
+        self.outline = pg.PlotCurveItem(pen=self.viewer.pen(theme.OUTLINE))
+        self.viewer.addItem(self.outline)
         self.setProperty("role", "view")
         self.setLayout(column(self.viewer, self.cine, grow=self.viewer))
         self.cine.frame_wanted.connect(self._fetch)
@@ -44,21 +53,26 @@ class _Cell(QFrame):
             self.view, self._load = view, load
             self.cine.stop()
             if view:
+                self.frame = view.frame
                 self.viewer.show_scan(view.scan, view.spacing)
                 self.viewer.reset()
                 self.cine.set_loop(view.frames, view.frame_ms, view.frame)
 
     def _fetch(self, frame: int) -> None:
-        """One at a time, so that a slow disk drops frames and never holds up an answer."""
+        """Fetch one at a time, so that a slow disk drops frames and never holds up an answer."""
         self._wanted = frame
         if self._load and not self._loading:
             self._loading = True
-            self._lane.call(partial(self._load, frame), partial(self._arrived, self.view, frame), self._fail)
+            self._lane.call(
+                partial(self._load, frame), partial(self._arrived, self.view, frame), self._fail, owner=self
+            )
 
     def _arrived(self, view: BlindView | None, frame: int, scan: Scan) -> None:
         self._loading = False
         if view and view is self.view:
+            self.frame = frame
             self.viewer.show_scan(scan, view.spacing)
+            self.frame_shown.emit()
             if frame != self._wanted:
                 self._fetch(self._wanted)
 
@@ -71,6 +85,8 @@ class _Cell(QFrame):
 class ViewGrid(QWidget):
     point_chosen = Signal(int, object)
     point_taken_back = Signal()
+    measured = Signal(object)
+    """All the case's calipers, after a change."""
     changed = Signal()
     failed = Signal(object)
 
@@ -79,6 +95,8 @@ class ViewGrid(QWidget):
         self._views: Sequence[BlindView] = ()
         self._load: LoadFrame | None = None
         self._clicks: Mapping[int, Point] = {}
+        self._calipers: Sequence[Caliper] = ()
+        self._outlines: Mapping[int, list[Curve]] = {}
         self._just_marked = False
         self._seen: set[int] = set()
         self.markers_hidden = False
@@ -89,6 +107,8 @@ class ViewGrid(QWidget):
         self._grid.setSpacing(2)
         for slot, cell in enumerate(self.cells):
             cell.viewer.scene().sigMouseClicked.connect(partial(self._clicked, slot))
+            cell.viewer.calipers.changed.connect(self.measured)
+            cell.frame_shown.connect(self._draw_overlays)
             cell.failed.connect(self.failed)
 
     @property
@@ -103,7 +123,7 @@ class ViewGrid(QWidget):
 
     @property
     def has_markers(self) -> bool:
-        return any(view.marker for view in self._views)
+        return bool(self._outlines) or any(view.marker for view in self._views)
 
     @property
     def all_seen(self) -> bool:
@@ -111,20 +131,39 @@ class ViewGrid(QWidget):
 
     def show_views(self, views: Sequence[BlindView], load: LoadFrame) -> None:
         self._views, self._load, self.current, self.enlarged = views, load, 0, False
+        self._clicks, self._calipers, self._outlines = {}, (), {}
         self._seen.clear()
         self._arrange()
 
-    def show_clicks(self, clicks: Mapping[int, Point]) -> None:
-        """The reader's own, which always show."""
-        self._clicks, self._just_marked = clicks, False
-        for cell, place in zip(self.cells, self.on_screen, strict=False):
-            cell.viewer.place_marker(
-                clicks.get(place, None if self.markers_hidden else self._views[place].marker)
-            )
+    def show_response(self, response: Response) -> None:
+        """The reader's own clicks and calipers always show."""
+        self._clicks, self._calipers, self._just_marked = response.clicks, response.calipers, False
+        self._draw_overlays()
+
+    def show_outlines(self, outlines: Mapping[int, list[Curve]]) -> None:
+        """They are by the place of the view, and hide with the markers."""
+        self._outlines = outlines
+        self._draw_overlays()
+        self.changed.emit()
 
     def hide_markers(self, hidden: bool) -> None:
         self.markers_hidden = hidden
-        self.show_clicks(self._clicks)
+        self._draw_overlays()
+
+    def use_calipers(self, in_use: bool) -> None:
+        for cell in self.cells:
+            cell.viewer.calipers.use(in_use)
+            cell.viewer.viewport().setCursor(
+                Qt.CursorShape.CrossCursor if in_use else Qt.CursorShape.ArrowCursor
+            )
+
+    def _draw_overlays(self) -> None:
+        for cell, place in zip(self.cells, self.on_screen, strict=False):
+            view = self._views[place]
+            cell.viewer.place_marker(self._clicks.get(place, None if self.markers_hidden else view.marker))
+            cell.viewer.calipers.show(self._calipers, place, cell.frame)
+            outlined = not self.markers_hidden and cell.frame == view.frame
+            cell.viewer.draw_curves(cell.outline, self._outlines.get(place, []) if outlined else [])
 
     def next_page(self) -> None:
         self.step(self.on_screen.stop - self.current)
@@ -178,5 +217,6 @@ class ViewGrid(QWidget):
             self._grid.setColumnStretch(line, line < columns)
             self._grid.setRowStretch(line, line * columns < len(shown))
         self._seen.update(shown)
-        self.show_clicks(self._clicks)
+        self._just_marked = False
+        self._draw_overlays()
         self.changed.emit()

@@ -1,4 +1,4 @@
-"""Thumbnails of a lesion's views."""
+"""This shows thumbnails of a lesion's views."""
 
 from collections.abc import Sequence
 
@@ -35,13 +35,14 @@ class ViewStrip(QListWidget):
         self.setSpacing(3)
         self.setIconSize(QSize(height * 3 // 2, height))
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(height + 18 + captions * (self.fontMetrics().height() + 4))
+        self.setFixedHeight(height + 18 + (self.fontMetrics().height() + 4 if captions else 0))
 
     def show_views(self, displays: Sequence[Display], current: int) -> None:
         self.blockSignals(True)
         self.clear()
         for number, display in enumerate(displays, 1):
-            item = QListWidgetItem(self._thumbnail(display), f"{number} · {display.status}" * self._captions)
+            caption = f"{number} · {display.status}" if self._captions else ""
+            item = QListWidgetItem(self._thumbnail(display), caption)
             item.setForeground(QColor(theme.STATUS[display.status]))
             self.addItem(item)
         self.setCurrentRow(current)

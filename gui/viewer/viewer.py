@@ -1,13 +1,11 @@
-"""One view of a lesion with its outlines."""
+"""This shows one view of a lesion with its outlines."""
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from sonocadx.engine.outlining.display import Display
 from sonocadx.gui.core import theme
 from sonocadx.gui.viewer.scan_viewer import ScanViewer
-from sonocadx.imaging.outlines import Curve
 
 
 class Viewer(ScanViewer):
@@ -34,8 +32,3 @@ class Viewer(ScanViewer):
         self.place_marker(display.centre)
         if not before or (before.view.id, before.spacing) != (display.view.id, display.spacing):
             self.reset()
-
-    def draw_curves(self, item: pg.PlotCurveItem, curves: list[Curve]) -> None:
-        gap = np.full((1, 2), np.nan)
-        points = np.vstack([np.empty((0, 2)), *(part for curve in curves for part in (gap, curve))])[1:]
-        item.setData(*self._to_mm(points), connect="finite")

@@ -1,4 +1,4 @@
-"""The questions for one case, answered by key or by mouse."""
+"""The answer form holds the questions for one case, to be answered by key or by mouse."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from sonocadx.engine.study.form import CATEGORY, CLICK, DIFFICULTY, LIKELIHOOD, Response
+from sonocadx.engine.study.form import CATEGORY, CLICK, DIFFICULTY, LIKELIHOOD, SIZE, Response
 from sonocadx.engine.study.lexicon import Descriptor
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.gui.core.controls import column, set_style
@@ -18,11 +18,12 @@ from sonocadx.gui.widgets.question_rows import (
     Edit,
     LikelihoodRow,
     QuestionRow,
+    SizeRow,
     TermsRow,
 )
 
 # The reading page has its own uses for these.
-_TAKEN_LETTERS = "CFHXZ"
+_TAKEN_LETTERS = "CDFHKXZ"
 
 
 class AnswerForm(QWidget):
@@ -69,7 +70,7 @@ class AnswerForm(QWidget):
             self.go_to_open_question()
 
     def go_to_open_question(self) -> None:
-        """Never past one that is open, or the next key would answer another than the reader thinks.
+        """Never go past one that is open, or the next key would answer another than the reader thinks.
 
         With none left no row is active, so that a stray key changes nothing.
         """
@@ -88,7 +89,7 @@ class AnswerForm(QWidget):
         self._activate(self.rows[place % len(self.rows)])
 
     def take(self, event: QKeyEvent) -> bool:
-        """Whether the key was the form's."""
+        """Say whether the key was the form's."""
         key, active = event.text().upper(), self.active
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             self.step(1 if event.key() == Qt.Key.Key_Down else -1)
@@ -103,7 +104,7 @@ class AnswerForm(QWidget):
         return True
 
     def _take_back(self) -> None:
-        """The last key of the active answer, all of it, or, if it is empty, the one before it."""
+        """Take back the active answer's last key, or all of it or, if it is empty, the answer before."""
         if self.active and self.active.typed:
             self.active.retype(self.active.typed[:-1])
             return
@@ -134,21 +135,24 @@ class AnswerForm(QWidget):
 
 
 def _letters(questions: Sequence[Descriptor]) -> dict[Descriptor, str]:
-    """A key for each question: the initial of its name or of a word of its title, if one is free."""
-    letters: dict[Descriptor, str] = {}
+    """Give each question a key: the initial of its name or of a word of its title, if one is free."""
+    letters = {
+        question: key for question, key in ((CATEGORY, "A"), (LIKELIHOOD, "L")) if question in questions
+    }
     for question in questions:
-        initials = "".join(
-            word[0] for word in (*[question.name] * (question != CATEGORY), *question.title.split())
-        )
+        initials = "".join(word[0] for word in (question.name, *question.title.split()))
         wishes = (initials + question.title).upper() + ascii_uppercase
-        free = set(ascii_uppercase) - {*_TAKEN_LETTERS, *letters.values()}
-        letters[question] = next(letter for letter in wishes if letter in free)
-    return letters
+        # Even where they are not asked, so that A and L have one meaning in all of a study's sessions.
+        free = set(ascii_uppercase) - {*_TAKEN_LETTERS, "A", "L", *letters.values()}
+        letters.setdefault(question, next((letter for letter in wishes if letter in free), ""))
+    return {question: letters[question] for question in questions}
 
 
 def _row(question: Descriptor, key: str) -> QuestionRow:
     if question == LIKELIHOOD:
         return LikelihoodRow(key)
-    return (
-        CentreRow(key) if question == CLICK else TermsRow(question, key, question in (CATEGORY, DIFFICULTY))
-    )
+    if question == CLICK:
+        return CentreRow(key)
+    if question == SIZE:
+        return SizeRow(key)
+    return TermsRow(question, key, by_name=question in (CATEGORY, DIFFICULTY))

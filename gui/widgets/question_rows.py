@@ -1,4 +1,4 @@
-"""One question of the answer form: its key, its title, and the ways to answer it."""
+"""A row of the answer form shows one question: its key, its title, and the ways to answer it."""
 
 import re
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSlider, QToolButton
 
 from sonocadx.engine.core.wording import count_of
-from sonocadx.engine.study.form import CLICK, DIFFICULTY, LIKELIHOOD, Response
+from sonocadx.engine.study.form import CLICK, DIFFICULTY, LIKELIHOOD, SIZE, Response
 from sonocadx.engine.study.lexicon import Descriptor, Term
 from sonocadx.gui.core.controls import column, label, row, set_style
 
@@ -43,7 +43,7 @@ class QuestionRow(QFrame):
         self.setLayout(self.lines)
 
     def take(self, key: str) -> bool:
-        """Whether this key, in capitals, means something here."""
+        """Say whether this key, in capitals, means something here."""
         if key in self.cannot_keys:
             self._cannot()
         return key in self.cannot_keys
@@ -55,7 +55,7 @@ class QuestionRow(QFrame):
         self.remark.setMinimumHeight(self.cannot.sizeHint().height())
 
     def remind(self) -> None:
-        """That the reader cannot go on without an answer, until the row is next drawn."""
+        """Show that the reader cannot go on without an answer, until the row is next drawn."""
         self.remark.setText("still open")
 
     def retype(self, typed: str) -> None:
@@ -123,7 +123,7 @@ class TermsRow(QuestionRow):
     def draw(self, response: Response, known: frozenset[str]) -> None:
         super().draw(response, known)
         endings = [keys.lower() for keys in self._terms if self.typed and keys.startswith(self.typed)]
-        self.remark.setText(f"{', '.join(endings)}?" * bool(endings))
+        self.remark.setText(f"{', '.join(endings)}?" if endings else "")
         for name, chip in self.chips.items():
             chip.setChecked(name in response.choices.get(self.question.name, ()))
             set_style(chip, "known", name in known)
@@ -139,7 +139,7 @@ class TermsRow(QuestionRow):
 
 
 class _Scale(QSlider):
-    """Goes to where it is pressed, and shows no handle until then, so that nothing anchors the reader."""
+    """It goes to where it is pressed, and shows no handle until then, so that nothing anchors the reader."""
 
     chosen = Signal(int)
 
@@ -203,6 +203,18 @@ class CentreRow(QuestionRow):
 
     def help(self) -> str:
         return "Click the middle of the lesion in each view, or move the cross with Shift + arrows."
+
+
+class SizeRow(QuestionRow):
+    def __init__(self, key: str) -> None:
+        super().__init__(SIZE, key)
+
+    def draw(self, response: Response, known: frozenset[str]) -> None:
+        super().draw(response, known)
+        self.remark.setText(response.wording(SIZE) if response.calipers else "drag across the lesion")
+
+    def help(self) -> str:
+        return "Drag across the lesion where it is widest. Of several measurements, the longest is its size."
 
 
 def _chip(text: str, definition: str, pressed: Callable[[], None]) -> QToolButton:

@@ -1,4 +1,4 @@
-"""Adds readers' answers files to a project: all of them, or nothing."""
+"""This adds readers' answers files to a project: all of them, or nothing."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -31,7 +31,7 @@ from sonocadx.engine.tables.lexicons import CANNOT_ASSESS
 
 
 class Conflict(NamedTuple):
-    """Two different answers to one case, neither of which is a correction of the other."""
+    """A conflict is two different answers to one case, neither of which is a correction of the other."""
 
     path: Path
     reader: str
@@ -121,7 +121,7 @@ class _Merging:
                 self._add_session(path, self._recognised(path, session))
 
     def _recognised(self, path: Path, session: ReadingSession) -> ReadingSession:
-        """With the project's own cases in place of the aliases."""
+        """Return the session with the project's own cases in place of the aliases."""
         then, alias = as_of(self._protocol, session.version), aliases(self._protocol, session.reader)
         names = session_names(then.design, session.reader)
         if session.reader not in then.design.readers or session.name not in names:
@@ -206,25 +206,35 @@ def _gain(before: ReadingSession | None, after: ReadingSession) -> Gain:
     old = {before.cases[at]: final(history) for at, history in before.histories().items()} if before else {}
     new = {after.cases[at]: final(history) for at, history in after.histories().items()}
     changed = sum(old.get(case, said) != said for case, said in new.items())
-    counts = len(new.keys() - old.keys()), changed, after.answered, len(after.cases)
-    return Gain(after.reader, after.name, *counts, bool(after.finished))
+    return Gain(
+        reader=after.reader,
+        session=after.name,
+        added=len(new.keys() - old.keys()),
+        changed=changed,
+        answered=after.answered,
+        cases=len(after.cases),
+        finished=bool(after.finished),
+    )
 
 
 def _told(gain: Gain) -> str:
-    return f"{count_of(gain.added, 'answer')} added, {gain.changed} changed" + ", locked" * gain.finished
+    told = f"{count_of(gain.added, 'answer')} added, {gain.changed} changed"
+    return f"{told}, locked" if gain.finished else told
 
 
 def _differing(session: ReadingSession, history: History, other: History) -> str:
     def words(of: History) -> list[str]:
         said = []
         for aided, response in final(of).items():
-            stage = "aided " * aided
+            stage = "aided " if aided else ""
             for question in session.aided_questions if aided else session.questions:
                 terms = " & ".join(sorted(response.choices[question.name])) or CANNOT_ASSESS
                 clicks = " ".join(f"({x:.1f}, {y:.1f})" for _, (y, x) in sorted(response.clicks.items()))
                 said.append(
                     f"{stage}{question.title.lower()}: {clicks if question == CLICK and clicks else terms}"
                 )
+            lengths = (f"{caliper.mm:.2f} mm" if caliper.mm else "no scale" for caliper in response.calipers)
+            said.append(f"{stage}calipers: {', '.join(lengths) or 'none'}")
             said.append(f"{stage}comment: {response.comment or 'none'}")
         return said
 

@@ -1,4 +1,4 @@
-"""What a merge did, or what stood in its way."""
+"""This words what a merge did, or what stood in its way."""
 
 from typing import Any
 
@@ -13,8 +13,8 @@ def merge_summary(merged: Merged) -> str:
         return f"Nothing was merged: {count_of(len(merged.conflicts), 'conflict')} must be settled first."
     if not merged.gains:
         return "Nothing new: the project already holds these answers."
-    added, changed = (sum(getattr(gain, name) for gain in merged.gains) for name in ("added", "changed"))
-    settled = f", {count_of(merged.settled, 'conflict')} settled" * bool(merged.settled)
+    added, changed = sum(gain.added for gain in merged.gains), sum(gain.changed for gain in merged.gains)
+    settled = f", {count_of(merged.settled, 'conflict')} settled" if merged.settled else ""
     return f"Merged: {count_of(added, 'answer')} added, {changed:,} changed{settled}."
 
 
@@ -22,7 +22,7 @@ def gains_table(merged: Merged) -> TextTable:
     rows = [
         [
             *(gain.reader, session_title(gain.session), str(gain.added), str(gain.changed)),
-            f"{gain.answered} of {gain.cases}" + ", locked" * gain.finished,
+            f"{gain.answered} of {gain.cases}" + (", locked" if gain.finished else ""),
         ]
         for gain in merged.gains
     ]
@@ -35,7 +35,8 @@ def conflicts_table(merged: Merged) -> TextTable:
             conflict.reader,
             session_title(conflict.session),
             conflict.lesion or "all",
-            *conflict[-2:],
+            conflict.in_project,
+            conflict.in_file,
             conflict.path.name,
         ]
         for conflict in merged.conflicts

@@ -1,4 +1,4 @@
-"""A package in its reader's hands. The file never changes: the answers go into a folder beside it."""
+"""This opens a reader's package. The file never changes: the answers go into a folder beside it."""
 
 import hashlib
 import json
@@ -67,7 +67,7 @@ class Package:
         self._answers.release()
 
     def verify(self) -> Job[None]:
-        """Now, so that a damaged picture does not stop a session half-way."""
+        """Check every picture now, so that a damaged one does not stop a session half-way."""
         loops = self.contents.material.loops
         with distrusting(self.path, PACKAGE):
             for done, (view, loop) in enumerate(loops.items(), 1):
@@ -118,7 +118,7 @@ class Package:
         return f"{plain_name(self.reader)[:30]} {datetime.now().astimezone():%Y-%m-%d %H-%M}"
 
     def write_answers(self, out: Path) -> Returned:
-        """All that were given so far, so the latest file is always enough."""
+        """Write all that were given so far, so the latest file is always enough."""
         sessions, damage = self._to_return()
         if not sessions:
             raise (
@@ -136,7 +136,7 @@ class Package:
         return Returned(out, self.reader, answered, [f"A session is left out. {error}" for error in damage])
 
     def has_unsent(self) -> bool | None:
-        """Whether there is more than the last answers file held. None if there are no answers at all."""
+        """Say whether there is more than the last answers file held, or None if there are no answers."""
         sessions, saved = self._to_return()[0], self.folder / _SAVED
         return not (saved.exists() and saved.read_bytes() == _in_short(sessions)) if sessions else None
 
@@ -149,7 +149,7 @@ class Package:
         return sorted(given, key=lambda session: order.get(session.name, len(order))), damage
 
     def _is_superseded(self, own: ReadingSession) -> bool:
-        """By the package's copy. One that is locked there is never written again, so no answer is at risk."""
+        """The package's copy may be further on. One locked there is never written again, so none is lost."""
         packed = self._packed.get(own.name)
         return bool(packed and not own.finished and (packed.finished or goes_further(packed, own)))
 
@@ -161,7 +161,7 @@ def _in_short(sessions: Iterable[ReadingSession]) -> bytes:
 
 
 def open_package(path: Path, spare: Path | None = None) -> Job[Package]:
-    """For reading."""
+    """Open a package for reading, and check it."""
     yield Progress("Opening", 0, 0)
     package = Package(path, spare)
     with ExitStack() as on_failure:

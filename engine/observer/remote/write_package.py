@@ -1,4 +1,4 @@
-"""Writes the package with which one reader reads elsewhere.
+"""This writes the package with which one reader reads elsewhere.
 
 It is built up from what the reader may see, never cut down from the project, so a new field cannot slip in.
 """
@@ -38,7 +38,7 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.blind import Material
 from sonocadx.engine.study.form import Response
 from sonocadx.engine.study.history import Event
-from sonocadx.engine.study.observer import Design, Dispatch, ObserverProtocol
+from sonocadx.engine.study.observer import Case, Design, Dispatch, ObserverProtocol
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.sessions import AIDED, Override, ReadingSession
 from sonocadx.imaging.scan import Scan
@@ -65,7 +65,7 @@ def study_code(protocol: ObserverProtocol) -> str:
 
 
 def fingerprint(protocol: ObserverProtocol, design: Design) -> str:
-    """Of all that decides what a reader is shown and asked. What it covers can never change."""
+    """Hash all that decides what a reader is shown and asked. An earlier protocol's hash must not change."""
     lexicon = [
         (descriptor.name, [term.name for term in descriptor.terms])
         for descriptor in design.lexicon.descriptors
@@ -73,7 +73,11 @@ def fingerprint(protocol: ObserverProtocol, design: Design) -> str:
     numbers = design.sessions, design.aided_sessions, design.gap_days, design.seed
     markers = sorted((view, *map(float, point)) for view, point in design.markers.items())
     shown = design.cases, list(design.teaching), markers, sorted(design.shown_outputs.items())
-    return _keyed(protocol, lexicon, design.extras, numbers, shown)
+    if not design.shows:
+        return _keyed(protocol, lexicon, design.extras, numbers, shown)
+    return _keyed(
+        protocol, lexicon, design.extras, numbers, shown, design.shows, sorted(design.clinical.items())
+    )
 
 
 def aliases(protocol: ObserverProtocol, reader: str) -> Alias:
@@ -132,11 +136,16 @@ def write_package(
                 add_member(archive, picture_name(alias(id_), at), content)
                 scales[alias(id_)] = scan.panes, scan.calibrated
                 yield Progress("Packing the images", done, len(frames))
-            about = project.study.simulated, project.study.credits
-            hidden = _aliased_material(material, alias)
-            add_package_contents(
-                archive, Contents(envelope, names, protocol.design.gap_days, hidden, scales, *about)
+            contents = Contents(
+                envelope=envelope,
+                names=names,
+                gap_days=protocol.design.gap_days,
+                material=_aliased_material(material, alias),
+                scales=scales,
+                simulated=project.study.simulated,
+                credits=project.study.credits,
             )
+            add_package_contents(archive, contents)
         # Before the file has its name: no package may exist that the protocol does not know of.
         sent = Dispatch(reader, Stamp.now(author), len(fingerprints) - 1, bool(material.outputs))
         _freeze(project, stored, protocol, sent, open_names)
@@ -166,19 +175,29 @@ def _times_only(session: ReadingSession) -> ReadingSession:
 
 
 def _aliased(session: ReadingSession, alias: Alias) -> ReadingSession:
-    """And without the researcher's remarks."""
+    """The researcher's remarks stay behind too."""
     cases = tuple(tuple(map(alias, case)) for case in session.cases)
     override = session.override and Override(Stamp("", session.override.stamp.time), "")
     return replace(session, cases=cases, override=override, set_aside=(), settlements=())
 
 
 def _aliased_material(material: Material, alias: Alias) -> Material:
+    def aliased(case: Case) -> Case:
+        return tuple(map(alias, case))
+
+    findings = {
+        aliased(case): found._replace(outlines={alias(view): runs for view, runs in found.outlines.items()})
+        for case, found in material.findings.items()
+    }
     return Material(
-        {alias(view): loop for view, loop in material.loops.items()},
-        {alias(view): point for view, point in material.markers.items()},
-        {tuple(map(alias, case)): lesson for case, lesson in material.lessons.items()},
-        {tuple(map(alias, case)): output for case, output in material.outputs.items()},
-        material.prevalence,
+        loops={alias(view): loop for view, loop in material.loops.items()},
+        markers={alias(view): point for view, point in material.markers.items()},
+        lessons={aliased(case): lesson for case, lesson in material.lessons.items()},
+        outputs={aliased(case): output for case, output in material.outputs.items()},
+        prevalence=material.prevalence,
+        findings=findings,
+        clinical={aliased(case): told for case, told in material.clinical.items()},
+        briefing=material.briefing,
     )
 
 
@@ -189,7 +208,7 @@ def _freeze(
     sent: Dispatch,
     names: Sequence[str],
 ) -> None:
-    outputs = ", with the computer's outputs" * sent.with_outputs
+    outputs = ", with the computer's outputs" if sent.with_outputs else ""
     event = Event("package", sent.reader, f"sessions {', '.join(names)}{outputs}", sent.stamp.author)
     with project.marking:
         if read_protocol(project) != stored:
@@ -204,6 +223,7 @@ def _notes(project: Project, protocol: ObserverProtocol, material: Material, beg
         f"The package holds the computer's outputs for {count_of(len(material.outputs), 'lesion')}, for the "
         "aided sessions only. A reader who unpacks the file could see them early.": material.outputs,
         f"It holds the pathology of {count_of(len(material.lessons), 'teaching case')}.": material.lessons,
+        f"It holds the age or indication of {count_of(len(material.clinical), 'lesion')}.": material.clinical,
         "It holds this reader's own answers in the session that they have begun.": begun,
         f"The banners of {count_of(unseen, 'view')} were blanked at import, but nobody has looked them over "
         "for names in the tissue area.": unseen,

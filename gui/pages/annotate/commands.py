@@ -1,20 +1,35 @@
-"""The Annotate page's commands: their keys and tips, and where each has a button."""
+"""These are the Annotate page's tools and commands: their keys and tips, and where each has a button."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QInputDialog, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
 from sonocadx.engine.outlining.editor import Stroke
 from sonocadx.gui.core.controls import action
+from sonocadx.gui.viewer import calipers
 
+
+class Tool(NamedTuple):
+    name: str
+    key: str
+    hint: str
+    stroke: Stroke | None = None
+
+
+CALIPERS = Tool("Calipers", calipers.KEY, f"{calipers.HINT} Measuring changes nothing in the project.")
+CALIBRATE = Tool(
+    "Calibrate", "S", "Sets the picture's scale. Drag between two marks of its depth ruler, far apart."
+)
 _TOOLS = (
-    ("Mark", "M", None, "Click the middle of the lesion, or drag the cross. Drag elsewhere to pan."),
-    ("Add", "A", Stroke.ADD, "Draw a loop around what the outline missed."),
-    ("Erase", "E", Stroke.ERASE, "Draw a loop around what is not lesion."),
-    ("Trace", "T", Stroke.REPLACE, "Draw the whole outline."),
-    ("Ruler", "S", None, "Drag from one mark of the image's depth ruler to another, far apart."),
+    Tool("Mark", "M", "Click the middle of the lesion, or drag the cross. Drag elsewhere to pan."),
+    Tool("Add", "A", "Draw a loop around what the outline missed.", Stroke.ADD),
+    Tool("Erase", "E", "Draw a loop around what is not lesion.", Stroke.ERASE),
+    Tool("Trace", "T", "Draw the whole outline.", Stroke.REPLACE),
+    CALIPERS,
+    CALIBRATE,
 )
 _KEYS = {
     "Undo": "Ctrl+Z",
@@ -35,6 +50,7 @@ _KEYS = {
     "Search": "Ctrl+F",
     "Accept outline": "C",
     "Remove mark": "Del",
+    "Clear the calipers": "Shift+D",
 }
 _TIPS = {
     "Reset view": "Fit the image and reset window and level",
@@ -50,14 +66,14 @@ class AnnotateCommands:
     def __init__(
         self,
         page: QWidget,
-        use_tool: Callable[[Stroke | None, bool, str], None],
+        use_tool: Callable[[Tool], None],
         handlers: Mapping[str, Callable[[], object]],
     ) -> None:
-        """`use_tool` is told the stroke, whether the tool is the ruler, and its hint."""
         self.bar, tools = QToolBar(), QActionGroup(page)
-        for text, key, stroke, hint in _TOOLS:
-            tool = action(page, text, key, partial(use_tool, stroke, text == "Ruler", hint), hint)
-            tools.addAction(tool).setCheckable(True)
+        for tool in _TOOLS:
+            tools.addAction(
+                action(page, tool.name, tool.key, partial(use_tool, tool), tool.hint)
+            ).setCheckable(True)
         tools.actions()[0].trigger()
         self.bar.addActions(tools.actions())
         self.named = {tool.text(): tool for tool in tools.actions()} | {
@@ -71,15 +87,3 @@ class AnnotateCommands:
         for button, text in zip(self.buttons, _AT_THE_SIDE, strict=True):
             button.setDefaultAction(self.named[text])
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-
-
-def ask_length(page: QWidget, chosen: Callable[[float], object]) -> None:
-    dialog = QInputDialog(page)
-    dialog.setWindowTitle("Set the scale")
-    dialog.setLabelText("The length of that line, in millimetres:")
-    dialog.setDoubleRange(1, 500)
-    dialog.setDoubleDecimals(1)
-    dialog.setDoubleValue(10)
-    dialog.doubleValueSelected.connect(chosen)
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()

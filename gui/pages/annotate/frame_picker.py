@@ -1,4 +1,4 @@
-"""A cine bar that loads the frames of the view on screen, and offers to measure the one that shows."""
+"""This cine bar loads the frames of the view on screen, and offers to measure the one that shows."""
 
 from functools import partial
 
@@ -49,11 +49,11 @@ class FramePicker(QWidget):
             self.bar.step(self._measured.view.frame - self.bar.frame)
 
     def _load(self) -> None:
-        """One frame at a time, so that a fast scrub leaves no queue behind it."""
+        """Load one frame at a time, so that a fast scrub leaves no queue behind it."""
         if self._measured and not self._loading:
             self._loading = True
             load = partial(display_frame, self._session.project, self._measured, self.bar.frame)
-            self._session.lane.call(load, partial(self._arrived, self._measured), self._failed)
+            self._session.lane.call(load, partial(self._arrived, self._measured), self._failed, owner=self)
 
     def _arrived(self, measured: Display, frame: Display) -> None:
         self._loading = False

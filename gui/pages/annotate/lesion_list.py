@@ -1,4 +1,4 @@
-"""The list of lesions, with search and a status filter."""
+"""This lists the lesions, with search and a status filter."""
 
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHeaderView, QLineEdit, QWidget
@@ -56,7 +56,7 @@ class LesionList(QWidget):
             self.view.selectionModel().clear()
 
     def step(self, direction: int) -> None:
-        """Also from a lesion that has just left the list, as a reviewed one does."""
+        """Step also from a lesion that has just left the list, as a reviewed one does."""
         order, listed = list(self._project.study.lesions)[::direction], set(self.model.names)
         later = order[order.index(self._current) + 1 :] if self._current in order else order
         if name := next((name for name in later if name in listed), ""):

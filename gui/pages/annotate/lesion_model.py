@@ -1,4 +1,4 @@
-"""The lesions of a project that match a search and a status."""
+"""This holds the lesions of a project that match a search and a status."""
 
 from collections.abc import Iterable
 
@@ -33,7 +33,7 @@ class LesionModel(Grid):
         self.refill(_HEADER if with_pathology else _HEADER[:-1], len(self.names))
 
     def _status(self, row: int) -> Status:
-        """That of the view that needs the most attention."""
+        """Return that of the view that needs the most attention."""
         statuses = set(map(self._project.status, self._views[self.names[row]]))
         return next(status for status in Status if status in statuses)
 

@@ -1,11 +1,15 @@
-"""A viewer in which the left button marks a centre, draws a loop or follows the depth ruler."""
+"""In this viewer the left button marks a centre, draws a loop, measures, or follows the depth ruler."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
+from sonocadx.engine.outlining.display import Display
 from sonocadx.engine.outlining.editor import Stroke
+from sonocadx.engine.study.form import Caliper
 from sonocadx.gui.core import theme
 from sonocadx.gui.viewer.viewer import Viewer
 from sonocadx.imaging.geometry import Point
@@ -33,10 +37,13 @@ class MarkingViewer(Viewer):
         self._loop: list[Point] = []
         self._trace = pg.PlotCurveItem(pen=self.pen(theme.TRACE))
         self.addItem(self._trace)
+        self._measured: Sequence[Caliper] = ()
+        self._picture: object = None
+        self.calipers.changed.connect(self._show_calipers)
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.display:
+        if event.button() == Qt.MouseButton.LeftButton and self.display and not self.calipers.in_use:
             self.setFocus()
             self._pressed_at, centre = event.position(), self.display.centre
             if self.stroke or self.ruling:
@@ -77,3 +84,17 @@ class MarkingViewer(Viewer):
             self.centre_chosen.emit(self.display.view, centre)
         self._pressed_at, self._moving_centre, self._loop = None, False, []
         self._trace.clear()
+
+    def show_view(self, display: Display | None) -> None:
+        super().show_view(display)
+        self._show_calipers(self._measured)
+
+    def clear_calipers(self) -> None:
+        self._show_calipers(())
+
+    def _show_calipers(self, calipers: Sequence[Caliper]) -> None:
+        """They last while their picture is on screen, with the same scale."""
+        view = self.display.view if self.display else None
+        picture = view and (view.id, view.frame, view.spacing)
+        self._measured, self._picture = calipers if picture == self._picture else (), picture
+        self.calipers.show(self._measured, 0, 0)

@@ -1,4 +1,4 @@
-"""The size, features and origin of the outline on screen."""
+"""This shows the size, features and origin of the outline on screen."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -33,7 +33,7 @@ _WAITING = {
 
 
 class Values(QFormLayout):
-    """A row for each feature: its title, and its value with the unit."""
+    """Each feature has a row: its title, and its value with the unit."""
 
     def __init__(self, features: Iterable[Feature], decimals: int = 2) -> None:
         super().__init__()
@@ -50,7 +50,7 @@ class Values(QFormLayout):
 
     def draw(self, values: Sequence[float] | None, calibrated: bool = True) -> None:
         for place, (shown, feature) in enumerate(zip(self.labels, self._features, strict=True)):
-            about = "≈ " * ("mm" in feature.unit and not calibrated)
+            about = "≈ " if "mm" in feature.unit and not calibrated else ""
             shown.setText(
                 f"{about}{values[place]:z.{self._decimals}f} {feature.unit}".strip() if values else "–"
             )
@@ -89,10 +89,8 @@ class Measurements(QWidget):
             show_text(self.origin, _WAITING[display.status] if display else "")
             self.warning.hide()
             return
-        lines = [
-            _METHODS[mark.method] + ", accepted" * (mark.checked and mark.method in AUTOMATIC),
-            str(mark.stamp),
-        ]
+        accepted = ", accepted" if mark.checked and mark.method in AUTOMATIC else ""
+        lines = [_METHODS[mark.method] + accepted, str(mark.stamp)]
         if display.dice is not None:
             lines.append(f"Overlap with the mask (Dice): {display.dice:.2f}")
         show_text(self.origin, "\n".join(lines))
@@ -101,12 +99,13 @@ class Measurements(QWidget):
         show_text(self.warning, "\n".join(doubts + [f"{flag.capitalize()}." for flag in mark.flags]))
 
     def _measure(self) -> None:
-        """Only while their tab is open, so that a click never waits for the extended features."""
+        """Measure only while their tab is open, so that a click never waits for the extended features."""
         if (display := self._display) and self.tabs.currentIndex():
             self._session.lane.call(
                 lambda: added_features(display) if display is self._display else None,
                 partial(self._measured, display),
                 self._session.fail,
+                owner=self,
             )
 
     def _measured(self, display: Display, values: Added | None) -> None:

@@ -1,4 +1,4 @@
-"""The choice of how a project's clicks are outlined."""
+"""This chooses how a project's clicks are outlined."""
 
 from functools import partial
 
@@ -49,7 +49,9 @@ class MethodChoice(QWidget):
         box.open()
 
     def _switch(self, method: Method) -> None:
-        self._session.jobs.start(switch_method(self._session.project, method), self._ended, self._ended)
+        self._session.jobs.start(
+            switch_method(self._session.project, method), self._ended, self._ended, owner=self
+        )
 
     def _ended(self, outcome: object) -> None:
         self._session.marks_changed.emit()

@@ -1,4 +1,4 @@
-"""The page on which lesions are marked and their outlines corrected."""
+"""On this page lesions are marked and their outlines corrected."""
 
 import os
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from sonocadx.engine.study.marks import Status
 from sonocadx.engine.study.records import View
 from sonocadx.gui.core.controls import button, column, label, panel, row, show_text, ticked
 from sonocadx.gui.core.session import Session
-from sonocadx.gui.pages.annotate.commands import AnnotateCommands
+from sonocadx.gui.pages.annotate.commands import CALIBRATE, CALIPERS, AnnotateCommands, Tool
 from sonocadx.gui.pages.annotate.frame_picker import FramePicker
 from sonocadx.gui.pages.annotate.lesion_list import LesionList
 from sonocadx.gui.pages.annotate.marking_viewer import MarkingViewer
@@ -51,7 +51,7 @@ class AnnotatePage(QWidget):
         self._edits.refused.connect(self._refused)
         self._edits.length_given.connect(self.commands.named["Mark"].trigger)
         self.frames.loaded.connect(self._show_frame)
-        self.frames.picked.connect(partial(self._edits.make_on_view, self._annotator.pick_frame))
+        self.frames.picked.connect(self._pick_frame)
         self.flags.flags_chosen.connect(self._edits.flag)
         self.unsaved.chosen.connect(self._edits.make)
         self.viewer.levels_changed.connect(self._show_levels)
@@ -64,7 +64,7 @@ class AnnotatePage(QWidget):
         self._study_changed()
 
     def _handlers(self) -> dict[str, Callable[[], object]]:
-        annotator = self._annotator
+        annotator, replace = self._annotator, self._edits.replace_on_view
         return {
             "Undo": partial(self._edits.make, annotator.undo),
             "Redo": partial(self._edits.make, annotator.redo),
@@ -83,8 +83,11 @@ class AnnotatePage(QWidget):
             "Show or hide the outline": self.show_outline.toggle,
             "Search": self.lesions.search.setFocus,
             "Accept outline": partial(self._edits.make_on_view, annotator.accept),
-            "Use imported mask": partial(self._edits.make_on_view, annotator.use_reference),
-            "Remove mark": partial(self._edits.make_on_view, annotator.remove),
+            "Use imported mask": partial(
+                replace, annotator.use_reference, "Replace it with the imported one"
+            ),
+            "Remove mark": partial(replace, annotator.remove, "Remove it"),
+            "Clear the calipers": self.viewer.clear_calipers,
             "Outline all views": self._session.outline_all,
         }
 
@@ -106,12 +109,12 @@ class AnnotatePage(QWidget):
         for part in (self.lesions, panel(centre)):
             splitter.addWidget(part)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([310, 600])
+        splitter.setSizes([220, 700])
         self.setLayout(row(splitter, panel(side, 235), margin=8))
         self.message.hide()
 
     def show_lesion(self, name: str) -> None:
-        """At its first unmarked view, if it has one."""
+        """Show it at its first unmarked view, if it has one."""
         views = self._project.study.views_of.get(name, [])
         unmarked = [view for view in views if self._project.status(view) is Status.UNMARKED]
         self._show(next(iter(unmarked or views), None))
@@ -132,7 +135,7 @@ class AnnotatePage(QWidget):
                 None if view != self._wanted else display_lesion(self._project, view.lesion if view else "")
             )
 
-        self._session.lane.call(load, self._loaded, self._load_failed)
+        self._session.lane.call(load, self._loaded, self._load_failed, owner=self)
 
     def _loaded(self, displays: list[Display] | None) -> None:
         if displays is not None:
@@ -224,12 +227,16 @@ class AnnotatePage(QWidget):
 
         # In the lane, so that it sees a click that is still being saved.
         self._session.lane.call(
-            partial(next_view, self._project, self._wanted, status), arrive, self._session.fail
+            partial(next_view, self._project, self._wanted, status), arrive, self._session.fail, owner=self
         )
 
-    def _use_tool(self, stroke: Stroke | None, ruling: bool, hint: str) -> None:
-        self.viewer.stroke, self.viewer.ruling = stroke, ruling
-        self._hint.setText(f"{hint}\nThe wheel zooms. Drag with the right button for window and level.")
+    def _pick_frame(self) -> None:
+        self._edits.replace_on_view(self._annotator.pick_frame, "Remove it, to measure this frame instead")
+
+    def _use_tool(self, tool: Tool) -> None:
+        self.viewer.stroke, self.viewer.ruling = tool.stroke, tool is CALIBRATE
+        self.viewer.calipers.use(tool is CALIPERS)
+        self._hint.setText(f"{tool.hint}\nThe wheel zooms. Drag with the right button for window and level.")
 
     def _show_levels(self, level: float, width: float) -> None:
         self._levels.setText(f"W {width:.0f}  L {level:.0f}")

@@ -1,4 +1,4 @@
-"""Says that an edit could not be saved, and offers to try again."""
+"""This says that an edit could not be saved, and offers to try again."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget

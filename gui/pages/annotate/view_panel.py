@@ -1,4 +1,4 @@
-"""A view's scale, and its flags, which the user can correct."""
+"""This shows a view's scale, and its flags, which the user can correct."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -14,7 +14,7 @@ class ViewPanel(QWidget):
     def __init__(self, editable: bool) -> None:
         super().__init__()
         self._editable = editable
-        self.doppler, self.calipers = QCheckBox("Colour Doppler"), QCheckBox("Calipers")
+        self.doppler, self.calipers = QCheckBox("Colour Doppler"), QCheckBox("Calipers in the picture")
         self.use, self.scale = label(role="muted", wrap=False), label(role="muted", wrap=False)
         for box in (self.doppler, self.calipers):
             box.setToolTip("Found at import. Correct it if it is wrong.")
@@ -27,7 +27,8 @@ class ViewPanel(QWidget):
         self.setEnabled(self._editable and view is not None)
         self.doppler.setChecked(bool(view and view.doppler))
         self.calipers.setChecked(bool(view and view.calipers))
-        self.use.setText("Readers see it; the computer analysis leaves it out." * bool(view and view.flagged))
+        flagged = view and view.flagged
+        self.use.setText("Readers see it; the computer analysis leaves it out." if flagged else "")
         self.scale.setText(_scale(display) if display else "")
 
     def _chosen(self) -> None:
@@ -36,7 +37,7 @@ class ViewPanel(QWidget):
 
 def _scale(display: Display) -> str:
     if not display.scan.calibrated:
-        return "No scale. Set one with the Ruler."
+        return "No scale. Set one with Calibrate."
     sizes = " × ".join(dict.fromkeys(f"{size:.3f}" for size in reversed(display.spacing)))
-    origin = "from the ruler or the table" if display.view.spacing else "from the file"
+    origin = "from Calibrate or the table" if display.view.spacing else "from the file"
     return f"{sizes} mm a pixel, {origin}"

@@ -1,4 +1,4 @@
-"""Lets the researcher say what the descriptors of a teaching case are."""
+"""This lets the researcher say what the descriptors of a teaching case are."""
 
 from collections.abc import Sequence
 

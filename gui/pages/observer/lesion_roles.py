@@ -1,4 +1,4 @@
-"""The table in which each lesion is put in the observer study, used for teaching, or left out."""
+"""In this table each lesion is put in the observer study, used for teaching, or left out."""
 
 from functools import partial
 
@@ -73,7 +73,8 @@ class LesionRoles(QWidget):
         self.view.doubleClicked.connect(self.describe.click)
 
     def fill(self, plan: Plan) -> None:
-        roles = dict.fromkeys(self._project.study.lesions, LEFT_OUT)
+        study = self._project.study
+        roles = {name: LEFT_OUT for name in study.lesions if name not in study.excluded}
         self.model.roles = roles | dict.fromkeys(plan.lesions, STUDY) | dict.fromkeys(plan.teaching, TEACHING)
         self.model.known = dict(plan.teaching)
         self._refresh()
@@ -107,7 +108,7 @@ class LesionRoles(QWidget):
         header = [
             "Lesion",
             "Views",
-            *["Pathology"] * self._pathology.isChecked(),
+            *(["Pathology"] if self._pathology.isChecked() else []),
             "Role",
             "Known descriptors",
         ]

@@ -1,11 +1,11 @@
-"""The researcher's forms for readers elsewhere: writing a package, and settling a merge's conflicts."""
+"""On these forms the researcher writes a package, and settles a merge's conflicts."""
 
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QAbstractItemView, QComboBox, QFileDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QFileDialog, QFormLayout, QLineEdit
 
 from sonocadx.engine.observer.progress import Board
 from sonocadx.engine.observer.remote.merge import Conflict, Merged, merge
@@ -15,15 +15,17 @@ from sonocadx.engine.storage.parcel import PACKAGE, file_name
 from sonocadx.engine.study.reconcile import KEEP_FILE, KEEP_PROJECT
 from sonocadx.gui.core.controls import button, column, label, panel, row, table_view, ticked
 from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.observer.step_form import StepForm
 from sonocadx.gui.widgets.path_field import PathField
 from sonocadx.gui.widgets.sharing import share_table
 from sonocadx.gui.widgets.table_model import Rows
 
 _ABOUT_PACKAGES = (
     "A package is one file for one reader, who opens it in sonocadx and sends back a small answers file. "
-    "It holds the de-identified images, the questions and that reader's order of cases, and no name, age, "
-    "outline or other reader's answer. Only the teaching cases come with their pathology.\n\n"
-    "Writing a package freezes the protocol, as the first answer does."
+    "It holds the de-identified images, the questions and that reader's order of cases, with what the "
+    "design shows, and no name or other reader's answer. Only the teaching cases come with their "
+    "pathology.\n\nAfter the first package, as after the first answer, a change to the design is an "
+    "amendment."
 )
 _ABOUT_CONFLICTS = (
     "These cases were answered twice in one session, as when it is read in two places. Choose which answer "
@@ -31,21 +33,7 @@ _ABOUT_CONFLICTS = (
 )
 
 
-class _Form(QWidget):
-    closed = Signal(str, object)
-    """What was done, and what the researcher should know of it."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.problem = label(role="warning")
-        self.cancel = button("Cancel", partial(self.closed.emit, "", []))
-
-    def _refused(self, error: Exception) -> None:
-        self._session.explain(error, self.problem)
-
-
-class PackageForm(_Form):
+class PackageForm(StepForm):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._default = session.project.path.resolve().parent
@@ -79,13 +67,13 @@ class PackageForm(_Form):
         out = (self.out.path or self._default) / file_name(reader, PACKAGE)
         job = write_package(session.project, reader, out, self.aided.isChecked(), session.author)
         self.problem.hide()
-        session.jobs.start(job, self._written, self._refused)
+        session.jobs.start(job, self._written, self._refused, owner=self)
 
     def _written(self, packaged: Packaged) -> None:
         self.closed.emit(str(packaged), packaged.notes)
 
 
-class MergeForm(_Form):
+class MergeForm(StepForm):
     wanted = Signal()
     """There are conflicts to settle."""
 
@@ -129,7 +117,7 @@ class MergeForm(_Form):
         self.problem.hide()
         self.settle.setEnabled(False)
         job = merge(session.project, self._paths, dict(self._keep), self.reason.text(), session.author)
-        session.jobs.start(job, self._ran, self._failed)
+        session.jobs.start(job, self._ran, self._failed, owner=self)
 
     def _failed(self, error: Exception) -> None:
         if self._keep:
@@ -161,7 +149,8 @@ class MergeForm(_Form):
         self.settle.setEnabled(all(kept))
 
     def _describe(self, place: int) -> None:
-        for conflict in self._merged.conflicts[max(place, 0) :][:1]:
+        if 0 <= place < len(self._merged.conflicts):
+            conflict = self._merged.conflicts[place]
             self.detail.setText(
                 f"In the project: {conflict.in_project[:600]}\nIn the file: {conflict.in_file[:600]}"
             )

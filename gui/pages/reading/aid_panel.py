@@ -1,11 +1,15 @@
-"""The computer's output beside the reader's locked answer."""
+"""This shows the computer's output beside the reader's locked answer."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from sonocadx.engine.observer.teaching import reveal_wording
+from sonocadx.engine.render.probability import chance
 from sonocadx.engine.study.blind import Reveal
+from sonocadx.engine.study.form import CATEGORY, LIKELIHOOD, Response
+from sonocadx.engine.study.lexicon import Descriptor
 from sonocadx.engine.study.observer import ComputerOutput
 from sonocadx.gui.core import theme
 from sonocadx.gui.core.controls import column, label, show_text
@@ -40,25 +44,54 @@ class _Scale(QWidget):
 
 
 class AidPanel(QFrame):
-    def __init__(self) -> None:
+    def __init__(self, questions: Sequence[Descriptor]) -> None:
         super().__init__()
+        self._questions = questions
         self.locked, self.output, self.interval = label(), label(role="large"), label()
-        self._scale, self._meaning = _Scale(), label(role="muted")
+        self.findings, self._scale, self._meaning = label(), _Scale(), label(role="muted")
         self.setProperty("role", "card")
-        self.setLayout(
+        layout = column(label("Your own answer, now locked", "heading"), self.locked, margin=10)
+        layout.addSpacing(8)
+        layout.addLayout(
             column(
-                *(label("Your own answer, now locked", "heading"), self.locked, label()),
-                *(label("The computer's output", "heading"), self.output, self.interval, self._scale),
-                *(self._meaning, label(), label("Now answer again, the same or otherwise.", "heading")),
-                margin=10,
+                *(label("The computer's opinion", "heading"), self.output, self.interval),
+                *(self._scale, self._meaning, self.findings),
             )
         )
+        layout.addSpacing(8)
+        layout.addWidget(label("Now keep your answer, or give another.", "heading"))
+        self.setLayout(layout)
 
     def draw(self, reveal: Reveal | None) -> None:
         """With None, nothing of the last case stays in it."""
         self.setVisible(reveal is not None)
-        texts = reveal_wording(reveal) if reveal else ("",) * 4
-        for widget, text in zip((self.locked, self.output, self.interval, self._meaning), texts, strict=True):
-            show_text(widget, text)
         self._scale.output = reveal.output if reveal else ComputerOutput(0)
         self._scale.update()
+        for widget in (self.locked, self.output, self.interval, self.findings, self._meaning):
+            show_text(widget, "")
+        if reveal is None:
+            return
+        locked = f"Likelihood {reveal.locked.wording(LIKELIHOOD)}"
+        if category := reveal.locked.value(CATEGORY):
+            locked += f", category {category}"
+        show_text(self.locked, locked)
+        probability, low, high = reveal.output
+        show_text(self.output, f"Probability of malignancy: {chance(probability)}")
+        meaning = f"It assumes that {chance(reveal.prevalence)} of all the lesions are cancer."
+        if low is not None and high is not None:
+            show_text(self.interval, f"Repeatability interval: {chance(low)} to {chance(high)}")
+            meaning += " Retrained on other lesions, it would answer within the interval 95 times in 100."
+        show_text(self._meaning, meaning)
+        show_text(self.findings, self._findings(reveal))
+
+    def _findings(self, reveal: Reveal) -> str:
+        lines = [f"Category: {reveal.category}"] if reveal.category else []
+        said = Response(reveal.terms)
+        lines += [
+            f"{question.title}: {said.wording(question)}"
+            for question in self._questions
+            if question.name in reveal.terms
+        ]
+        if reveal.outlines:
+            lines.append("The outline that it judged is yellow (H hides it).")
+        return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""What a reader elsewhere sees: their cases straight away, and between sessions the answers to send back."""
+"""A package opens on its briefing and asks who is reading. Between sessions it saves the answers to send."""
 
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,10 @@ from sonocadx.gui.widgets.file_choice import choose_new
 from sonocadx.gui.widgets.text_table import TextTableView
 
 _UNSENT = "Some of your answers are not in an answers file yet. Save one, and send it to the researcher."
+_SOMEONE_ELSE = (
+    "Every answer given here is recorded as {reader}'s, so please do not read it. "
+    "Ask the researcher for a package of your own."
+)
 
 
 class PackageRoom(ReadingRoom):
@@ -33,17 +37,19 @@ class PackageRoom(ReadingRoom):
         )
         self.save = button("&Save the answers file…", self._ask_where)
         self._show_file = button("Show its &folder", self._open_folder)
+        self.title = label("Who is reading?", "title")
+        self.someone_else = button("I am someone &else", self._turn_away)
+        self.start.setText(f"I am {package.reader.replace('&', '&&')} (Enter)")
         kept = f"Each answer is kept at once in {package.folder}. Keep that folder with the package."
         content = column(
-            label(package.reader, "title"),
-            *[label(SIMULATED, "muted")] * contents.simulated,
+            *(self.title, label(SIMULATED if contents.simulated else "", "muted")),
             *(self.progress, self.due, self._why, self.reminder, self.saved),
-            row(
-                self.start, self.override, self.save, self._show_file, None, button("&Close", self.left.emit)
-            ),
+            row(self.start, self.someone_else, self.override, None),
+            row(self.save, self._show_file, None, button("&Close", self.left.emit)),
             label("\n".join([kept, *contents.credits]), "muted"),
         )
-        self._furnish(content, 720)
+        self._furnish(content, 600)
+        self._brief(contents.material.briefing)
         self.saved.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         for widget in (self.reminder, self.saved, self._show_file):
             widget.hide()
@@ -51,7 +57,7 @@ class PackageRoom(ReadingRoom):
         self._return()
 
     def shut(self) -> None:
-        """Waits until everything that was asked for is saved."""
+        """Wait until everything that was asked for is saved."""
         self.save_draft()
         self.lane.close()
         self.package.close()
@@ -61,7 +67,7 @@ class PackageRoom(ReadingRoom):
             return standing(package.schedule(package.reader), package.sizes()), package.has_unsent()
 
         package = self.package
-        self.lane.call(look, lambda seen: self._draw(*seen), self.failed.emit)
+        self.lane.call(look, lambda seen: self._draw(*seen), self.failed.emit, owner=self)
 
     def _draw(self, now: Standing, unsent: bool | None) -> None:
         before = self._chosen
@@ -71,14 +77,23 @@ class PackageRoom(ReadingRoom):
         rows = list(zip(map(session_title, self.package.sizes()), now.progress, strict=True))
         self.progress.draw(TextTable("", ("Session", "Progress"), rows))
         self.save.setEnabled(unsent is not None)
-        show_text(self.reminder, _UNSENT * bool(unsent))
+        show_text(self.reminder, _UNSENT if unsent else "")
         if unsent:
             self.saved.hide()
             self._show_file.hide()
         if before is None:
-            self.start.click()
-        elif unsent and before.session not in (now.session, TEACHING):  # A session has just been locked.
+            return
+        self.title.setText(self.package.reader)
+        self.start.setText("Read (Enter)")
+        self.someone_else.hide()
+        if unsent and before.session not in (now.session, TEACHING):  # A session has just been locked.
             self.save_answers(self.package.folder.parent)
+
+    def _turn_away(self) -> None:
+        self._choose(None)
+        for widget in (self.progress, self.start, self.someone_else, self.save):
+            widget.hide()
+        show_text(self.reminder, _SOMEONE_ELSE.format(reader=self.package.reader))
 
     def _ask_where(self) -> None:
         suffix = SUFFIXES[ANSWERS]
@@ -86,7 +101,7 @@ class PackageRoom(ReadingRoom):
         choose_new(self, "Save the answers file", f"Answers (*{suffix})", self.save_answers, suggested)
 
     def save_answers(self, out: Path) -> None:
-        self.lane.call(partial(self.package.write_answers, out), self._written, self._not_written)
+        self.lane.call(partial(self.package.write_answers, out), self._written, self._not_written, owner=self)
 
     def _written(self, returned: Returned) -> None:
         self._saved_in = returned.path.parent

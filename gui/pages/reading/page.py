@@ -1,27 +1,23 @@
-"""The page on which a reader answers. It sees only what a `Sitting` hands out."""
+"""This is the page on which a reader answers. It sees only what a `Sitting` hands out."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from sonocadx.engine.core.errors import EXPECTED, explain
 from sonocadx.engine.observer.session import Sitting
 from sonocadx.engine.study.blind import AllAnswered, BlindCase, Lesson, Step
-from sonocadx.engine.study.form import CLICK, MAX_COMMENT
-from sonocadx.gui.core.controls import button, column, label, panel, row, scrolling, show_text
+from sonocadx.engine.study.form import Response
+from sonocadx.gui.core.controls import column, label, show_text
 from sonocadx.gui.core.workers import Lane
-from sonocadx.gui.pages.reading.aid_panel import AidPanel
-from sonocadx.gui.pages.reading.session_bar import SittingBar, ending_screen
-from sonocadx.gui.viewer.view_controls import ViewControls
-from sonocadx.gui.viewer.view_grid import ViewGrid
+from sonocadx.gui.pages.reading.answer_list import AnswerList
+from sonocadx.gui.pages.reading.case_screen import CaseScreen
+from sonocadx.gui.pages.reading.session_bar import SittingBar
 from sonocadx.gui.widgets.answer_form import AnswerForm
-from sonocadx.gui.widgets.question_rows import ROW_WIDTH
-from sonocadx.imaging.geometry import Point
 
 READING_KEYS = """\
 1 to 9\tchoose that term
@@ -30,9 +26,12 @@ Letter, ↑ ↓\tchoose a question
 Backspace\ttake back the last answer
 Ctrl+Z\tundo
 Enter\tnext question, then save
+K\tkeep your answer after the computer's
 C\tcomment
 PgUp, PgDn\tback and forward
+End\tthe first open case, or all your answers
 ?\tdefinitions
+D\tcalipers
 H\thide the marker
 Shift+arrows\tplace your own centre
 ← →\tchoose a view
@@ -40,13 +39,8 @@ Z\tenlarge it, as a double click does
 + −, F\tzoom, reset
 Right drag\twindow and level
 Space , .\tplay or step a cine loop
-Esc\tpause"""
-_ARROWS = {
-    Qt.Key.Key_Up: (-1, 0),
-    Qt.Key.Key_Down: (1, 0),
-    Qt.Key.Key_Left: (0, -1),
-    Qt.Key.Key_Right: (0, 1),
-}
+Esc\tpause
+Ctrl+L\tlock the session, after the last case"""
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -62,56 +56,33 @@ class ReadingPage(QWidget):
         self.case: BlindCase | None = None
         self._lesson: Lesson | None = None
         self._busy = False
-        self.views, self.aid = ViewGrid(lane), AidPanel()
-        self._unaided = self.form = AnswerForm(sitting.questions, bool(sitting.aided_questions))
-        self._aided = AnswerForm(sitting.aided_questions, needs_likelihood=True)
-        self._images_of = 0
-        """The number of the case whose images are on screen."""
-        self.comment = QLineEdit(placeholderText="Comment (C)", maxLength=MAX_COMMENT)
         self.bar = SittingBar(f"{sitting.reader} · {sitting.title}", simulated, self._pause)
-        self.controls = ViewControls(self.views, self._toggle_notes, self.help_wanted.emit)
-        self.message, self.lesson, self.definitions = label(role="warning"), label(role="lesson"), label()
-        self.back, self.next = (
-            button("Back (PgUp)", partial(self._move, -1)),
-            button("", self._enter, "primary"),
-        )
-        self._lay_out()
-        for form in (self._unaided, self._aided):
-            form.changed.connect(self._form_changed)
-        self.comment.textEdited.connect(lambda text: self.form.edit(partial(replace, comment=text)))
-        self.views.point_chosen.connect(self._point_chosen)
-        self.views.point_taken_back.connect(self._unaided.undo)
-        self.views.changed.connect(self._form_changed)
-        self.next.installEventFilter(self)
-        self.views.failed.connect(self._refused)
-        self._ask(sitting.step, self._show)
-
-    def _lay_out(self) -> None:
-        self.definitions.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.definitions.setMargin(6)
-        lines = max(len(question.help().splitlines()) for question in self.form.rows)
-        # One place for both, of a fixed height, so that the images never jump.
-        self._notes = scrolling(panel(column(self.lesson, self.definitions)))
-        self._notes.setFixedHeight(max(lines, 6) * self.fontMetrics().lineSpacing() + 16)
-        self._notes.setVisible(self._sitting.teaching)
-        self._scroll = scrolling(panel(column(self._unaided, self.aid, self._aided)))
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        images = column(self.views, self._notes, self.controls, grow=self.views)
-        side = column(
-            self._scroll, self.comment, row(self.back, self.next, grow=self.next), grow=self._scroll
-        )
-        self._screens = QStackedWidget()
-        self._screens.addWidget(panel(row(images, panel(side, ROW_WIDTH + 16), grow=images)))
-        self._screens.addWidget(ending_screen(partial(self._move, -1), self._lock))
+        self.case_screen = screen = CaseScreen(sitting.questions, sitting.aided_questions, lane)
+        self.views, self.aid, self.lesson, self.next = screen.views, screen.aid, screen.lesson, screen.next
+        self.answers = AnswerList(sitting.questions, sitting.aided_questions, self._lock)
+        self.message, self._screens = label(role="warning"), QStackedWidget()
+        self._screens.addWidget(screen)
+        self._screens.addWidget(self.answers)
         self.setLayout(column(self.bar, self._screens, self.message, grow=self._screens, margin=6))
-        for widget in (self.message, self.lesson, self.aid, self._aided):
-            widget.hide()
+        self.message.hide()
+        screen.notes.setVisible(sitting.teaching)
         # The page takes every key itself, wherever the reader last clicked.
         for child in self.findChildren(QWidget):
-            child.setFocusPolicy(
-                Qt.FocusPolicy.ClickFocus if child is self.comment else Qt.FocusPolicy.NoFocus
-            )
+            child.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        screen.comment.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        screen.next.clicked.connect(self._enter)
+        screen.keep.clicked.connect(self._keep)
+        screen.back.clicked.connect(lambda: self._move(-1))
+        screen.to_list.clicked.connect(self._go_to_the_end)
+        screen.help_wanted.connect(self.help_wanted)
+        screen.views.failed.connect(self._refused)
+        self.answers.case_wanted.connect(lambda place: self._move(place - self.answers.model.size))
+        self._ask(sitting.step, self._show)
+
+    @property
+    def form(self) -> AnswerForm:
+        return self.case_screen.form
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         self.setFocus()
@@ -119,8 +90,8 @@ class ReadingPage(QWidget):
         return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, text, modifiers = Qt.Key(event.key()), event.text().upper(), event.modifiers()
-        if self.comment.hasFocus():
+        key = Qt.Key(event.key())
+        if self.case_screen.comment.hasFocus():
             if key in (*_ENTER, Qt.Key.Key_Escape, Qt.Key.Key_Up, Qt.Key.Key_Down):
                 self.setFocus()
         elif self._busy or (event.isAutoRepeat() and key in _ENTER):
@@ -129,28 +100,33 @@ class ReadingPage(QWidget):
             self._pause()
         elif key == Qt.Key.Key_PageUp:
             self._move(-1)
-        elif self.case is None:
-            if text == "L":
-                self._lock()
-            elif key in _ENTER:
-                self._advance()
+        elif self._screens.currentWidget() is self.answers:
+            self._key_in_list(event)
         elif key in _ENTER:
             self._enter()
-        elif modifiers & Qt.KeyboardModifier.ControlModifier:
-            if key == Qt.Key.Key_Z:
-                self.form.undo()
-        elif key == Qt.Key.Key_PageDown:
-            self._move(1)
-        elif key in _ARROWS and modifiers & Qt.KeyboardModifier.ShiftModifier:
-            self.views.nudge(*_ARROWS[key])
-        elif not self.form.take(event):
-            if text == "C":
-                self.comment.setFocus()
-            self.controls.take(event)
+        elif self.case:
+            self._key_in_case(event)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A double click on Save must not also press what the button has become."""
-        return event.type() == QEvent.Type.MouseButtonDblClick
+    def _key_in_list(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_L and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._lock()
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.answers.step(1 if event.key() == Qt.Key.Key_Down else -1)
+        elif event.key() in _ENTER:
+            self.answers.open_chosen()
+
+    def _key_in_case(self, event: QKeyEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            if event.key() == Qt.Key.Key_Z:
+                self.form.undo()
+        elif event.key() == Qt.Key.Key_PageDown:
+            self._move(1)
+        elif event.key() == Qt.Key.Key_End:
+            self._go_to_the_end()
+        elif event.text().upper() == "K" and not event.isAutoRepeat():
+            self._keep()
+        else:
+            self.case_screen.take(event)
 
     def save_draft(self) -> None:
         if self.case and not self._lesson and not self._busy:
@@ -164,7 +140,7 @@ class ReadingPage(QWidget):
 
         if not self._busy:
             self._busy = True
-            self._lane.call(work, done, self._refused)
+            self._lane.call(work, done, self._refused, owner=self)
 
     def _refused(self, error: Exception) -> None:
         self._busy = False
@@ -179,22 +155,23 @@ class ReadingPage(QWidget):
         self.setFocus()
         if self._lesson or self.case is None:
             self._advance()
-        elif not self.form.complete:
-            self.form.ask_for_the_next()
-        elif not self.views.all_seen:
-            self.views.next_page()
-        else:
+        elif self.case_screen.ready():
             self._ask(partial(self._sitting.answer, self.form.response), self._answered)
+
+    def _keep(self) -> None:
+        """Give the locked answer again as the aided one."""
+        if self.case and self.case.reveal:
+            locked = self.case.reveal.locked.choices
+            choices = {question.name: locked[question.name] for question in self._sitting.aided_questions}
+            kept = Response(choices, comment=self.form.response.comment)
+            self._ask(partial(self._sitting.answer, kept), self._answered)
 
     def _answered(self, lesson: Lesson | None) -> None:
         if lesson is None:
             self._advance()
-            return
-        self._lesson = lesson
-        self.comment.setReadOnly(True)
-        self._notes.show()
-        self.form.fill(self.form.response, lesson.known)
-        show_text(self.lesson, lesson.verdict(self._sitting.questions, self.form.response))
+        else:
+            self._lesson = lesson
+            self.case_screen.show_lesson(lesson)
 
     def _advance(self, _: object = None) -> None:
         # The session has moved on: if the next case fails to load, this form must not answer it.
@@ -205,9 +182,12 @@ class ReadingPage(QWidget):
         if self._lesson:  # The session is already at the next case.
             self._ask(partial(self._sitting.move, cases - 1, None), self._advance)
         else:
-            self._ask(
-                partial(self._sitting.move, cases, self.form.response if self.case else None), self._advance
-            )
+            on_screen = self.form.response if self.case else None
+            self._ask(partial(self._sitting.move, cases, on_screen), self._advance)
+
+    def _go_to_the_end(self) -> None:
+        if self.case and (self._lesson or self.case.number <= self.case.answered):
+            self._move(self.case.total)
 
     def _pause(self) -> None:
         if self.case and not self._lesson:
@@ -220,51 +200,15 @@ class ReadingPage(QWidget):
 
     def _show(self, step: Step) -> None:
         self._lesson = None
-        self.lesson.hide()
         if isinstance(step, BlindCase):
             self.case = step
             self.bar.draw(step)
-            self.back.setEnabled(step.number > 1)
-            if step.number != self._images_of:  # The zoom stays when the computer's output appears.
-                self.views.show_views(step.views, partial(self._sitting.frame, step.number))
-            self._images_of = step.number
-            self.comment.setReadOnly(False)
-            self.aid.draw(step.reveal)
-            self.form.hide()
-            self.form = self._aided if step.reveal else self._unaided
-            self.form.show()
-            self.form.fill(step.response, earlier=step.saved)
-            self._screens.setCurrentIndex(0)
+            self.case_screen.show_case(step, partial(self._sitting.frame, step.number))
+            self._screens.setCurrentWidget(self.case_screen)
         elif isinstance(step, AllAnswered):
             self.bar.draw(step)
-            self.views.show_views([], partial(self._sitting.frame, 0))
-            self._images_of = 0
-            self._screens.setCurrentIndex(1)
+            self.case_screen.clear(partial(self._sitting.frame, 0))
+            self.answers.draw(self._sitting.answers())
+            self._screens.setCurrentWidget(self.answers)
         else:
             self.left.emit()
-
-    def _form_changed(self) -> None:
-        active = self.form.active
-        show_text(self.definitions, active.help() if active and not self._lesson else "")
-        if active:
-            self._scroll.ensureWidgetVisible(active, 0, 40)
-        reveal = self.case.reveal if self.case else None
-        locks = self._sitting.aided_questions and self.form is self._unaided
-        ready = (
-            ("Lock, and see the computer" if locks else "Save")
-            if self.views.all_seen
-            else "See the other views"
-        )
-        self.next.setText(
-            f"{'Next case' if self._lesson else ready if self.form.complete else 'Next question'} (Enter)"
-        )
-        self.views.show_clicks((reveal.locked if reveal else self.form.response).clicks)
-        if self.comment.text() != self.form.response.comment:
-            self.comment.setText(self.form.response.comment)
-
-    def _toggle_notes(self) -> None:
-        self._notes.setVisible(self._notes.isHidden())
-
-    def _point_chosen(self, view: int, point: Point) -> None:
-        if CLICK in self._sitting.questions and self.form is self._unaided:
-            self.form.edit(lambda response: response.with_click(view, point))

@@ -1,10 +1,10 @@
-"""A screen from which a reader starts a session, and to which they return."""
+"""A reading room is the screen from which a reader starts a session, and to which they return."""
 
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QBoxLayout, QInputDialog, QStackedWidget
+from PySide6.QtWidgets import QBoxLayout, QInputDialog, QPlainTextEdit, QStackedWidget
 
 from sonocadx.engine.observer.caseload import Caseload
 from sonocadx.engine.observer.progress import Standing
@@ -32,13 +32,25 @@ class ReadingRoom(QStackedWidget):
         self.due, self._why = label(role="large"), label(role="muted")
         self.start = button("Read (Enter)", self._start, "primary")
         self.override = button("&Override the gap…", self._ask_reason)
+        self.briefing = QPlainTextEdit(readOnly=True)
+        self.briefing.setAccessibleName("The researcher's briefing")
+        self.briefing.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._briefing_card = panel(column(label("Before you begin", "large"), self.briefing), 520)
         self.setProperty("role", "room")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._choose(None)
 
     def _furnish(self, content: QBoxLayout, width: int) -> None:
         content.setSpacing(12)
-        self.addWidget(panel(column(None, row(None, panel(content, width), None), None)))
+        side_by_side = row(None, self._briefing_card, panel(content, width), None)
+        side_by_side.setSpacing(36)
+        self.addWidget(panel(column(None, side_by_side, None)))
+        self._briefing_card.hide()
+
+    def _brief(self, text: str) -> None:
+        self.briefing.setPlainText(text)
+        self.briefing.setMinimumHeight(min(120 + len(text) // 3 + 18 * text.count("\n"), 520))
+        self._briefing_card.setVisible(bool(text))
 
     def _return(self) -> None:
         """Find out where the readers stand, then put the page away."""
@@ -53,7 +65,7 @@ class ReadingRoom(QStackedWidget):
             self.page.save_draft()
 
     def shut(self) -> None:
-        """Called before the room goes away."""
+        """This is called before the room goes away."""
         self.save_draft()
 
     def _choose(self, chosen: Standing | None) -> None:
@@ -87,7 +99,7 @@ class ReadingRoom(QStackedWidget):
             return sitting
 
         if self._chosen:
-            self.lane.call(partial(sit, self._chosen.reader), self._read, self.failed.emit)
+            self.lane.call(partial(sit, self._chosen.reader), self._read, self.failed.emit, owner=self)
 
     def _read(self, sitting: Sitting) -> None:
         if self.page is None:

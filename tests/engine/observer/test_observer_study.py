@@ -292,9 +292,11 @@ def test_a_marker_moves_only_by_amendment_once_reading_has_begun(project):
     read(project, 1)
     Annotator(project).click(project.study.views[0], Point(90, 20))
     assert marker() == (48, 66)
-    design(project, lesions=["L0"], reason="Wrong mass")
+    assert "centre has moved" in design(project, lesions=["L0"], gap_days=3, reason="Holidays")[0]
+    assert marker() == (48, 66)
+    save_plan(project, replace(current_plan(project), move_markers=True), "PI", "Wrong mass")
     assert marker() == (90, 20)
-    assert read_protocol(project).versions[1].changes == ("moved the marker of L0",)
+    assert read_protocol(project).versions[2].changes == ("moved the marker of L0",)
 
 
 def test_a_reader_with_answers_cannot_be_renamed(project):

@@ -23,4 +23,5 @@ def test_the_extended_tab_follows_the_outline_on_screen(desk, small_demo):
     page.commands.named["Use imported mask"].trigger()
     assert shown() == expected() != first
     page.commands.named["Remove mark"].trigger()
+    desk.messages()[0].buttons()[0].click()
     assert set(shown()) == {"–"}

@@ -81,14 +81,16 @@ def test_a_package_goes_out_is_read_and_comes_back(desk, user, study, tmp_path):
     assert "Ann.sonopack for Ann, with 2 sessions" in page.result.text()
 
     user.open(package := tmp_path / "Ann.sonopack")
+    user.press(ENTER)
     assert (desk.window.workspace, user.room.page.bar.number.text()) == (None, "Case 1 of 5")
     user.press("111111", ENTER, "22")
     desk.restart(package)
-    user.settle()
+    user.press(ENTER)
     assert (user.room.page.case.number, len(user.room.page.form.response.choices)) == (2, 2)
     user.press(Key.Key_Escape)
     assert "not in an answers file yet" in user.room.reminder.text()
-    user.press(ENTER, "1111", ENTER, *["111111", ENTER] * 3, "l")
+    user.press(ENTER, "1111", ENTER, *["111111", ENTER] * 3)
+    user.click(user.room.page.answers.lock)
     (answers,) = tmp_path.glob("*.sonoanswers")
     assert f"5 answers from 1 session in {answers}" in user.room.saved.text()
     assert not user.room.reminder.isVisible()
@@ -158,7 +160,7 @@ def test_when_the_disk_fails_the_answer_stays_and_the_computer_waits(user, study
         user.open(package)
     else:
         user.click(user.board(study).read)
-        user.press(ENTER)
+    user.press(ENTER)
     page, causes = (
         user.room.page,
         {errno.ENOSPC: "full", errno.EROFS: "read-only", errno.ENOENT: "no longer there"},
@@ -213,10 +215,11 @@ def test_an_aided_session_is_designed_from_a_model_file(cli, user, qtbot, small_
     user.click(page.edit)
     qtbot.keyClicks(page.form.readers, "Ann")
     page.form.aided.sessions.setValue(1)
+    page.form.aided.model.choice.setCurrentText("From a file…")
     user.click(page.form.save)
     assert "frozen model" in page.form.problem.text()
-    page.form.aided.model.edit.setText(str(model))
-    page.form.aided.prevalence.setValue(12.5)
+    page.form.aided.model.file.edit.setText(str(model))
+    page.form.aided.model.prevalence.setValue(12.5)
     user.click(page.form.save)
     assert "1 aided (with interval)" in page.summary.text()
     aid = read_protocol(user.desk.window.workspace.session.project).design.aid

@@ -74,6 +74,9 @@ class Reader:
                 self.qtbot.keyClick(self.desk.window.focusWidget(), stroke, modifier)
             self.desk.settle()
 
+    def lock(self):
+        self.press("l", modifier=Qt.KeyboardModifier.ControlModifier)
+
     def recognise(self):
         """Which lesion is on screen, from its pixels alone."""
         shown = self.page.views.cells[0].viewer.image.image
@@ -112,7 +115,8 @@ def test_three_sessions_by_keyboard_with_a_restart_give_the_right_kappa(cli, rea
                 assert (reader.recognise(), reader.page.bar.number.text()) == (lesion, "Case 5 of 9")
             reader.press(keys[2:], Key.Key_Return)
             assert sum(len(saved.answers) for saved in stored(study)) == session * LESIONS + place + 1
-        reader.press("l", Key.Key_Return)
+        reader.lock()
+        reader.press(Key.Key_Return)
         assert reader.page is None
         monkeypatch.setattr(
             schedule, "now", lambda days=30 * (session + 1) + 0.1 * (session + 1): today + timedelta(days)
@@ -164,8 +168,8 @@ def test_nothing_on_a_readers_screen_holds_a_blinded_value(cli, reader, study, d
             texts = everything_on_screen(desk.window)
             assert not re.findall(planted, " ".join(texts), re.IGNORECASE)
             seen.add(frozenset(re.sub(r"(Case|Session) \d", "", text) for text in texts))
-            reader.press("1111114a77", Key.Key_Return, "2cgiraffe", Key.Key_Return, Key.Key_Return)
-        reader.press("l")
+            reader.press("1111114c77", Key.Key_Return, "2cgiraffe", Key.Key_Return, Key.Key_Return)
+        reader.lock()
         assert not re.findall(planted, " ".join(everything_on_screen(desk.window)), re.IGNORECASE)
         reader.press(Key.Key_Return)
     # Every case of both sessions shows the very same words, so none of them can tell anything about a case.
@@ -275,10 +279,13 @@ def test_a_study_is_designed_taught_overridden_and_amended_in_the_window(desk, r
     click(page.read)
     reader.press(Key.Key_Return)
     assert not reader.page.lesson.isVisible()
-    reader.press("311111", Key.Key_Return, "s1")
+    reader.press("311113", Key.Key_Return, "s1")
     assert "malignant, carcinoma. You matched 1 of 2" in reader.page.lesson.text()
     assert "3  irregular" in reader.ticked()
-    reader.press(Key.Key_Return, "l", Key.Key_Return, "111111", Key.Key_Return, "l")
+    reader.press(Key.Key_Return)
+    reader.lock()
+    reader.press(Key.Key_Return, "111113", Key.Key_Return)
+    reader.lock()
     mode = desk.window.reader_mode
     assert f"can begin on {schedule.now().astimezone() + timedelta(28):%Y-%m-%d}" in mode.due.text()
     click(mode.override)
@@ -290,8 +297,9 @@ def test_a_study_is_designed_taught_overridden_and_amended_in_the_window(desk, r
     desk.settle()
     click(page.edit)
     form.sessions.setValue(2)
-    qtbot.keyClicks(form.reason, "No time")
     click(form.save)
+    qtbot.keyClicks(form.review.reason, "No time")
+    click(form.review.record)
     assert {row[3] for row in page.record.rows} == {"", "A pilot", "No time"}
     assert read_protocol(workspace.session.project).design.sessions == 2
 

@@ -1,0 +1,1 @@
+"""A panel settles the lesions that readers dispute."""
