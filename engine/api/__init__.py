@@ -1,5 +1,6 @@
 """This is sonocadx from Python. What `__all__` names keeps working in later releases."""
 
+from sonocadx.engine.api.agreement import mrmc, roc
 from sonocadx.engine.api.any_model import repeatability
 from sonocadx.engine.api.result import Result
 from sonocadx.engine.api.study import Study, open_project
@@ -13,6 +14,8 @@ __all__ = [
     "NaiveBayes",
     "Result",
     "Study",
+    "mrmc",
     "open_project",
     "repeatability",
+    "roc",
 ]

@@ -1,8 +1,19 @@
-"""These are a `Study`'s analyses of its readers."""
+"""These are the analyses of readers and of scores: methods of a `Study`, and functions for a table."""
 
-from sonocadx.engine.agreement.analysis import AGREEMENT, Settings
-from sonocadx.engine.api.base import StudyBase
+from collections.abc import Sequence
+from typing import Any
+
+from sonocadx.engine.agreement.analysis import AGREEMENT
+from sonocadx.engine.agreement.analysis import Settings as AgreementSettings
+from sonocadx.engine.api.base import FilePath, StudyBase, full_path
 from sonocadx.engine.api.result import Result
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.mrmc.analysis import AIDED_READING
+from sonocadx.engine.mrmc.inputs import Settings as MrmcSettings
+from sonocadx.engine.results.analysis import Analysis, SettingsT
+from sonocadx.engine.roc.analysis import ROC
+from sonocadx.engine.roc.run import Settings as RocSettings
+from sonocadx.engine.storage.access import project_or_table
 
 
 class AgreementMethods(StudyBase):
@@ -10,4 +21,43 @@ class AgreementMethods(StudyBase):
         self, *, lexicon: str | None = None, seed: int = 0, threshold: float | None = None
     ) -> Result:
         """Run `sonocadx agreement`."""
-        return self._analyse(AGREEMENT, Settings.of(None, lexicon, seed, threshold))
+        return self._analyse(AGREEMENT, AgreementSettings.of(None, lexicon, seed, threshold))
+
+    def mrmc(
+        self, *, threshold: float | None = None, session: str | int = "", where: str = "", by: str = ""
+    ) -> Result:
+        """Compare the readers' aided answers with their unaided ones. The arguments are those of `mrmc`."""
+        return mrmc(self.path, threshold=threshold, session=session, where=where, by=by)
+
+
+def mrmc(
+    source: FilePath,
+    *,
+    modalities: Sequence[str] = (),
+    threshold: float | None = None,
+    session: str | int = "",
+    where: str = "",
+    by: str = "",
+) -> Result:
+    """Compare two modalities over readers and cases, from a project or a table.
+
+    `modalities` chooses two of a table's, and `session` one of a project's aided sessions. A score of
+    `threshold` or more is a positive decision. `where` is a filter, such as 'site=A and size>=20', and `by`
+    a variable whose subgroups are compared.
+    """
+    settings = MrmcSettings(tuple(map(str, modalities)), threshold, str(session), where, by)
+    return _run(AIDED_READING, source, settings)
+
+
+def roc(scores: FilePath, *, where: str = "", by: str = "") -> Result:
+    """Give the AUC of each score in a table, and the paired tests between them.
+
+    The table has the columns case, label, optionally patient, and one for each score or BI-RADS category.
+    `where` filters the cases by any column, and `by` names a column whose subgroups are compared.
+    """
+    return _run(ROC, scores, RocSettings(where, by))
+
+
+def _run(analysis: Analysis[SettingsT, Any], path: FilePath, settings: SettingsT) -> Result:
+    with project_or_table(full_path(path)) as source:
+        return Result(analysis, finish(analysis.run(source, settings)))

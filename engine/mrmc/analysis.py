@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 
-from sonocadx.engine.core.jobs import Job
-from sonocadx.engine.mrmc.run import Settings, analyse
+from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.mrmc.inputs import Settings
+from sonocadx.engine.mrmc.outcome import mrmc_outcome
+from sonocadx.engine.mrmc.run import MrmcStudy, analyse
 from sonocadx.engine.render.outcome import Input, Outcome
 from sonocadx.engine.results.analysis import Options, Source
 from sonocadx.engine.results.filed import FiledAnalysis
+from sonocadx.engine.results.subgroups import subset_words
 
 
-class AidedReading(FiledAnalysis[Settings, Outcome]):
+class AidedReading(FiledAnalysis[Settings, MrmcStudy]):
     kind = "aided"
     title = "Aided reading"
     settings_type = Settings
@@ -17,18 +20,21 @@ class AidedReading(FiledAnalysis[Settings, Outcome]):
     def inputs(self, settings: Settings) -> Iterable[Input]:
         return Input.AIDED, Input.PATHOLOGY
 
-    def compute(self, source: Source, settings: Settings, options: Options) -> Job[Outcome]:
+    def compute(self, source: Source, settings: Settings, options: Options) -> Job[MrmcStudy]:
+        yield Progress("Comparing the readings", 0, 0)
         return analyse(source, settings)
 
-    def describe(self, found: Outcome) -> Outcome:
-        return found
+    def describe(self, found: MrmcStudy) -> Outcome:
+        return mrmc_outcome(found)
 
     def about(self, settings: Settings) -> str:
-        return (
-            "positive from BI-RADS 4a"
-            if settings.threshold is None
-            else f"positive from {settings.threshold:g}"
-        )
+        parts = [
+            " against ".join(settings.modalities),
+            settings.session and f"session {settings.session}",
+            "" if settings.threshold is None else f"positive from {settings.threshold:g}",
+            *subset_words(settings.where, settings.by),
+        ]
+        return " · ".join(filter(None, parts)) or "usual settings"
 
 
 AIDED_READING = AidedReading()

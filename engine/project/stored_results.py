@@ -10,6 +10,7 @@ from sonocadx.engine.mrmc.analysis import AIDED_READING
 from sonocadx.engine.repeatability.analysis import REPEATABILITY
 from sonocadx.engine.results.analysis import USUAL, Analysis, Options, Verdict
 from sonocadx.engine.results.listing import Listed, list_results
+from sonocadx.engine.roc.analysis import ROC
 from sonocadx.engine.sample_size.analysis import SAMPLE_SIZE
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.variability.analysis import VARIABILITY
@@ -21,6 +22,7 @@ ANALYSES: tuple[Analysis[Any, Any], ...] = (
     SAMPLE_SIZE,
     AGREEMENT,
     AIDED_READING,
+    ROC,
 )
 
 

@@ -1,7 +1,7 @@
 """A table of results has cells that read as rounded text and keep their numbers in full."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 UNDEFINED = "undefined"
@@ -81,3 +81,9 @@ def percent_interval(estimate: Sequence[float], digits: int = 0) -> Estimated:
 
 def p_value(p: float, equals: str = "") -> Number:
     return Number("< 0.001" if p < 0.001 else equals + number(p), float(p))
+
+
+def explained(note: str, reasons: Iterable[str]) -> str:
+    """Follow a table's note with why some of its cells are undefined."""
+    causes = "; ".join(dict.fromkeys(filter(None, reasons)))
+    return f"{note} Undefined: {causes}.".lstrip() if causes else note

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 from typing import Any
 
+from sonocadx.engine.render.citations import cited_in
 from sonocadx.engine.render.table import TextTable
 
 
@@ -35,10 +36,8 @@ def _row(number: str, item: Mapping[str, Any], facts: Mapping[str, object]) -> l
 
 def references(text: str, others: Iterable[str]) -> list[str]:
     """Ours that the text cites, and the others that are not among them, in alphabetical order."""
-    plain = text.replace("(", "")
-    ours = [full for cited, full in _read("references").items() if cited in plain]
     found: dict[tuple[str, ...], str] = {}
-    for full in (*ours, *others):
+    for full in (*cited_in(text), *others):
         author, year = re.match(r"\w*", full), re.search(r"\b(19|20)\d\d\b", full)
         found.setdefault((author[0], year[0]) if author and year else (full,), full)
     return sorted(found.values(), key=str.casefold)

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from sonocadx.engine.cohort.levels import MISSING
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
 from sonocadx.engine.render.json_values import nan_to_null
-from sonocadx.engine.render.table import TextTable, interval, number, p_value
+from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.render.table import TextTable, explained, interval, number, p_value, whole
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.stats.subgroups import Difference, Heterogeneity, difference, heterogeneity
 
@@ -79,23 +80,21 @@ def subgroup_table(breakdown: Breakdown) -> TextTable:
         differences, test = breakdown.differences(heading), breakdown.test(heading)
         for subgroup in breakdown.subgroups:
             measure, gap = subgroup.measures[heading], differences.get(subgroup.level)
-            counts = [str(subgroup.lesions), str(subgroup.malignant)]
-            against = [interval(gap.estimate[:3]), p_value(gap.p)] if gap else ["", ""]
-            rows.append([heading, subgroup.level, *counts, interval(measure[:3]), *against])
+            counts = [whole(subgroup.lesions), whole(subgroup.malignant)]
+            against = [interval(gap.estimate), p_value(gap.p)] if gap else ["", ""]
+            rows.append([heading, subgroup.level, *counts, interval(measure), *against])
             reasons.append(measure.reason)
         lesions = sum(subgroup.lesions for subgroup in breakdown.subgroups)
         malignant = sum(subgroup.malignant for subgroup in breakdown.subgroups)
         rows.append(
-            [heading, "All", str(lesions), str(malignant), interval(overall[:3]), "", p_value(test.p)]
+            [heading, "All", whole(lesions), whole(malignant), interval(overall), "", p_value(test.p)]
         )
         reasons.append(test.reason)
     note = "The p beside All tests whether any subgroups differ. No p is adjusted for the number of tests."
     if breakdown.reference:
         note = f"Differences are from {breakdown.reference.level}, the largest subgroup. {note}"
-    if causes := "; ".join(dict.fromkeys(filter(None, reasons))):
-        note += f" Undefined: {causes}."
     header = ["Measure", "Subgroup", "Lesions", "Malignant", "Estimate (95 %)", "Difference (95 %)", "p"]
-    return TextTable(f"Results by {breakdown.variable}", header, rows, note)
+    return TextTable(f"Results by {breakdown.variable}", header, rows, explained(note, reasons))
 
 
 def forest_plot(breakdown: Breakdown) -> Chart:
@@ -168,6 +167,29 @@ def subgroup_methods(variable: str) -> str:
         f"Results were broken down by {variable}, with nothing refitted. Subgroups were taken as independent "
         "and compared by Wald's χ² test, with a 95 % interval for each one's difference from the largest."
     )
+
+
+def with_breakdown(outcome: Outcome, breakdown: Breakdown | None) -> Outcome:
+    """Add all of the above to an outcome. The table and the plot go last in its main text."""
+    if breakdown is None:
+        return outcome
+    tables, charts = list(outcome.tables), list(outcome.charts)
+    tables.insert(outcome.main_tables, subgroup_table(breakdown))
+    charts.insert(outcome.main_charts, forest_plot(breakdown))
+    return outcome._replace(
+        summary=f"{outcome.summary} {subgroup_summary(breakdown)}",
+        methods=f"{outcome.methods} {subgroup_methods(breakdown.variable)}",
+        tables=tables,
+        charts=charts,
+        document={**outcome.document, **subgroup_document(breakdown)},
+        main_tables=outcome.main_tables + 1,
+        main_charts=outcome.main_charts + 1,
+    )
+
+
+def subset_words(where: str, by: str) -> list[str]:
+    """Word a filter and a breakdown for the line that tells results apart."""
+    return [words for words, given in ((f"only {where}", where), (f"by {by}", by)) if given]
 
 
 def _test_document(breakdown: Breakdown, heading: str) -> dict[str, Any]:

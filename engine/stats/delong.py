@@ -3,6 +3,7 @@
 Variances are Obuchowski's (1997) for lesions clustered in patients, which are DeLong's with one lesion each.
 """
 
+from collections.abc import Sequence
 from math import erfc, isnan, nan, sqrt
 from typing import NamedTuple
 
@@ -101,6 +102,17 @@ def paired_test(differences: Floats, malignant: Flags, patients: Indices | None 
         return Comparison(n, difference, reason="the difference has no variance")
     z = 0.0 if difference.se <= _NO_SPREAD else difference.value / difference.se
     return Comparison(n, difference, z, erfc(abs(z) / sqrt(2)))
+
+
+def mean_roc(curves: Sequence[Roc]) -> tuple[Floats, Floats]:
+    """Average the curves' sensitivities at each specificity, so that the area is the mean of their areas.
+
+    Returns 1 − specificity and the sensitivity, with both ends of any upright stretch.
+    """
+    corners = np.unique(np.concatenate([curve.false_positive_rate for curve in curves]))
+    sides = np.column_stack([corners - _NO_SPREAD, corners + _NO_SPREAD]).ravel()
+    heights = [np.interp(sides, curve.false_positive_rate, curve.sensitivity) for curve in curves]
+    return np.repeat(corners, 2), np.mean(heights, axis=0)
 
 
 def roc_curve(scores: Floats, malignant: Flags) -> Roc:

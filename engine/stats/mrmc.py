@@ -53,6 +53,27 @@ class Mrmc(NamedTuple):
     reason: str = ""
 
 
+def fullest_block(scored: Flags, malignant: Flags) -> tuple[Flags, Flags]:
+    """Choose readers and cases with no gap between them, from readers × cases.
+
+    Readers are dropped one by one, the one who costs most cases first, and the step that keeps most scores is
+    taken. So a reader who stopped early is left out, and not the cases that all the others read.
+    """
+    readers = np.ones(len(scored), bool)
+    best, most = readers.copy(), -1
+    while readers.sum() >= min(2, len(scored)):
+        gaps = ~scored[readers]
+        cases = ~gaps.any(axis=0)
+        kept = readers.sum() * cases.sum() if len(set(malignant[cases])) == 2 else 0
+        if kept > most:
+            best, most = readers.copy(), kept
+        if cases.all():
+            break
+        blame = gaps @ (1 / np.maximum(gaps.sum(axis=0), 1))
+        readers[np.flatnonzero(readers)[blame.argmax()]] = False
+    return best, np.asarray(scored[best].all(axis=0))
+
+
 def compare_modalities(scores: Floats, malignant: Flags, patients: Indices | None = None) -> Mrmc:
     """Compare AUCs, from scores as 2 modalities × readers × cases. Both classes must be present."""
     first, second = (jackknifed_aucs(modality, malignant, patients) for modality in scores)

@@ -24,6 +24,11 @@ def patient_numbers(names: Sequence[str]) -> Indices | None:
     return np.array(patients, np.int64) if len(numbers) < len(names) else None
 
 
+def patient_codes(patients: Indices | None, lesions: int) -> list[str]:
+    """Name the patients by their numbers, since a table's own names for them must not be stored."""
+    return [f"p{number + 1}" for number in (range(lesions) if patients is None else patients)]
+
+
 def among(patients: Indices | None, chosen: Flags | Indices) -> Indices | None:
     """Number the patients of the chosen lesions afresh from 0. Returns None if they have one each."""
     if patients is None:

@@ -1,4 +1,4 @@
-"""What each column of a ratings table holds, and whose reading it belongs to."""
+"""This finds what each column of a ratings table holds, and whose reading it belongs to."""
 
 import re
 from collections.abc import Iterable
@@ -6,56 +6,48 @@ from typing import NamedTuple
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.study.lexicon import Descriptor
-from sonocadx.engine.tables.reading import Table
+from sonocadx.engine.tables.categories import holds_categories, parse_category
+from sonocadx.engine.tables.table import Table
+from sonocadx.engine.tables.vocabulary import roles_of
 
-# Each role, with the headings that mean it, the likeliest first.
-OF_THE_ROW = {
-    "case": ("case", "case id", "caseid", "case no", "case number", "lesion", "lesion id", "mass", "id"),
-    "reader": ("reader", "reader id", "rater", "observer", "radiologist"),
-    "session": ("session", "session id", "observation", "reading", "round"),
-    "label": ("label",),
-    "age": ("age", "age years"),
-    "patient": ("patient", "patient id"),
-    "histology": ("histology",),
-    "verification": ("verification",),
-}
+OF_THE_ROW = ("case", "reader", "session", "label", "age", "patient", "histology", "verification")
+# These may stand in a heading beside a reader's name, so they are looked for word by word.
 OF_A_READING = {
     "birads": ("birads", "bi rads", "birads category", "bi rads category", "category", "assessment"),
     "likelihood": ("likelihood", "likelihood of malignancy"),
+    "size_mm": ("size mm", "diameter mm", "longest diameter mm"),
     "difficulty": ("difficulty",),
     "date": ("date", "reading date"),
     "comment": ("comment", "comments"),
 }
+JUDGEMENTS = {"birads", "likelihood", "size_mm"}
+RESERVED = {"overall", "lesion", "id", *OF_THE_ROW}.union(*OF_A_READING.values())
 _OTHER_NAMES = {
     "margin": ("margins",),
     "echo_pattern": ("echogenicity", "echopattern"),
     "posterior": ("posterior acoustic features", "posterior acoustic"),
 }
-RESERVED = {"overall"}.union(*OF_THE_ROW.values(), *OF_A_READING.values())
 
 _SESSION = re.compile(r"\b(?:session|sess|observation|obs|reading|read|round|s|o|t) ?(\d+)(?= |r\d|$)", re.I)
 _NAMED_SESSION = re.compile(r"\b(?:session|observation) (\w+)", re.I)
+_BARE_NUMBER = re.compile(r"\b(\d+)$|^(\d+)\b")
 _READER = re.compile(r"\b(?:reader|rater|observer|radiologist|r) ?(\d+)(?= |[sot]\d|$)", re.I)
 _NAMED_READER = re.compile(r"\b(?:reader|rater|observer|radiologist) ", re.I)
 
 
 class Owner(NamedTuple):
-    """The reader and session that a heading names. Empty where it names none."""
+    """This is the reader and session that a heading names. Each is empty if it names none."""
 
     reader: str = ""
     session: str = ""
 
 
 class Columns(NamedTuple):
-    of_row: dict[str, str]
-    """The table's column for each role; empty if it has none."""
     readings: dict[Owner, dict[str, str]]
+    """Each reading's columns, by their role."""
     unused: list[str]
 
-    def has(self, role: str) -> bool:
-        return any(role in columns for columns in self.readings.values())
-
-    def all(self, *roles: str) -> list[str]:
+    def of(self, *roles: str) -> list[str]:
         return [columns[role] for columns in self.readings.values() for role in roles if role in columns]
 
 
@@ -63,55 +55,89 @@ def words(text: str) -> str:
     return _spaced(text).casefold()
 
 
+def headings_of(descriptor: Descriptor) -> tuple[str, ...]:
+    return (*_OTHER_NAMES.get(descriptor.name, ()), descriptor.title, descriptor.name)
+
+
+def is_named(table: Table, descriptor: Descriptor) -> bool:
+    """Say whether any heading speaks of this descriptor."""
+    names = {words(name): descriptor.name for name in headings_of(descriptor)}
+    return any(_parse(heading, names)[0] == descriptor.name for heading in table.header)
+
+
+def find_columns(table: Table, descriptors: Iterable[Descriptor]) -> Columns:
+    """Sort the columns into readings. Those of `OF_THE_ROW` must be named for their roles already."""
+    named = {descriptor.name: headings_of(descriptor) for descriptor in descriptors}
+    roles = {words(name): role for role, names in (OF_A_READING | named).items() for name in names}
+    others = [column for column in table.columns if column not in OF_THE_ROW]
+    readings = _by_owner(table, {column: _parse(table.heading(column), roles) for column in others})
+    # 'Date of birth' reads as the date of a reader, and 'Clinical BI-RADS' as the category of one.
+    readings = (
+        _holding(readings, named)
+        or _holding(readings, JUDGEMENTS)
+        or _by_owner(table, _categories_under_names(table, others))
+    )
+    _check_alike(table, readings)
+    used = {column for columns in readings.values() for column in columns.values()}
+    return Columns(readings, [table.heading(column) for column in others if column not in used])
+
+
+def owner_of(heading: str) -> Owner:
+    reader, text = _take(_READER, _spaced(heading))
+    session, text = _take(_SESSION, text)
+    if not reader:
+        reader, text = _take(_READER, text)  # As in s1r2.
+    for pattern in (_NAMED_SESSION, _BARE_NUMBER):
+        if not session:
+            session, text = _take(pattern, text)
+    return Owner(_spaced(f"{reader and 'r' + reader} {_NAMED_READER.sub('', text)}"), session)
+
+
 def _spaced(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text))
 
 
-def find_columns(table: Table, descriptors: Iterable[Descriptor]) -> Columns:
-    by_words = {words(key): key for key in reversed(table.columns)}
-    of_row = {
-        role: next((by_words[name] for name in names if name in by_words), "")
-        for role, names in OF_THE_ROW.items()
-    }
-    named = {one.name: (*_OTHER_NAMES.get(one.name, ()), one.title, one.name) for one in descriptors}
-    roles = {words(name): role for role, names in (OF_A_READING | named).items() for name in names}
+def _by_owner(table: Table, parsed: dict[str, tuple[str, Owner]]) -> dict[Owner, dict[str, str]]:
     readings: dict[Owner, dict[str, str]] = {}
-    for key in table.columns:
-        role, owner = ("", Owner()) if key in of_row.values() else _parse(table.heading(key), roles)
-        if role and not (owner.reader and of_row["reader"]) and not (owner.session and of_row["session"]):
-            first = readings.setdefault(owner, {}).setdefault(role, key)
-            if first != key:
+    for column, (role, owner) in parsed.items():
+        names_again = (owner.reader and "reader" in table.columns) or (
+            owner.session and "session" in table.columns
+        )
+        if role and not names_again:
+            first = readings.setdefault(owner, {}).setdefault(role, column)
+            if first != column:
                 raise InputError(
-                    f"{table.path}: the columns '{table.heading(first)}' and '{table.heading(key)}' "
+                    f"{table.path}: the columns '{table.heading(first)}' and '{table.heading(column)}' "
                     f"both hold the {role} of one reading. Rename or remove one."
                 )
-    # 'Date of birth' reads as the date of a reader, but of one who described nothing.
-    readings = {owner: columns for owner, columns in readings.items() if columns.keys() & named.keys()}
-    _check_alike(table, readings)
-    used = {*of_row.values(), *(key for columns in readings.values() for key in columns.values())}
-    return Columns(of_row, readings, [table.heading(key) for key in table.columns if key not in used])
+    return readings
+
+
+def _holding(readings: dict[Owner, dict[str, str]], roles: Iterable[str]) -> dict[Owner, dict[str, str]]:
+    return {owner: columns for owner, columns in readings.items() if columns.keys() & roles}
+
+
+def _categories_under_names(table: Table, columns: list[str]) -> dict[str, tuple[str, Owner]]:
+    """A table of categories alone may head each column with nothing but its reader."""
+    possible = [column for column in columns if None not in map(parse_category, table.values(column))]
+    spelled = any(holds_categories(table, column) for column in possible)
+    return {
+        column: ("birads", owner_of(table.heading(column)))
+        for column in possible
+        if holds_categories(table, column) or (spelled and _READER.search(_spaced(table.heading(column))))
+    }
 
 
 def _parse(heading: str, roles: dict[str, str]) -> tuple[str, Owner]:
+    if "birads" in roles_of(heading):
+        return "birads", Owner()
     text = _spaced(heading)
     for name in sorted(roles, key=len, reverse=True):
         rest, found = re.subn(rf"\b{re.escape(name)}(?![^\W\d])", " ", text, count=1, flags=re.I)
         if found:
             # A scale, as in 'Likelihood (0-100)', names nobody.
-            return roles[name], _owner(_spaced(re.sub(r"\b(0 100|1 5)\b", "", rest)))
+            return roles[name], owner_of(re.sub(r"\b(0 100|1 5)\b", "", rest))
     return "", Owner()
-
-
-def _owner(text: str) -> Owner:
-    reader, text = _take(_READER, text)
-    session, text = _take(_SESSION, text)
-    if not reader:
-        reader, text = _take(_READER, text)  # As in s1r2.
-    for pattern in (_NAMED_SESSION, re.compile(r"\b(\d+)$|^(\d+)\b")):
-        if not session:
-            session, text = _take(pattern, text)
-    name = _spaced(f"{reader and 'r' + reader} {_NAMED_READER.sub('', text)}")
-    return Owner(name, session)
 
 
 def _take(pattern: re.Pattern[str], text: str) -> tuple[str, str]:

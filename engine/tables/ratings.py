@@ -1,8 +1,8 @@
-"""Ratings tables: a row for each answer, or a row for each case with columns for each reading."""
+"""A ratings table has a row for each answer, or a row for each case with columns for each reading."""
 
-import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
@@ -10,36 +10,41 @@ from typing import Any
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of, some
-from sonocadx.engine.study.lexicon import CATEGORIES, Descriptor, Lexicon
+from sonocadx.engine.study.lexicon import Descriptor, Lexicon
 from sonocadx.engine.study.ratings import Rating, RatingSet
 from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.tables.categories import Categories
 from sonocadx.engine.tables.dates import Dates
 from sonocadx.engine.tables.features import SIMULATED_PREFIX
-from sonocadx.engine.tables.lexicons import CANNOT_ASSESS, load_lexicon, term_key
+from sonocadx.engine.tables.lexicons import load_lexicon
 from sonocadx.engine.tables.pathology import read_sheet
-from sonocadx.engine.tables.rating_columns import OF_THE_ROW, Columns, find_columns
-from sonocadx.engine.tables.reading import Row, Table, column_key, read_table
-from sonocadx.engine.tables.stacked import read_stacked
+from sonocadx.engine.tables.rating_columns import OF_THE_ROW, Columns, find_columns, is_named, owner_of
+from sonocadx.engine.tables.rating_terms import Terms, with_ticks_joined
+from sonocadx.engine.tables.reading import read_table
+from sonocadx.engine.tables.table import Row, Table, column_key
 from sonocadx.engine.tables.truth import table_truth
-from sonocadx.engine.tables.values import MISSING, Names, Numbers
+from sonocadx.engine.tables.values import Names, Numbers
 
-_HEADERS = [(name,) for name in OF_THE_ROW["case"]]
-_NO_ANSWER = {*MISSING, CANNOT_ASSESS, "can't assess", "not assessable", "—"}
+_LARGEST_MM = 300
 
 
 def read_ratings(path: Path, lexicon: Lexicon | None = None) -> RatingSet:
-    """With no lexicon: the 4th edition, unless the table fits only the 5th."""
+    """Read a table's answers. With no lexicon, the oldest edition that fits the table is taken."""
     if known := sheet_reading(path, lexicon):
         return known
-    table = _read(path, lexicon or load_lexicon("birads4"))
+    table = read_table(path, ("case",), optional=OF_THE_ROW, sheets_as="reader")
+    if table.sheets and not any(owner_of(title).reader for title in table.values(table.sheets)):
+        table = read_table(path, ("case",), optional=OF_THE_ROW, sheets_as="session")
     if lexicon:
         return _ratings(table, lexicon)
-    ratings = _in_either_edition(table)
+    ratings = _in_any_edition(table)
+    if not ratings.lexicon.descriptors:
+        return ratings
     return replace(ratings, notes=[f"Read as {ratings.lexicon.title}.", *ratings.notes])
 
 
 def sheet_reading(path: Path, lexicon: Lexicon | None = None) -> RatingSet | None:
-    """The descriptors in a pathology sheet, if its layout is one of those in `resources/readings`."""
+    """Read the descriptors in a pathology sheet, if its layout is one of those in `resources/readings`."""
     for layout in _layouts():
         try:
             table = read_table(path, [*layout["header"], *layout["columns"].values()])
@@ -49,43 +54,34 @@ def sheet_reading(path: Path, lexicon: Lexicon | None = None) -> RatingSet | Non
     return None
 
 
-def _read(path: Path, lexicon: Lexicon) -> Table:
-    """Read by one row alone, a header of several has blank or repeated headings, or no descriptors."""
-    try:
-        table = read_table(path, *_HEADERS)
-    except InputError as error:
-        if str(error).startswith(f"{path}, row ") and (stacked := read_stacked(path, _HEADERS)):
-            return stacked
-        raise
-    if find_columns(table, lexicon.descriptors).readings:
-        return table
-    return read_stacked(path, _HEADERS) or table
-
-
-def _in_either_edition(table: Table) -> RatingSet:
+def _in_any_edition(table: Table) -> RatingSet:
     fourth, fifth = load_lexicon("birads4"), load_lexicon("birads5")
-    columns = find_columns(table, fourth.descriptors)
-    present = {one.name for one in fourth.descriptors if columns.has(one.name)}
-    of_fifth = {one.name for one in fifth.descriptors}
-    if present == of_fifth:
-        return _ratings(table, fifth)
-    try:
+    present = {descriptor.name for descriptor in fourth.descriptors if is_named(table, descriptor)}
+    of_fifth = {descriptor.name for descriptor in fifth.descriptors}
+    if present - of_fifth or not present:
         return _ratings(table, fourth)
-    except InputError:
-        if present - of_fifth or not present:
-            raise
+    if present != of_fifth:
+        with suppress(InputError):
+            return _ratings(table, fourth)
+    try:
         return _ratings(table, fifth)
+    except InputError:
+        with suppress(InputError):
+            return _ratings(table, load_lexicon("birads2025"))
+        raise
 
 
 def _layouts() -> list[dict[str, Any]]:
     folder = files("sonocadx.resources") / "readings"
-    return [tomllib.loads(one.read_text("utf-8")) for one in folder.iterdir() if one.name.endswith(".toml")]
+    return [
+        tomllib.loads(file.read_text("utf-8")) for file in folder.iterdir() if file.name.endswith(".toml")
+    ]
 
 
 def _known_reading(table: Table, layout: dict[str, Any], lexicon: Lexicon | None) -> RatingSet:
     """Rewrite the sheet as a long table, and read that."""
     sheet = read_sheet(table.path)
-    normal = {one.row for one in sheet.entries if one.truth.pathology is Pathology.NORMAL}
+    normal = {entry.row for entry in sheet.entries if entry.truth.pathology is Pathology.NORMAL}
 
     def cell(row: Row, role: str) -> str:
         text = table.text(row, column_key(layout["columns"][role]))
@@ -94,64 +90,101 @@ def _known_reading(table: Table, layout: dict[str, Any], lexicon: Lexicon | None
 
     header = ["reader", "session", *layout["columns"]]
     rows = [
-        Row(row.number, [layout["reader"], layout["session"], *(cell(row, role) for role in header[2:])])
+        Row(
+            row.number,
+            [layout["reader"], layout["session"], *(cell(row, role) for role in layout["columns"])],
+        )
         for row in table.rows
         if row.number not in normal
     ]
     long = Table(table.path, header, {role: place for place, role in enumerate(header)}, rows)
     ratings = _ratings(long, lexicon or load_lexicon(layout["lexicon"]))
-    notes = [f"Read as {ratings.lexicon.title}.", layout["note"]]
-    notes += [f"Left out {count_of(len(normal), 'normal scan')}: there is no lesion."] * bool(normal)
-    return replace(ratings, truth={one.case: sheet.truth[one.case] for one in ratings.ratings}, notes=notes)
+    notes = [f"Read as {ratings.lexicon.title}.", layout["note"], *sorted(long.notes)]
+    if normal:
+        notes.append(f"Left out {count_of(len(normal), 'normal scan')}: there is no lesion.")
+    return replace(
+        ratings, truth={rating.case: sheet.truth[rating.case] for rating in ratings.ratings}, notes=notes
+    )
 
 
 def _ratings(table: Table, lexicon: Lexicon) -> RatingSet:
+    # The notes are copied, since an edition that does not fit must leave none behind.
+    table = with_ticks_joined(replace(table, notes=set(table.notes)), lexicon.descriptors)
     columns = find_columns(table, lexicon.descriptors)
-    descriptors = tuple(one for one in lexicon.descriptors if columns.has(one.name))
-    if not descriptors:
-        names = ", ".join(one.name for one in lexicon.descriptors)
-        raise InputError(f"{table.path}: no column is a descriptor of {lexicon.title} ({names}).")
-    read = _RatingReader(table, columns, descriptors)
-    rows: dict[tuple[str, ...], int] = {}
+    if not columns.readings:
+        names = ", ".join(descriptor.name for descriptor in lexicon.descriptors)
+        raise InputError(
+            f"{table.path}: no column is a descriptor of {lexicon.title} ({names}), "
+            "nor is any called birads, likelihood or size_mm."
+        )
+    reader = _RatingReader(table, columns, [asked for asked in lexicon.descriptors if columns.of(asked.name)])
+    ratings = _each_once(table, reader)
+    truth, patients = table_truth(table)
+    if _sizes_are_the_lesions(ratings):
+        ratings = [rating._replace(size_mm=None) for rating in ratings]
+        table.notes.add(
+            "The sizes are the same in every reading, so they are not taken for readers' measurements."
+        )
+    return RatingSet(
+        lexicon=Lexicon(lexicon.title, reader.descriptors),
+        ratings=ratings,
+        truth=truth,
+        patients=patients,
+        notes=[*_layout_notes(table, columns, lexicon, ratings), *sorted(table.notes)],
+        simulated=any(rating.case.startswith(SIMULATED_PREFIX) for rating in ratings),
+    )
+
+
+def _each_once(table: Table, reader: "_RatingReader") -> list[Rating]:
+    rows: dict[tuple[str, str, str], Row] = {}
     ratings = []
     for row in table.rows:
-        for rating in read(row):
-            first = rows.setdefault((rating.case, rating.reader, rating.session), row.number)
-            if first != row.number:
+        for rating in reader(row):
+            first = rows.setdefault((rating.case, rating.reader, rating.session), row)
+            if first is not row:
                 raise table.error(
                     row,
                     f"reader '{rating.reader}' already rated case '{rating.case}' "
-                    f"in session '{rating.session}', in row {first}",
+                    f"in session '{rating.session}', in row {first.number}",
                 )
             ratings.append(rating)
     if not ratings:
         raise InputError(f"{table.path}: there are no answers under the header.")
-    notes = [f"Columns not used: {some(columns.unused, 10)}."] * bool(columns.unused)
+    return ratings
+
+
+def _sizes_are_the_lesions(ratings: Sequence[Rating]) -> bool:
+    """A size that is copied into each of a case's rows would pass for perfect agreement."""
+    sizes = [(rating.case, rating.size_mm) for rating in ratings if rating.size_mm is not None]
+    return len(sizes) > len(set(sizes)) == len(dict(sizes))
+
+
+def _layout_notes(
+    table: Table, columns: Columns, lexicon: Lexicon, ratings: Sequence[Rating]
+) -> Iterator[str]:
+    if columns.unused:
+        yield f"Columns not used: {some(columns.unused, 10)}."
     if len(columns.readings) > 1:
         readers, sessions = (
             some(list(dict.fromkeys(names)), 10) for names in zip(*columns.readings, strict=True)
         )
-        notes.append(
-            f"The headings name these readers: {readers or 'none'}; and sessions: {sessions or 'none'}."
-        )
-    rated = {one.case for one in ratings}
-    if blank := sorted({table.text(row, columns.of_row["case"]) for row in table.rows} - rated):
-        notes.append(f"Left out {count_of(len(blank), 'case')} that nobody rated: {some(blank)}.")
-    if absent := [one.name for one in lexicon.descriptors if one not in descriptors]:
-        notes.append(f"The table has no column for {', '.join(absent)}.")
-    truth, patients = table_truth(table)
-    simulated = any(one.case.startswith(SIMULATED_PREFIX) for one in ratings)
-    notes += sorted(table.notes)
-    return RatingSet(Lexicon(lexicon.title, descriptors), ratings, truth, patients, {}, notes, simulated)
+        yield f"The headings name these readers: {readers or 'none'}; and sessions: {sessions or 'none'}."
+    if blank := sorted(set(table.texts("case")) - {rating.case for rating in ratings}):
+        yield f"Left out {count_of(len(blank), 'case')} that nobody rated: {some(blank)}."
+    absent = [descriptor.name for descriptor in lexicon.descriptors if not columns.of(descriptor.name)]
+    if 0 < len(absent) < len(lexicon.descriptors):
+        yield f"The table has no column for {', '.join(absent)}."
 
 
 class _RatingReader:
-    def __init__(self, table: Table, columns: Columns, descriptors: tuple[Descriptor, ...]) -> None:
-        self._table, self._columns, self._descriptors = table, columns, descriptors
-        self._names = {role: Names(table, columns.of_row[role]) for role in ("case", "reader", "session")}
-        self._number = Numbers(table, columns.all("likelihood", "difficulty"))
-        self._date = Dates(table, columns.all("date"))
-        self._known: dict[tuple[str, str], frozenset[str]] = {}
+    def __init__(self, table: Table, columns: Columns, descriptors: Sequence[Descriptor]) -> None:
+        self._table, self._columns = table, columns
+        self._names = {role: Names(table, role) for role in ("case", "reader", "session")}
+        self._terms = {asked.name: Terms(table, asked, columns.of(asked.name)) for asked in descriptors}
+        self._category = Categories(table, columns.of("birads"))
+        self._number = Numbers(table, columns.of("likelihood", "difficulty", "size_mm"))
+        self._date = Dates(table, columns.of("date"))
+        self.descriptors = tuple(terms.descriptor for terms in self._terms.values())
 
     def __call__(self, row: Row) -> Iterator[Rating]:
         case = self._names["case"].required(row)
@@ -160,61 +193,33 @@ class _RatingReader:
             if not any(texts.values()):
                 continue  # This reading has not come to this case.
             yield Rating(
-                case,
-                owner.reader or self._name(row, "reader", "r1"),
-                owner.session or self._name(row, "session", "1"),
-                {one.name: self._terms(row, one, texts.get(one.name, "")) for one in self._descriptors},
-                self._category(row, texts.get("birads", "")),
-                self._likelihood(row, columns.get("likelihood", "")),
-                self._difficulty(row, columns.get("difficulty", "")),
-                self._date(row, columns.get("date", "")),
-                texts.get("comment", ""),
+                case=case,
+                reader=owner.reader or self._name(row, "reader", "r1"),
+                session=owner.session or self._name(row, "session", "1"),
+                terms={name: terms(row, texts.get(name, "")) for name, terms in self._terms.items()},
+                category=self._category(row, columns.get("birads", "")),
+                likelihood=self._within(row, columns, "likelihood", 100),
+                difficulty=self._difficulty(row, columns),
+                time=self._date(row, columns.get("date", "")),
+                comment=texts.get("comment", ""),
+                size_mm=self._within(row, columns, "size_mm", _LARGEST_MM),
             )
 
     def _name(self, row: Row, role: str, only: str) -> str:
-        name = self._names[role].required(row) if self._columns.of_row[role] else only
-        return re.sub(r"^(\d+)\.0$", r"\1", name)  # As pandas writes a whole number.
+        if role not in self._table.columns:
+            return only
+        name = self._names[role].required(row)
+        whole = name.removesuffix(".0")  # As pandas writes a whole number.
+        return whole if whole.isdecimal() else name
 
-    def _terms(self, row: Row, descriptor: Descriptor, text: str) -> frozenset[str]:
-        if (descriptor.name, text) not in self._known:
-            self._known[descriptor.name, text] = self._parse_terms(row, descriptor, text)
-        return self._known[descriptor.name, text]
-
-    def _parse_terms(self, row: Row, descriptor: Descriptor, text: str) -> frozenset[str]:
-        terms = {term_key(name): term for term in descriptor.terms for name in (term.name, *term.aliases)}
-        whole = term_key(text)
-        if whole in _NO_ANSWER and whole not in terms:
-            return frozenset()
-        parts = [whole] if whole in terms else [term_key(part) for part in re.split("[&;+,]", text)]
-        if not terms.keys() >= set(parts):
-            names = ", ".join(term.name for term in descriptor.terms)
-            raise self._table.error(row, f"'{text}' is not a term for {descriptor.name} ({names})")
-        chosen = {terms[part] for part in parts}
-        if len(chosen) > 1 and (alone := sorted(term.name for term in chosen if not term.combines)):
-            raise self._table.error(
-                row, f"{descriptor.name} is '{text}', but in this lexicon '{alone[0]}' stands alone"
-            )
-        return frozenset(term.name for term in chosen)
-
-    def _category(self, row: Row, text: str) -> str:
-        if term_key(text) in _NO_ANSWER:
-            return ""
-        category = re.sub(r"bi[- ]?rads|\s|[.,]0+$", "", text.casefold())
-        if category not in CATEGORIES:
-            raise self._table.error(row, f"'{text}' is not one of the categories {', '.join(CATEGORIES)}")
-        return category
-
-    def _likelihood(self, row: Row, column: str) -> float | None:
-        without_sign = (
-            Row(row.number, [cell.removesuffix("%").strip() for cell in row.cells]) if column else row
-        )
-        value = self._number.optional(without_sign, column)
-        if value is not None and not 0 <= value <= 100:
-            raise self._table.error(row, f"the likelihood {value:g} is not from 0 to 100")
+    def _within(self, row: Row, columns: dict[str, str], role: str, most: float) -> float | None:
+        value = self._number.optional(row, columns[role]) if role in columns else None
+        if value is not None and not 0 <= value <= most:
+            raise self._table.error(row, f"the {role} {value:g} is not from 0 to {most}")
         return value
 
-    def _difficulty(self, row: Row, column: str) -> int | None:
-        value = self._number.optional(row, column)
+    def _difficulty(self, row: Row, columns: dict[str, str]) -> int | None:
+        value = self._number.optional(row, columns["difficulty"]) if "difficulty" in columns else None
         if value is not None and value not in range(1, 6):
             raise self._table.error(row, f"the difficulty {value:g} is not 1, 2, 3, 4 or 5")
         return None if value is None else int(value)

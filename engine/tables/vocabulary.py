@@ -53,7 +53,7 @@ _HEADINGS = {
     "scanner": ("scanner", "device, machine, scanner model, ultrasound machine, us machine, equipment"),
     "birads": ("birads", "birads category, birads score, birads us, us birads", "category, assessment"),
     "reader": ("reader", "reader id, reader name, rater, rater id, observer, radiologist"),
-    "session": ("session", "session id, observation, reading, round"),
+    "session": ("session", "session id, observation, reading, round, redcap event name"),
     "modality": ("modality", "modality id, treatment, treatment id, test, condition, arm"),
     "score": ("score", "rating, prediction, probability, likelihood"),
     "run": ("run", "run id, iteration, repeat, replicate, resample, bootstrap"),

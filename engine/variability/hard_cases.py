@@ -6,10 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from sonocadx.engine.agreement.kappa import lesion_agreement
-from sonocadx.engine.agreement.roc import explained, with_interval
 from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
-from sonocadx.engine.render.table import TextTable, number, p_value
+from sonocadx.engine.render.table import TextTable, explained, interval, number, p_value
 from sonocadx.engine.stats.rank_correlation import Correlation
 from sonocadx.engine.stats.repeatability import mean_and_sd
 from sonocadx.engine.study.answers import tabulate
@@ -49,7 +48,7 @@ def correlations_table(correlations: Mapping[str, Correlation]) -> TextTable:
         "The computer's σ against the readers' trouble",
         ["Readers' measure", "Lesions", "Spearman's rho (95 % CI)", "p"],
         [
-            [TROUBLES[name], str(one.n), with_interval(one.rho, 2), p_value(one.p)]
+            [TROUBLES[name], str(one.n), interval(one.rho, 2), p_value(one.p)]
             for name, one in correlations.items()
         ],
         explained(

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from sonocadx.engine.agreement.roc import estimate, with_interval
 from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.core.wording import count_of, listed
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone, tone
@@ -44,11 +43,11 @@ def variability_outcome(found: Sources) -> Outcome:
         "method": str(method),
         "dice": dice,
         "overall": {
-            name: {"variance": estimate(one.variance), "share": estimate(one.share), "lesions": one.lesions}
+            name: {"variance": one.variance.as_json(), "share": one.share.as_json(), "lesions": one.lesions}
             for name, one in zip(Components._fields, pooled, strict=True)
         },
         "correlations": {
-            name: {"n": one.n, "rho": estimate(one.rho), "p": one.p} for name, one in correlations.items()
+            name: {"n": one.n, "rho": one.rho.as_json(), "p": one.p} for name, one in correlations.items()
         },
         "left_out": left_out(table),
         "lesions": [
@@ -65,7 +64,7 @@ def variability_outcome(found: Sources) -> Outcome:
         charts.insert(1, trouble_chart(sigma, malignant, troubles, correlations))
         about = {"disagreement": "disagreement", "difficulty": "rating of difficulty"}
         found = [
-            f"{with_interval(rho, 2)} with the readers' {words}"
+            f"{interval(rho, 2)} with the readers' {words}"
             for name, words in about.items()
             if not (rho := correlations[name].rho).reason
         ]
@@ -123,7 +122,7 @@ def _overall_table(settings: Settings, pooled: Sequence[Pooled]) -> TextTable:
         [
             name,
             str(one.lesions),
-            with_interval(one.variance, 4),
+            interval(one.variance, 4),
             _sd(one.variance.value),
             interval(one.share[:3], 0, 100),
         ]

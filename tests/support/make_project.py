@@ -13,7 +13,7 @@ import numpy as np
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.importing.burned_in_text import sign_off
 from sonocadx.engine.importing.run import import_files
-from sonocadx.engine.mrmc import run as aided
+from sonocadx.engine.mrmc import inputs as aided
 from sonocadx.engine.mrmc.analysis import AIDED_READING
 from sonocadx.engine.observer.design import Plan, save_plan
 from sonocadx.engine.observer.remote.merge import merge

@@ -1,36 +1,45 @@
-"""The page on which aided reading is compared with unaided."""
+"""On this page aided reading is compared with unaided."""
 
 from pathlib import Path
 
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit
 
 from sonocadx.engine.mrmc.analysis import AIDED_READING
-from sonocadx.engine.mrmc.run import Settings
-from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.mrmc.inputs import Settings
+from sonocadx.engine.mrmc.run import MrmcStudy
 from sonocadx.gui.analysis.outcome_view import OutcomeView
 from sonocadx.gui.analysis.page import AnalysisPage
 from sonocadx.gui.analysis.parts import SettingsForm
-from sonocadx.gui.core.controls import row, titled_fields
+from sonocadx.gui.analysis.subgroup_fields import SubgroupFields
+from sonocadx.gui.core.controls import column, titled_fields
 from sonocadx.gui.core.session import Session
 from sonocadx.gui.widgets.path_field import PathField
 
 _INTRO = (
     "Press Run to compare the readers' answers before and after they saw the computer's output.\n\n"
-    "It takes an aided session, which is set up on the Readers page,\n"
+    "It takes a reader study with an aided session,\n"
     "or a table with the columns reader, modality, case, label and score."
 )
+_TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.imrmc);;All files (*)"
 
 
 class AidedForm(SettingsForm[Settings]):
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.table = PathField("Table", "The project's aided readings", QFileDialog.FileMode.ExistingFile)
+        self.table = PathField(
+            "Table", "The project's aided readings", QFileDialog.FileMode.ExistingFile, _TABLES
+        )
         self.sitting, self.threshold = QLineEdit(placeholderText="The fullest"), QDoubleSpinBox()
+        self.modalities, self.subgroups = (
+            QLineEdit(placeholderText="The table's two"),
+            SubgroupFields(session),
+        )
         self.sitting.setMaximumWidth(110)
         self.threshold.setRange(0, 100)
         self.threshold.setSpecialValueText("BI-RADS 4a")
-        form = titled_fields(
-            ("Readings", self.table, "Leave empty for the project's, or choose a table with two modalities."),
+        fields = titled_fields(
+            ("Readings", self.table, "Leave empty for the project's, or choose a table."),
+            ("Modalities", self.modalities, "If a table has more than two, name two with a comma between."),
             ("Session", self.sitting, "The number of an aided session, if the project has several."),
             (
                 "Positive from",
@@ -39,19 +48,29 @@ class AidedForm(SettingsForm[Settings]):
             ),
             grow=[self.table],
         )
-        self.setLayout(row(form))
+        self.setLayout(column(fields, self.subgroups))
 
     def settings(self) -> Settings:
-        return Settings(threshold=self.threshold.value() or None, session=self.sitting.text().strip())
+        return Settings(
+            modalities=tuple(filter(None, map(str.strip, self.modalities.text().split(",")))),
+            threshold=self.threshold.value() or None,
+            session=self.sitting.text().strip(),
+            where=self.subgroups.where,
+            by=self.subgroups.by,
+        )
 
     def restore(self, settings: Settings) -> None:
+        self.modalities.setText(", ".join(settings.modalities))
         self.threshold.setValue(settings.threshold or 0)
         self.sitting.setText(settings.session)
+        self.subgroups.restore(settings.where, settings.by)
 
     def chosen_table(self) -> Path | None:
         return self.table.path
 
 
-class AidedPage(AnalysisPage[Settings, Outcome]):
+class AidedPage(AnalysisPage[Settings, MrmcStudy]):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, AIDED_READING, AidedForm(), OutcomeView(), _INTRO, "a table under Readings")
+        super().__init__(
+            session, AIDED_READING, AidedForm(session), OutcomeView(), _INTRO, "a table under Readings"
+        )

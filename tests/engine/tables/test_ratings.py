@@ -1,6 +1,7 @@
 """Lexicon files and ratings tables, as people write them."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -12,6 +13,7 @@ from sonocadx.engine.tables.lexicons import BUILT_IN, load_lexicon
 from sonocadx.engine.tables.ratings import read_ratings, sheet_reading
 from sonocadx.engine.tables.writing import write_csv
 
+INPUTS = Path(__file__).parents[2] / "inputs"
 FIFTH = load_lexicon("birads5")
 TWO_TERMS = '[[descriptors]]\nname = "size"\nterms = ["<5 mm", ">5 mm"]\n'
 
@@ -125,7 +127,7 @@ def test_long_and_wide_tables_give_back_what_was_written(tmp_path, margins, join
 def test_optional_columns(file):
     header = "case,shape,BI-RADS,Likelihood (0-100),difficulty,date,comment,label,age,Date of birth"
     ratings = read_ratings(file(f"{header}\na,oval,4A,35 %,2,3 Feb 2024,dim,M,93,1931-01-01\n"))
-    assert ratings.ratings[0][4:] == ("4a", 35, 2, datetime(2024, 2, 3, tzinfo=UTC), "dim")
+    assert ratings.ratings[0][4:9] == ("4a", 35, 2, datetime(2024, 2, 3, tzinfo=UTC), "dim")
     assert ratings.truth["a"][:2] == ("malignant", 93)
     assert "Columns not used: Date of birth." in ratings.notes
     assert [one.name for one in ratings.lexicon.descriptors] == ["shape"]
@@ -159,7 +161,7 @@ def test_the_edition_is_recognised_and_named(file, text, edition):
         ("case,margin,boundary\na,indistinct&angular,halo", "row 2: .*stands alone"),
         ("case,shape,date\na,oval,01/02/2024", "row 2: the dates do not settle"),
         ("case,shape,date\na,oval,45000", "row 2: '45000' is not a date"),
-        ("case,shape,birads\na,oval,4", "row 2: '4' is not one of the categories"),
+        ("case,shape,birads\na,oval,7", "row 2: '7' under 'birads' is not one of the categories"),
         ("case,shape,likelihood\na,oval,120", "row 2: the likelihood 120"),
         ("case,reader,shape\na,,oval", "row 2: 'reader' is empty"),
         ("case,session,shape,label\na,1,oval,B\na,2,oval,M", "row 3: case 'a' has another pathology"),
@@ -195,7 +197,9 @@ def test_categories_are_scores_in_their_order(cli, tmp_path):
     path.write_text("case,label,birads\na,benign,3\nb,benign,4B\nc,malignant,4a\nd,malignant,5")
     assert cli.json("roc", path)["scores"]["birads"]["value"] == 0.75
     path.write_text(path.read_text().replace(",3", ",4"))
-    assert "row 2: '4' under 'birads' could be" in cli.refusal("roc", path)
+    merged = cli.json("roc", path)
+    assert merged["scores"]["birads"]["value"] == 0.75
+    assert "merged to 4" in merged["notes"][0]
 
 
 def test_labels_of_0_and_1_are_reported_as_read(cli, tmp_path):
@@ -205,3 +209,74 @@ def test_labels_of_0_and_1_are_reported_as_read(cli, tmp_path):
     for arguments in (("roc", scores), ("agreement", ratings, "--truth", scores)):
         cli.text(*arguments)
         assert "1 was read as malignant" in cli.err
+
+
+def test_redcaps_tick_boxes_are_one_descriptor(file):
+    raw, named = (read_ratings(INPUTS / "redcap-checkboxes" / name) for name in ("raw.csv", "case.csv"))
+    assert answers(raw) == answers(named)
+    assert answers(raw)["c00", "r1", "1"] == {"shape": {"irregular"}, "margin": {"spiculated"}}
+    assert sum(rating.terms["margin"] == {"circumscribed"} for rating in raw.ratings) == 37
+    labelled = (
+        "Record ID,Margin (choice=Angular),Margin (choice=Indistinct)\na,Checked,Checked\nb,Unchecked,Checked"
+    )
+    assert [rating.terms["margin"] for rating in read_ratings(file(labelled)).ratings] == [
+        {"angular", "indistinct"},
+        {"indistinct"},
+    ]
+    wide = "case,Shape Ann,margin_Ann___angular,Shape Bo,margin_Bo___angular\na,oval,1,oval,0"
+    assert [rating.terms["margin"] for rating in read_ratings(file(wide)).ratings] == [{"angular"}, set()]
+    with pytest.raises(InputError, match="'margin___1' names no term"):
+        read_ratings(file("record_id,margin___1,margin___2\na,1,0"))
+
+
+def test_not_circumscribed_alone_makes_the_margin_a_yes_or_no(file):
+    ratings = read_ratings(file("case,margin\na,Non-circumscribed\nb,angular\nc,circumscribed"))
+    assert [rating.terms["margin"] for rating in ratings.ratings] == [{"not circumscribed"}] * 2 + [
+        {"circumscribed"}
+    ]
+    assert any("Margin was read as circumscribed or not" in note for note in ratings.notes)
+    finer = read_ratings(file("case,margin\na,not circumscribed (angular)\nb,Not circumscribed - indistinct"))
+    assert [rating.terms["margin"] for rating in finer.ratings] == [{"angular"}, {"indistinct"}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "case,reader,BI-RADS\na,r1,IVa\na,r2,1\nb,r1,BI-RADS 5\nb,r2,0",
+        "case,birads_r1,birads_r2\na,4A,1\nb,5,6",
+        "Case ID,Reader 1,Reader 2\na,4a,1\nb,5,0",
+    ],
+)
+def test_a_table_of_categories_alone(file, text):
+    ratings = read_ratings(file(text))
+    assert [(rating.reader, rating.category) for rating in ratings.ratings] == [
+        ("r1", "4a"),
+        ("r2", "1"),
+        ("r1", "5"),
+        ("r2", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sheets", "readings"),
+    [
+        (("Ann", "Bo"), [("Ann", "1"), ("Bo", "1")]),
+        (("Round 1", "Round 2"), [("r1", "Round 1"), ("r1", "Round 2")]),
+    ],
+)
+def test_a_sheet_is_a_reader_or_a_session(tmp_path, sheets, readings):
+    book = openpyxl.Workbook()
+    for title in sheets:
+        sheet = book.create_sheet(title)
+        for row in (["Case ID", "Pathology", "Age", "Shape"], ["a", True, "63 y", "oval"]):
+            sheet.append(row)
+    book.save(tmp_path / "sheets.xlsx")
+    ratings = read_ratings(tmp_path / "sheets.xlsx")
+    assert [(rating.reader, rating.session) for rating in ratings.ratings] == readings
+    assert ratings.truth["a"][:2] == ("malignant", 63)
+
+
+def test_a_size_that_is_copied_into_every_reading_is_no_measurement(file):
+    text = "case,reader,shape,Size (mm)\na,r1,oval,12\na,r2,oval,12\nb,r1,oval,7\nb,r2,oval,7"
+    assert {rating.size_mm for rating in read_ratings(file(text)).ratings} == {None}
+    assert [rating.size_mm for rating in read_ratings(file(f"{text}.5")).ratings] == [12, 12, 7, 7.5]

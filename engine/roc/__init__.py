@@ -1,0 +1,1 @@
+"""The ROC analysis measures and compares any scores that a table holds."""
