@@ -125,9 +125,9 @@ def _categories(project: Project) -> Mapping[str, Value | None]:
     given: dict[str, set[str]] = {}
     for session in read_sessions(project):
         for answer in session.latest.values() if session.imported else ():
-            view = project.study.view_by_id.get(session.cases[answer.place][0])
-            if view and (category := answer.response.value(CATEGORY)):
-                given.setdefault(view.lesion, set()).add(category)
+            lesion = project.study.lesion_of_case.get(session.cases[answer.place][0])
+            if lesion and (category := answer.response.value(CATEGORY)):
+                given.setdefault(lesion, set()).add(category)
     return {lesion: categories.pop() for lesion, categories in given.items() if len(categories) == 1}
 
 

@@ -15,7 +15,7 @@ from sonocadx.engine.core.wording import local
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.storage.trail import Part, part_name, part_numbers, read_part
 from sonocadx.engine.storage.trail_check import broken_links
-from sonocadx.engine.study.history import NEW_FILE, NO_VIEW
+from sonocadx.engine.study.history import NEW_FILE, NO_VIEW, OF_A_LESION
 from sonocadx.engine.study.records import Study
 from sonocadx.engine.tables.writing import write_csv
 
@@ -77,8 +77,8 @@ def read_history(project: Project) -> Job[History]:
             if what == NEW_FILE:
                 continue
             if view != NO_VIEW:
-                lesion, place = names.get(view, ("A removed lesion", ""))
-                subject = lesion if what == "pathology" else lesion + place
+                lesion, place = names.get(view, ("A removed image", ""))
+                subject = lesion if what in OF_A_LESION else lesion + place
             lines.append(Line(len(lines) + 1, time, author, what, subject, detail))
             texts.append(f"{when(time[:16])} {author} {what} {subject} {detail}".casefold())
     known = {name: reason for name, reason in project.damaged.items() if name.startswith("history/")}

@@ -19,6 +19,7 @@ from sonocadx.engine.study.history import LOSS, NEW_FILE, Entry, Event
 from sonocadx.engine.study.records import Stamp
 
 GIVEN_UP = "given-up"
+_OFF_THE_TRAIL = ("history", "checkpoints", "edits", "earlier_marks")
 _OURS = re.compile(r"[0-9a-f][\w.-]*\.h5")  # Not the copies that a sync program leaves.
 
 
@@ -69,7 +70,7 @@ class ProjectFolder:
 
     def _sweep(self) -> None:
         """Remove what a crash left half written."""
-        for folder in {Path(name).parent for name in (*self._trail.last.files, "history/0", "checkpoints/0")}:
+        for folder in {*(Path(name).parent for name in self._trail.last.files), *map(Path, _OFF_THE_TRAIL)}:
             for file in (self.path / folder).glob(f".*{PARTIAL_SUFFIX}"):
                 with suppress(OSError):
                     file.unlink()

@@ -1,4 +1,4 @@
-"""`marks/<shard>.h5`."""
+"""Packs marks into `marks/<shard>.h5`, and those that were replaced into `earlier_marks/`."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -8,7 +8,7 @@ import numpy as np
 from sonocadx.engine.storage.columns import pair, pairs, rows
 from sonocadx.engine.storage.hdf5 import Tree
 from sonocadx.engine.study.marks import Mark, Method
-from sonocadx.engine.study.records import Stamp
+from sonocadx.engine.study.records import Stamp, result_id
 from sonocadx.imaging.features.size import Size
 from sonocadx.imaging.geometry import Point, Spacing
 
@@ -22,6 +22,15 @@ def shard_file(view: int) -> str:
 @cache
 def _shard_file(shard: int) -> str:
     return f"marks/{shard:04d}.h5"
+
+
+def earlier_file(view: int) -> str:
+    """Name a new file for marks of this view's shard that are being replaced."""
+    return f"earlier_marks/{result_id(f'{view // VIEWS_PER_SHARD:04d}')}.h5"
+
+
+def earlier_pattern(view: int) -> str:
+    return f"earlier_marks/[0-9]*-{view // VIEWS_PER_SHARD:04d}.h5"
 
 
 def pack_marks(by_view: Mapping[int, Mark]) -> Tree:
@@ -48,17 +57,17 @@ def unpack_marks(tree: Tree) -> dict[int, Mark]:
     outlines = iter(np.split(tree["runs"], np.cumsum(tree["run_count"])))
     return {
         view: Mark(
-            Point(*centre),
-            next(outlines),
-            Method(method),
-            tuple(features),
-            Size(*size),
-            tuple(doubts.splitlines()),
-            tuple(flags.splitlines()),
-            bool(checked),
-            pair(Spacing, spacing),
-            Stamp(*stamp),
-            image,
+            centre=Point(*centre),
+            runs=next(outlines),
+            method=Method(method),
+            features=tuple(features),
+            size=Size(*size),
+            doubts=tuple(doubts.splitlines()),
+            flags=tuple(flags.splitlines()),
+            checked=bool(checked),
+            spacing=pair(Spacing, spacing),
+            stamp=Stamp(*stamp),
+            image=image,
         )
         for view, centre, method, features, size, doubts, flags, checked, spacing, image, *stamp in rows(
             tree, "view centre method features size doubts flags checked spacing_mm image author time"

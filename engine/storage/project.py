@@ -1,6 +1,6 @@
 """A project folder. What is in memory changes only after it is on disk."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,11 +10,11 @@ import numpy as np
 from sonocadx.engine.core.atomic import PARTIAL_SUFFIX, replace_file
 from sonocadx.engine.core.errors import DamagedError, InputError
 from sonocadx.engine.core.file_names import is_clutter
-from sonocadx.engine.storage.folder import ProjectFolder
+from sonocadx.engine.storage.folder import GIVEN_UP, ProjectFolder
 from sonocadx.engine.storage.hdf5 import Tree, read_attributes, write_tree
 from sonocadx.engine.storage.image_file import fingerprint, image_file, pack_scan, unpack_scan
 from sonocadx.engine.storage.lock import LOCK_FILES, WriterLock
-from sonocadx.engine.storage.marks_file import pack_marks, shard_file, unpack_marks
+from sonocadx.engine.storage.marks_file import earlier_file, pack_marks, shard_file, unpack_marks
 from sonocadx.engine.storage.migration import FORMAT_VERSION as FORMAT_VERSION
 from sonocadx.engine.storage.run_file import pack_run, unpack_heading, unpack_run
 from sonocadx.engine.storage.spare import STUDY
@@ -35,6 +35,7 @@ from sonocadx.imaging.scan import Scan
 
 SUFFIX = ".sonocadx"
 OTHER_DATE = "the file is not of the same date as study.h5"
+REMOVING = "removing"
 NEW_PROJECTS_METHOD = Method.LEARNED
 
 
@@ -101,10 +102,11 @@ class Project(ProjectFolder):
     def truth_of(self, lesion: str) -> Truth:
         return self.truth.get(lesion, Truth())
 
-    def commit(self, study: Study, truth: Mapping[str, Truth]) -> None:
-        """Replace the lesions, views and pathology together."""
+    def commit(self, study: Study, truth: Mapping[str, Truth], events: Sequence[Event] = ()) -> None:
+        """Replace the lesions, views and pathology together. Without `events`, the history gets what differs."""
         with self.marking:
-            events = [*study_events(self.study, study), *truth_events(self.study, self.truth, study, truth)]
+            if not events:
+                events = [*study_events(self.study, study), *truth_events(self.study, self.truth, study, truth)]
             # Both revisions are kept, so that study.h5 finds its own whether or not it gets replaced.
             revision = self._revision + 1
             self.require_writable()
@@ -172,6 +174,33 @@ class Project(ProjectFolder):
             if file.suffix in (".h5", PARTIAL_SUFFIX) and file.name.partition(".")[0] not in used:
                 file.unlink()
 
+    def begin_removal(self) -> None:
+        """Note that images are about to be removed, so that the next opening completes it after a crash."""
+        self.require_writable()
+        replace_file(self.path / REMOVING, b"")
+
+    def complete_removal(self) -> None:
+        """Delete the pixels and marks that no view uses any longer, with any damaged copy of the pixels."""
+        with self.marking:
+            self.remove_unused_images()
+            views = self.study.view_by_id
+            used = {name for view in views.values() for name in (view.image, view.reference)}
+            for file in list(self.path.glob(f"{GIVEN_UP}/images-*")):
+                if file.name.removeprefix("images-").partition(".")[0] not in used:
+                    file.unlink()
+            for name, marks in list(self._shards.items()):
+                if not marks.keys() <= views.keys():
+                    kept = {id_: mark for id_, mark in marks.items() if id_ in views}
+                    self.write(name, pack_marks(kept))
+                    self._shards[name] = kept
+            (self.path / REMOVING).unlink(missing_ok=True)
+
+    def _sweep(self) -> None:
+        super()._sweep()
+        if (self.path / REMOVING).exists():
+            with suppress(OSError, InputError):
+                self.complete_removal()
+
     def scan(self, view: View) -> Scan:
         """The frame to measure."""
         return self.frame(view, view.frame)
@@ -211,10 +240,21 @@ class Project(ProjectFolder):
             for name, changed in by_file.items():
                 old = self._shards.get(name, {})
                 marks = {id_: mark for id_, mark in (old | changed).items() if mark}
+                self._keep_replaced({id_: old[id_] for id_ in changed if id_ in old}, changed)
                 events = (mark_event(id_, old.get(id_), mark) for id_, mark in changed.items())
                 self.write(name, pack_marks(marks), *_signed(events, author, note))
                 self._shards[name] = marks
                 self._sort(filter(None, map(self.study.view_by_id.get, changed)))
+
+    def _keep_replaced(self, old: Mapping[int, Mark], new: Mapping[int, Mark | None]) -> None:
+        """They are written first, so that no outline is ever only in memory. """
+        views = self.study.view_by_id
+        replaced = {id_: mark for id_, mark in old.items() if id_ in views and not mark.same_outline(new[id_])}
+        if replaced:
+            self._prepare()
+            frames = np.array([views[id_].frame for id_ in replaced], np.int64)
+            tree = pack_marks(replaced) | {"frame": frames}
+            write_tree(self.path / earlier_file(next(iter(replaced))), tree, compress=True)
 
     def give_up(self, name: str, reason: str, set_aside: bool) -> None:
         with self.marking:
@@ -249,7 +289,8 @@ def _study_tree(packed: Tree, revision: int, method: Method) -> Tree:
 
 
 def _signed(events: Iterable[Event], author: str, note: str) -> list[Event]:
-    return [one._replace(author=author, detail=f"{note}: " * bool(note) + one.detail) for one in events]
+    prefix = f"{note}: " if note else ""
+    return [event._replace(author=author, detail=prefix + event.detail) for event in events]
 
 
 def _require_unused(path: Path) -> None:

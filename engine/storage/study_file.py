@@ -30,6 +30,10 @@ def pack_study(study: Study) -> Tree:
         "credits": list(study.credits),
         "lesions": _encoded(_pack_lesions(list(study.lesions.values()))),
         "removed": list(study.removed),
+        "read_under": {
+            "view": np.array(list(study.read_under), np.int64),
+            "lesion": list(study.read_under.values()),
+        },
         "undo": list(study.undo),
         "redo": list(study.redo),
         "views": _encoded(_pack_views(study.views)),
@@ -95,6 +99,7 @@ def unpack_study(tree: Tree) -> Study:
         boxes=boxes,
         mappings=dict(rows(tree["mappings"], "header mapping")),
         removed=tuple(tree.get("removed", ())),
+        read_under=dict(rows(tree["read_under"], "view lesion")) if "read_under" in tree else {},
         undo=tuple(tree.get("undo", ())),
         redo=tuple(tree.get("redo", ())),
     )

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
 from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.marks import Mark
@@ -15,8 +13,8 @@ def mark_event(view: int, old: Mark | None, new: Mark | None) -> Event:
     if new is None:
         return Event("mark", "", f"removed; it was {_mark(old)}", view=view)
     if old is None or old.centre != new.centre:
-        return Event("mark", "", _mark(new) + f"; it was {_mark(old)}" * bool(old), view=view)
-    if old.method != new.method or not np.array_equal(old.runs, new.runs):
+        return Event("mark", "", f"{_mark(new)}; it was {_mark(old)}" if old else _mark(new), view=view)
+    if not old.same_outline(new):
         return Event("outline", "", f"from {_outline(old)} to {_outline(new)}", view=view)
     if old.checked != new.checked:
         return Event("outline", "", "accepted" if new.checked else "no longer accepted", view=view)
@@ -38,8 +36,18 @@ def study_events(old: Study, new: Study) -> Iterator[Event]:
         if (was := before.get(view.id, view)) != view:
             yield from view_events(was, view)
     for name, lesion in new.lesions.items():
-        if old.lesions.get(name, lesion).patient != lesion.patient and (views := new.views_of[name]):
+        earlier = old.lesions.get(name, lesion)
+        if earlier is lesion or not (views := new.views_of[name]):
+            continue
+        if earlier.patient != lesion.patient:
             yield Event("import", "", "its lesion was given to another patient code", view=views[0].id)
+        changes = [
+            change(variable, earlier.variables.get(variable), lesion.variables.get(variable))
+            for variable in {**earlier.variables, **lesion.variables}
+            if earlier.variables.get(variable) != lesion.variables.get(variable)
+        ]
+        if changes:
+            yield Event("variable", "", "; ".join(changes), view=views[0].id)
 
 
 def view_events(old: View, new: View) -> Iterator[Event]:
@@ -68,8 +76,12 @@ def truth_events(
         for was, view in {old_truth.get(lesion, Truth()): id_ for lesion, id_ in earlier.items()}.items():
             if was != now:
                 pairs = zip(Truth._fields, was, now, strict=True)
-                changes = [f"{field} from {_value(a)} to {_value(b)}" for field, a, b in pairs if a != b]
+                changes = [change(field, before, after) for field, before, after in pairs if before != after]
                 yield Event("pathology", "", "; ".join(changes), view=view)
+
+
+def change(field: str, before: object, after: object) -> str:
+    return f"{field} from {_value(before)} to {_value(after)}"
 
 
 def _value(value: object) -> str:

@@ -7,6 +7,8 @@ NEW_FILE = "file"
 """The kind of entry that only notes that a file exists, so that its loss is noticed. It is not shown."""
 LOSS = "loss"
 """The kind of entry by which a damaged or missing file is given up."""
+OF_A_LESION = ("pathology", "variable", "exclusion", "lesion")
+"""The kinds of entry whose view stands for its whole lesion."""
 
 
 class Event(NamedTuple):

@@ -52,6 +52,9 @@ class Mark:
     image: str = ""
     """The view's `image` when it was measured."""
 
+    def same_outline(self, other: "Mark | None") -> bool:
+        return other is not None and self.method is other.method and np.array_equal(self.runs, other.runs)
+
 
 def view_status(view: View, mark: Mark | None) -> Status:
     if mark is None:

@@ -135,6 +135,8 @@ class Study:
     """How tables were read, by a hash of their header."""
     removed: tuple[str, ...] = ()
     """The fingerprints of the images that a person removed. An import does not bring them back."""
+    read_under: Mapping[int, str] = field(default_factory=dict)
+    """Answers belong to the lesion of their case's first view. If that view has left, this says which."""
     undo: tuple[str, ...] = ()
     """The edits of the case table that can be undone, the latest last."""
     redo: tuple[str, ...] = ()
@@ -149,6 +151,12 @@ class Study:
         for view in self.views:
             views[view.lesion].append(view)
         return views
+
+    @cached_property
+    def lesion_of_case(self) -> Mapping[int, str]:
+        """The lesion to which readers' answers belong, by the first view of the case that they saw."""
+        names = {view.id: view.lesion for view in self.views}
+        return names | {view: name for view, name in self.read_under.items() if name in self.lesions}
 
     @cached_property
     def excluded(self) -> Mapping[str, str]:

@@ -1,0 +1,63 @@
+"""Finds the lesions of a project whose pictures are copies or near-copies of each other."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from sonocadx.engine.cohort.signatures import matches, signature
+from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.records import Pathology, View
+from sonocadx.imaging.scan import Pixels
+
+
+class Duplicate(NamedTuple):
+    first: View
+    second: View
+    similarity: float
+    """The correlation of their fine detail, once one is laid on the other."""
+
+    def opposite(self, project: Project) -> bool:
+        """Say whether one is benign and the other malignant."""
+        labels = {project.truth_of(view.lesion).pathology for view in (self.first, self.second)}
+        return labels == {Pathology.BENIGN, Pathology.MALIGNANT}
+
+    def document(self, project: Project) -> dict[str, Any]:
+        first, second = self.first, self.second
+        return {
+            "first": first.lesion,
+            "second": second.lesion,
+            "similarity": self.similarity,
+            "first_view": view_number(project, first),
+            "second_view": view_number(project, second),
+            "opposite_labels": self.opposite(project),
+        }
+
+
+def view_number(project: Project, view: View) -> int:
+    """Return a view's place in its lesion, counted from 1."""
+    return 1 + [other.id for other in project.study.views_of[view.lesion]].index(view.id)
+
+
+def view_signatures(project: Project, views: Sequence[View]) -> Job[list[Pixels]]:
+    """They are not stored, so that a removed image leaves no small copy behind."""
+    signatures = []
+    with closing(in_parallel(lambda view: signature(project.scan(view)), views)) as results:
+        for found in results:
+            signatures.append(found)
+            yield Progress("Reading the pictures", len(signatures), len(views))
+    return signatures
+
+
+def find_duplicates(project: Project) -> Job[list[Duplicate]]:
+    """Return the most similar views of each such pair of lesions, the closest pair first.
+
+    Excluded lesions are not compared, nor are the views of one lesion with each other.
+    """
+    views = project.study.included_views
+    pairs: dict[frozenset[str], Duplicate] = {}
+    for match in (yield from matches((yield from view_signatures(project, views)))):
+        first, second = views[match.first], views[match.second]
+        if first.lesion != second.lesion:
+            pairs.setdefault(frozenset([first.lesion, second.lesion]), Duplicate(first, second, match.similarity))
+    return list(pairs.values())
