@@ -5,10 +5,10 @@ from typing import Any
 from sonocadx.engine.agreement import diagnosis_tables as diagnosis
 from sonocadx.engine.agreement import kappa_tables as tables
 from sonocadx.engine.agreement.bayes import WITH_AGE, WITHOUT_AGE
-from sonocadx.engine.agreement.cohort import cohort
 from sonocadx.engine.agreement.lesions import extremes_table
 from sonocadx.engine.agreement.results import Agreement, Pair
 from sonocadx.engine.agreement.roc import estimate
+from sonocadx.engine.cohort.summary import cohort
 from sonocadx.engine.render.json_values import nan_to_null
 from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.stats.icc import HEADLINE

@@ -3,12 +3,15 @@
 from sonocadx.engine.api.agreement import AgreementMethods
 from sonocadx.engine.api.any_model import RepeatabilityMethods
 from sonocadx.engine.api.base import FilePath
+from sonocadx.engine.api.cases import CaseMethods, OutlineMethods
 from sonocadx.engine.api.frames import FrameMethods
 from sonocadx.engine.api.stored import StoredResultMethods
 
 
 class Study(
     FrameMethods,
+    CaseMethods,
+    OutlineMethods,
     RepeatabilityMethods,
     AgreementMethods,
     StoredResultMethods,

@@ -47,7 +47,9 @@ def reading_consequences(
         first = first_case_of.setdefault(new_name, case) if new_name else case
         effects = list(_effects(case, cases, project, after, truth))
         if cases.answers[case] and before.lesion_of_case[first[0]] != name and cases.answers[first]:
-            effects = ["The {answers} for {lesions} will be kept but no longer analysed: a lesion has one set."]
+            effects = [
+                "The {answers} for {lesions} will be kept but no longer analysed: a lesion has one set."
+            ]
         for effect in effects:
             counts = lesions_by_effect.setdefault(effect, {})
             counts[name] = counts.get(name, 0) + cases.answers[case]
@@ -76,9 +78,13 @@ def _effects(
     elif shown and _loses_images([case], before, after):
         yield "Readers will see {lesions} without that image from now on, unlike in any earlier session."
     elif shown and _view_ids(before, name) != _view_ids(after, new_name):
-        yield "Readers go on seeing {lesions} with the same views as before, so that sessions can be compared."
+        yield "Readers go on seeing {lesions} with the same views, so that sessions can be compared."
     if answered and new_name != name:
-        yield "The {answers} for {lesions} will belong to " + new_name.replace("{", "{{").replace("}", "}}") + "."
+        yield (
+            "The {answers} for {lesions} will belong to "
+            + new_name.replace("{", "{{").replace("}", "}}")
+            + "."
+        )
     elif answered and _view_ids(before, name) != _view_ids(after, new_name):
         yield "{lesions} will keep the {answers}, given on the views as they were."
     was_excluded, is_excluded = name in before.excluded, new_name in after.excluded
@@ -91,7 +97,7 @@ def _effects(
         if case in cases.teaching:
             yield "Teaching has shown readers the old pathology of {lesions}, and will show the new one."
         elif answered:
-            yield "The {answers} for {lesions} will be judged against the new pathology. Readers never see it."
+            yield "The {answers} for {lesions} will be judged against the new pathology."
 
 
 def _answers(count: int) -> str:

@@ -22,7 +22,7 @@ FOR_GOOD = (
 
 
 class Draft:
-    """The functions of `correct.py` and `regroup.py` change a draft. The project changes only when it is saved."""
+    """`correct.py` and `regroup.py` edit a draft. The project changes only when that is saved."""
 
     def __init__(self, project: Project, reason: str = "") -> None:
         """`reason` goes into the history, and is the reason of an exclusion."""

@@ -6,9 +6,13 @@ from typing import Any, NamedTuple
 
 from sonocadx.engine.cohort.signatures import matches, signature
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.render.table import TextTable, number
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Pathology, View
 from sonocadx.imaging.scan import Pixels
+
+DUPLICATE_KEYS = ("first", "second", "similarity", "first_view", "second_view", "opposite_labels")
 
 
 class Duplicate(NamedTuple):
@@ -59,5 +63,25 @@ def find_duplicates(project: Project) -> Job[list[Duplicate]]:
     for match in (yield from matches((yield from view_signatures(project, views)))):
         first, second = views[match.first], views[match.second]
         if first.lesion != second.lesion:
-            pairs.setdefault(frozenset([first.lesion, second.lesion]), Duplicate(first, second, match.similarity))
+            pairs.setdefault(
+                frozenset([first.lesion, second.lesion]), Duplicate(first, second, match.similarity)
+            )
     return list(pairs.values())
+
+
+def duplicates_sentence(project: Project, found: Sequence[Duplicate]) -> str:
+    if not found:
+        return "No two lesions have the same picture, or nearly the same."
+    sentence = f"{count_of(len(found), 'pair')} of lesions may show the same scan"
+    if opposite := sum(pair.opposite(project) for pair in found):
+        sentence += f", {opposite:,} with opposite pathology"
+    return f"{sentence}. A copy lets a model be tested on what it was trained on, so merge or exclude it."
+
+
+def duplicates_table(project: Project, found: Sequence[Duplicate]) -> TextTable:
+    def cells(view: View) -> list[str]:
+        return [view.lesion, str(view_number(project, view)), project.truth_of(view.lesion).pathology.value]
+
+    header = ["First", "View", "Pathology", "Second", "View", "Pathology", "Similarity"]
+    rows = [[*cells(pair.first), *cells(pair.second), number(pair.similarity, 2)] for pair in found]
+    return TextTable("Near-copies", header, rows, duplicates_sentence(project, found))

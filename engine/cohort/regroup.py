@@ -77,7 +77,9 @@ def split(draft: Draft, name: str, numbers: Iterable[int], new_name: str) -> Non
     new = source._replace(name=_free_name(draft, new_name))
     truth = draft.truth[new.name] = draft.truth_of(source.name)
     if truth.pathology is not Pathology.UNKNOWN:
-        draft.notes.append(f"{new.name} starts as {truth.pathology}, like {source.name}. Correct it if need be.")
+        draft.notes.append(
+            f"{new.name} starts as {truth.pathology}, like {source.name}. Correct it if need be."
+        )
     touched = _regroup(draft, views, new)
     events = (
         draft.event("lesion", source.name, f"{count_of(len(views), 'view')} split off"),
@@ -138,7 +140,9 @@ def _regroup(draft: Draft, views: Sequence[View], target: Lesion | None) -> set[
         draft.truth.pop(name, None)
     # A lesion's first view stands for that lesion in any later study, so it can stand for no other.
     firsts = set(first_views.values())
-    read_under = {view: name for view, name in study.read_under.items() if name in lesions and view not in firsts}
+    read_under = {
+        view: name for view, name in study.read_under.items() if name in lesions and view not in firsts
+    }
     draft.study = replace(study, lesions=lesions, views=tuple(kept), read_under=read_under)
     released = {name for view, name in study.read_under.items() if view not in read_under}
     return sources | released | ({target.name} if target else set())

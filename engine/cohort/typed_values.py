@@ -9,12 +9,12 @@ from sonocadx.engine.importing.key_file import default_key_path
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.identifiers import Identifiers
 from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.tables.categories import parse_category
 from sonocadx.engine.tables.reading import read_table
-from sonocadx.engine.tables.values import LABELS, MISSING, folded
+from sonocadx.engine.tables.vocabulary import LABELS, MISSING, folded
 from sonocadx.imaging.io.deidentify import OLDEST_KEPT, Identity
 
 LONGEST_NAME, LONGEST_TEXT = 100, 500
-_CATEGORIES = ("0", "1", "2", "3", "4", "4a", "4b", "4c", "5", "6")
 _OLDEST = 125
 
 
@@ -45,12 +45,12 @@ def age_of(text: str) -> float | None:
 
 def checked_value(variable: str, text: str) -> str:
     """Return a variable's value as it is stored, which is empty if it is not known."""
-    if folded(text) in MISSING and (variable in (SIZE, BIRADS) or not text):
+    if folded(text) in MISSING and variable == SIZE:
         return ""
     if variable == BIRADS:
-        category = folded(text).replace(" ", "").replace("-", "").removeprefix(BIRADS)
-        if category not in _CATEGORIES:
-            raise InputError(f"The BI-RADS category '{text}' is not one of {', '.join(_CATEGORIES)}.")
+        category = parse_category(text)
+        if category is None:
+            raise InputError(f"The BI-RADS category '{text}' is not one of 0 to 6, 4a, 4b or 4c.")
         return category
     if variable == SIZE:
         size = as_number(folded(text).removesuffix("mm").replace(",", "."))

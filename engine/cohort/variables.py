@@ -10,6 +10,7 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import CATEGORY
+from sonocadx.engine.study.roles import Role, role_of
 
 Value = str | float
 
@@ -124,7 +125,10 @@ def _categories(project: Project) -> Mapping[str, Value | None]:
     """The clinical category is that which came with a sheet, unless the sheet's readers differ."""
     given: dict[str, set[str]] = {}
     for session in read_sessions(project):
-        for answer in session.latest.values() if session.imported else ():
+        if not session.imported or role_of(session.reader, session.name) is not Role.READER:
+            continue
+        # Timed answers were given on screen, in a project that this one took in.
+        for answer in (answer for answer in session.latest.values() if not answer.seconds):
             lesion = project.study.lesion_of_case.get(session.cases[answer.place][0])
             if lesion and (category := answer.response.value(CATEGORY)):
                 given.setdefault(lesion, set()).add(category)

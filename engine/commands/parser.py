@@ -17,6 +17,8 @@ COMMANDS = {
     "demo": ("demo", "write the simulated study"),
     "inspect": ("inspect", "say what import would make of each file, and write nothing"),
     "import": ("intake", "create or extend a project from images, masks and a pathology table"),
+    "cases": ("cases", "list, correct, exclude or regroup the lesions; find near-copies; take in a site"),
+    "outlines": ("outlines", "compare the outlines with the imported ones, use those, or restore one"),
     "pixels": ("pixels", "look a project's images over for burned-in names, blank them and sign off"),
     "export": ("export", "write masks, DICOM with segmentations, features and readings"),
     "segment": ("segment", "outline each image of a clicks table into a mask"),

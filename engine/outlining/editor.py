@@ -117,6 +117,18 @@ class Annotator:
                 lambda scan, stamp: mark_outline(view, scan, centroid(mask), mask, Method.REFERENCE, stamp),
             )
 
+    def restore(self, view: View, earlier: Mark, frame: int) -> None:
+        """Bring back an earlier outline, measured at today's scale. Choosing it counts as accepting it."""
+        view = self._stored(view)._replace(frame=frame)
+
+        def restored(scan: Scan, stamp: Stamp) -> Mark:
+            outline = from_runs(earlier.runs, scan.shape)
+            return replace(
+                mark_outline(view, scan, earlier.centre, outline, earlier.method, stamp), checked=True
+            )
+
+        self._measure(view, None, restored)
+
     def accept(self, view: View) -> None:
         if (mark := self.mark(view)) and not mark.checked:
             self._change(view, replace(mark, checked=True, stamp=self._stamp()))
@@ -143,7 +155,7 @@ class Annotator:
         scan = self.project.scan(view)
         try:
             spacing = spacing_from_ruler(start, end, length_mm, scan.panes[0].spacing)
-            mark = self.project.mark(view) and catch_up(self.project, view._replace(spacing=spacing))[1]
+            mark = self.project.mark(view) and catch_up(self.project, view._replace(spacing=spacing))
         except ImageError as error:
             raise InputError(f"The scale was not set: {error}.") from None
         self._change(view, mark, spacing=spacing)

@@ -54,7 +54,8 @@ class OutlineAgreement(NamedTuple):
             "median_dice": float(np.median(overlaps)),
             "close_share": float((overlaps >= CLOSE).mean()),
             "cases": [
-                {"case": view.lesion, "dice": overlap} for view, overlap in zip(self.views, self.dice, strict=True)
+                {"case": view.lesion, "dice": overlap}
+                for view, overlap in zip(self.views, self.dice, strict=True)
             ],
         }
 
@@ -65,7 +66,7 @@ def views_with_imported_outline(project: Project) -> list[View]:
 
 
 def use_imported_outlines(project: Project, n_jobs: int | None = None) -> Job[list[str]]:
-    """Use the imported outline of every view that has one, unless a person drew its outline. Returns notes."""
+    """Use the imported outline of every view that has one, unless a person drew its own. Returns notes."""
     project.require_writable()
     offered, stamp = _required(project, views_with_imported_outline(project)), Stamp.now(project.author)
     by_hand = {view for view in offered if (mark := project.mark(view)) and mark.method is Method.HAND}
@@ -95,7 +96,7 @@ def use_imported_outlines(project: Project, n_jobs: int | None = None) -> Job[li
 
 
 def compare_outlines(project: Project, n_jobs: int | None = None) -> Job[OutlineAgreement]:
-    """Compare each imported outline with the computer's, which is made for the purpose where none is stored."""
+    """Compare each imported outline with the computer's, which is made afresh where none is stored."""
     offered = views_with_imported_outline(project)
     views = _required(project, [view for view in offered if view.lesion not in project.study.excluded])
     methods: set[str] = set()

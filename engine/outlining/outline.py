@@ -1,12 +1,12 @@
 """From a centre to an outline and its features, for one view or for all."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
-from sonocadx.engine.core.wording import count_notes
+from sonocadx.engine.core.wording import count_notes, count_of
 from sonocadx.engine.outlining.one_click import outline_by
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import AUTOMATIC, Mark, Method, Status, view_status
@@ -18,7 +18,8 @@ from sonocadx.imaging.outlines import from_runs, to_runs
 from sonocadx.imaging.scan import Scan
 
 _SAVE_EVERY = 16
-_IN_SAMPLE = "The learned outline was trained on the BrEaST scans, so its outlines of them are in-sample."
+TRAINED_ON = ("BrEaST",)
+"""The public data sets on which the learned outline was trained, as their credits name them."""
 
 
 def mark_outline(
@@ -31,19 +32,18 @@ def mark_outline(
     doubts: tuple[str, ...] = (),
 ) -> Mark:
     features, flags = measure(scan, outline)
-    size, checked = lesion_size(scan, outline), method not in AUTOMATIC
     return Mark(
-        centre,
-        to_runs(outline),
-        method,
-        features,
-        size,
-        doubts,
-        flags,
-        checked,
-        view.spacing,
-        stamp,
-        view.image,
+        centre=centre,
+        runs=to_runs(outline),
+        method=method,
+        features=features,
+        size=lesion_size(scan, outline),
+        doubts=doubts,
+        flags=flags,
+        checked=method not in AUTOMATIC,
+        spacing=view.spacing,
+        stamp=stamp,
+        image=view.image,
     )
 
 
@@ -52,17 +52,15 @@ def mark_centre(view: View, scan: Scan, centre: Point, stamp: Stamp, method: Met
     return mark_outline(view, scan, centre, outline, method, stamp, doubts)
 
 
-def catch_up(project: Project, view: View, method: Method | None = None) -> tuple[View, Mark]:
+def catch_up(project: Project, view: View, method: Method | None = None) -> Mark:
     """Outline an imported centre, or measure again after the scale or the pixels have changed."""
     scan, old = project.scan(view), project.mark(view)
     if old and old.checked:
         outline = from_runs(old.runs, scan.shape)
-        return view, replace(
-            mark_outline(view, scan, old.centre, outline, old.method, old.stamp), checked=True
-        )
+        return replace(mark_outline(view, scan, old.centre, outline, old.method, old.stamp), checked=True)
     centre, stamp = (old.centre, old.stamp) if old else (view.centre, view.imported)
     assert centre is not None
-    return view, mark_centre(view, scan, centre, stamp, method or project.method)
+    return mark_centre(view, scan, centre, stamp, method or project.method)
 
 
 def pending_views(project: Project) -> list[View]:
@@ -83,13 +81,21 @@ def outline_pending(
         views = list(dict.fromkeys(views + _replaceable(project, method)))
         if not project.read_only:
             project.set_method(method)
-    before = {view: project.mark(view) for view in views}
+    return (yield from remake_marks(project, views, lambda view: catch_up(project, view, method), n_jobs))
+
+
+def remake_marks(
+    project: Project, views: Sequence[View], make: Callable[[View], Mark | None], n_jobs: int | None = None
+) -> Job[dict[View, Mark]]:
+    """Save the marks that `make` gives, a few at a time. Returns those that a read-only project refused."""
+    before = {view: (project.mark(view), project.centre(view)) for view in views}
     unsaved: dict[View, Mark] = {}
 
     def untouched(view: View) -> bool:
-        now = project.study.view_by_id.get(view.id)
-        same = now and (now.image, now.frame, now.spacing) == (view.image, view.frame, view.spacing)
-        return bool(now and same and project.centre(now)) and project.mark(view) is before[view]
+        now, (mark, centre) = project.study.view_by_id.get(view.id), before[view]
+        if now is None or (now.image, now.frame, now.spacing) != (view.image, view.frame, view.spacing):
+            return False
+        return project.mark(view) is mark and bool(project.centre(now)) == bool(centre)
 
     def save() -> None:
         if not project.read_only:
@@ -98,15 +104,39 @@ def outline_pending(
             unsaved.clear()
 
     try:
-        with closing(in_parallel(lambda view: catch_up(project, view, method), views, n_jobs)) as results:
-            for done, (view, mark) in enumerate(results, 1):
-                unsaved[view] = mark
+        with closing(in_parallel(make, views, n_jobs)) as marks:
+            for done, (view, mark) in enumerate(zip(views, marks, strict=True), 1):
+                if mark:
+                    unsaved[view] = mark
                 if done % _SAVE_EVERY == 0:
                     save()
                 yield Progress("Outlining", done, len(views))
     finally:
         save()
     return unsaved
+
+
+def outline_again(project: Project, n_jobs: int | None = None) -> Job[list[str]]:
+    """Make every automatic outline that nobody has accepted anew from its click. Returns notes.
+
+    A newer network never changes an outline unless the user asks for this.
+    """
+    project.require_writable()
+    marks = {view: mark for view in project.study.views if (mark := project.mark(view))}
+    views = [view for view, mark in marks.items() if not mark.checked]
+
+    def again(view: View) -> Mark | None:
+        mark = catch_up(project, view)
+        unchanged = mark.same_outline(marks[view]) and project.status(view) is not Status.PENDING
+        return None if unchanged else mark
+
+    yield from remake_marks(project, views, again, n_jobs)
+    changed = sum(not marks[view].same_outline(project.mark(view)) for view in views)
+    kept = {"Outlines that a person drew or accepted, kept as they are": len(marks) - len(views)}
+    return [
+        f"Outlined {count_of(len(views), 'view')} again, of which {changed:,} changed.",
+        *count_notes(kept),
+    ]
 
 
 def _replaceable(project: Project, method: Method) -> list[View]:
@@ -131,8 +161,9 @@ def switch_notes(project: Project, method: Method) -> list[str]:
             mark.checked and mark.method is not method for mark in marks
         ),
     }
-    changed = method is not project.method and not project.read_only
-    return [f"The project's outline method is now {method}."] * changed + count_notes(counted)
+    if method is project.method or project.read_only:
+        return count_notes(counted)
+    return [f"The project's outline method is now {method}.", *count_notes(counted)]
 
 
 def current_marks(project: Project, unsaved: Mapping[View, Mark]) -> dict[View, Mark]:
@@ -143,8 +174,8 @@ def current_marks(project: Project, unsaved: Mapping[View, Mark]) -> dict[View, 
 
 def flagged_notes(project: Project, keep_flagged: bool) -> list[str]:
     count = sum(view.flagged for view in project.study.included_views)
-    return [f"Views with colour flow or calipers, {'kept' if keep_flagged else 'left out'}: {count}."] * bool(
-        count
+    return count_notes(
+        {f"Views with colour flow or calipers, {'kept' if keep_flagged else 'left out'}": count}
     )
 
 
@@ -186,8 +217,15 @@ def kept_view_notes(project: Project, kept: Mapping[View, Mark]) -> list[str]:
     }
     if len(methods) > 1:
         counted |= {f"Views outlined by the method '{name}'": count for name, count in methods.items()}
-    notes = count_notes(counted)
     credits = [f"{credit}." for credit in project.study.credits_of({view.lesion for view in kept})]
-    if Method.LEARNED in methods and any("BrEaST" in credit for credit in credits):
-        notes.append(_IN_SAMPLE)
-    return notes + credits
+    return count_notes(counted) + in_sample_notes(project, kept, methods) + credits
+
+
+def in_sample_notes(project: Project, views: Collection[View], methods: Collection[str]) -> list[str]:
+    """Warn if the learned outline was used on a data set that it was trained on."""
+    credits = project.study.credits_of({view.lesion for view in views}) if Method.LEARNED in methods else ()
+    return [
+        f"The learned outline was trained on the {name} scans, so its outlines of them are in-sample."
+        for name in TRAINED_ON
+        if any(name in credit for credit in credits)
+    ]

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from sonocadx.engine.agreement.cohort import cohort_of
+from sonocadx.engine.cohort.summary import cohort_of
 from sonocadx.engine.core.wording import count_of, listed
 from sonocadx.engine.repeatability.results import Results
 from sonocadx.engine.report.blocks import Draft, Flow, Heading, Step
 from sonocadx.engine.report.contents import Findings, Observed, marks
-from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.study.records import Pathology, exclusion
 
 COHORT_ROWS = 18
 """Rare diagnoses come last, and could fill a page."""
@@ -27,7 +27,10 @@ def described(found: Findings) -> str:
     patients = [one.patient for one in study.lesions.values()]
     whose = f" from {count_of(len(set(patients)), 'patient')}" * all(patients)
     cases = count_of(len(study.lesions), "simulated case" if study.simulated else "case")
-    return f"The study holds {cases} ({classes}){whose}, in {count_of(len(study.views), 'view')}."
+    sentence = f"The study holds {cases} ({classes}){whose}, in {count_of(len(study.views), 'view')}."
+    return (
+        f"{sentence} Excluded from every analysis: {len(study.excluded):,}." if study.excluded else sentence
+    )
 
 
 def write_methods(draft: Draft, found: Findings) -> None:
@@ -67,14 +70,15 @@ def write_results(draft: Draft, found: Findings) -> None:
     caption = "Files that the import passed over are not counted."
     draft.facts["flow"] = flow = draft.figure(Flow("Cases included and left out", caption, arms))
     draft.marks = marks(study.simulated)
-    names = [name for name, one in found.truth.items() if one.pathology is not Pathology.NORMAL]
+    included = {name: known for name, known in found.truth.items() if name not in study.excluded}
+    names = [name for name, known in included.items() if known.pathology is not Pathology.NORMAL]
     if not names:
         draft.add(f"{flow} shows how many cases entered each analysis.", flow)
         return
     truth = [found.truth[name] for name in names]
     patients = [study.lesions[name].patient for name in names]
     table = cohort_of(truth, patients, [len(study.views_of[name]) for name in names]).table
-    if normal := len(found.truth) - len(names):
+    if normal := len(included) - len(names):
         table = table._replace(note=f"{table.note} Not counted: {count_of(normal, 'normal case')}.")
     draft.facts["cohort"] = cohort = draft.table(table, most_rows=COHORT_ROWS)
     draft.add(f"{flow} shows how many cases entered each analysis, and {cohort} describes the lesions.")
@@ -111,12 +115,12 @@ def _bootstrap_steps(results: Results, found: Findings) -> list[Step]:
 
 
 def _observer_steps(one: Observed, found: Findings) -> list[Step]:
-    answers, views = one.results.answers, found.study.view_by_id
-    unread = found.truth.keys() - set(answers.cases)
+    answers, names = one.results.answers, found.study.lesion_of_case
+    unread = found.truth.keys() - set(answers.cases) - found.study.excluded.keys()
     reasons = {"No reading": len(unread)}
     if one.protocol:
         taught, chosen = (
-            {views[case[0]].lesion for case in cases if case[0] in views}
+            {names[case[0]] for case in cases if case[0] in names}
             for cases in (one.protocol.design.teaching, one.protocol.design.cases)
         )
         reasons = {
@@ -124,10 +128,11 @@ def _observer_steps(one: Observed, found: Findings) -> list[Step]:
             "Not in the design": len(unread - taught - chosen),
             "Not read yet": len(unread & chosen - taught),
         }
+    excluded = Counter(map(exclusion, found.study.excluded.values()))
     unverified = {"Not known to be benign or malignant": int((~answers.verified).sum())}
     read = f"Read\nn = {len(answers.cases):,}\n{count_of(len(answers.readings), 'reading')}"
     return [
-        Step(f"Cases in the project\nn = {len(found.truth):,}", _reasons(reasons)),
+        Step(f"Cases in the project\nn = {len(found.truth):,}", _reasons({**excluded, **reasons})),
         Step(read, _reasons(unverified)),
         Step(f"With a reference standard\n{_classes(answers.malignant.sum(), answers.benign.sum())}"),
     ]

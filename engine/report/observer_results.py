@@ -8,9 +8,9 @@ from sonocadx.engine.agreement import diagnosis_tables as diagnosis
 from sonocadx.engine.agreement import figures
 from sonocadx.engine.agreement import kappa_tables as tables
 from sonocadx.engine.agreement.bayes import WITH_AGE, WITHOUT_AGE
-from sonocadx.engine.agreement.cohort import cohort
 from sonocadx.engine.agreement.lesions import answers_table, extremes_table
 from sonocadx.engine.agreement.results import Agreement
+from sonocadx.engine.cohort.summary import cohort
 from sonocadx.engine.core.wording import listed
 from sonocadx.engine.render.table import TextTable, number, percent
 from sonocadx.engine.report.blocks import Draft, Figure, Heading, Paragraph, Plate, Table

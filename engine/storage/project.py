@@ -103,10 +103,13 @@ class Project(ProjectFolder):
         return self.truth.get(lesion, Truth())
 
     def commit(self, study: Study, truth: Mapping[str, Truth], events: Sequence[Event] = ()) -> None:
-        """Replace the lesions, views and pathology together. Without `events`, the history gets what differs."""
+        """Replace the lesions, views and pathology together. By default the events are what differs."""
         with self.marking:
             if not events:
-                events = [*study_events(self.study, study), *truth_events(self.study, self.truth, study, truth)]
+                events = [
+                    *study_events(self.study, study),
+                    *truth_events(self.study, self.truth, study, truth),
+                ]
             # Both revisions are kept, so that study.h5 finds its own whether or not it gets replaced.
             revision = self._revision + 1
             self.require_writable()
@@ -246,10 +249,22 @@ class Project(ProjectFolder):
                 self._shards[name] = marks
                 self._sort(filter(None, map(self.study.view_by_id.get, changed)))
 
+    def add_marks(self, by_view: Mapping[int, Mark]) -> None:
+        """Store the marks of views that the next commit will add. Their ids must be reserved."""
+        by_file: dict[str, dict[int, Mark]] = {}
+        for id_, mark in by_view.items():
+            name = shard_file(id_)
+            by_file.setdefault(name, dict(self._shards.get(name, {})))[id_] = mark
+        for name, marks in by_file.items():
+            self.write(name, pack_marks(marks))
+            self._shards[name] = marks
+
     def _keep_replaced(self, old: Mapping[int, Mark], new: Mapping[int, Mark | None]) -> None:
-        """They are written first, so that no outline is ever only in memory. """
+        """They are written first, so that no outline is ever only in memory."""
         views = self.study.view_by_id
-        replaced = {id_: mark for id_, mark in old.items() if id_ in views and not mark.same_outline(new[id_])}
+        replaced = {
+            id_: mark for id_, mark in old.items() if id_ in views and not mark.same_outline(new[id_])
+        }
         if replaced:
             self._prepare()
             frames = np.array([views[id_].frame for id_ in replaced], np.int64)

@@ -81,10 +81,10 @@ def truth_events(
 
 
 def change(field: str, before: object, after: object) -> str:
-    return f"{field} from {_value(before)} to {_value(after)}"
+    return f"{field} from {value_text(before)} to {value_text(after)}"
 
 
-def _value(value: object) -> str:
+def value_text(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value or "none")
 
 

@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from sonocadx.engine.cohort import correct
+from sonocadx.engine.cohort.draft import Draft
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.importing.burned_in_text import sign_off
 from sonocadx.engine.importing.run import import_files
@@ -40,6 +42,7 @@ def make_project(path):
         project.author = "Ann"
         _import_and_mark(project, Path(scratch))
         _read(project, Path(scratch))
+        _curate(project)
         finish(AIDED_READING.run(project, aided.Settings()))
         settings = Settings(("lda",), (Protocol(100, 12),), seed=3, select=2)
         finish(study_repeatability(settings, project, FEATURES, n_jobs=1, author="Ann"))
@@ -62,11 +65,26 @@ def _import_and_mark(project, scratch):
     sign_off(project, project.study.views, "Ann")
     annotator, views = Annotator(project), project.study.views
     annotator.click(views[0], Point(*CENTRE))
+    annotator.click(views[1], Point(*CENTRE))  # It becomes an earlier outline.
     annotator.draw(
         views[1], np.array([(39.5, 54.5), (39.5, 84.5), (59.5, 84.5), (59.5, 54.5)]), Stroke.REPLACE
     )
     annotator.use_reference(views[2])
     annotator.click(views[4]._replace(frame=1), Point(*CENTRE))
+
+
+def _curate(project):
+    """The first lesion gets a site and a category, and is excluded and, by Undo, included again."""
+    draft = Draft(project, "Checked against the records")
+    correct.set_value(draft, NAMES[:1], "site", "Łódź")
+    correct.set_value(draft, NAMES[:1], "birads", "4a")
+    draft.save()
+    draft = Draft(project, "Implant")
+    correct.exclude(draft, NAMES[:1])
+    draft.save()
+    draft = Draft(project)
+    draft.undo()
+    draft.save()
 
 
 def _read(project, scratch):

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QComboBox, QGridLayout
 
 from sonocadx.engine.agreement import kappa_tables as tables
 from sonocadx.engine.agreement import lesions
-from sonocadx.engine.agreement.cohort import cohort
 from sonocadx.engine.agreement.figures import time_chart
 from sonocadx.engine.agreement.results import Agreement, Pair
+from sonocadx.engine.cohort.summary import cohort
 from sonocadx.engine.tables.lexicons import MAX_QUESTIONS
 from sonocadx.gui.core.controls import label, row
 from sonocadx.gui.pages.agreement.tab import AgreementTab

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sonocadx.engine.agreement.cohort import age_test
 from sonocadx.engine.agreement.run import study_agreement
+from sonocadx.engine.cohort.summary import age_test
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.stats.delong import compare_aucs
 from sonocadx.engine.stats.proportions import clopper_pearson
