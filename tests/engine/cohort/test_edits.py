@@ -122,7 +122,7 @@ def test_answers_go_where_the_warning_says_and_reading_goes_on(cli, path, flags,
 
 def test_the_right_results_turn_stale_and_fresh_again(cli, small_demo):
     def stale():
-        return [bool(run["stale"]) for run in cli.json("runs", small_demo)["runs"]]
+        return [bool(run["stale"]) for run in cli.json("runs", small_demo)["results"]]
 
     cli.text("repeatability", small_demo, "--classifiers", "lda", "--protocol", "20:5")
     first = next(iter(cases(cli, small_demo)))
