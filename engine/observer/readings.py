@@ -25,8 +25,8 @@ from sonocadx.engine.tables.writing import write_csv
 
 
 def lesion_names(project: Project) -> dict[int, str]:
-    """Map each view to its lesion. A case is called by the lesion that now holds its first view."""
-    return {view.id: view.lesion for view in project.study.views}
+    """Map a case's first view to the lesion to which its answers belong."""
+    return dict(project.study.lesion_of_case)
 
 
 def case_of(project: Project, lesion: str) -> Case:
