@@ -2,6 +2,7 @@
 
 from sonocadx.engine.api.agreement import mrmc, roc
 from sonocadx.engine.api.any_model import repeatability
+from sonocadx.engine.api.observer import answers
 from sonocadx.engine.api.result import Result
 from sonocadx.engine.api.study import Study, open_project
 from sonocadx.engine.classifiers.estimators import BayesianNetwork, LinearDiscriminant, NaiveBayes
@@ -14,6 +15,7 @@ __all__ = [
     "NaiveBayes",
     "Result",
     "Study",
+    "answers",
     "mrmc",
     "open_project",
     "repeatability",

@@ -5,6 +5,7 @@ from sonocadx.engine.api.any_model import RepeatabilityMethods
 from sonocadx.engine.api.base import FilePath
 from sonocadx.engine.api.cases import CaseMethods, OutlineMethods
 from sonocadx.engine.api.frames import FrameMethods
+from sonocadx.engine.api.observer import ObserverMethods
 from sonocadx.engine.api.stored import StoredResultMethods
 
 
@@ -13,6 +14,7 @@ class Study(
     CaseMethods,
     OutlineMethods,
     RepeatabilityMethods,
+    ObserverMethods,
     AgreementMethods,
     StoredResultMethods,
 ):

@@ -34,6 +34,7 @@ COMMANDS = {
     "package": ("package", "write one reader's package, to be read elsewhere"),
     "answers": ("answers", "write the answers file of a reader's package, to be sent back"),
     "merge": ("merge", "add readers' answers files to a project"),
+    "consensus": ("consensus", "list the lesions that readers dispute, and record their final readings"),
     "agreement": ("agreement", "analyse the readings of a project or a ratings table"),
     "roc": ("roc", "compare the AUCs of any scores"),
     "mrmc": ("mrmc", "compare two modalities, or aided and unaided reading, over readers and cases"),

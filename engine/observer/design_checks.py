@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.file_names import comparable
 from sonocadx.engine.core.wording import some
 from sonocadx.engine.observer.amendments import named
 from sonocadx.engine.observer.readings import case_of, lesion_names
@@ -29,7 +30,7 @@ def _readers_problem(design: Design) -> str:
     readers = design.readers
     if not 1 <= len(readers) <= MAX_READERS:
         return f"Name from 1 to {MAX_READERS} readers."
-    if len({name.casefold() for name in readers}) < len(readers):
+    if len(set(map(comparable, readers))) < len(readers):
         return "Two readers have the same name."
     if any(len(name) > MAX_NAME for name in readers):
         return f"A reader's name may have at most {MAX_NAME} characters."

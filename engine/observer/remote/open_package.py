@@ -115,7 +115,7 @@ class Package:
 
     @property
     def suggested_stem(self) -> str:
-        return f"{plain_name(self.reader)[:30]} {datetime.now().astimezone():%Y-%m-%d %H-%M}"
+        return f"{self.reader} {datetime.now().astimezone():%Y-%m-%d %H-%M}"
 
     def write_answers(self, out: Path) -> Returned:
         """Write all that were given so far, so the latest file is always enough."""

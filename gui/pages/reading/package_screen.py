@@ -11,7 +11,7 @@ from sonocadx.engine.core.wording import SIMULATED
 from sonocadx.engine.observer.progress import Standing, standing
 from sonocadx.engine.observer.remote.open_package import Package, Returned
 from sonocadx.engine.render.table import TextTable
-from sonocadx.engine.storage.parcel import ANSWERS, SUFFIXES
+from sonocadx.engine.storage.parcel import ANSWERS, SUFFIXES, file_name
 from sonocadx.engine.study.sessions import TEACHING, session_title
 from sonocadx.gui.core.controls import button, column, label, row, show_text
 from sonocadx.gui.pages.reading.start_screen import ReadingRoom
@@ -97,7 +97,7 @@ class PackageRoom(ReadingRoom):
 
     def _ask_where(self) -> None:
         suffix = SUFFIXES[ANSWERS]
-        suggested = self._saved_in / f"{self.package.suggested_stem}{suffix}"
+        suggested = self._saved_in / file_name(self.package.suggested_stem, ANSWERS)
         choose_new(self, "Save the answers file", f"Answers (*{suffix})", self.save_answers, suggested)
 
     def save_answers(self, out: Path) -> None:
