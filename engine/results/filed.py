@@ -4,9 +4,10 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from typing import Any, cast
+from typing import Any, Protocol, cast, runtime_checkable
 
-from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.cohort.variables import known_name, variable_names
+from sonocadx.engine.core.errors import DamagedError, InputError
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.core.versions import versions_of
 from sonocadx.engine.core.wording import count_of, repeat_verdict
@@ -31,13 +32,30 @@ from sonocadx.engine.results.file import (
     read_result,
     write_result,
 )
-from sonocadx.engine.results.staleness import Snapshot, changes_since, snapshot, stale_sentence
+from sonocadx.engine.results.staleness import (
+    Snapshot,
+    changes_since,
+    snapshot,
+    stale_sentence,
+    variable_input,
+)
 from sonocadx.engine.storage.hdf5 import Tree
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Stamp, result_id
 
 ROUNDING = 1e-9
 """Sums that are added in another order differ by less than this."""
+
+
+@runtime_checkable
+class Subgrouped(Protocol):
+    """Settings with these two fields are marked stale, and told apart, by their filter and variable."""
+
+    @property
+    def where(self) -> str: ...
+
+    @property
+    def by(self) -> str: ...
 
 
 class FiledAnalysis(Analysis[SettingsT, FoundT]):
@@ -60,6 +78,10 @@ class FiledAnalysis(Analysis[SettingsT, FoundT]):
     @abstractmethod
     def about(self, settings: SettingsT) -> str:
         """Tell a result from others of its kind, in one line."""
+
+    def variables(self, settings: SettingsT) -> list[str]:
+        """Name the lesions' variables whose change makes the result stale."""
+        return [settings.by] if isinstance(settings, Subgrouped) and settings.by else []
 
     def pack(self, found: FoundT) -> Tree | None:
         """Give what a page needs beyond the outcome, to be stored beside it."""
@@ -103,23 +125,34 @@ class FiledAnalysis(Analysis[SettingsT, FoundT]):
     def _state_of_inputs(self, source: Source, settings: SettingsT, options: Options) -> Job[Snapshot]:
         if not isinstance(source, Project) or source.read_only:
             return {}
-        inputs = list(self.inputs(settings))
+        if not (inputs := list(self.inputs(settings))):
+            return {}
         if Input.OUTLINES in inputs:
             from sonocadx.engine.outlining.outline import outline_pending
 
             yield from outline_pending(source, options.n_jobs)  # Or the analysis would make itself stale.
-        return snapshot(source, inputs)
+        known = (known_name(name, variable_names(source)) for name in self.variables(settings))
+        return snapshot(
+            source, [*inputs, *(variable_input(name) for name in known if name)], self._filter(settings)
+        )
+
+    def _filter(self, settings: SettingsT) -> str:
+        """Give the filter on the project's own lesions."""
+        return settings.where if isinstance(settings, Subgrouped) else ""
 
     def ids(self, project: Project) -> list[str]:
         return [id_ for id_ in analysis_ids(project) if kind_of(id_) == self.kind]
 
     def heading(self, project: Project, id_: str) -> Heading:
         record = read_record(project, id_)
-        parts = [self.about(self.read_settings(record.settings))]
+        settings = self.read_settings(record.settings)
+        parts = [self.about(settings)]
+        if isinstance(settings, Subgrouped):
+            parts += [settings.where, f"by {settings.by}" if settings.by else ""]
         if record.source == "table":
             parts.append("from a table")
         elif lesions := max(map(len, record.inputs.values()), default=0):
-            parts.append(f"project of {count_of(lesions, 'lesion')}")
+            parts.append(f"of the project's {count_of(lesions, 'lesion')}")
         return Heading(record.stamp, " · ".join(filter(None, parts)))
 
     def open(self, project: Project, id_: str) -> Result[SettingsT, FoundT]:
@@ -134,7 +167,16 @@ class FiledAnalysis(Analysis[SettingsT, FoundT]):
 
     def why_stale(self, project: Project, id_: str, options: Options = USUAL) -> Job[str]:
         yield Progress("Comparing with the project", 0, 0)
-        return stale_sentence(changes_since(read_record(project, id_).inputs, project))
+        record = read_record(project, id_)
+        if not record.inputs:
+            return ""
+        try:
+            where = self._filter(self.read_settings(record.settings))
+            return stale_sentence(changes_since(record.inputs, project, where))
+        except DamagedError:
+            raise
+        except InputError as error:
+            return f"Stale. This result could not be made now. {error}"
 
     def repeat(self, project: Project, id_: str, options: Options = USUAL) -> Job[Verdict]:
         record, outcome, _ = read_result(project, id_)

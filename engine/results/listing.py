@@ -1,5 +1,6 @@
 """Stored results are listed here, each under a name that the user can change."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -39,6 +40,23 @@ def list_results(project: Project, analysis: Analysis[Any, Any]) -> list[Listed]
         except DamagedError as error:
             listed.append(Listed(analysis, id_, name, problem=str(error)))
     return listed[::-1]
+
+
+def list_all(project: Project, analyses: Iterable[Analysis[Any, Any]]) -> list[Listed]:
+    """List the results of several analyses together, the newest first."""
+    listed = [result for analysis in analyses for result in list_results(project, analysis)]
+    return sorted(listed, key=lambda result: result.id, reverse=True)
+
+
+def matching(results: list[Listed], wanted: str) -> Listed | None:
+    """Find a result by its id or its name. The word 'latest' means the first in the list."""
+    folded = wanted.strip().casefold()
+    found = [result for result in results if folded in (result.id, result.name.casefold())]
+    if len(found) > 1:
+        raise InputError(f"Several results are named '{wanted}'. Give the ID of one.")
+    if not found and folded == "latest":
+        found = results
+    return found[0] if found else None
 
 
 def rename_result(project: Project, id_: str, name: str) -> None:

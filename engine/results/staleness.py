@@ -6,6 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from sonocadx.engine.cohort.selection import select
+from sonocadx.engine.cohort.variables import variable, variable_names
 from sonocadx.engine.core.wording import count_of, some
 from sonocadx.engine.observer.readings import lesion_names
 from sonocadx.engine.render.outcome import Input
@@ -19,14 +21,32 @@ Snapshot = Mapping[str, Mapping[str, int]]
 """For each kind of input, a checksum of each lesion's."""
 
 
-def snapshot(project: Project, inputs: Iterable[str]) -> Snapshot:
-    excluded = project.study.excluded
-    sums = {kind: _checksums(_DESCRIBE[Input(kind)](project)) for kind in inputs}
-    return {kind: {name: sums[kind][name] for name in sums[kind] if name not in excluded} for kind in sums}
+_VARIABLE = "variable "
+_LESIONS = "{lesions}"
 
 
-def changes_since(before: Snapshot, project: Project) -> list[str]:
-    return _changes(before, snapshot(project, before))
+def snapshot(project: Project, inputs: Iterable[str], where: str = "") -> Snapshot:
+    """Take the checksums of the lesions that an analysis with this filter would take."""
+    left_out = select(project, where).left_out
+    sums = {kind: _checksums(_described(project, kind)) for kind in inputs}
+    return {kind: {name: sums[kind][name] for name in sums[kind] if name not in left_out} for kind in sums}
+
+
+def variable_input(name: str) -> str:
+    """Name a variable, such as the site, as an input."""
+    return _VARIABLE + name
+
+
+def _described(project: Project, kind: str) -> Mapping[str, object]:
+    if not kind.startswith(_VARIABLE):
+        return _DESCRIBE[Input(kind)](project)
+    name = kind.removeprefix(_VARIABLE)
+    values = variable(project, name).values if name in variable_names(project) else {}
+    return {lesion: values.get(lesion) for lesion in project.study.lesions}
+
+
+def changes_since(before: Snapshot, project: Project, where: str = "") -> list[str]:
+    return _changes(before, snapshot(project, before, where))
 
 
 def changes_between(before: FeatureTable, after: FeatureTable) -> list[str]:
@@ -40,12 +60,12 @@ def stale_sentence(changes: list[str]) -> str:
 
 def _changes(before: Snapshot, after: Snapshot) -> list[str]:
     old, new = ({lesion for sums in state.values() for lesion in sums} for state in (before, after))
-    found = {"{} came in": new - old, "{} went out": old - new}
+    found = {f"{_LESIONS} came in": new - old, f"{_LESIONS} went out": old - new}
     for kind in before.keys() & after.keys():
         changed = {lesion for lesion in old & new if before[kind].get(lesion) != after[kind].get(lesion)}
-        found[f"the {kind} of {{}} changed"] = changed
+        found[f"the {kind} of {_LESIONS} changed"] = changed
     return [
-        words.format(f"{count_of(len(lesions), 'lesion')} ({some(sorted(lesions), 3)})")
+        words.replace(_LESIONS, f"{count_of(len(lesions), 'lesion')} ({some(sorted(lesions), 3)})")
         for words, lesions in sorted(found.items())
         if lesions
     ]
@@ -105,7 +125,10 @@ def _readings(aided: bool, project: Project) -> Mapping[str, object]:
             if lesion := names.get(session.cases[answer.place][0]):
                 choices = sorted((name, sorted(terms)) for name, terms in answer.response.choices.items())
                 clicks = sorted((int(at), *map(float, xy)) for at, xy in answer.response.clicks.items())
-                given[lesion].append((session.reader, session.name, choices, clicks))
+                facts: tuple[object, ...] = session.reader, session.name, choices, clicks
+                if calipers := answer.response.calipers:  # Only then, or older results would turn stale.
+                    facts += tuple(caliper.mm and float(caliper.mm) for caliper in calipers)
+                given[lesion].append(facts)
     return given
 
 

@@ -1,0 +1,1 @@
+"""A comparison sets any two stored results side by side, on the lesions that they share."""

@@ -1,0 +1,1 @@
+"""This page compares two results, or a result and the radiologists."""
