@@ -1,4 +1,4 @@
-"""`sonocadx plan`."""
+"""`sonocadx plan` says how many lesions a study, and its validation, would need."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -34,6 +34,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="K",
         help="studies at each size (default: %(default)s)",
     )
+    add(
+        "--validation-width",
+        type=float,
+        default=usual.validation_width,
+        metavar="W",
+        help="of an outside validation's intervals for AUC and sensitivity (default: %(default)s)",
+    )
+    add("--validation-prevalence", type=float, metavar="P", help="its share of cancers (default: as here)")
     add_study_flags(parser)
 
 
@@ -47,6 +55,8 @@ def run(options: Namespace) -> Output:
             target=options.target,
             iterations=options.iterations,
             subsets=options.subsets,
+            validation_width=options.validation_width,
+            validation_prevalence=options.validation_prevalence,
             **study_fields(options, source),
         )
         job = SAMPLE_SIZE.run(source, settings, Options(n_jobs=jobs_of(options), scheduler=options.scheduler))

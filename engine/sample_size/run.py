@@ -1,4 +1,4 @@
-"""The planner: the repeatability study again and again, over sample sizes or training prevalences."""
+"""The planner runs the repeatability study again and again, over sample sizes or training prevalences."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -20,9 +20,9 @@ from sonocadx.engine.sample_size.settings import (
     MAX_STEPS,
     MAX_SUBSETS,
     SWEEPS,
+    Scatter,
     Settings,
     Step,
-    Study,
     Sweep,
 )
 from sonocadx.engine.stats.repeatability import ratio
@@ -70,7 +70,7 @@ def _sweep(
     cases, common = len(table.cases), _study_settings(settings)
     units = Units.of(table, settings.by_patient)
     costs = [int(task.at) if task.subset else cases for task in tasks]
-    found: dict[float, dict[str, list[Study]]] = {}
+    found: dict[float, dict[str, list[Scatter]]] = {}
     ranges: dict[str, float] = {}
     for place, task in enumerate(tasks):
         part = _subset(table, units, task, settings.seed) if task.subset else table
@@ -87,11 +87,11 @@ def _sweep(
             continue
         job = analyse_table(part, wanted, n_jobs, scheduler)
         results = yield from _share(job, sum(costs[:place]), costs[place], sum(costs))
-        for name, one in results.protocols[0].classifiers.items():
+        for name, fitted in results.protocols[0].classifiers.items():
             if not task.subset:
-                ranges[name] = one.output_range
-            found.setdefault(task.at, {}).setdefault(name, []).append(_study(one, ranges[name]))
-            if (one.tests < 2).any():
+                ranges[name] = fitted.output_range
+            found.setdefault(task.at, {}).setdefault(name, []).append(_study(fitted, ranges[name]))
+            if (fitted.tests < 2).any():
                 notes.append("Cases tested fewer than twice have no σ, and are not in its mean.")
     return [Step(at, found[at]) for at in sorted(found)]
 
@@ -111,7 +111,12 @@ def _check(settings: Settings) -> None:
         raise InputError(f"A sweep can have at most {MAX_STEPS} steps.")
     if settings.prevalences if settings.sweep == "n" else settings.sizes:
         raise InputError("A sweep is over sizes or over prevalences, not both.")
-    for share in settings.prevalences:
+    if not 0.01 <= settings.validation_width <= 0.5:
+        raise InputError(
+            f"The validation's width must be from 0.01 to 0.5, not {settings.validation_width:g}."
+        )
+    stated = [] if settings.validation_prevalence is None else [settings.validation_prevalence]
+    for share in (*settings.prevalences, *stated):
         if not 0.01 <= share <= 0.99:
             raise InputError(f"A prevalence must be a fraction from 0.01 to 0.99, not {share:g}.")
 
@@ -153,7 +158,7 @@ def _size_tasks(units: Units, settings: Settings) -> list[_Task]:
 
 
 def _ladder(units: Units) -> list[int]:
-    """Down to an eighth of the cases, but not so far that the rarer class is a handful."""
+    """Go down to an eighth of the cases, but not so far that the rarer class is a handful."""
     cases, rarer = len(units.of_case), min(units.malignant.sum(), (~units.malignant).sum())
     lowest = int(cases * np.clip(_HANDFUL / rarer, 1 / 8, 1 / 2))
     least = next(n for n in range(lowest, cases + 1) if not too_small(units, n, None))
@@ -173,7 +178,7 @@ def _prevalence_tasks(units: Units, settings: Settings, notes: list[str]) -> lis
 
 
 def _subset(table: FeatureTable, units: Units, task: _Task, seed: int) -> FeatureTable:
-    """Drawn without replacement, keeping the prevalence."""
+    """Draw lesions without replacement, keeping the prevalence."""
     drawn = np.full((1, len(units.malignant)), NOT_DRAWN, np.int32)
     for place, stratum in enumerate(units.strata(int(task.at), None)):
         keys = iteration_keys(f"{seed} plan {task.at} {task.subset} {place}", 1)
@@ -202,6 +207,6 @@ def _share(job: Job[Results], before: int, cost: int, total: int) -> Job[Results
             return results
 
 
-def _study(one: ClassifierResults, output_range: float) -> Study:
+def _study(one: ClassifierResults, output_range: float) -> Scatter:
     held = one.at_sensitivity.held.sensitivity
-    return Study(float(ratio(one.mean_sigma, output_range)), one.mean_sigma, *one.auc, held.high - held.low)
+    return Scatter(float(ratio(one.mean_sigma, output_range)), one.mean_sigma, *one.auc, held.high - held.low)

@@ -1,4 +1,4 @@
-"""What the planner was asked, and what each study of its sweep gave."""
+"""These records hold what the planner was asked, and what each study of its sweep gave."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -19,10 +19,10 @@ LEAST_ITERATIONS = 40
 
 
 class Aim(NamedTuple):
-    """A measure of scatter that a target can be set for."""
+    """An aim is a measure of scatter that a target can be set for."""
 
     key: str
-    """The attribute of `Study`, and the key in JSON."""
+    """The attribute of `Scatter`, and the key in JSON."""
     words: str
     usual_target: float
 
@@ -53,6 +53,10 @@ class Settings:
     feature_set: str = "classic"
     inputs: tuple[str, ...] = ("image",)
     select: int | None = None
+    validation_width: float = 0.1
+    """How wide the 95 % intervals of the AUC and the sensitivity may be in an outside validation."""
+    validation_prevalence: float | None = None
+    """The share of cancers there. None means the share here."""
 
     @property
     def aim(self) -> Aim:
@@ -72,7 +76,7 @@ def parse_sizes(text: str) -> tuple[int, ...]:
 
 
 def parse_prevalences(text: str) -> tuple[float, ...]:
-    """Fractions, or percentages with their sign."""
+    """Read fractions, or percentages with their sign."""
     parts = re.findall(r"[^\s,;]+", re.sub(r"\s+%", "%", text))
     try:
         return tuple(float(part.removesuffix("%")) / (100 if "%" in part else 1) for part in parts)
@@ -80,8 +84,8 @@ def parse_prevalences(text: str) -> tuple[float, ...]:
         raise InputError(f"The prevalences '{text}' are not fractions, such as 0.2, 0.5.") from None
 
 
-class Study(NamedTuple):
-    """One classifier's results in one bootstrap study. NaN means undefined."""
+class Scatter(NamedTuple):
+    """These are one classifier's results in one bootstrap study. NaN means undefined."""
 
     sigma: float
     """Mean σ, in units of r."""
@@ -97,10 +101,10 @@ class Study(NamedTuple):
 
 
 class Step(NamedTuple):
-    """The studies at one size, or at one training prevalence."""
+    """A step holds the studies at one size, or at one training prevalence."""
 
     at: float
-    studies: Mapping[str, Sequence[Study]]
+    studies: Mapping[str, Sequence[Scatter]]
     """By classifier."""
 
     def values(self, classifier: str, key: str) -> Floats:

@@ -1,4 +1,4 @@
-"""A sweep in words, tables and JSON."""
+"""This module gives a sweep in words, tables and JSON."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,20 +6,32 @@ from typing import Any
 from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.render.json_values import left_out, nan_to_null
 from sonocadx.engine.render.outcome import Outcome
-from sonocadx.engine.render.table import UNDEFINED, TextTable, interval, number
+from sonocadx.engine.render.probability import stated
+from sonocadx.engine.render.table import UNDEFINED, TextTable, interval, number, whole
 from sonocadx.engine.sample_size.figures import plan_chart
 from sonocadx.engine.sample_size.results import Choice, Need, best_prevalence, lesions_needed, means
-from sonocadx.engine.sample_size.settings import Study, Sweep
+from sonocadx.engine.sample_size.settings import Scatter, Sweep
+from sonocadx.engine.sample_size.validation import CALIBRATION_WIDTH, ValidationNeed, validation_need
 from sonocadx.engine.stats.size_law import SizeLaw
 from sonocadx.engine.study.runs import classifier_title
 
-_KEYS = (*Study._fields, "auc_width")
+_VALIDATION_METHODS = (
+    " The size of an external validation was set by the precision of its AUC, sensitivity and calibration, "
+    "after Riley et al. (2021), with the log odds taken as normal in each class."
+)
+_RILEY = (
+    "Riley RD, Debray TPA, Collins GS, et al. Minimum sample size for external validation of a clinical "
+    "prediction model with a binary outcome. Stat Med 2021;40:4230-4251."
+)
+_KEYS = (*Scatter._fields, "auc_width")
 
 
 def plan_outcome(sweep: Sweep) -> Outcome:
     settings, table, names = sweep.settings, sweep.table, sweep.settings.classifiers
     goal = f"a {settings.aim.words} of {settings.limit:g} or less"
+    validations: dict[str, ValidationNeed] = {}
     if settings.sweep == "n":
+        validations = {name: validation_need(sweep, name) for name in names}
         needs = {name: lesions_needed(sweep, name) for name in names}
         title, answer_table = "Sample size", _need_table(needs, goal, len(table.cases))
         lead = f"For {goal}, judged from the {count_of(len(table.cases), 'lesion')} here:"
@@ -33,7 +45,7 @@ def plan_outcome(sweep: Sweep) -> Outcome:
         said = {name: _choice_words(choice) for name, choice in choices.items()}
         answers = {name: choice._asdict() for name, choice in choices.items()}
     rows = {name: _rows(sweep, name) for name in names}
-    document = {
+    document: dict[str, Any] = {
         "sweep": settings.sweep,
         "measure": settings.measure,
         "target": settings.limit,
@@ -47,16 +59,68 @@ def plan_outcome(sweep: Sweep) -> Outcome:
             for name in names
         },
     }
+    summary = [lead, *(f"{classifier_title(name)}: {words}." for name, words in said.items())]
+    tables, methods = [answer_table, _step_table(sweep, rows)], _methods(sweep)
+    if validations:
+        document["validation"] = nan_to_null({name: need._asdict() for name, need in validations.items()})
+        tables.append(_validation_table(sweep, validations))
+        summary += _validation_words(sweep, validations)
+        methods += _VALIDATION_METHODS
     return Outcome(
-        title,
-        "\n".join([lead, *(f"{classifier_title(name)}: {words}." for name, words in said.items())]),
-        _methods(sweep),
-        [answer_table, _step_table(sweep, rows)],
-        [plan_chart(sweep, needs)],
-        document,
-        table.simulated,
-        [*filter(None, [table.left_out_sentence()]), *sweep.notes],
+        title=title,
+        summary="\n".join(summary),
+        methods=methods,
+        tables=tables,
+        charts=[plan_chart(sweep, needs)],
+        document=document,
+        simulated=table.simulated,
+        notes=[*filter(None, [table.left_out_sentence()]), *sweep.notes],
+        references=[_RILEY] if validations else [],
     )
+
+
+def _validation_words(sweep: Sweep, needs: Mapping[str, ValidationNeed]) -> list[str]:
+    sizes = [max(need.for_auc, need.for_sensitivity or 0) for need in needs.values() if need.for_auc]
+    if not sizes:
+        return []
+    return [
+        f"Validating at another hospital takes about {max(sizes):,} lesions, for intervals of the AUC and "
+        f"the sensitivity that are {sweep.settings.validation_width:g} wide."
+    ]
+
+
+def _validation_table(sweep: Sweep, needs: Mapping[str, ValidationNeed]) -> TextTable:
+    rows = []
+    for name, need in needs.items():
+        sizes = (
+            need.for_auc,
+            need.for_sensitivity,
+            need.for_observed_over_expected,
+            need.for_calibration_slope,
+        )
+        rows.append(
+            [
+                classifier_title(name),
+                number(need.auc),
+                *(whole(size) if size else UNDEFINED for size in sizes),
+            ]
+        )
+    header = (
+        "Classifier",
+        "Expected AUC",
+        "For the AUC",
+        "For the sensitivity",
+        "For observed / expected",
+        "For the calibration slope",
+    )
+    settings, prevalence = sweep.settings, next(iter(needs.values())).prevalence
+    note = (
+        f"Lesions, one to a patient and {stated(prevalence)} malignant, for 95 % intervals that are "
+        f"{settings.validation_width:g} wide for the AUC and for a sensitivity of {stated(settings.sensitivity)}, "
+        f"and {CALIBRATION_WIDTH:g} wide for calibration. A model often does worse elsewhere, and then takes more. "
+        "No size is given for an AUC near 0.5 or 1."
+    )
+    return TextTable("Lesions needed for an outside validation", header, rows, note)
 
 
 def _range(need: Need) -> str:
@@ -80,7 +144,7 @@ def _need_table(needs: Mapping[str, Need], goal: str, cases: int) -> TextTable:
     rows = [
         [
             classifier_title(name),
-            f"{need.lesions:,}" if need.lesions else UNDEFINED,
+            whole(need.lesions) if need.lesions else UNDEFINED,
             UNDEFINED if need.reason else _range(need),
             ("extrapolated" if need.extrapolated else "within the sizes studied") if need.lesions else "",
             _law_words(need.law) if need.law else "none",
@@ -147,8 +211,8 @@ def _step_table(sweep: Sweep, rows: Mapping[str, list[dict[str, Any]]]) -> TextT
     cells = [
         [
             classifier_title(name),
-            f"{row['n']:,}" if by_size else _shares(row["prevalence"]),
-            str(row["studies"]),
+            whole(row["n"]) if by_size else _shares(row["prevalence"]),
+            whole(row["studies"]),
             number(row["mean_sigma"]),
             number(row["sigma"]),
             interval([row["auc"], row["auc_low"], row["auc_high"]]),
@@ -174,8 +238,8 @@ def _methods(sweep: Sweep) -> str:
     details = [
         ", ".join(map(classifier_title, settings.classifiers)),
         count_of(len(sweep.table.names), "input"),
-        f"{settings.select} selected in each training set" * bool(settings.select),
-        "whole patients drawn" * settings.by_patient,
+        f"{settings.select} selected in each training set" if settings.select else "",
+        "whole patients drawn" if settings.by_patient else "",
         f"{settings.iterations:,} iterations",
         f"seed {settings.seed}",
     ]
@@ -195,7 +259,7 @@ def _methods(sweep: Sweep) -> str:
     sizes = ", ".join(map(str, places[:-1]))
     subsets = f", and on {settings.subsets} random subsets with their prevalence at each size of {sizes}"
     return (
-        f"To plan the sample size, {study}{subsets * bool(sizes)}. {measures} The curve a / √(n − n₀) in the "
+        f"To plan the sample size, {study}{subsets if sizes else ''}. {measures} The curve a / √(n − n₀) in the "
         f"number of lesions n was fitted to the {settings.aim.words} by least squares on logarithms, "
         f"weighted by n, and solved for {settings.limit:g}, with Fieller's 95 % interval. A size above those "
         "studied is an extrapolation."

@@ -15,6 +15,8 @@ from sonocadx.gui.widgets.sharing import mark
 from sonocadx.gui.widgets.table_model import meaning
 from sonocadx.gui.widgets.text_table import TextTableView
 
+_MAIN_HEIGHT = 380
+
 
 class OutcomeView(ResultView[Any, Any]):
     picked = Signal(int)
@@ -48,7 +50,7 @@ class OutcomeView(ResultView[Any, Any]):
     def _draw_parts(self, outcome: Outcome) -> Steps:
         for place, chart in enumerate(outcome.charts):
             if place == len(self.charts):
-                self.charts.append(ChartView())
+                self.charts.append(ChartView() if place else ChartView(_MAIN_HEIGHT))
                 self.charts[-1].picked.connect(self.picked)
                 self._chart_area.addWidget(self.charts[-1])
             self.charts[place].draw(chart)

@@ -1,4 +1,4 @@
-"""The page that says how many lesions a repeatability takes."""
+"""This page says how many lesions a repeatability takes."""
 
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox
 
@@ -37,6 +37,11 @@ class PlanForm(StudyForm[Settings]):
         self.prevalences = QLineEdit(placeholderText="10 % to 70 %, or such as 0.2, 0.5")
         self.iterations = QSpinBox(minimum=plans.LEAST_ITERATIONS, maximum=100_000, value=usual.iterations)
         self.subsets = QSpinBox(minimum=2, maximum=plans.MAX_SUBSETS, value=usual.subsets)
+        self.validation_width = QDoubleSpinBox(
+            minimum=0.01, maximum=0.5, singleStep=0.01, value=usual.validation_width
+        )
+        self.validation_prevalence = QSpinBox(maximum=99, suffix=" %")
+        self.validation_prevalence.setSpecialValueText("as here")
         self._fill_more()
         words = [label(text, wrap=False) for text in ("Vary", "to bring the", "down to", "for")]
         fields = (self.sweep, self.measure, self.target)
@@ -55,6 +60,17 @@ class PlanForm(StudyForm[Settings]):
         more.add("Subsets", self.subsets, "How many random subsets are studied at each size.")
         more.add("Iterations", self.iterations, "Of the bootstrap, in each study.")
         more.add("Target sensitivity", self.sensitivity, "Sets the threshold of the sensitivity interval.")
+        more.add_heading("Validation at another hospital")
+        more.add(
+            "Width of its intervals",
+            self.validation_width,
+            "For the AUC and the sensitivity: 0.1 is ± 5 points.",
+        )
+        more.add(
+            "Its share of cancers",
+            self.validation_prevalence,
+            "The fewer cancers, the more lesions it takes.",
+        )
         more.add_heading("Data and training sets")
         more.form.addRow("Data", self.data)
         more.watch("Data", self.source)
@@ -75,12 +91,16 @@ class PlanForm(StudyForm[Settings]):
     def settings(self) -> Settings:
         return Settings(
             sweep=SWEEPS[self.sweep.currentIndex()],
-            sizes=plans.parse_sizes(self.sizes.text() * self.sizes.isEnabled()),
-            prevalences=plans.parse_prevalences(self.prevalences.text() * self.prevalences.isEnabled()),
+            sizes=plans.parse_sizes(self.sizes.text() if self.sizes.isEnabled() else ""),
+            prevalences=plans.parse_prevalences(
+                self.prevalences.text() if self.prevalences.isEnabled() else ""
+            ),
             measure=list(AIMS)[self.measure.currentIndex()],
             target=self.target.value(),
             iterations=self.iterations.value(),
             subsets=self.subsets.value(),
+            validation_width=self.validation_width.value(),
+            validation_prevalence=self.validation_prevalence.value() / 100 or None,
             **self.shared_fields(),
         )
 
@@ -92,6 +112,8 @@ class PlanForm(StudyForm[Settings]):
             field.setText(", ".join(map(str, steps)))
         self.iterations.setValue(settings.iterations)
         self.subsets.setValue(settings.subsets)
+        self.validation_width.setValue(settings.validation_width)
+        self.validation_prevalence.setValue(round(100 * (settings.validation_prevalence or 0)))
         self.restore_shared(settings)
 
 
