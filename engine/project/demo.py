@@ -1,4 +1,4 @@
-"""The simulated study: written as DICOM, masks and a sheet, and read back by the ordinary import."""
+"""The simulated study is written as DICOM, masks and a sheet, and read back by the ordinary import."""
 
 from contextlib import closing
 from pathlib import Path
@@ -47,7 +47,9 @@ def write_demo(path: Path, seed: int = 0, lesions: int = LESIONS) -> Job[Importe
                 yield Progress("Simulating scans", done, len(views))
         labels = [Pathology.MALIGNANT if phantom.malignant else Pathology.BENIGN for phantom in phantoms]
         write_csv(
-            sheet, ("case", "label", "age"), zip(names, labels, [one.age for one in phantoms], strict=True)
+            sheet,
+            ("case", "label", "age"),
+            zip(names, labels, [phantom.age for phantom in phantoms], strict=True),
         )
         imported = yield from import_files(project, [folder], sheet, folder / "key.csv")
         add_observer_study(project, dict(zip(names, phantoms, strict=True)), seed)
@@ -55,14 +57,14 @@ def write_demo(path: Path, seed: int = 0, lesions: int = LESIONS) -> Job[Importe
 
 
 def new_simulated_image(number: int) -> tuple[Scan, Pathology]:
-    """Of a lesion that is in no demo study."""
+    """Simulate the picture of a lesion that is in no demo study."""
     phantom = plan_lesions(_UNSEEN_SEED + number)[0]
     truth = Pathology.MALIGNANT if phantom.malignant else Pathology.BENIGN
     return render(phantom, 0)[0], truth
 
 
 def second_demo(first: Path, lesions: int) -> Job[Path]:
-    """Another simulated study beside the first, to validate a model on. It is made once."""
+    """Make another simulated study beside the first, once, to validate a model on."""
     path = first.with_name(f"{first.stem}, second study{SUFFIX}")
     if not is_project(path):
         yield from write_demo(path, SECOND_SEED, min(lesions, LESIONS))

@@ -1,4 +1,4 @@
-"""Simulated readers for the demo study: they see each lesion's traits through noise that drifts with time."""
+"""The demo's simulated readers see each lesion's traits through noise that drifts with time."""
 
 import uuid
 from collections.abc import Iterator, Mapping
@@ -91,7 +91,7 @@ def add_observer_study(project: Project, phantoms: Mapping[str, Phantom], seed: 
 def _drifting(
     cases: Phantoms, days: Mapping[str, int], random: np.random.Generator
 ) -> Iterator[tuple[str, dict[Case, Response]]]:
-    """One reader's answers in each session."""
+    """Simulate one reader's answers in each session."""
     habit, before = random.normal(0, 0.4, _TRAITS), days[TEACHING]
     errors = {case: random.normal(0, 1, _TRAITS) for case in cases}
     for name, ago in days.items():
@@ -104,7 +104,7 @@ def _drifting(
 
 
 def _simulated_aid(cases: Phantoms, random: np.random.Generator) -> Aid:
-    """From each lesion's traits. A frozen model would need every view outlined before the demo could open."""
+    """Simulate the computer's aid from each lesion's traits. A real model would need every view outlined."""
     outputs = {}
     for case, phantom in cases.items():
         score = _suspicion(phantom) - 0.12 * phantom.posterior_db + random.normal(0, 0.7)
@@ -117,7 +117,7 @@ def _simulated_aid(cases: Phantoms, random: np.random.Generator) -> Aid:
 def _with_click(
     response: Response, project: Project, case: Case, phantom: Phantom, hand: np.random.Generator
 ) -> Response:
-    """In the first view, and further from the centre where the margin is indistinct."""
+    """Add a click in the first view, further from the centre where the margin is indistinct."""
     view = project.study.view_by_id[case[0]]
     assert view.centre is not None
     error = hand.normal(0, 0.4 + 0.5 * phantom.margin_mm, 2) / SPACING
@@ -125,7 +125,7 @@ def _with_click(
 
 
 def _reconsidered(first: Response, output: ComputerOutput, trust: float) -> Response:
-    """A weighted mean of the reader's and the computer's log-odds."""
+    """Take a weighted mean of the reader's and the computer's log-odds."""
     own = logit(np.clip(float(first.value(LIKELIHOOD)) / 100, 0.005, 0.995))
     return _assessed({}, round(100 * expit((1 - trust) * own + trust * logit(output.probability))))
 
@@ -140,7 +140,7 @@ def _suspicion(phantom: Phantom) -> float:
 
 
 def _describe(phantom: Phantom, error: Floats) -> Terms:
-    """The 4th edition's descriptors, with each trait misjudged by `error` typical errors."""
+    """Give the 4th edition's descriptors, with each trait misjudged by `error` typical errors."""
     tall, lobed = phantom.depth_to_width + 0.12 * error[0], phantom.lobulation + 0.16 * error[1]
     spiky, blurred = phantom.spiculation + 0.14 * error[2], phantom.margin_mm + 0.2 * error[3]
     echo, behind = phantom.echo_db + 1.5 * error[4], phantom.posterior_db + 2.5 * error[5]

@@ -32,12 +32,16 @@ def feature_frame(table: FeatureTable) -> pd.DataFrame:
 def rating_frame(sets: list[RatingSet]) -> pd.DataFrame:
     """Several terms are joined by &. What was not asked, or could not be assessed, is missing."""
     rows = [
-        {"case": one.case, "reader": one.reader, "session": one.session}
-        | {name: "&".join(sorted(terms)) or None for name, terms in one.terms.items()}
-        | {"birads": one.category or None, "likelihood": one.likelihood, "difficulty": one.difficulty}
-        | {"date": one.time, "comment": one.comment}
+        {"case": rating.case, "reader": rating.reader, "session": rating.session}
+        | {name: "&".join(sorted(terms)) or None for name, terms in rating.terms.items()}
+        | {
+            "birads": rating.category or None,
+            "likelihood": rating.likelihood,
+            "difficulty": rating.difficulty,
+        }
+        | {"date": rating.time, "comment": rating.comment}
         for group in sets
-        for one in group.ratings
+        for rating in group.ratings
     ]
     frame = pd.DataFrame(rows, columns=None if rows else ["case", "reader", "session"])
     return _marked(frame, any(group.simulated for group in sets))

@@ -1,4 +1,4 @@
-"""Opening and creating, as jobs. What a job needs is imported in it, off the window."""
+"""These jobs open and create projects. What a job needs is imported in it, off the window's thread."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Where a study stands, step by step, and what to do next."""
+"""The overview says where a study stands, step by step, and what to do next."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -32,7 +32,7 @@ class Overview(NamedTuple):
 
     @property
     def next(self) -> str:
-        """The page to go to. Damage comes before all else."""
+        """This is the page to go to. Damage comes before all else."""
         pages = ["history"] if "history" in self.steps else self.steps
         return next(page for page in pages if self.steps[page].advice)
 
@@ -51,7 +51,7 @@ def overview(project: Project) -> Overview:
 
 
 def with_staleness(found: Overview, project: Project) -> Job[Overview]:
-    """Slower than the rest, since it compares each latest result with the project."""
+    """Mark the stale results. This is slower than the rest, since it compares each with the project."""
     from sonocadx.engine.project.stored_results import ANALYSES, check_results
 
     stale = Step("The latest result is stale.", advice="Run again the analysis whose inputs have changed.")
@@ -67,7 +67,7 @@ def _intake(project: Project) -> Step:
     if not study.views:
         return Step("No images yet.", advice="Import DICOM files or pictures, with a pathology table.")
     counts = Counter(project.truth_of(name).pathology for name in study.lesions)
-    kinds = ", ".join(f"{counts[one]:,} {one}" for one in Pathology if counts[one])
+    kinds = ", ".join(f"{counts[pathology]:,} {pathology}" for pathology in Pathology if counts[pathology])
     state = f"{count_of(len(study.lesions), 'lesion')} ({kinds}) in {count_of(len(study.views), 'view')}."
     if not (counts[Pathology.BENIGN] and counts[Pathology.MALIGNANT]):
         return Step(state, advice="Import a pathology table: the analyses need benign and malignant lesions.")
@@ -78,10 +78,12 @@ def _intake(project: Project) -> Step:
 
 def _annotate(project: Project) -> Step:
     views = [
-        one for one in project.study.views if project.truth_of(one.lesion).pathology is not Pathology.NORMAL
+        view
+        for view in project.study.views
+        if project.truth_of(view.lesion).pathology is not Pathology.NORMAL
     ]
     counts = Counter(map(project.status, views))
-    state = ", ".join(f"{counts[one]:,} {one.lower()}" for one in reversed(Status) if counts[one])
+    state = ", ".join(f"{counts[status]:,} {status.lower()}" for status in reversed(Status) if counts[status])
     state = f"Views: {state}." if state else "Nothing to mark yet."
     if unmarked := counts[Status.UNMARKED]:
         return Step(state, advice=f"Click the lesion's centre in {count_of(unmarked, 'unmarked view')}.")
@@ -103,16 +105,18 @@ def _repeatability(project: Project) -> Step:
 def _observers(project: Project) -> Step:
     if (board := read_board(project)) is None:
         return Step("No observer study has been designed.")
-    waiting = [one for one in board.standings if one.session]
+    waiting = [standing for standing in board.standings if standing.session]
     if not waiting:
         return Step(f"{count_of(len(board.standings), 'reader')}, all done.", True)
     state = f"{len(board.standings) - len(waiting)} of {count_of(len(board.standings), 'reader')} done."
-    due = next((one for one in waiting if not one.resume), None)
+    due = next((standing for standing in waiting if not standing.resume), None)
     return Step(state, advice=f"{due.due}, for the reader “{due.reader}”." if due else "")
 
 
 def _agreement(project: Project) -> Step:
-    readings = {(one.reader, one.session) for group in project_ratings(project) for one in group.ratings}
+    readings = {
+        (rating.reader, rating.session) for group in project_ratings(project) for rating in group.ratings
+    }
     if not readings:
         return Step("No readings yet.")
     stored = _further("agreement")(project)
@@ -121,7 +125,7 @@ def _agreement(project: Project) -> Step:
 
 def _further(kind: str, otherwise: str = "Not run yet.") -> Callable[[Project], Step]:
     def describe(project: Project) -> Step:
-        count = sum(kind_of(one) == kind for one in analysis_ids(project))
+        count = sum(kind_of(id_) == kind for id_ in analysis_ids(project))
         return Step(f"{count_of(count, 'result')} stored." if count else otherwise, bool(count))
 
     return describe

@@ -1,4 +1,4 @@
-"""A figure as plain numbers and words. The window and the report each draw it, so they cannot differ."""
+"""A chart is a figure as plain numbers and words. The window and the report draw the same one."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -47,7 +47,7 @@ class Tone(StrEnum):
 
 
 def tone(place: int) -> Tone:
-    """For the series at this place, counted from 0."""
+    """Give the tone of the series at this place, counted from 0."""
     return list(Tone)[place % 5]
 
 
@@ -86,13 +86,13 @@ class Panel(NamedTuple):
 
     @property
     def has_bars(self) -> bool:
-        return any(one.kind == Kind.BARS for one in self.series)
+        return any(series.kind == Kind.BARS for series in self.series)
 
     @property
     def counts(self) -> bool:
-        """Whether it shows whole numbers, so that its y axis should too."""
-        heights = (one.y for one in self.series if one.kind == Kind.BARS)
-        return self.has_bars and not self.y_range and all(y % 1 == 0 for one in heights for y in one)
+        """This says whether it shows whole numbers, so that its y axis should too."""
+        heights = (series.y for series in self.series if series.kind == Kind.BARS)
+        return self.has_bars and not self.y_range and all(y % 1 == 0 for bars in heights for y in bars)
 
 
 class Chart(NamedTuple):
@@ -102,7 +102,7 @@ class Chart(NamedTuple):
 
     @property
     def stacks(self) -> list[list[Panel]]:
-        """Each panel with its strips."""
+        """This groups each panel with its strips."""
         found: list[list[Panel]] = []
         for panel in self.panels:
             if not (panel.strip and found):
@@ -117,9 +117,9 @@ class Chart(NamedTuple):
 
     @property
     def legend(self) -> dict[str, Series]:
-        return {one.label: one for panel in self.panels for one in panel.series if one.label}
+        return {series.label: series for panel in self.panels for series in panel.series if series.label}
 
     @property
     def shares_legend(self) -> bool:
         """One legend serves all the panels, unless they give a look two meanings."""
-        return len({(one.kind, one.tone) for one in self.legend.values()}) == len(self.legend)
+        return len({(series.kind, series.tone) for series in self.legend.values()}) == len(self.legend)

@@ -1,4 +1,4 @@
-"""Draws a chart for print. Each tone has a symbol and a hatching, so that it still reads in grey."""
+"""This module draws a chart for print. Each tone has a symbol and a hatching, to read in grey."""
 
 import io
 import string
@@ -68,7 +68,7 @@ def _style() -> AbstractContextManager[None]:
 
 @contextmanager
 def sheet(width_mm: float, height_mm: float, marks: Sequence[str]) -> Iterator[Figure]:
-    """An empty figure in the house style. `marks`, such as 'Simulated data', head it."""
+    """Make an empty figure in the house style. `marks`, such as 'Simulated data', head it."""
     with _style():
         figure = Figure((width_mm * _MM, (height_mm + 4 * bool(marks)) * _MM), layout="constrained")
         if marks:
@@ -77,7 +77,7 @@ def sheet(width_mm: float, height_mm: float, marks: Sequence[str]) -> Iterator[F
 
 
 def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
-    """One column wide for a single panel, else two."""
+    """Draw a chart one column wide for a single panel, and else two."""
     groups, columns, keys, shared = chart.stacks, chart.columns, chart.legend, chart.shares_legend
     rows = max(1, -(-len(groups) // columns))
     width = ONE_COLUMN_MM if len(groups) < 2 else TWO_COLUMNS_MM
@@ -107,7 +107,7 @@ def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
 
 
 def figure_bytes(figure: Figure, format_: str) -> bytes:
-    """As png, svg or pdf. The same figure gives the same bytes, since no date is written."""
+    """Encode a figure as png, svg or pdf. The same figure gives the same bytes, as no date is written."""
     undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
     content = io.BytesIO()
     with _style():
@@ -117,7 +117,7 @@ def figure_bytes(figure: Figure, format_: str) -> bytes:
 
 
 def _wrapped(title: str, characters: int) -> str:
-    """After its colon, if it must."""
+    """Break a title after its colon, if it must be broken."""
     lines = title.replace(": ", ":\n", 1).split("\n") if len(title) > characters else [title]
     return "\n".join(textwrap.fill(line, characters) for line in lines)
 
@@ -131,7 +131,7 @@ def _height_mm(group: Sequence[Panel], width_mm: float) -> float:
 
 
 def _draw_panel(axes: Axes, panel: Panel) -> dict[str, Any]:
-    """Returns what goes in the legend."""
+    """Draw a panel, and return what goes in the legend."""
     drawn = {series.label: _draw_series(axes, series, bool(panel.y_names)) for series in panel.series}
     axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
     axes.tick_params(labelsize=7, width=0.6, length=2.5)
@@ -211,5 +211,7 @@ def _draw_series(axes: Axes, series: Series, sideways: bool) -> Any:
             return axes.axvspan(x[0], x[1], **shade) if np.isfinite(x).sum() == 2 else None
         case _:
             across, at = (axes.axvline, x) if series.kind == Kind.UPRIGHT else (axes.axhline, y)
-            lines = [across(one, color=colour, linestyle="--", linewidth=0.8) for one in at[np.isfinite(at)]]
+            lines = [
+                across(place, color=colour, linestyle="--", linewidth=0.8) for place in at[np.isfinite(at)]
+            ]
             return lines[0] if lines else None

@@ -1,4 +1,4 @@
-"""Saves one figure or one table, in the format that the file's name asks for."""
+"""This module saves one figure or one table, in the format that the file's name asks for."""
 
 from collections.abc import Sequence
 from pathlib import Path

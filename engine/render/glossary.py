@@ -1,4 +1,4 @@
-"""Each statistic in plain words."""
+"""The glossary explains each statistic in plain words."""
 
 import re
 import tomllib
@@ -17,7 +17,7 @@ def glossary() -> dict[str, str]:
 
 @lru_cache(4096)
 def explain(text: str) -> str:
-    """The statistics that a heading names, a paragraph each. Empty if it names none."""
+    """Explain the statistics that a heading names, in a paragraph each."""
     found = []
     for term, entry in _entries().items():
         # Narrower terms come first and use up their words, so that "test AUC" is not also "AUC".

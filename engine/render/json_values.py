@@ -1,4 +1,4 @@
-"""What every analysis's JSON document has in common."""
+"""These functions make what every analysis's JSON document has in common."""
 
 import math
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from sonocadx.engine.study.features import FeatureTable
 
 
 def nan_to_null(document: Mapping[str, Any]) -> dict[str, Any]:
-    """At any depth."""
+    """Replace NaN by None, at any depth."""
     return {key: _nulled(value) for key, value in document.items()}
 
 

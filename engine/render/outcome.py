@@ -20,7 +20,7 @@ class Input(StrEnum):
 
 
 class Scores(NamedTuple):
-    """One model's or reader's score of each lesion, by which any two results can be compared."""
+    """These are one model's or reader's scores of the lesions, by which two results are compared."""
 
     name: str
     """Whose they are, such as a classifier's title."""
@@ -40,7 +40,7 @@ class Scores(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The field names are stored in projects, so they never change."""
+    """An outcome's field names are stored in projects, so they never change."""
 
     title: str
     summary: str

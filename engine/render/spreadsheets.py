@@ -16,7 +16,7 @@ _WIDEST = 60
 
 
 class SheetCell(NamedTuple):
-    """A cell's value, and the number format that shows it as the table did."""
+    """A sheet's cell has a value, and the number format that shows it as the table did."""
 
     value: str | float
     number_format: str = "General"

@@ -36,7 +36,7 @@ class Estimated(Number):
 
 
 class TextTable(NamedTuple):
-    """A titled table, each of whose cells is text, a `Number` or an `Estimated`."""
+    """A table has a title, and cells that are each text, a `Number` or an `Estimated`."""
 
     title: str
     header: Sequence[str]

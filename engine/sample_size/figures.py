@@ -1,4 +1,4 @@
-"""The planner's figure."""
+"""This module draws the planner's figure."""
 
 from collections.abc import Iterator, Mapping
 
@@ -16,7 +16,7 @@ _APART = 0.008
 
 
 def plan_chart(sweep: Sweep, needs: Mapping[str, Need]) -> Chart:
-    """`needs` is empty for a sweep of the prevalence."""
+    """Draw the sweep. `needs` is empty for a sweep of the prevalence."""
     settings = sweep.settings
     x_label = "Lesions" if needs else "Training prevalence, %"
     widths = f"Sensitivity at the threshold for {100 * settings.sensitivity:g} %"

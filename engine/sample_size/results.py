@@ -1,4 +1,4 @@
-"""What a sweep says of its target: how many lesions it takes, or which training prevalence does best."""
+"""A sweep says how many lesions its target takes, or which training prevalence does best."""
 
 import math
 from typing import NamedTuple
@@ -32,14 +32,14 @@ class Choice(NamedTuple):
 
 
 def means(sweep: Sweep, classifier: str, key: str) -> Floats:
-    """Over the studies of each step."""
+    """Average a measure over the studies of each step."""
     return np.array([mean_and_sd(step.values(classifier, key))[0] for step in sweep.steps])
 
 
 def lesions_needed(sweep: Sweep, classifier: str) -> Need:
     key, target, cases = sweep.settings.aim.key, sweep.settings.limit, len(sweep.table.cases)
     values = [step.values(classifier, key) for step in sweep.steps]
-    sizes = np.repeat([step.at for step in sweep.steps], [len(one) for one in values])
+    sizes = np.repeat([step.at for step in sweep.steps], [len(studied) for studied in values])
     law, least, most = fit_size_law(sizes, np.concatenate(values)), int(sizes[0]), FURTHEST * cases
     measured, falling = means(sweep, classifier, key), law if law and law.falls else None
     if (measured <= target).all() or (falling and falling.size_for(target).value < least):

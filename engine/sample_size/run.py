@@ -207,6 +207,8 @@ def _share(job: Job[Results], before: int, cost: int, total: int) -> Job[Results
             return results
 
 
-def _study(one: ClassifierResults, output_range: float) -> Scatter:
-    held = one.at_sensitivity.held.sensitivity
-    return Scatter(float(ratio(one.mean_sigma, output_range)), one.mean_sigma, *one.auc, held.high - held.low)
+def _study(fitted: ClassifierResults, output_range: float) -> Scatter:
+    held = fitted.at_sensitivity.held.sensitivity
+    return Scatter(
+        float(ratio(fitted.mean_sigma, output_range)), fitted.mean_sigma, *fitted.auc, held.high - held.low
+    )

@@ -1,1 +1,1 @@
-"""The analysis of where a model's variability comes from: training, click or view."""
+"""This analysis finds where a model's variability comes from: training, click or view."""

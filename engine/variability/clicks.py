@@ -1,4 +1,4 @@
-"""Where a lesion is clicked again, and what comes of each click: an outline and its features."""
+"""A lesion is clicked again here, and each click gives an outline and its features."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -52,9 +52,9 @@ class Overlay(NamedTuple):
 
 
 def readers_clicks(project: Project) -> dict[int, list[Click]]:
-    """By view, from each reading's last answer. Teaching cases are not readings."""
+    """Give the clicks in each view, from each reading's last answer. Teaching cases are not readings."""
     clicks = defaultdict(list)
-    for session in sorted(read_sessions(project), key=lambda one: (one.reader, len(one.name), one.name)):
+    for session in sorted(read_sessions(project), key=lambda read: (read.reader, len(read.name), read.name)):
         for answer in session.latest.values() if session.name != TEACHING else ():
             for place, point in answer.response.clicks.items():
                 by = str(Reading(session.reader, session.name))
@@ -63,7 +63,7 @@ def readers_clicks(project: Project) -> dict[int, list[Click]]:
 
 
 def jittered(scan: Scan, centre: Point, distance_mm: float, count: int, stream: str) -> list[Click]:
-    """At this distance from the centre, in independent directions that stay in its pane."""
+    """Place clicks at this distance from the centre, in independent directions that stay in its pane."""
     box, spacing = scan.pane_at(centre)
     angles = 2 * np.pi * uniforms(iteration_keys(stream, 1), _TRIES * count)[0]
     points = centre + distance_mm * np.column_stack([np.sin(angles), np.cos(angles)]) / spacing

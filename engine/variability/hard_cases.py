@@ -1,4 +1,4 @@
-"""Whether the computer and the readers find the same lesions hard."""
+"""This module asks whether the computer and the readers find the same lesions hard."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ TROUBLES = {
 
 
 def readers_trouble(sets: Sequence[RatingSet], cases: Sequence[str]) -> dict[str, Floats]:
-    """For each of `TROUBLES`, a value for each case; NaN where the readings give none.
+    """Give each case a value for each of `TROUBLES`. It is NaN where the readings give none.
 
     Lexicons do not share their terms, so descriptors come from the one in which most lesions were compared.
     """
@@ -48,13 +48,13 @@ def correlations_table(correlations: Mapping[str, Correlation]) -> TextTable:
         "The computer's σ against the readers' trouble",
         ["Readers' measure", "Lesions", "Spearman's rho (95 % CI)", "p"],
         [
-            [TROUBLES[name], str(one.n), interval(one.rho, 2), p_value(one.p)]
-            for name, one in correlations.items()
+            [TROUBLES[name], str(correlation.n), interval(correlation.rho, 2), p_value(correlation.p)]
+            for name, correlation in correlations.items()
         ],
         explained(
             "Disagreement is the share of a lesion's pairs of answers to one descriptor that differ, over "
             "all readers and sessions.",
-            (one.rho.reason for one in correlations.values()),
+            (correlation.rho.reason for correlation in correlations.values()),
         ),
     )
 
@@ -64,8 +64,8 @@ def trouble_chart(
 ) -> Chart:
     classes = (~malignant, "Benign", Tone.BENIGN), (malignant, "Malignant", Tone.MALIGNANT)
     panels: list[Panel] = []
-    for name, one in correlations.items():
-        if one.n:
+    for name, correlation in correlations.items():
+        if correlation.n:
             series = [
                 Series(
                     Kind.POINTS,
@@ -78,7 +78,12 @@ def trouble_chart(
                 for chosen, title, tone in classes
             ]
             panels.append(
-                Panel(f"Rank correlation {number(one.rho.value, 2)}", TROUBLES[name], "Computer's σ", series)
+                Panel(
+                    f"Rank correlation {number(correlation.rho.value, 2)}",
+                    TROUBLES[name],
+                    "Computer's σ",
+                    series,
+                )
             )
     caption = (
         "Each point is a lesion. σ is the standard deviation of its output over the training sets that "

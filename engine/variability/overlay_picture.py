@@ -1,4 +1,4 @@
-"""A lesion's scans with the outline from each click, as a picture file."""
+"""This module writes a lesion's scans, with the outline from each click, as a picture file."""
 
 from collections.abc import Sequence
 from itertools import cycle
@@ -12,7 +12,7 @@ from sonocadx.engine.variability.clicks import CLICK_COLOURS, Overlay
 
 
 def check_overlay(project: Project, lesion: str, path: Path) -> None:
-    """Before the analysis, so that it is not in vain."""
+    """Refuse a bad lesion or file name before the analysis, so that it does not run in vain."""
     if lesion not in project.study.lesions:
         raise InputError(f"{project.path}: there is no lesion '{lesion}'.")
     if path.suffix.lower() != ".png" or path.is_dir() or not path.parent.is_dir():
@@ -43,7 +43,7 @@ def write_overlay(path: Path, overlays: Sequence[Overlay]) -> None:
         for text in legend.get_texts():
             text.set_parse_math(False)
         axes.set_axis_off()
-    simulated = any(one.view.simulated for one in overlays)
+    simulated = any(drawn.view.simulated for drawn in overlays)
     figure.suptitle(overlays[0].view.lesion + f" · {SIMULATED}" * simulated, parse_math=False)
     figure.supxlabel(f"Each click, with its outline and its output. {NOTICE}", fontsize=8)
     with new_file(path) as file:

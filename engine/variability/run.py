@@ -1,4 +1,4 @@
-"""Where the variability comes from: outline, features and score are repeated from many clicks."""
+"""Outline, features and score are repeated from many clicks, and their variance is split."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -64,21 +64,21 @@ def find_sources(source: Project, settings: Settings, n_jobs: int | None = None)
     lesions = []
     for place, case in enumerate(table.cases):
         weights = ensemble.weights[~ensemble.drawn[:, place]]
-        if len(weights) > 1 and any(len(one.clicks) > 1 for one in repeats[case]):
+        if len(weights) > 1 and any(len(repeated.clicks) > 1 for repeated in repeats[case]):
             lesions.append(_split(recipe.classifier, weights, table, place, repeats[case]))
         yield Progress("Scoring", place + 1, len(table.cases))
     if not lesions:
         raise InputError(f"{source.path}: no view has two clicks inside its tissue, so none can be compared.")
     if unclicked := len(table.cases) - len(lesions):
         notes.insert(0, f"Lesions with no view that was clicked twice, used for training only: {unclicked}.")
-    drawn = sorted(lesions, key=lambda one: -one.components.click)[:_DRAWN]
+    drawn = sorted(lesions, key=lambda lesion: -lesion.components.click)[:_DRAWN]
     return Sources(
         settings=settings,
         method=method,
         table=table,
         lesions=lesions,
-        troubles=readers_trouble(project_ratings(source), [one.name for one in lesions]),
-        overlays={one.name: _most_moved(source, one, method) for one in drawn},
+        troubles=readers_trouble(project_ratings(source), [lesion.name for lesion in lesions]),
+        overlays={lesion.name: _most_moved(source, lesion, method) for lesion in drawn},
         notes=[*filter(None, [table.left_out_sentence()]), *notes, *ensemble.notes, *damage_notes(source)],
     )
 
@@ -92,7 +92,7 @@ def _repeat(
     notes: list[str],
     n_jobs: int | None,
 ) -> Job[dict[str, list[Repeated]]]:
-    """By lesion. A view that no reader clicked takes part with its marked centre, for the view's share."""
+    """Outline each lesion's clicks. A view that no reader clicked takes part with its marked centre."""
 
     def repeat(view: View) -> tuple[Repeated, int]:
         scan, wanted = project.scan(view), read.get(view.id, [])
@@ -112,7 +112,7 @@ def _repeat(
             repeats[repeated.view.lesion].append(repeated)
             outside += lost
             yield Progress("Outlining each click", done, len(views))
-    marked = sum(one.clicks[0].by == MARKED for group in repeats.values() for one in group)
+    marked = sum(repeated.clicks[0].by == MARKED for group in repeats.values() for repeated in group)
     counted = {
         "Clicks outside the tissue, left out": outside,
         "Views that nobody clicked, taken at their marked centre": marked,
@@ -124,17 +124,17 @@ def _repeat(
 def _split(
     classifier: str, weights: Floats, table: FeatureTable, place: int, views: Sequence[Repeated]
 ) -> LesionVariance:
-    """`weights` are those of the training sets that left the lesion out."""
+    """Split one lesion's variance. `weights` are those of the training sets that left it out."""
     score, (sets, starts, _) = SCORE_VIEWS[classifier], weights.shape
-    outputs = score(weights.reshape(sets * starts, -1), np.vstack([one.values for one in views]))
-    clicks = [(one.view.id, *click) for one in views for click in one.clicks]
+    outputs = score(weights.reshape(sets * starts, -1), np.vstack([repeated.values for repeated in views]))
+    clicks = [(repeated.view.id, *click) for repeated in views for click in repeated.clicks]
     return LesionVariance(
         table.cases[place],
         table.label(place),
         sets,
         *mean_and_sd(score(weights[:, 0], table.views_of(place)).mean(axis=1)),
         split_variance(outputs.reshape(sets, starts, -1), np.array([view for view, *_ in clicks])),
-        float(np.mean([overlap for one in views for overlap in one.overlaps])),
+        float(np.mean([overlap for repeated in views for overlap in repeated.overlaps])),
         [
             ScoredClick(*click, mean)
             for click, mean in zip(clicks, outputs.mean(axis=0).tolist(), strict=True)
@@ -143,18 +143,20 @@ def _split(
 
 
 def _most_moved(project: Project, lesion: LesionVariance, method: Method) -> Overlay:
-    """The view whose outputs differ most."""
+    """Outline the view whose outputs differ most."""
     by_view = defaultdict(list)
     for click in lesion.clicks:
         by_view[click.view].append(click)
-    view = max(by_view, key=lambda id_: (np.ptp([one.output for one in by_view[id_]]), len(by_view[id_])))
-    clicks = [Click(one.by, one.point) for one in by_view[view]]
+    view = max(
+        by_view, key=lambda id_: (np.ptp([scored.output for scored in by_view[id_]]), len(by_view[id_]))
+    )
+    clicks = [Click(scored.by, scored.point) for scored in by_view[view]]
     return overlay(project, project.study.view_by_id[view], clicks, method)
 
 
 def lesion_overlays(project: Project, outcome: Outcome, lesion: str) -> list[Overlay]:
-    """For each of a lesion's views that the project still has."""
-    found = next((one for one in outcome.document["lesions"] if one["case"] == lesion), None)
+    """Outline the stored clicks again, in each of a lesion's views that the project still has."""
+    found = next((entry for entry in outcome.document["lesions"] if entry["case"] == lesion), None)
     if found is None:
         raise InputError(f"The lesion '{lesion}' is not among those whose clicks were repeated.")
     by_view = defaultdict(list)

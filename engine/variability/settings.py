@@ -1,4 +1,4 @@
-"""What a variability analysis was asked to do, and what it found for each lesion."""
+"""These settings say what a variability analysis is to do."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The variance of the output by source, in words, tables, figures and JSON."""
+"""This module words the variance of the output by source."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -30,11 +30,11 @@ _LISTED, _BARS, _CORNERS = 10, 60, 150
 def variability_outcome(found: Sources) -> Outcome:
     settings, method, table, lesions = found.settings, found.method, found.table, found.lesions
     troubles, overlays, notes = found.troubles, found.overlays, found.notes
-    components = np.array([one.components for one in lesions])
-    pooled, dice = pool(components, settings.seed), float(np.mean([one.dice for one in lesions]))
+    components = np.array([lesion.components for lesion in lesions])
+    pooled, dice = pool(components, settings.seed), float(np.mean([lesion.dice for lesion in lesions]))
     sigma, malignant = (
-        np.array([one.sigma for one in lesions]),
-        np.array([one.label == "malignant" for one in lesions]),
+        np.array([lesion.sigma for lesion in lesions]),
+        np.array([lesion.label == "malignant" for lesion in lesions]),
     )
     correlations = {name: rank_correlation(sigma, values) for name, values in troubles.items()}
     document: dict[str, Any] = {
@@ -43,23 +43,28 @@ def variability_outcome(found: Sources) -> Outcome:
         "method": str(method),
         "dice": dice,
         "overall": {
-            name: {"variance": one.variance.as_json(), "share": one.share.as_json(), "lesions": one.lesions}
-            for name, one in zip(Components._fields, pooled, strict=True)
+            name: {
+                "variance": source.variance.as_json(),
+                "share": source.share.as_json(),
+                "lesions": source.lesions,
+            }
+            for name, source in zip(Components._fields, pooled, strict=True)
         },
         "correlations": {
-            name: {"n": one.n, "rho": one.rho.as_json(), "p": one.p} for name, one in correlations.items()
+            name: {"n": correlation.n, "rho": correlation.rho.as_json(), "p": correlation.p}
+            for name, correlation in correlations.items()
         },
         "left_out": left_out(table),
         "lesions": [
-            _lesion_document(one) | {name: float(values[place]) for name, values in troubles.items()}
-            for place, one in enumerate(lesions)
+            _lesion_document(lesion) | {name: float(values[place]) for name, values in troubles.items()}
+            for place, lesion in enumerate(lesions)
         ],
     }
     document = nan_to_null(document)
     tables = [_overall_table(settings, pooled), lesions_table(document, _LISTED)]
     charts = [_sources_chart(settings, pooled, components), _outlines_chart(overlays)]
     summary = _summary(settings, pooled, len(lesions), dice)
-    if any(one.n for one in correlations.values()):
+    if any(correlation.n for correlation in correlations.values()):
         tables.insert(1, correlations_table(correlations))
         charts.insert(1, trouble_chart(sigma, malignant, troubles, correlations))
         about = {"disagreement": "disagreement", "difficulty": "rating of difficulty"}
@@ -87,8 +92,14 @@ def _lesion_document(lesion: LesionVariance) -> dict[str, Any]:
         "variance": lesion.components._asdict(),
         "dice": lesion.dice,
         "clicks": [
-            {"view": one.view, "by": one.by, "x": one.point.column, "y": one.point.row, "output": one.output}
-            for one in lesion.clicks
+            {
+                "view": click.view,
+                "by": click.by,
+                "x": click.point.column,
+                "y": click.point.row,
+                "output": click.output,
+            }
+            for click in lesion.clicks
         ],
     }
 
@@ -101,9 +112,9 @@ def _clicks(settings: Settings) -> str:
 
 def _summary(settings: Settings, pooled: Sequence[Pooled], lesions: int, dice: float) -> str:
     known = [
-        (one.share.value, name)
-        for name, one in zip(SOURCES, pooled, strict=True)
-        if not isnan(one.share.value)
+        (source.share.value, name)
+        for name, source in zip(SOURCES, pooled, strict=True)
+        if not isnan(source.share.value)
     ]
     shares = ", ".join(f"{name.lower()} {percent(share)}" for share, name in sorted(known, reverse=True))
     return (
@@ -121,12 +132,12 @@ def _overall_table(settings: Settings, pooled: Sequence[Pooled]) -> TextTable:
     rows = [
         [
             name,
-            str(one.lesions),
-            interval(one.variance, 4),
-            _sd(one.variance.value),
-            interval(one.share[:3], 0, 100),
+            str(source.lesions),
+            interval(source.variance, 4),
+            _sd(source.variance.value),
+            interval(source.share[:3], 0, 100),
         ]
-        for name, one in zip(SOURCES, pooled, strict=True)
+        for name, source in zip(SOURCES, pooled, strict=True)
     ]
     remarks = {
         "What a model and a click or view do only together counts under training set and random start.": True,
@@ -142,7 +153,9 @@ def _overall_table(settings: Settings, pooled: Sequence[Pooled]) -> TextTable:
 
 
 def most_variable_first(document: Mapping[str, Any]) -> list[dict[str, Any]]:
-    return sorted(document["lesions"], key=lambda one: -sum(max(v or 0, 0) for v in one["variance"].values()))
+    return sorted(
+        document["lesions"], key=lambda lesion: -sum(max(v or 0, 0) for v in lesion["variance"].values())
+    )
 
 
 def lesions_table(document: Mapping[str, Any], most: int | None = None) -> TextTable:
@@ -152,13 +165,13 @@ def lesions_table(document: Mapping[str, Any], most: int | None = None) -> TextT
         ["Lesion", "Pathology", "Mean output", *SOURCES, "Dice"],
         [
             [
-                one["case"],
-                one["label"],
-                number(one["mean"]),
-                *map(_sd, one["variance"].values()),
-                number(one["dice"], 2),
+                lesion["case"],
+                lesion["label"],
+                number(lesion["mean"]),
+                *map(_sd, lesion["variance"].values()),
+                number(lesion["dice"], 2),
             ]
-            for one in lesions
+            for lesion in lesions
         ],
         "A negative estimate of a variance is shown as 0. The view's part is undefined for a lesion with "
         "one view.",
@@ -166,20 +179,18 @@ def lesions_table(document: Mapping[str, Any], most: int | None = None) -> TextT
 
 
 def lesion_sentence(document: Mapping[str, Any], name: str) -> str:
-    one = next(one for one in document["lesions"] if one["case"] == name)
+    lesion = next(entry for entry in document["lesions"] if entry["case"] == name)
     parts = (
         f"{source.lower()} {_sd(part)}"
-        for source, part in zip(SOURCES, one["variance"].values(), strict=True)
+        for source, part in zip(SOURCES, lesion["variance"].values(), strict=True)
     )
-    return (
-        f"{one['label'].capitalize()}; mean output {number(one['mean'])}. SD by source: {', '.join(parts)}."
-    )
+    return f"{lesion['label'].capitalize()}; mean output {number(lesion['mean'])}. SD by source: {', '.join(parts)}."
 
 
 def _sources_chart(settings: Settings, pooled: Sequence[Pooled], components: Floats) -> Chart:
     shares = []
-    for place, one in enumerate(pooled):
-        value, low, high = 100 * np.array(one.share[:3])
+    for place, source in enumerate(pooled):
+        value, low, high = 100 * np.array(source.share[:3])
         shares.append(Series(Kind.BARS, [place], [value], tone=tone(place), width=0.6))
         shares.append(Series(Kind.LINE, [place, place], [low, high], tone=Tone.MUTED))
     tops = np.cumsum(np.nan_to_num(components).clip(0), axis=1)

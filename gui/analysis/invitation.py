@@ -1,4 +1,4 @@
-"""What a page of analysis shows before it has a result."""
+"""A page of analysis shows an invitation before it has a result."""
 
 from functools import partial
 
@@ -20,8 +20,8 @@ class Invitation(QWidget):
             label(intro, "muted"),
             label(f"This project has no images yet. Import some{otherwise}."),
         )
-        for one in (about, lacking):
-            one.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for text in (about, lacking):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.to_import = button("Go to Import", partial(session.page_wanted.emit, "intake"))
         self._empty = panel(column(lacking, row(None, self.to_import, None), margin=12))
         self.setLayout(column(None, about, self._empty, None))

@@ -1,4 +1,4 @@
-"""Labels, buttons, actions and layouts, each in one call."""
+"""These functions make labels, buttons, actions and layouts, each in one call."""
 
 from collections.abc import Callable, Container
 
@@ -28,14 +28,14 @@ Titled = tuple[str, QWidget, str]
 
 
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
-    """Always plain text, so that a case's name is never taken for HTML."""
+    """Make a label of plain text, so that a case's name is never taken for HTML."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
 
 
 def show_text(widget: QLabel, text: str) -> None:
-    """An empty label takes no room."""
+    """Set a label's text, and hide it if that is empty."""
     widget.setText(text)
     widget.setVisible(bool(text))
 
@@ -56,7 +56,7 @@ def set_style(widget: QWidget, name: str, on: bool) -> None:
 
 
 def seed_field() -> QLineEdit:
-    """Not a spin box, which stops at 32 bits."""
+    """Make a field for a seed. A spin box would stop at 32 bits."""
     field = QLineEdit("0")
     field.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{1,19}"), field))
     return field
@@ -69,7 +69,7 @@ def ticked(text: str = "") -> QCheckBox:
 
 
 def action(owner: QWidget, text: str, keys: str, triggered: Callable[[], object], tip: str = "") -> QAction:
-    """Its keys, separated by '; ', work while the owner is on screen."""
+    """Make an action whose keys, separated by '; ', work while the owner is on screen."""
     made = QAction(text, owner)
     made.setShortcuts(QKeySequence.listFromString(keys) if keys else [])
     made.setToolTip((tip or text) + f" ({keys.split(';')[0]})" * bool(keys))
@@ -107,7 +107,7 @@ def panel(layout: QLayout, width: int | None = None) -> QWidget:
 
 
 def titled_fields(*fields: Titled, grow: Container[QWidget] = ()) -> QWidget:
-    """Side by side, each under its title and with its tip."""
+    """Set fields side by side, each under its title and with its tip."""
     grid = QGridLayout()
     grid.setContentsMargins(0, 0, 0, 0)
     grid.setVerticalSpacing(1)

@@ -1,4 +1,4 @@
-"""Gets the compiled kernels ready in the background."""
+"""The compiled kernels are made ready in the background."""
 
 import gc
 import subprocess

@@ -1,4 +1,4 @@
-"""Message boxes, none of which blocks the event loop."""
+"""These message boxes do not block the event loop."""
 
 import traceback
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What is remembered between launches."""
+"""The preferences are what is remembered between launches."""
 
 import getpass
 from pathlib import Path
@@ -24,7 +24,7 @@ def recent_projects() -> list[Path]:
 
 
 def last_folder() -> Path:
-    """Where the user keeps their own projects."""
+    """Find where the user keeps their own projects."""
     own = (path.parent for path in recent_projects() if path != demo_path().resolve())
     return next((folder for folder in own if folder.is_dir()), Path.home())
 

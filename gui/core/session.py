@@ -1,4 +1,4 @@
-"""An open project, with what its pages share."""
+"""This holds an open project, with what its pages share."""
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QLabel
@@ -41,7 +41,7 @@ class Session(QObject):
         self.annotator.author = self.project.author = name
 
     def when_ready(self, job: Job[Result]) -> Job[Result]:
-        """The job, once the kernels are compiled. Compiling them in this process would stall the window."""
+        """Delay a job until the kernels are compiled. Compiling them in this process would stall the window."""
         self.kernels.start()
 
         def waited() -> Job[Result]:
@@ -55,14 +55,14 @@ class Session(QObject):
             self.failed.emit(error)
 
     def explain(self, error: Exception, where: QLabel) -> None:
-        """On the page, unless it is a defect of ours."""
+        """Show an error on the page, unless it is a defect of ours."""
         if isinstance(error, EXPECTED):
             show_text(where, explain(error))
         else:
             self.fail(error)
 
     def explain_stop(self, error: Exception, where: QLabel, consequence: str) -> None:
-        """Likewise for a job that may also have been cancelled, with what that means."""
+        """Show why a job stopped, which may be that it was cancelled, and what that means."""
         if isinstance(error, (CancelledError, *EXPECTED)):
             show_text(where, f"{explain(error) or 'Cancelled.'} {consequence}".strip())
         else:

@@ -1,4 +1,4 @@
-"""Spreads drawing over turns of the event loop, so that the window paints and answers between the steps."""
+"""Drawing is spread over turns of the event loop, so that the window answers between the steps."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ _waiting: dict[QObject, Steps] = {}
 
 
 def take_turns(owner: QObject, steps: Steps) -> None:
-    """Drops what is left of the owner's earlier steps."""
+    """Queue these steps in place of what is left of the owner's earlier ones."""
     if not _waiting:
         _step_soon()
     _waiting[owner] = steps

@@ -1,4 +1,4 @@
-"""The only code that crosses threads. Every callback runs on the window's thread."""
+"""This is the only code that crosses threads. Every callback runs on the window's thread."""
 
 import threading
 import time
@@ -25,7 +25,7 @@ def _if_there(owner: QObject | None, callback: Callable[[Any], object], value: o
 
 
 class Lane(QObject):
-    """Runs functions off the window's thread, one after another."""
+    """A lane runs functions off the window's thread, one after another."""
 
     _arrived = Signal(object)
 
@@ -88,7 +88,7 @@ class _Running:
 
 
 class Jobs(QObject):
-    """Runs long jobs one at a time. The window looks at their progress ten times a second."""
+    """This runs long jobs one at a time. The window looks at their progress ten times a second."""
 
     changed = Signal()
     progressed = Signal(object, float)
@@ -107,8 +107,8 @@ class Jobs(QObject):
 
     @property
     def busy(self) -> bool:
-        """Whether a new job would have to wait."""
-        return not all(one.gives_way for one in self._queue)
+        """This says whether a new job would have to wait."""
+        return not all(running.gives_way for running in self._queue)
 
     def start(
         self,
@@ -137,8 +137,8 @@ class Jobs(QObject):
         self.changed.emit()
 
     def cancel(self) -> None:
-        for one in self._queue:
-            one.cancel.set()
+        for running in self._queue:
+            running.cancel.set()
 
     def close(self) -> None:
         self.cancel()

@@ -1,1 +1,1 @@
-"""Live figures."""
+"""These widgets draw figures while their results come in."""

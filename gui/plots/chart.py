@@ -1,4 +1,4 @@
-"""Draws a `Chart`, which can then be clicked, copied and saved."""
+"""This view draws a `Chart`, which can then be clicked, copied and saved."""
 
 import html
 from collections.abc import Iterable
@@ -19,24 +19,24 @@ _STRIP_HEIGHT = 92
 
 
 class _Legend(QLabel):
-    """The one label that is HTML, for its colours."""
+    """The legend is the one label that is HTML, for its colours."""
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
 
     def draw(self, series: Iterable[Series]) -> None:
         entries = (
-            f'<span style="color: {layers.colour(one)}">{layers.glyph(one)}</span> {html.escape(one.label)}'
-            for one in series
-            if one.label
+            f'<span style="color: {layers.colour(entry)}">{layers.glyph(entry)}</span> {html.escape(entry.label)}'
+            for entry in series
+            if entry.label
         )
         # An entry stays in one piece: the only plain spaces are between them.
-        joined = "&nbsp; &nbsp; ".join(one.replace("</span> ", "</span>&nbsp;") for one in entries)
+        joined = "&nbsp; &nbsp; ".join(entry.replace("</span> ", "</span>&nbsp;") for entry in entries)
         show_text(self, joined)
 
 
 class _Stack(QWidget):
-    """A panel, with its title and its strips."""
+    """A stack is a panel, with its title and its strips."""
 
     picked = Signal(int)
 
@@ -51,7 +51,7 @@ class _Stack(QWidget):
     def draw(self, panels: list[Panel], own_legend: bool) -> Steps:
         show_text(self._title, panels[0].title)
         self.setToolTip(meaning(f"{panels[0].title}, {panels[0].y_label}, {panels[-1].x_label}"))
-        self._legend.draw(one for panel in panels for one in panel.series if own_legend)
+        self._legend.draw(series for panel in panels for series in panel.series if own_legend)
         for spare in self.plots[len(panels) :]:
             spare.hide()
         for place, panel in enumerate(panels):
@@ -94,9 +94,13 @@ class ChartView(QWidget):
 
     @property
     def plots(self) -> list[PanelPlot]:
-        """One for each of the chart's panels."""
+        """There is a plot for each of the chart's panels."""
         return [
-            plot for one in self._stacks if not one.isHidden() for plot in one.plots if not plot.isHidden()
+            plot
+            for stack in self._stacks
+            if not stack.isHidden()
+            for plot in stack.plots
+            if not plot.isHidden()
         ]
 
     def draw(self, chart: Chart, simulated: bool | None = None) -> None:
@@ -123,7 +127,7 @@ class ChartView(QWidget):
             new.picked.connect(self._picked)
         self._place(len(stacks), 1 if self._narrow else chart.columns)
         for stack, panels in zip(self._stacks, stacks, strict=False):
-            shown = [one._replace(x_label="") for one in panels] if self._narrow else panels
+            shown = [panel._replace(x_label="") for panel in panels] if self._narrow else panels
             yield from stack.draw(shown, not chart.shares_legend)
 
     def _place(self, count: int, columns: int) -> None:
@@ -139,4 +143,4 @@ class ChartView(QWidget):
             self._grid.setColumnStretch(place, place < columns)
 
     def _picked(self, key: int) -> None:
-        self.picked.emit(key, [one is self.sender() for one in self._stacks].index(True))
+        self.picked.emit(key, [stack is self.sender() for stack in self._stacks].index(True))

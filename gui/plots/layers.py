@@ -1,4 +1,4 @@
-"""A series as pyqtgraph's items. Making one is slow and filling it quick, so a live plot keeps its items."""
+"""A series is drawn as pyqtgraph's items. Making one is slow and filling it quick, so they are kept."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ def colour(series: Series) -> str:
 
 
 def glyph(series: Series) -> str:
-    """For the legend."""
+    """Give the series' sign in the legend."""
     if series.kind in (Kind.POINTS, Kind.DOTS):
         return _GLYPHS[series.tone]
     return {

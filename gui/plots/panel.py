@@ -1,4 +1,4 @@
-"""One panel of a chart."""
+"""This plot draws one panel of a chart."""
 
 import html
 from typing import Any
@@ -43,14 +43,16 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
         self.scene().sigMouseClicked.connect(self._clicked)
 
     def sizeHint(self) -> QSize:
-        """The least, so that a page fits the screen first and its plots then share what is left."""
+        """Ask for the least, so that a page fits the screen first and its plots then share what is left."""
         return QSize(200, self.minimumHeight())
 
     def draw(self, panel: Panel, gap: bool) -> None:
         """With `gap`, leave room for the right axis of the panel above."""
         self.panel, self._gap = panel, gap
         self._draw_axes(panel)
-        if (looks := [(one.kind, layers.colour(one), one.tone) for one in panel.series]) != self._looks:
+        if (
+            looks := [(drawn.kind, layers.colour(drawn), drawn.tone) for drawn in panel.series]
+        ) != self._looks:
             self.clear()
             self._looks, self._layers = looks, list(map(layers.make, panel.series))
             for item in (item for layer in self._layers for item in layer):
@@ -65,7 +67,7 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
         self.getAxis("top").setScale(top[1])
         self.getAxis("right").setScale(right[1])
         titles = {"left": panel.y_label, "bottom": panel.x_label, "top": top[0], "right": right[0]}
-        whole = panel.counts and max((max(one.y, default=0) for one in panel.series), default=0) < 12
+        whole = panel.counts and max((max(series.y, default=0) for series in panel.series), default=0) < 12
         frame = titles, list(panel.x_names), list(panel.y_names), whole, panel.square, self._gap, theme.BASE
         if frame == self._frame:
             return
@@ -88,7 +90,7 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
         if panel.y_names:
             ticks = [(-row, name) for row, name in enumerate(panel.y_names)]
         self.getAxis("left").setTicks(None if ticks is None else [ticks])
-        clickable = any(len(one.keys) for one in panel.series)
+        clickable = any(len(series.keys) for series in panel.series)
         self.viewport().setCursor(
             Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor
         )
@@ -108,12 +110,12 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
             self.plotItem.setContentsMargins(2 + side, 4 + end, 10 + side + _RIGHT * self._gap, 2 + end)
 
     def _clicked(self, event: Any) -> None:
-        keyed = [one for one in self.panel.series if len(one.keys)] if self.panel else []
+        keyed = [series for series in self.panel.series if len(series.keys)] if self.panel else []
         if keyed and event.button() == Qt.MouseButton.LeftButton:
             box = self.plotItem.vb
             at, (width, height) = box.mapSceneToView(event.scenePos()), box.viewPixelSize()
             x, y, keys = (
-                np.concatenate([getattr(one, part) for one in keyed]) for part in ("x", "y", "keys")
+                np.concatenate([getattr(series, part) for series in keyed]) for part in ("x", "y", "keys")
             )
             distance = np.hypot((x - at.x()) / width, (y - at.y()) / height)
             if (distance <= _REACH_PIXELS).any():
@@ -123,11 +125,11 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
 def _limits(panel: Panel) -> tuple[layers.Limits, layers.Limits]:
     across: list[Any] = [[-0.5, len(panel.x_names) - 0.5] if panel.x_names else []]
     up: list[Any] = [[0.5 - len(panel.y_names), 0.5] if panel.y_names else []]
-    for one in panel.series:
-        wide = one.kind in (Kind.BARS, Kind.STEPS)
-        across += [np.add(one.x, np.multiply(one.width, side / 2 * wide)) for side in (-1, 1)]
-        up += [one.y, [0] * (one.kind == Kind.BARS)]
-        (across if panel.y_names else up).extend([one.low, one.high])
+    for series in panel.series:
+        wide = series.kind in (Kind.BARS, Kind.STEPS)
+        across += [np.add(series.x, np.multiply(series.width, side / 2 * wide)) for side in (-1, 1)]
+        up += [series.y, [0] * (series.kind == Kind.BARS)]
+        (across if panel.y_names else up).extend([series.low, series.high])
     return _span([panel.x_range] if len(panel.x_range) else across), _span(
         [panel.y_range] if len(panel.y_range) else up
     )

@@ -1,4 +1,4 @@
-"""Sets up the application and runs its window."""
+"""This module sets up the application and runs its window."""
 
 import gc
 import signal
@@ -14,7 +14,7 @@ from sonocadx.gui.shell.main_window import MainWindow
 
 
 class _Uncaught(QObject):
-    """Brings an error that nothing caught, in a slot or on any thread, to the window."""
+    """This brings an error that nothing caught, in a slot or on any thread, to the window."""
 
     raised = Signal(object)
 

@@ -1,4 +1,4 @@
-"""The running job's stage, progress and time left, with Cancel."""
+"""The job bar shows the running job's stage, progress and time left, with Cancel."""
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 from tqdm import tqdm

@@ -91,15 +91,15 @@ class Menus:
         idle = not window.jobs.busy and not window.reader_mode
         self._themes.setEnabled(not window.reader_mode)
         self._history.setEnabled(bool(window.workspace) and not window.reader_mode)
-        for one in self._when_idle:
-            one.setEnabled(idle)
-        for one in self._with_project:
-            one.setEnabled(idle and bool(window.workspace))
+        for command in self._when_idle:
+            command.setEnabled(idle)
+        for command in self._with_project:
+            command.setEnabled(idle and bool(window.workspace))
 
     def draw_icons(self) -> None:
-        for one in self.named.values():
-            if one.data():
-                one.setIcon(theme.icon(one.data()))
+        for command in self.named.values():
+            if command.data():
+                command.setIcon(theme.icon(command.data()))
 
     def _fill_recent(self) -> None:
         self._recent.clear()
@@ -129,7 +129,11 @@ class Menus:
                 groups = here | groups | {PAGES["annotate"].title: _keyed(workspace.page("annotate"))}
             native = QKeySequence.SequenceFormat.NativeText
             listed = {
-                title: [[one.shortcut().toString(native), one.iconText()] for one in group if one.shortcuts()]
+                title: [
+                    [command.shortcut().toString(native), command.iconText()]
+                    for command in group
+                    if command.shortcuts()
+                ]
                 for title, group in groups.items()
             }
             sections = {title: rows for title, rows in listed.items() if rows} | sections
@@ -152,5 +156,9 @@ class Menus:
 def _keyed(page: QWidget) -> list[QAction]:
     """Give one action for each key."""
     return list(
-        {one.shortcut().toString(): one for one in page.findChildren(QAction) if one.shortcuts()}.values()
+        {
+            command.shortcut().toString(): command
+            for command in page.findChildren(QAction)
+            if command.shortcuts()
+        }.values()
     )

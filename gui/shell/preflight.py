@@ -1,4 +1,4 @@
-"""Starts Qt, or says in one message why it cannot start and what to do. Imports no Qt until then."""
+"""This starts Qt, or says why it cannot start and what to do. It imports no Qt until then."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""A list to look things up in: the keys, or the statistics."""
+"""This dialog is a list to look things up in: the keys, or the statistics."""
 
 import html
 from collections.abc import Iterable, Mapping

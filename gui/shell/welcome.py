@@ -1,4 +1,4 @@
-"""The first screen."""
+"""This is the first screen."""
 
 from collections.abc import Callable
 from pathlib import Path

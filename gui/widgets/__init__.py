@@ -1,1 +1,1 @@
-"""Parts that pages are built from."""
+"""Pages are built from these parts."""

@@ -1,4 +1,4 @@
-"""Tables whose cells lead somewhere: plain, and shaded as a heat map."""
+"""The cells of these tables lead somewhere. One is plain, and one is shaded as a heat map."""
 
 from collections.abc import Callable
 from textwrap import fill
@@ -63,7 +63,9 @@ class HeatMap(ClickTable):
     def shade(self, table: TextTable, shades: Floats) -> None:
         self._shaded.shades = shades
         self.draw(
-            table._replace(header=[fill(one, _HEADING_WIDTH, break_long_words=False) for one in table.header])
+            table._replace(
+                header=[fill(heading, _HEADING_WIDTH, break_long_words=False) for heading in table.header]
+            )
         )
         header = self.view.horizontalHeader()
         for place in range(1, len(table.header)):

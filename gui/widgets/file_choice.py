@@ -1,4 +1,4 @@
-"""Files that the user drops, or chooses in a dialog that does not block the event loop."""
+"""The user drops files, or chooses them in a dialog that does not block the event loop."""
 
 from collections.abc import Callable
 from pathlib import Path

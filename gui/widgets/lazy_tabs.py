@@ -1,4 +1,4 @@
-"""Scrolling tabs, each filled when it is first chosen: a page with many would be slow to open."""
+"""These scrolling tabs are filled when first chosen, since a page with many would be slow to open."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""A path that can be typed or browsed for."""
+"""This field holds a path that can be typed or browsed for."""
 
 from pathlib import Path
 

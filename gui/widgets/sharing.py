@@ -1,4 +1,4 @@
-"""Copy and Save for any table or figure, in its context menu and on Ctrl+C."""
+"""Any table or figure can be copied and saved, from its context menu and with Ctrl+C."""
 
 import html
 from collections.abc import Callable
@@ -28,10 +28,10 @@ def mark(holder: QWidget, **marks: bool) -> None:
 
 
 def marks_of(widget: QWidget) -> list[str]:
-    def holds(name: str, one: QWidget | None) -> bool:
-        while one and one.property(name) is None:
-            one = one.parentWidget()
-        return bool(one and one.property(name))
+    def holds(name: str, holder: QWidget | None) -> bool:
+        while holder and holder.property(name) is None:
+            holder = holder.parentWidget()
+        return bool(holder and holder.property(name))
 
     return [words for name, words in (("simulated", SIMULATED), ("stale", STALE)) if holds(name, widget)]
 
@@ -74,7 +74,7 @@ class Sharing(QObject):
         if (content := self._content()) is None:
             return
         formats = FIGURE_FORMATS if isinstance(content, Chart) else TABLE_FORMATS
-        suffixes = {f"{one.upper()} (*.{one})": one for one in formats}
+        suffixes = {f"{suffix.upper()} (*.{suffix})": suffix for suffix in formats}
         dialog = QFileDialog(self._owner, f"Save the {self._noun}", filter=";;".join(suffixes))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDirectory(str(preferences.last_folder()))

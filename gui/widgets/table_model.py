@@ -1,4 +1,4 @@
-"""A read-only table model that subclasses fill in cell by cell."""
+"""These read-only table models are filled in cell by cell."""
 
 import html
 from collections.abc import Sequence
@@ -14,9 +14,9 @@ _TIP = Qt.ItemDataRole.ToolTipRole.value
 
 
 def meaning(text: str) -> str:
-    """The statistics that a text names, in plain words, for a tool tip. As HTML, which Qt wraps."""
+    """Explain the statistics that a text names, for a tool tip. It is HTML, which Qt wraps."""
     meanings = explain(text.replace("\n", " ")).split("\n\n")
-    return "".join(f"<p>{html.escape(one)}</p>" for one in meanings if one)
+    return "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in meanings if paragraph)
 
 
 class Grid(QAbstractTableModel):
@@ -30,7 +30,7 @@ class Grid(QAbstractTableModel):
         return None
 
     def refill(self, header: Sequence[str], size: int) -> None:
-        """Keeps the selection and the scroll position if the shape stays the same."""
+        """Show new cells, keeping the selection and the scroll position if the shape stays the same."""
         if size and (tuple(header), size) == (tuple(self.header), self.size):
             self.dataChanged.emit(self.index(0, 0), self.index(size - 1, len(header) - 1))
         else:
@@ -58,7 +58,7 @@ class Grid(QAbstractTableModel):
 
 
 class Rows(Grid):
-    """Rows of ready text."""
+    """This model holds rows of ready text."""
 
     rows: Sequence[Sequence[str]] = ()
 

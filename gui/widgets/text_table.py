@@ -1,4 +1,4 @@
-"""A titled table that is as tall as its rows, unless it has very many."""
+"""This titled table is as tall as its rows, unless it has very many."""
 
 import heapq
 

@@ -1,4 +1,4 @@
-"""Where the variability comes from, with any lesion's outlines on its scans."""
+"""This page shows where the variability comes from, with any lesion's outlines on its scans."""
 
 from functools import partial
 from itertools import cycle
@@ -106,7 +106,7 @@ class OverlayPanel(QWidget):
     def show_outcome(self, outcome: Outcome) -> None:
         self._outcome = outcome
         self.lesion.clear()
-        self.lesion.addItems([one["case"] for one in most_variable_first(outcome.document)])
+        self.lesion.addItems([lesion["case"] for lesion in most_variable_first(outcome.document)])
 
     def pick(self, place: int) -> None:
         if self._outcome:
@@ -121,7 +121,7 @@ class OverlayPanel(QWidget):
             self._session.lane.call(work, partial(self._loaded, name), self._session.fail)
 
     def _outline(self, outcome: Outcome, name: str) -> list[Overlay]:
-        """Off the window's thread. Lesions that were only scrolled past are skipped."""
+        """Outline a lesion off the window's thread, unless it was only scrolled past."""
         return lesion_overlays(self._session.project, outcome, name) if name == self._wanted else []
 
     def _loaded(self, name: str, overlays: list[Overlay]) -> None:
