@@ -1,4 +1,4 @@
-"""`sonocadx variability`."""
+"""`sonocadx variability` splits a score's variance by its source."""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
@@ -7,6 +7,7 @@ from pathlib import Path
 from sonocadx.engine.commands.console import Output, outcome_output, warn, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_training, training_of
 from sonocadx.engine.commands.flags import jobs_of
+from sonocadx.engine.commands.subgroup_flags import add_subgroup_flags
 from sonocadx.engine.repeatability.warmup import when_compiling
 from sonocadx.engine.results.analysis import Options
 from sonocadx.engine.storage.project import Project
@@ -34,11 +35,18 @@ def add_arguments(parser: ArgumentParser) -> None:
         add(flag, type=int, default=default, metavar="N", help=f"{about} (default: {default})")
     add("--overlay", nargs=2, metavar=("LESION", "FILE.png"), help="draw a lesion's outlines on its scans")
     add_training(parser)
+    add_subgroup_flags(parser)
 
 
 def run(options: Namespace) -> Output:
     settings = Settings(
-        options.jitter, options.clicks, options.training_sets, options.starts, **training_of(options)
+        jitter_mm=options.jitter,
+        clicks=options.clicks,
+        training_sets=options.training_sets,
+        starts=options.starts,
+        where=options.where,
+        by=options.by,
+        **training_of(options),
     )
     with when_compiling(warn), closing(Project(options.project)) as project:
         if options.overlay:

@@ -49,10 +49,10 @@ def add_observer_study(project: Project, phantoms: Mapping[str, Phantom], seed: 
     random, aided_random, hand = (np.random.default_rng([seed, stream]) for stream in (1, 2, 3))
     aid = _simulated_aid(cases, aided_random)
     design = Design(
-        load_lexicon("birads4"),
-        (*_DAYS_AGO, *_AIDED_ONLY, USER, AIDED_USER),
-        tuple(case for case in cases if case not in typical),
-        {case: _describe(cases[case], np.zeros(_TRAITS)) for case in typical},
+        lexicon=load_lexicon("birads4"),
+        readers=(*_DAYS_AGO, *_AIDED_ONLY, USER, AIDED_USER),
+        cases=tuple(case for case in cases if case not in typical),
+        teaching={case: _describe(cases[case], np.zeros(_TRAITS)) for case in typical},
         extras=(Extra.CATEGORY, Extra.LIKELIHOOD, Extra.DIFFICULTY, Extra.CLICK),
         seed=seed,
         aided_sessions=1,

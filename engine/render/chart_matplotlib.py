@@ -70,7 +70,7 @@ def _style() -> AbstractContextManager[None]:
 def sheet(width_mm: float, height_mm: float, marks: Sequence[str]) -> Iterator[Figure]:
     """Make an empty figure in the house style. `marks`, such as 'Simulated data', head it."""
     with _style():
-        figure = Figure((width_mm * _MM, (height_mm + 4 * bool(marks)) * _MM), layout="constrained")
+        figure = Figure((width_mm * _MM, (height_mm + (4 if marks else 0)) * _MM), layout="constrained")
         if marks:
             figure.suptitle(" · ".join(marks).upper(), x=0.99, ha="right", size=7, weight="bold")
         yield figure
@@ -89,7 +89,7 @@ def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
         for place, group in enumerate(groups):
             ratios = [1 if panel.strip else 3.4 for panel in group]
             cell = grid[place].subgridspec(len(group), 1, height_ratios=ratios, hspace=0)
-            letter = f"({string.ascii_lowercase[place % 26]}) " * (len(groups) > 1)
+            letter = f"({string.ascii_lowercase[place % 26]}) " if len(groups) > 1 else ""
             stack = cell.subplots(sharex=True, squeeze=False)[:, 0]
             stack[0].set_title(_wrapped(letter + group[0].title, int(width / columns / 1.85)))
             for axes, panel in zip(stack, group, strict=True):
@@ -127,7 +127,7 @@ def _height_mm(group: Sequence[Panel], width_mm: float) -> float:
     if first.y_names:
         return 20 + 5.5 * len(first.y_names)
     plot = width_mm if first.square else max(0.72 * width_mm, 52)
-    return min(plot, 80) + 18 * (len(group) - 1) + 7 * bool(first.top_axis)
+    return min(plot, 80) + 18 * (len(group) - 1) + (7 if first.top_axis else 0)
 
 
 def _draw_panel(axes: Axes, panel: Panel) -> dict[str, Any]:
@@ -149,7 +149,7 @@ def _draw_panel(axes: Axes, panel: Panel) -> dict[str, Any]:
         axes.set_ylim(0.4 - len(panel.y_names), 0.6)
     for span, limit in ((panel.x_range, axes.set_xlim), (panel.y_range, axes.set_ylim)):
         if len(span) and np.isfinite(span).all() and span[0] != span[1]:
-            margin = 0.02 * (span[1] - span[0]) * (not panel.has_bars or limit == axes.set_xlim)
+            margin = 0.02 * (span[1] - span[0]) if not panel.has_bars or limit == axes.set_xlim else 0
             limit(span[0] - margin, span[1] + margin)
     if panel.square:
         axes.set_box_aspect(1)

@@ -22,5 +22,6 @@ def explain(text: str) -> str:
     for term, entry in _entries().items():
         # Narrower terms come first and use up their words, so that "test AUC" is not also "AUC".
         text, count = re.subn(rf"(?i)(?<!\w)(?:{entry.get('words', re.escape(term))})(?!\w)", "", text)
-        found += [f"{term}: {entry['means']}"] * bool(count)
+        if count:
+            found.append(f"{term}: {entry['means']}")
     return "\n\n".join(found)

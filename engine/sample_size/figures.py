@@ -74,4 +74,4 @@ def _aucs(sweep: Sweep) -> Iterator[Series]:
     for place, name in enumerate(names):
         shifted = x + (2 * place + 1 - len(names)) * _APART * np.ptp(x)  # Or one bar would hide another.
         auc, low, high = (means(sweep, name, key) for key in ("auc", "auc_low", "auc_high"))
-        yield Series(Kind.POINTS, shifted, auc, "", tone(place), low, high)
+        yield Series(Kind.POINTS, shifted, auc, tone=tone(place), low=low, high=high)

@@ -116,8 +116,9 @@ def _validation_table(sweep: Sweep, needs: Mapping[str, ValidationNeed]) -> Text
     settings, prevalence = sweep.settings, next(iter(needs.values())).prevalence
     note = (
         f"Lesions, one to a patient and {stated(prevalence)} malignant, for 95 % intervals that are "
-        f"{settings.validation_width:g} wide for the AUC and for a sensitivity of {stated(settings.sensitivity)}, "
-        f"and {CALIBRATION_WIDTH:g} wide for calibration. A model often does worse elsewhere, and then takes more. "
+        f"{settings.validation_width:g} wide for the AUC and for a sensitivity of "
+        f"{stated(settings.sensitivity)}, and {CALIBRATION_WIDTH:g} wide for calibration. "
+        "A model often does worse elsewhere, and then takes more. "
         "No size is given for an AUC near 0.5 or 1."
     )
     return TextTable("Lesions needed for an outside validation", header, rows, note)
@@ -259,7 +260,8 @@ def _methods(sweep: Sweep) -> str:
     sizes = ", ".join(map(str, places[:-1]))
     subsets = f", and on {settings.subsets} random subsets with their prevalence at each size of {sizes}"
     return (
-        f"To plan the sample size, {study}{subsets if sizes else ''}. {measures} The curve a / √(n − n₀) in the "
+        f"To plan the sample size, {study}{subsets if sizes else ''}. {measures} "
+        "The curve a / √(n − n₀) in the "
         f"number of lesions n was fitted to the {settings.aim.words} by least squares on logarithms, "
         f"weighted by n, and solved for {settings.limit:g}, with Fieller's 95 % interval. A size above those "
         "studied is an extrapolation."

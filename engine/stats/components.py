@@ -51,15 +51,18 @@ class Pooled(NamedTuple):
     lesions: int
 
 
-def pool(components: Floats, seed: int = 0) -> list[Pooled]:
-    """Each component's mean over lesions × components, with percentile intervals from resampling lesions.
+def pool(components: Floats, seed: int = 0, patients: Indices | None = None) -> list[Pooled]:
+    """Average each of lesions × components, with percentile intervals from resampling patients.
 
     Negative estimates stay in the means, which raising them to 0 would bias. A negative mean counts as 0.
     """
     known = ~np.isnan(components)
     # The legacy generator, whose stream NumPy keeps the same in every version.
-    random, size = np.random.RandomState([seed % 2**32, seed >> 32]), len(components)
-    weights = np.vstack([np.ones(size), random.multinomial(size, np.full(size, 1 / size), RESAMPLES)])
+    random = np.random.RandomState([seed % 2**32, seed >> 32])
+    patient_of = np.arange(len(components)) if patients is None else patients
+    size = int(patient_of.max()) + 1
+    draws = np.vstack([np.ones(size), random.multinomial(size, np.full(size, 1 / size), RESAMPLES)])
+    weights = draws[:, patient_of]
     means = np.maximum(ratio(weights @ np.nan_to_num(components), weights @ known), 0)
     shares = ratio(means, np.nansum(means, axis=1, keepdims=True))
     return [

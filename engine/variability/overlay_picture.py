@@ -44,7 +44,8 @@ def write_overlay(path: Path, overlays: Sequence[Overlay]) -> None:
             text.set_parse_math(False)
         axes.set_axis_off()
     simulated = any(drawn.view.simulated for drawn in overlays)
-    figure.suptitle(overlays[0].view.lesion + f" · {SIMULATED}" * simulated, parse_math=False)
+    lesion = overlays[0].view.lesion
+    figure.suptitle(f"{lesion} · {SIMULATED}" if simulated else lesion, parse_math=False)
     figure.supxlabel(f"Each click, with its outline and its output. {NOTICE}", fontsize=8)
     with new_file(path) as file:
         figure.savefig(file, format="png", dpi=150)

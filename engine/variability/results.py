@@ -3,13 +3,19 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from sonocadx.engine.core.arrays import Floats
-from sonocadx.engine.stats.components import Components
+from sonocadx.engine.results.subgroups import Breakdown
+from sonocadx.engine.stats.components import Components, Pooled
+from sonocadx.engine.stats.rank_correlation import Correlation
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.marks import Method
 from sonocadx.engine.variability.clicks import Overlay
 from sonocadx.engine.variability.settings import Settings
 from sonocadx.imaging.geometry import Point
+
+SOURCES = ("Training set", "Random start", "Click", "View")
 
 
 class ScoredClick(NamedTuple):
@@ -47,3 +53,16 @@ class Sources(NamedTuple):
     overlays: Mapping[str, Overlay]
     """The outlines of the lesions that the click moves most."""
     notes: Sequence[str]
+    pooled: Sequence[Pooled]
+    """There is one for each of `SOURCES`."""
+    correlations: Mapping[str, Correlation]
+    """These are of σ with each of `troubles`."""
+    breakdown: Breakdown | None
+
+    @property
+    def dice(self) -> float:
+        return float(np.mean([lesion.dice for lesion in self.lesions]))
+
+    @property
+    def has_readers(self) -> bool:
+        return any(correlation.n for correlation in self.correlations.values())

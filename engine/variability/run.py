@@ -7,7 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.cohort.levels import levels
+from sonocadx.engine.cohort.variables import Variable, variable
+from sonocadx.engine.core.arrays import Floats, Indices
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.core.wording import count_notes
@@ -17,7 +19,11 @@ from sonocadx.engine.frozen_model.freeze import one_click_method
 from sonocadx.engine.observer.readings import damage_notes, project_ratings
 from sonocadx.engine.render.outcome import Outcome
 from sonocadx.engine.repeatability.inputs import project_table
-from sonocadx.engine.stats.components import split_variance
+from sonocadx.engine.results.subgroups import Breakdown, Subgroup
+from sonocadx.engine.stats.components import Pooled, pool, split_variance
+from sonocadx.engine.stats.measure import Measure
+from sonocadx.engine.stats.patients import among, patient_numbers
+from sonocadx.engine.stats.rank_correlation import rank_correlation
 from sonocadx.engine.stats.repeatability import mean_and_sd
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
@@ -35,7 +41,8 @@ from sonocadx.engine.variability.clicks import (
     repeat_clicks,
 )
 from sonocadx.engine.variability.hard_cases import readers_trouble
-from sonocadx.engine.variability.results import LesionVariance, ScoredClick, Sources
+from sonocadx.engine.variability.json import pooled_document
+from sonocadx.engine.variability.results import SOURCES, LesionVariance, ScoredClick, Sources
 from sonocadx.engine.variability.settings import DEFAULT_JITTER_MM, Settings
 from sonocadx.imaging.geometry import Point
 
@@ -43,8 +50,10 @@ _DRAWN = 3
 
 
 def find_sources(source: Project, settings: Settings, n_jobs: int | None = None) -> Job[Sources]:
-    recipe = settings.recipe()
-    table, notes = yield from project_table(source, run_settings(recipe), n_jobs)
+    recipe, by = settings.recipe(), variable(source, settings.by) if settings.by else None
+    table, notes = yield from project_table(
+        source, replace(run_settings(recipe), where=settings.where), n_jobs
+    )
     ensemble = yield from train(table, recipe, settings.starts if recipe.classifier == "bnn" else 1, n_jobs)
     method = one_click_method(source, outline_counts(source, table.cases, recipe.keep_flagged))
     views = {
@@ -72,15 +81,46 @@ def find_sources(source: Project, settings: Settings, n_jobs: int | None = None)
     if unclicked := len(table.cases) - len(lesions):
         notes.insert(0, f"Lesions with no view that was clicked twice, used for training only: {unclicked}.")
     drawn = sorted(lesions, key=lambda lesion: -lesion.components.click)[:_DRAWN]
+    names = [lesion.name for lesion in lesions]
+    patients = patient_numbers([source.study.lesions[name].patient for name in names])
+    troubles = readers_trouble(project_ratings(source), names)
+    sigma = np.array([lesion.sigma for lesion in lesions])
+    pooled = pool(np.array([lesion.components for lesion in lesions]), settings.seed, patients)
     return Sources(
+        pooled=pooled,
+        correlations={name: rank_correlation(sigma, values, patients) for name, values in troubles.items()},
+        breakdown=_break_down(by, lesions, pooled, patients, settings.seed) if by else None,
         settings=settings,
         method=method,
         table=table,
         lesions=lesions,
-        troubles=readers_trouble(project_ratings(source), [lesion.name for lesion in lesions]),
+        troubles=troubles,
         overlays={lesion.name: _most_moved(source, lesion, method) for lesion in drawn},
         notes=[*filter(None, [table.left_out_sentence()]), *notes, *ensemble.notes, *damage_notes(source)],
     )
+
+
+def _break_down(
+    by: Variable,
+    lesions: Sequence[LesionVariance],
+    overall: Sequence[Pooled],
+    patients: Indices | None,
+    seed: int,
+) -> Breakdown:
+    def shares(pooled: Sequence[Pooled]) -> dict[str, Measure]:
+        named = zip(SOURCES, pooled, overall, strict=True)
+        return {
+            f"{name}'s share": source.share for name, source, everyone in named if everyone.share.value > 0
+        }
+
+    components = np.array([lesion.components for lesion in lesions])
+    malignant = np.array([lesion.label == "malignant" for lesion in lesions])
+    subgroups = []
+    for level in levels(by, [lesion.name for lesion in lesions]):
+        pooled = pool(components[level.members], seed, among(patients, level.members))
+        counts = int(level.members.sum()), int(malignant[level.members].sum())
+        subgroups.append(Subgroup(level.name, *counts, shares(pooled), {"overall": pooled_document(pooled)}))
+    return Breakdown(by.name, subgroups, shares(overall))
 
 
 def _repeat(
@@ -128,16 +168,18 @@ def _split(
     score, (sets, starts, _) = SCORE_VIEWS[classifier], weights.shape
     outputs = score(weights.reshape(sets * starts, -1), np.vstack([repeated.values for repeated in views]))
     clicks = [(repeated.view.id, *click) for repeated in views for click in repeated.clicks]
+    mean, sigma = mean_and_sd(score(weights[:, 0], table.views_of(place)).mean(axis=1))
     return LesionVariance(
-        table.cases[place],
-        table.label(place),
-        sets,
-        *mean_and_sd(score(weights[:, 0], table.views_of(place)).mean(axis=1)),
-        split_variance(outputs.reshape(sets, starts, -1), np.array([view for view, *_ in clicks])),
-        float(np.mean([overlap for repeated in views for overlap in repeated.overlaps])),
-        [
-            ScoredClick(*click, mean)
-            for click, mean in zip(clicks, outputs.mean(axis=0).tolist(), strict=True)
+        name=table.cases[place],
+        label=table.label(place),
+        training_sets=sets,
+        mean=mean,
+        sigma=sigma,
+        components=split_variance(outputs.reshape(sets, starts, -1), np.array([view for view, *_ in clicks])),
+        dice=float(np.mean([overlap for repeated in views for overlap in repeated.overlaps])),
+        clicks=[
+            ScoredClick(*click, output)
+            for click, output in zip(clicks, outputs.mean(axis=0).tolist(), strict=True)
         ],
     )
 

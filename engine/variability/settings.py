@@ -26,6 +26,8 @@ class Settings:
     select: int | None = None
     by_patient: bool = False
     keep_flagged: bool = False
+    where: str = ""
+    by: str = ""
 
     def __post_init__(self) -> None:
         self.recipe()

@@ -15,7 +15,7 @@ class Invitation(QWidget):
         """`table` says which table would do in place of images, and where to choose it."""
         super().__init__()
         self._session = session
-        otherwise = f", or choose {table}" * bool(table)
+        otherwise = f", or choose {table}" if table else ""
         about, lacking = (
             label(intro, "muted"),
             label(f"This project has no images yet. Import some{otherwise}."),

@@ -72,7 +72,7 @@ def action(owner: QWidget, text: str, keys: str, triggered: Callable[[], object]
     """Make an action whose keys, separated by '; ', work while the owner is on screen."""
     made = QAction(text, owner)
     made.setShortcuts(QKeySequence.listFromString(keys) if keys else [])
-    made.setToolTip((tip or text) + f" ({keys.split(';')[0]})" * bool(keys))
+    made.setToolTip(f"{tip or text} ({keys.split(';')[0]})" if keys else tip or text)
     made.triggered.connect(lambda: triggered())
     owner.addAction(made)
     return made

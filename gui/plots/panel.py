@@ -105,9 +105,11 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
 
     def _set_margins(self) -> None:
         if self.panel:
-            spare = (self.width() - _LEFT - 8 - self.height() + _BOTTOM) // 2 * self.panel.square
+            spare = (self.width() - _LEFT - 8 - self.height() + _BOTTOM) // 2 if self.panel.square else 0
             side, end = max(spare, 0), max(-spare, 0)
-            self.plotItem.setContentsMargins(2 + side, 4 + end, 10 + side + _RIGHT * self._gap, 2 + end)
+            self.plotItem.setContentsMargins(
+                2 + side, 4 + end, 10 + side + (_RIGHT if self._gap else 0), 2 + end
+            )
 
     def _clicked(self, event: Any) -> None:
         keyed = [series for series in self.panel.series if len(series.keys)] if self.panel else []
@@ -127,8 +129,8 @@ def _limits(panel: Panel) -> tuple[layers.Limits, layers.Limits]:
     up: list[Any] = [[0.5 - len(panel.y_names), 0.5] if panel.y_names else []]
     for series in panel.series:
         wide = series.kind in (Kind.BARS, Kind.STEPS)
-        across += [np.add(series.x, np.multiply(series.width, side / 2 * wide)) for side in (-1, 1)]
-        up += [series.y, [0] * (series.kind == Kind.BARS)]
+        across += [np.add(series.x, np.multiply(series.width, side / 2 if wide else 0)) for side in (-1, 1)]
+        up += [series.y, [0] if series.kind == Kind.BARS else []]
         (across if panel.y_names else up).extend([series.low, series.high])
     return _span([panel.x_range] if len(panel.x_range) else across), _span(
         [panel.y_range] if len(panel.y_range) else up

@@ -17,7 +17,8 @@ class ReferenceDialog(QDialog):
         self.text.setAccessibleName(title)
         rows = []
         for heading, entries in sections.items():
-            rows.append(f"<tr><td colspan=2><h3>{html.escape(heading)}</h3></td></tr>" * bool(heading))
+            if heading:
+                rows.append(f"<tr><td colspan=2><h3>{html.escape(heading)}</h3></td></tr>")
             for term, meaning in (map(html.escape, entry) for entry in entries):
                 rows.append(f"<tr><td width=190><b>{term}</b></td><td>{meaning}</td></tr>")
         self.text.setHtml(f"<table cellpadding=3>{''.join(rows)}</table>")

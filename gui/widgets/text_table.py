@@ -40,7 +40,9 @@ class TextTableView(QWidget):
             view.setColumnWidth(place, width)
         scrolls, policy = len(table.rows) > _MOST_ROWS, Qt.ScrollBarPolicy
         view.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if scrolls else policy.ScrollBarAlwaysOff)
-        view.setMinimumWidth(sum(widths) + 2 + scrolls * view.verticalScrollBar().sizeHint().width())
+        view.setMinimumWidth(
+            sum(widths) + 2 + (view.verticalScrollBar().sizeHint().width() if scrolls else 0)
+        )
         height = (_ROWS_IF_MORE if scrolls else len(table.rows)) * view.verticalHeader().defaultSectionSize()
         view.setFixedHeight(view.horizontalHeader().sizeHint().height() + height + 2)
 

@@ -23,6 +23,7 @@ from sonocadx.engine.variability.tables import lesion_sentence, most_variable_fi
 from sonocadx.gui.analysis.outcome_view import OutcomeView
 from sonocadx.gui.analysis.page import AnalysisPage
 from sonocadx.gui.analysis.parts import SettingsForm
+from sonocadx.gui.analysis.subgroup_fields import SubgroupFields
 from sonocadx.gui.analysis.training_fields import TrainingFields
 from sonocadx.gui.core.controls import column, label, row, titled_fields
 from sonocadx.gui.core.session import Session
@@ -36,7 +37,7 @@ _INTRO = (
 
 
 class VariabilityForm(SettingsForm[Settings]):
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self.training, self.source = TrainingFields(Settings.training_sets), QComboBox()
         self.source.addItems(["The readers' own", "Jittered"])
@@ -53,10 +54,12 @@ class VariabilityForm(SettingsForm[Settings]):
             ("Clicks", self.source, "Those of the reading sessions, or the mark moved in random directions."),
             ("Distance", self.jitter, "How far a jittered click is moved."),
             ("In each view", self.clicks, "How many jittered clicks each view gets."),
-            *self.training.titled,
             ("Random starts", self.starts, "How often the network is trained on each set, from new weights."),
         )
-        self.setLayout(row(fields))
+        self.subgroups = SubgroupFields(session)
+        self.setLayout(
+            column(row(fields, self.subgroups, grow=self.subgroups), titled_fields(*self.training.titled))
+        )
         for box in (self.source, self.training.classifier):
             box.currentIndexChanged.connect(self._enable)
         self._enable()
@@ -68,14 +71,22 @@ class VariabilityForm(SettingsForm[Settings]):
 
     def settings(self) -> Settings:
         jitter = self.jitter.value() if self.source.currentIndex() else None
-        counts = self.clicks.value(), self.training.sets.value(), self.starts.value()
-        return Settings(jitter, *counts, **self.training.values())
+        return Settings(
+            jitter_mm=jitter,
+            clicks=self.clicks.value(),
+            training_sets=self.training.sets.value(),
+            starts=self.starts.value(),
+            where=self.subgroups.where,
+            by=self.subgroups.by,
+            **self.training.values(),
+        )
 
     def restore(self, settings: Settings) -> None:
         self.source.setCurrentIndex(0 if settings.jitter_mm is None else 1)
         self.jitter.setValue(settings.jitter_mm or DEFAULT_JITTER_MM)
         self.clicks.setValue(settings.clicks)
         self.starts.setValue(settings.starts)
+        self.subgroups.restore(settings.where, settings.by)
         self.training.sets.setValue(settings.training_sets)
 
 
@@ -118,7 +129,7 @@ class OverlayPanel(QWidget):
             self._loaded(name, [])
             work = partial(self._outline, self._outcome, name)
             self._wanted = name
-            self._session.lane.call(work, partial(self._loaded, name), self._session.fail)
+            self._session.lane.call(work, partial(self._loaded, name), self._session.fail, owner=self)
 
     def _outline(self, outcome: Outcome, name: str) -> list[Overlay]:
         """Outline a lesion off the window's thread, unless it was only scrolled past."""
@@ -150,7 +161,7 @@ class OverlayPanel(QWidget):
 
 class VariabilityPage(AnalysisPage[Settings, Sources]):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, VARIABILITY, VariabilityForm(), view := OutcomeView(), _INTRO)
+        super().__init__(session, VARIABILITY, VariabilityForm(session), view := OutcomeView(), _INTRO)
         self.overlays = OverlayPanel(session)
         self.body.setStretch(0, 7)
         self.body.addWidget(self.overlays, 3)
