@@ -3,6 +3,7 @@
 from sonocadx.engine.api.agreement import mrmc, roc
 from sonocadx.engine.api.any_model import repeatability
 from sonocadx.engine.api.observer import answers
+from sonocadx.engine.api.planning import plan
 from sonocadx.engine.api.result import Result
 from sonocadx.engine.api.study import Study, open_project
 from sonocadx.engine.classifiers.estimators import BayesianNetwork, LinearDiscriminant, NaiveBayes
@@ -18,6 +19,7 @@ __all__ = [
     "answers",
     "mrmc",
     "open_project",
+    "plan",
     "repeatability",
     "roc",
 ]

@@ -4,8 +4,10 @@ from sonocadx.engine.api.agreement import AgreementMethods
 from sonocadx.engine.api.any_model import RepeatabilityMethods
 from sonocadx.engine.api.base import FilePath
 from sonocadx.engine.api.cases import CaseMethods, OutlineMethods
+from sonocadx.engine.api.comparison import ComparisonMethods
 from sonocadx.engine.api.frames import FrameMethods
 from sonocadx.engine.api.observer import ObserverMethods
+from sonocadx.engine.api.planning import PlanningMethods
 from sonocadx.engine.api.stored import StoredResultMethods
 
 
@@ -16,6 +18,8 @@ class Study(
     RepeatabilityMethods,
     ObserverMethods,
     AgreementMethods,
+    ComparisonMethods,
+    PlanningMethods,
     StoredResultMethods,
 ):
     """A study is a project. It is locked only while a call runs, so the window can have it open too."""

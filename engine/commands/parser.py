@@ -24,6 +24,7 @@ COMMANDS = {
     "segment": ("segment", "outline each image of a clicks table into a mask"),
     "features": ("features", "outline each marked view of a project, and measure it"),
     "repeatability": ("repeatability", "run the bootstrap study on a project or a features table"),
+    "compare": ("compare", "compare two stored results, or one and the BI-RADS category, on shared lesions"),
     "plan": ("plan", "sweep the sample size or the training prevalence, and say how many lesions it takes"),
     "variability": ("variability", "split the output's variance into training set, start, click and view"),
     "freeze": ("freeze", "save a trained bootstrap ensemble as a model file"),

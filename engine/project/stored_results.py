@@ -3,19 +3,20 @@
 from typing import Any, NamedTuple
 
 from sonocadx.engine.agreement.analysis import AGREEMENT
+from sonocadx.engine.comparison.analysis import Comparison
 from sonocadx.engine.core.errors import DamagedError, InputError
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.frozen_model.analysis import VALIDATION
 from sonocadx.engine.mrmc.analysis import AIDED_READING
 from sonocadx.engine.repeatability.analysis import REPEATABILITY
 from sonocadx.engine.results.analysis import USUAL, Analysis, Options, Verdict
-from sonocadx.engine.results.listing import Listed, list_results
+from sonocadx.engine.results.listing import Listed, list_all, matching
 from sonocadx.engine.roc.analysis import ROC
 from sonocadx.engine.sample_size.analysis import SAMPLE_SIZE
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.variability.analysis import VARIABILITY
 
-ANALYSES: tuple[Analysis[Any, Any], ...] = (
+_OF_LESIONS: tuple[Analysis[Any, Any], ...] = (
     REPEATABILITY,
     VALIDATION,
     VARIABILITY,
@@ -24,6 +25,8 @@ ANALYSES: tuple[Analysis[Any, Any], ...] = (
     AIDED_READING,
     ROC,
 )
+COMPARISON = Comparison(_OF_LESIONS)
+ANALYSES = (*_OF_LESIONS, COMPARISON)
 
 
 class Checked(NamedTuple):
@@ -49,20 +52,13 @@ class Checked(NamedTuple):
 
 def all_results(project: Project) -> list[Listed]:
     """List every stored result, the newest first."""
-    listed = [result for analysis in ANALYSES for result in list_results(project, analysis)]
-    return sorted(listed, key=lambda result: result.id, reverse=True)
+    return list_all(project, ANALYSES)
 
 
 def find_result(project: Project, wanted: str) -> Listed:
     """Find a result by its id or its name. The word 'latest' means the newest."""
-    results = all_results(project)
-    found = [result for result in results if wanted.casefold() in (result.id, result.name.casefold())]
-    if len(found) > 1:
-        raise InputError(f"{project.path}: several results are named '{wanted}'. Give the ID of one.")
-    if found:
-        return found[0]
-    if wanted == "latest" and results:
-        return results[0]
+    if result := matching(all_results(project), wanted):
+        return result
     raise InputError(f"{project.path}: there is no stored result '{wanted}'. 'sonocadx runs' lists them.")
 
 

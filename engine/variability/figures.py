@@ -47,8 +47,8 @@ def _sources_chart(settings: Settings, pooled: Sequence[Pooled], components: Flo
     each = "Each lesion" if len(components) <= _BARS else f"The {_BARS} most variable lesions"
     return Chart(
         "Where the variability comes from",
-        f"Variance of the {OUTPUTS[settings.classifier]} for one view, from {clicks_in_words(settings)}. Lines are "
-        "95 % intervals over lesions.",
+        f"Variance of the {OUTPUTS[settings.classifier]} for one view, from {clicks_in_words(settings)}. "
+        "Lines are 95 % intervals over lesions.",
         [
             Panel("Overall", "", "Share of the variance (%)", shares, x_names=SOURCES),
             Panel(each, "Lesions, most variable first", "Variance", stacks),

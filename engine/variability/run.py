@@ -52,7 +52,9 @@ _DRAWN = 3
 def find_sources(source: Project, settings: Settings, n_jobs: int | None = None) -> Job[Sources]:
     recipe, by = settings.recipe(), variable(source, settings.by) if settings.by else None
     table, notes = yield from project_table(
-        source, replace(run_settings(recipe), where=settings.where), n_jobs
+        source,
+        replace(run_settings(recipe), where=settings.where) if settings.where else run_settings(recipe),
+        n_jobs,
     )
     ensemble = yield from train(table, recipe, settings.starts if recipe.classifier == "bnn" else 1, n_jobs)
     method = one_click_method(source, outline_counts(source, table.cases, recipe.keep_flagged))

@@ -131,7 +131,8 @@ def lesion_sentence(document: Mapping[str, Any], name: str) -> str:
         f"{source.lower()} {_sd(part)}"
         for source, part in zip(SOURCES, lesion["variance"].values(), strict=True)
     )
-    return f"{lesion['label'].capitalize()}; mean output {number(lesion['mean'])}. SD by source: {', '.join(parts)}."
+    mean = number(lesion["mean"])
+    return f"{lesion['label'].capitalize()}; mean output {mean}. SD by source: {', '.join(parts)}."
 
 
 def methods(found: Sources) -> str:
@@ -146,7 +147,8 @@ def methods(found: Sources) -> str:
         f"A {FREEZABLE[settings.classifier]} was trained on {settings.training_sets:,} bootstrap samples of "
         f"{'the patients of ' if settings.by_patient else ''}{cases:,} lesions{starts}, with the "
         f"{settings.feature_set} features{selected}. Outline ({method} method), features and output were "
-        f"repeated from {clicks_in_words(settings)}. Every model that had left a lesion out scored each of its "
+        f"repeated from {clicks_in_words(settings)}. "
+        "Every model that had left a lesion out scored each of its "
         "clicks, so that starts were nested in training sets, clicks in views, and the two were crossed. "
         "The variance of the output for one click in one view was split by the law of total variance, with "
         "unbiased moment estimators: training set and random start for a given click, including their "

@@ -41,7 +41,7 @@ class Session(QObject):
         self.annotator.author = self.project.author = name
 
     def when_ready(self, job: Job[Result]) -> Job[Result]:
-        """Delay a job until the kernels are compiled. Compiling them in this process would stall the window."""
+        """Delay a job until the kernels are compiled. Compiling them here would stall the window."""
         self.kernels.start()
 
         def waited() -> Job[Result]:

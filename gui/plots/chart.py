@@ -26,7 +26,8 @@ class _Legend(QLabel):
 
     def draw(self, series: Iterable[Series]) -> None:
         entries = (
-            f'<span style="color: {layers.colour(entry)}">{layers.glyph(entry)}</span> {html.escape(entry.label)}'
+            f'<span style="color: {layers.colour(entry)}">{layers.glyph(entry)}</span> '
+            + html.escape(entry.label)
             for entry in series
             if entry.label
         )
