@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run demo test lint types lock
+.PHONY: run demo quick test hooks lint types lock
 
 run: $(READY)
 	@$(BIN)/sonocadx
@@ -15,6 +15,13 @@ demo: $(READY)
 	@$(BIN)/sonocadx agreement build/Demo.sonocadx
 	@$(BIN)/sonocadx report build/Demo.sonocadx --out build/report
 
+quick: $(READY)
+	$(PYTEST) -p no:pytest-qt tests/test_layout.py tests/engine/stats tests/engine/tables tests/imaging/io
+
+hooks: $(READY)
+	$(BIN)/pip install --quiet pre-commit
+	$(BIN)/pre-commit install
+
 # Without Qt's system libraries, say how to get them and test all but the window.
 test: $(READY)
 	@if QT_QPA_PLATFORM=offscreen $(BIN)/python -m sonocadx.gui.shell.preflight; then $(PYTEST); \
@@ -24,12 +31,11 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
-# mypy names modules after folders, so it reads a copy in a folder named sonocadx.
+# mypy names modules after folders, so it reads the source through links in a folder named sonocadx.
 types: $(READY)
-	@stage=$$(mktemp -d) && mkdir $$stage/sonocadx && \
-	cp -R *.py engine gui imaging resources $$stage/sonocadx && cd $$stage && \
-	"$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" sonocadx; \
-	status=$$?; rm -rf $$stage; exit $$status
+	@mkdir -p build/types/sonocadx
+	@ln -sf $(addprefix ../../../,__init__.py __main__.py main.py engine gui imaging resources) build/types/sonocadx
+	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml sonocadx
 
 lock:
 	$(PYTHON) -m venv --clear build/lock
