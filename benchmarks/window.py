@@ -115,7 +115,7 @@ def reading(window, idle: Callable[[], bool]) -> None:
             window.repaint()
             seconds.append(time.perf_counter() - start)
         if page.case is None:
-            QTest.keyClicks(page, "l")
+            page.answers.lock.click()
     report_each("answer saved and next case drawn", seconds[4:])
 
 

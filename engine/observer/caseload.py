@@ -11,6 +11,7 @@ from sonocadx.engine.observer.shown import with_clinical, with_markers
 from sonocadx.engine.storage.observer_files import (
     Save,
     damaged_sessions,
+    read_protocol,
     read_sessions,
     require_protocol,
     session_saver,
@@ -19,9 +20,7 @@ from sonocadx.engine.storage.observer_files import (
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.blind import BlindView, Lesson, Loop, Material
 from sonocadx.engine.study.observer import Case, Extra, ObserverProtocol
-from sonocadx.engine.study.records import View
 from sonocadx.engine.study.sessions import TEACHING, ReadingSession
-from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.scan import Scan
 
 
@@ -117,6 +116,12 @@ def gather_material(
     )
 
 
-def blind_view(project: Project, view: View, marker: Point | None) -> BlindView:
-    scan = project.scan(view)
-    return BlindView(scan, scan.spacing_at(marker), marker, view.frames, view.frame_ms, view.frame)
+def views_as_read(project: Project, lesion: str) -> list[BlindView]:
+    """Return a lesion's views for the researcher, with the markers that readers see."""
+    protocol, views = read_protocol(project), []
+    frozen = protocol and is_frozen(project, protocol, read_sessions(project))
+    markers = protocol.design.markers if protocol and frozen else {}
+    for view in project.study.views_of[lesion]:
+        scan, marker = project.scan(view), markers.get(view.id) or project.centre(view)
+        views.append(BlindView(scan, scan.spacing_at(marker), marker, view.frames, view.frame_ms, view.frame))
+    return views

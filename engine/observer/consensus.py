@@ -176,12 +176,15 @@ def _dispute(consensus: Consensus, lesion: str) -> Dispute:
 
 
 def _checked(consensus: Consensus, lesion: str, response: Response) -> Response:
-    panel = _dispute(consensus, lesion).panel
+    panel, recorded = _dispute(consensus, lesion)
     if undecided := [question.name for question in response.open_questions(consensus.questions)]:
         raise InputError(f"Lesion {lesion}: the readers also differ on {listed(undecided)}. Settle that too.")
     if LIKELIHOOD.name not in response.choices:
-        median = panel.median_likelihood()
-        response = response.cannot_assess(LIKELIHOOD) if median is None else response.with_likelihood(median)
+        earlier = recorded.value(LIKELIHOOD) if recorded else ""
+        percent = float(earlier) if earlier else panel.median_likelihood()
+        response = (
+            response.cannot_assess(LIKELIHOOD) if percent is None else response.with_likelihood(percent)
+        )
     if problem := objection(response, (*consensus.questions, LIKELIHOOD), needs_likelihood=False):
         raise InputError(f"Lesion {lesion}: {problem}")
     return response

@@ -150,11 +150,13 @@ def summary(design: Design) -> str:
         sessions += (
             f" and {design.aided_sessions} aided ({'with' if design.show_interval else 'no'} interval)"
         )
+    if design.sessions + design.aided_sessions > 1:
+        sessions += f", at least {count_of(design.gap_days, 'day')} apart"
     parts = [
         design.lexicon.title,
         count_of(len(design.cases), "lesion"),
         count_of(len(design.teaching), "teaching case"),
-        f"{sessions}, at least {count_of(design.gap_days, 'day')} apart",
+        sessions,
     ]
     if asked := also_asked(design):
         parts.append(f"also asks: {', '.join(asked)}")

@@ -19,7 +19,7 @@ class Tool(NamedTuple):
     stroke: Stroke | None = None
 
 
-CALIPERS = Tool("Calipers", calipers.KEY, f"{calipers.HINT} Measuring changes nothing in the project.")
+CALIPERS = Tool("Calipers", calipers.KEY, calipers.HINT)
 CALIBRATE = Tool(
     "Calibrate", "S", "Sets the picture's scale. Drag between two marks of its depth ruler, far apart."
 )
@@ -58,7 +58,8 @@ _TIPS = {
     "Use imported mask": "Take the mask as the outline",
     "Outline all views": "Outline every view that has a centre but no outline",
 }
-_ON_THE_BAR = (("Undo", "Redo"), ("Reset view",), ("Next unmarked", "Next to review"))
+_ON_THE_BAR = (("Undo", "Redo"), ("Reset view",))
+_UNDER_THE_LIST = ("Next unmarked", "Next to review")
 _AT_THE_SIDE = ("Accept outline", "Use imported mask", "Remove mark", "Outline all views")
 
 
@@ -83,7 +84,11 @@ class AnnotateCommands:
         for group in _ON_THE_BAR:
             self.bar.addSeparator()
             self.bar.addActions([self.named[text] for text in group])
-        self.buttons = [QToolButton() for _ in _AT_THE_SIDE]
-        for button, text in zip(self.buttons, _AT_THE_SIDE, strict=True):
-            button.setDefaultAction(self.named[text])
-            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.buttons = list(map(self._button, _AT_THE_SIDE))
+        self.list_buttons = list(map(self._button, _UNDER_THE_LIST))
+
+    def _button(self, text: str) -> QToolButton:
+        button = QToolButton()
+        button.setDefaultAction(self.named[text])
+        button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        return button

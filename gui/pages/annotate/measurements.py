@@ -21,8 +21,8 @@ _SIZES = (
     Feature("Area", "Inside the outline.", "mm²"),
 )
 _METHODS = {
-    Method.HORSCH: "Automatic outline, after Horsch",
-    Method.LEARNED: "Automatic outline, learned",
+    Method.HORSCH: "Automatic outline (classical)",
+    Method.LEARNED: "Automatic outline",
     Method.HAND: "Drawn by hand",
     Method.REFERENCE: "The imported mask",
 }
@@ -65,12 +65,12 @@ class Measurements(QWidget):
         self._added = Values(FEATURES[name] for name in Added._fields)
         self.sizes, self.features, self.added = self._sizes.labels, self._classic.labels, self._added.labels
         self.warning, self.origin = label(role="warning"), label(role="muted")
-        first = column(
-            label("Size", "heading"), self._sizes, label("Features", "heading"), self._classic, None
+        features = column(
+            label("Classic", "heading"), self._classic, label("Extended", "heading"), self._added, None
         )
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Measurements")
-        for title, layout in (("Classic", first), ("Extended", column(self._added, None))):
+        for title, layout in (("Size", column(self._sizes, None)), ("Computer's features", features)):
             layout.setContentsMargins(6, 6, 6, 6)
             self.tabs.addTab(scrolling(panel(layout)), title)
         self.tabs.currentChanged.connect(self._measure)
@@ -92,7 +92,7 @@ class Measurements(QWidget):
         accepted = ", accepted" if mark.checked and mark.method in AUTOMATIC else ""
         lines = [_METHODS[mark.method] + accepted, str(mark.stamp)]
         if display.dice is not None:
-            lines.append(f"Overlap with the mask (Dice): {display.dice:.2f}")
+            lines.append(f"Overlap with the mask: {100 * display.dice:.0f} %")
         show_text(self.origin, "\n".join(lines))
         review = f"Review this outline: {', '.join(mark.doubts)}. Correct it, or accept it (C)."
         doubts = [review] if mark.doubts and not mark.checked else []

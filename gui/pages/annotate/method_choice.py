@@ -22,7 +22,7 @@ class MethodChoice(QWidget):
         self.choice.setAccessibleName("Outline method")
         self.choice.setToolTip("How a click is outlined, in the whole project")
         self.choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # The page's keys go on working after a choice.
-        self.setLayout(row(label("Method", wrap=False), self.choice, grow=self.choice))
+        self.setLayout(row(label("Outlining", wrap=False), self.choice, grow=self.choice))
         self.choice.activated.connect(self._ask)
         session.jobs.changed.connect(self._refresh)
         self._refresh()
@@ -38,7 +38,7 @@ class MethodChoice(QWidget):
             return
         text = (
             f"Change this project's outline method to {_TITLES[method]}?\n\n"
-            "Automatic outlines are made again from their clicks, and results that used them become stale. "
+            "Automatic outlines are made again from their clicks, and results that used them go out of date. "
             "Outlines that a person drew or accepted are kept."
         )
         buttons = QMessageBox.StandardButton.Ok | QMessageBox.StandardButton.Cancel

@@ -106,7 +106,7 @@ class AnnotatePage(QWidget):
             *(self.method, self.show_outline, self.show_mask, *self.commands.buttons),
         )
         splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
-        for part in (self.lesions, panel(centre)):
+        for part in (panel(column(self.lesions, row(*self.commands.list_buttons))), panel(centre)):
             splitter.addWidget(part)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([220, 700])

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from sonocadx.engine.core.wording import count_of
-from sonocadx.engine.observer.caseload import blind_view
+from sonocadx.engine.observer.caseload import views_as_read
 from sonocadx.engine.observer.consensus import (
     Consensus,
     Dispute,
@@ -125,7 +125,7 @@ class ConsensusForm(QWidget):
 
         self.views.show_views([], lambda at, frame: project.frame(views[at], frame))
         self._session.lane.call(
-            lambda: [blind_view(project, view, project.centre(view)) for view in views],
+            partial(views_as_read, project, name),
             show,
             self._refused,
             owner=self,
@@ -133,6 +133,8 @@ class ConsensusForm(QWidget):
         table = answers_table(dispute, self.consensus.questions)
         self.answers.show(table.header, table.rows)
         self._table.resizeColumnsToContents()
+        for place in range(len(table.header) - 1):
+            self._table.setColumnWidth(place, self._table.columnWidth(place) + 12)
         rows = min(len(table.rows), _MOST_ROWS) + 1  # One more, for a scroll bar.
         header = self._table.horizontalHeader().sizeHint().height()
         self._table.setFixedHeight(header + rows * self._table.verticalHeader().defaultSectionSize())

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QSpinBox, QStackedWidget, QTabWidget
 
 from sonocadx.engine.core.errors import InputError
-from sonocadx.engine.observer.caseload import blind_view
+from sonocadx.engine.observer.caseload import views_as_read
 from sonocadx.engine.observer.design import Plan, Proposal, propose, save_plan
 from sonocadx.engine.observer.design_checks import MAX_GAP_DAYS, MAX_SESSIONS
 from sonocadx.engine.observer.known_terms import known_terms, translate
@@ -162,7 +162,7 @@ class DesignForm(QStackedWidget):
         def load() -> tuple[list[BlindView], Lexicon, Terms]:
             lexicon = questions().whole()
             known = translate(entered, lexicon) or known_terms(project, lexicon).get(name, {})
-            return [blind_view(project, view, project.centre(view)) for view in views], lexicon, known
+            return views_as_read(project, name), lexicon, known
 
         def ask(loaded: tuple[list[BlindView], Lexicon, Terms]) -> None:
             shown, lexicon, known = loaded

@@ -79,6 +79,13 @@ class LesionRoles(QWidget):
         self.model.known = dict(plan.teaching)
         self._refresh()
 
+    def follow_study(self) -> None:
+        """Drop the lesions that have gone, and list new ones as left out."""
+        study, roles = self._project.study, self.model.roles
+        listed = (name for name in study.lesions if name in roles or name not in study.excluded)
+        self.model.roles = {name: roles.get(name, LEFT_OUT) for name in listed}
+        self._refresh()
+
     def having(self, role: str) -> list[str]:
         return [name for name, its in self.model.roles.items() if its == role]
 

@@ -52,7 +52,7 @@ class ObserversPage(QStackedWidget):
         for form in (self.package_form, self.merge_form, self.computer_form, self.password_form):
             form.closed.connect(self._done)
         self.merge_form.wanted.connect(partial(self._show, self.merge_form))
-        session.study_changed.connect(partial(self._show_board, "", []))
+        session.study_changed.connect(self._study_changed)
         session.jobs.changed.connect(self._enable)
         self._enable()
 
@@ -147,6 +147,13 @@ class ObserversPage(QStackedWidget):
         start = self._session.project.path.resolve().parent
         kinds = f"Answers (*{SUFFIXES[ANSWERS]});;All files (*)"
         choose(self, "Merge answers files", Mode.ExistingFiles, kinds, self.merge_form.begin, start)
+
+    def _study_changed(self) -> None:
+        if self.currentWidget() is self._frames[self.form]:  # What is typed there must not be lost.
+            self.form.roles.follow_study()
+            self.form.setCurrentIndex(0)
+        else:
+            self._show_board("", [])
 
     def _done(self, result: str, advice: list[str]) -> None:
         self._show_board(result, advice)

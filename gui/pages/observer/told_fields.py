@@ -8,7 +8,7 @@ from sonocadx.gui.core.controls import column, label, panel, row
 _EXAMPLE = "What the study is for, how to use the categories, whom to ask. Name no patient."
 _BLINDING = (
     "Readers see nothing else of a patient, whatever the project holds. The indication is the variable of "
-    "that name: keep the column at import, or set it on the Cases page."
+    "that name: keep the column at import, or set it in the Case table."
 )
 
 
@@ -21,7 +21,11 @@ class ToldFields(QWidget):
             Shown.AGE: QCheckBox("The patient's age"),
             Shown.INDICATION: QCheckBox("The indication for the scan"),
         }
-        briefing = column(label("Briefing, which readers see before they begin", "heading"), self.briefing)
+        briefing = column(
+            label("Briefing, which readers see before they begin", "heading"),
+            self.briefing,
+            grow=self.briefing,
+        )
         told = column(
             label("With each case, show", "heading"), *self.shows.values(), label(_BLINDING, "muted"), None
         )

@@ -64,17 +64,25 @@ class AnswerList(QWidget):
         self.view.horizontalHeader().setResizeContentsPrecision(50)
         self.view.horizontalHeader().setMaximumSectionSize(4 * _WIDEST)
         self._open = button("Open the case (Enter)", self.open_chosen)
+        self._remark = label(role="muted")
         self.lock = button("Lock the session (Ctrl+L)", lock, "primary")
         note = label(
             "Locking ends the session. After that, no answer in it can be changed.", "muted", wrap=False
         )
-        self.setLayout(column(self._title, self.view, row(self._open, None, note, self.lock), grow=self.view))
+        self.setLayout(
+            column(
+                self._title, self.view, self._remark, row(self._open, None, note, self.lock), grow=self.view
+            )
+        )
         self.view.doubleClicked.connect(self.open_chosen)
         self.view.selectionModel().selectionChanged.connect(self._enable)
 
     def draw(self, answers: Sequence[GivenAnswer]) -> None:
         self.model.show(answers)
-        self._title.setText(f"You have answered {count_of(len(answers), 'case')}. Look them over, then lock.")
+        title = f"You have answered {count_of(len(answers), 'case')}. Look them over, then lock."
+        if queried := sum(bool(contradiction(answer.aided or answer.own)) for answer in answers):
+            title += f" In orange: {count_of(queried, 'answer')} with a contradiction."
+        self._title.setText(title)
         self.view.clearSelection()
         self.view.resizeColumnsToContents()
         for place in range(len(self.model.header) - 1):
@@ -94,4 +102,6 @@ class AnswerList(QWidget):
         return next((index.row() for index in self.view.selectionModel().selectedRows()), None)
 
     def _enable(self) -> None:
-        self._open.setEnabled(self._chosen() is not None)
+        chosen = self._chosen()
+        self._open.setEnabled(chosen is not None)
+        self._remark.setText("" if chosen is None else self.model.text(chosen, len(self.model.header) - 1))

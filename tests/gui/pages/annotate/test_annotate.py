@@ -1,9 +1,10 @@
+import re
 from contextlib import closing
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QLabel
-from support.shapes import CENTRE, save_dicom, write
+from PySide6.QtWidgets import QInputDialog, QLabel
+from support.shapes import CENTRE, save_dicom, snapshot, write
 
 from sonocadx.engine.storage.project import Project
 from sonocadx.imaging.geometry import Point
@@ -157,3 +158,51 @@ def test_after_a_correction_a_click_marks_the_next_unmarked_view(desk, page, dra
     assert page.viewer.display.mark is None
     drag(CENTRE)
     assert page.viewer.display.mark.centre == pytest.approx(CENTRE, abs=1)
+
+
+SQUARE = (19.5, 19.5), (19.5, 69.5), (49.5, 69.5), (49.5, 19.5)
+
+
+def test_calipers_measure_and_change_nothing(page, drag, press, study):
+    before = snapshot(study)
+    press("d")
+    drag((20, 20), (30, 40), (50, 60))
+    drag((80, 20))
+    drag((80, 120))
+    drag((50, 60), (60, 60), (20, 70))
+    lengths = [float(label.toPlainText().removesuffix(" mm")) for label in page.viewer.calipers.labels]
+    assert lengths == pytest.approx([20, 10], abs=0.15)
+    assert snapshot(study) == before
+    press(Qt.Key.Key_Right)
+    assert page.viewer.calipers.labels == []
+
+
+def test_calibrating_over_a_known_scale_warns_and_enter_changes_nothing(desk, page, drag, press, qtbot):
+    press("s")
+    drag((20, 20), (50, 20), (90, 20))
+    (warning,) = desk.messages()
+    assert re.search(r"your line is (13\.9|14\.[01]) mm", warning.text())
+    qtbot.keyClick(warning, Qt.Key.Key_Return)
+    desk.settle()
+    assert (page.viewer.display.view.spacing, page.findChild(QInputDialog)) == (None, None)
+    drag((20, 20), (50, 20), (90, 20))
+    desk.messages()[0].buttons()[0].click()
+    (asking := page.findChild(QInputDialog)).setDoubleValue(7)
+    asking.accept()
+    desk.settle()
+    assert page.viewer.display.spacing == pytest.approx((0.1, 0.1), rel=0.01)
+
+
+def test_a_stray_click_leaves_a_traced_outline(desk, page, drag, press, qtbot):
+    press("t")
+    drag(*SQUARE)
+    press("m")
+    drag(CENTRE)
+    (question,) = desk.messages()
+    qtbot.keyClick(question, Qt.Key.Key_Return)
+    desk.settle()
+    assert (sizes(page), page.viewer.display.mark.method) == ([10, 6], "hand")
+    drag(CENTRE)
+    desk.messages()[0].buttons()[0].click()
+    desk.settle()
+    assert page.viewer.display.mark.method == "learned"

@@ -1,4 +1,4 @@
-"""Packages, merges and aided sessions in the window, and what a reader sees when the disk fails them."""
+"""These test packages, merges and aided sessions in the window, and what a reader sees if the disk fails."""
 
 import errno
 import os
@@ -7,8 +7,9 @@ from contextlib import closing, contextmanager
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel
+from PySide6.QtWidgets import QAbstractButton, QFileDialog
 from support.readers import AID, design, flip_a_bit, make_study, read
+from support.user import User
 
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.observer.aided_readings import aided_readings
@@ -25,42 +26,6 @@ ENTER = Key.Key_Return
 @pytest.fixture
 def study(tmp_path):
     return make_study(tmp_path)
-
-
-class User:
-    def __init__(self, desk, qtbot):
-        self.desk, self.qtbot = desk, qtbot
-
-    @property
-    def room(self):
-        return self.desk.window.reader_mode
-
-    def settle(self):
-        self.desk.settle()
-
-    def open(self, path):
-        self.desk.window.open_project(path)
-        self.settle()
-
-    def board(self, study):
-        page = self.desk.open(study).show_page("observers")
-        self.settle()
-        return page
-
-    def press(self, *keys):
-        for key in keys:
-            for stroke in key if isinstance(key, str) else [key]:
-                self.qtbot.keyClick(self.desk.window.focusWidget(), stroke)
-            self.settle()
-
-    def click(self, widget):
-        assert widget.isVisible()
-        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
-        self.settle()
-
-    def words(self):
-        """Hidden ones too."""
-        return " ".join(label.text() for label in self.room.findChildren(QLabel))
 
 
 @pytest.fixture
