@@ -1,0 +1,1 @@
+"""A model that is already trained is tested, unchanged, against the pathology of other lesions."""
