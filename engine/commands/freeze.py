@@ -1,4 +1,4 @@
-"""`sonocadx freeze`."""
+"""`sonocadx freeze` trains a model and saves it as one file."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -8,7 +8,9 @@ from sonocadx.engine.commands.ensemble_flags import add_training, training_of
 from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.core.wording import NOTICE
 from sonocadx.engine.frozen_model.freeze import freeze_to
-from sonocadx.engine.frozen_model.opinion_tables import model_document, model_table
+from sonocadx.engine.frozen_model.json import model_document
+from sonocadx.engine.frozen_model.model_words import model_table, model_warnings
+from sonocadx.engine.frozen_model.saved import SavedModel
 from sonocadx.engine.repeatability.warmup import when_compiling
 from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.study.frozen import Recipe
@@ -16,8 +18,8 @@ from sonocadx.engine.study.frozen import Recipe
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("source", type=Path, metavar="PROJECT|FEATURES.csv")
-    add("--out", type=Path, required=True, metavar="MODEL.sonomodel")
+    add("source", type=Path, metavar="PROJECT|FEATURES.csv", help="the lesions to train on")
+    add("--out", type=Path, required=True, metavar="MODEL.sonomodel", help="the file to write")
     add(
         "--members",
         type=int,
@@ -34,6 +36,7 @@ def run(options: Namespace) -> Output:
     targets = {"sensitivity": options.sensitivity, "specificity": options.specificity}
     recipe = Recipe(members=options.members, **targets, **training_of(options))
     with when_compiling(warn), project_or_table(options.source) as source:
-        model = with_progress(freeze_to(options.out, source, recipe, jobs_of(options)))
-    warn(*model.notes)
-    return Output({"model": model_document(model), "notes": model.notes}, f"{model_table(model)}\n\n{NOTICE}")
+        frozen = with_progress(freeze_to(options.out, source, recipe, jobs_of(options)))
+    model = SavedModel(frozen)
+    warn(*model_warnings(model), *frozen.notes)
+    return Output({"model": model_document(model), "notes": frozen.notes}, f"{model_table(model)}\n\n{NOTICE}")

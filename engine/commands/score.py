@@ -1,33 +1,30 @@
-"""`sonocadx score`."""
+"""`sonocadx score` gives a model's opinion of clicked images or of a project's lesions."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from math import isfinite
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
-from sonocadx.engine.commands.ensemble_flags import add_model
+from sonocadx.engine.commands.ensemble_flags import add_model, add_prevalence
 from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import NOTICE, SIMULATED
-from sonocadx.engine.frozen_model.opinion import Scorer
-from sonocadx.engine.frozen_model.opinion_tables import (
-    model_document,
-    model_table,
-    opinions_table,
-    scored_document,
-    warnings,
-)
-from sonocadx.engine.frozen_model.score_image import Scored, score_clicks, score_image, score_project
-from sonocadx.engine.repeatability.warmup import when_compiling
-from sonocadx.engine.storage.access import project_or_table
-from sonocadx.engine.storage.model_file import read_model
-from sonocadx.engine.storage.project import Project
+from sonocadx.engine.frozen_model.catalogue import open_model
+from sonocadx.engine.frozen_model.json import lesion_document, model_document
+from sonocadx.engine.frozen_model.model import Model
+from sonocadx.engine.frozen_model.model_words import model_description, model_table
+from sonocadx.engine.frozen_model.opinion_pdf import opinion_sheet, save_sheet
+from sonocadx.engine.frozen_model.opinion_words import image_model_warnings, lesion_warnings, opinions_table
+from sonocadx.engine.frozen_model.score import ScoredLesions, click_image, score_source
+from sonocadx.engine.frozen_model.views import score_views
+from sonocadx.engine.study.frozen import check_prevalence
 from sonocadx.engine.tables.clicks import MAX_SPACING_MM, MIN_SPACING_MM
 from sonocadx.imaging.geometry import Point, Spacing
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_model(parser)
+    add_prevalence(parser)
     add = parser.add_argument
     add(
         "source",
@@ -38,6 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--at", type=_point, metavar="X,Y", help="the lesion's centre in an IMAGE, in pixels")
     add("--spacing", type=_spacing, metavar="MM", help="the size of a pixel, for an IMAGE with no scale")
+    add("--pdf", type=Path, metavar="FILE.pdf", help="save the opinion of an IMAGE as one page")
 
 
 def _point(text: str) -> Point:
@@ -60,29 +58,32 @@ def _spacing(text: str) -> Spacing:
 
 
 def run(options: Namespace) -> Output:
-    if (options.spacing and not options.at) or (options.at and not options.source):
-        raise InputError("--at and --spacing are for one image: sonocadx score MODEL IMAGE --at X,Y.")
-    model = read_model(options.model)
-    scorer = Scorer(model, options.prevalence)
-    document = {"model": model_document(model, scorer.prevalence)}
+    if ((options.spacing or options.pdf) and not options.at) or (options.at and not options.source):
+        raise InputError("--at, --spacing and --pdf are for one image: sonocadx score MODEL IMAGE --at X,Y.")
+    check_prevalence(options.prevalence)
+    model = open_model(options.model)
+    prevalence = options.prevalence or model.facts.prevalence
+    document = {"model": model_document(model, prevalence), "notice": NOTICE}
     if not options.source:
+        warn(*image_model_warnings(model))
         return Output(document, f"{model_table(model)}\n\n{NOTICE}")
-    with when_compiling(warn):
-        lesions, notes = _score(scorer, options)
-    warn(*notes, *(f"{one.name}: {warning}" for one in lesions for warning in warnings(model, one)))
-    heading = str(model) + f" · {SIMULATED}" * any(one.simulated for one in lesions)
+    lesions, notes = _score(model, options)
+    notes = [*image_model_warnings(model), *notes]
+    warn(*notes, *(f"{lesion.name}: {text}" for lesion in lesions for text in lesion_warnings(model, lesion)))
+    heading = model_description(model)
+    if any(lesion.simulated for lesion in lesions):
+        heading += f" · {SIMULATED}"
     return Output(
-        document | {"lesions": [scored_document(model, one) for one in lesions], "notes": notes},
-        f"{heading}\n\n{opinions_table(model, lesions, scorer.prevalence)}\n\n{NOTICE}",
+        document | {"lesions": [lesion_document(model, lesion) for lesion in lesions], "notes": notes},
+        f"{heading}\n\n{opinions_table(model, lesions, prevalence)}\n\n{NOTICE}",
     )
 
 
-def _score(scorer: Scorer, options: Namespace) -> tuple[list[Scored], list[str]]:
-    if options.at:
-        return [score_image(scorer, options.source, options.at, options.spacing)], []
-    with project_or_table(options.source) as source:
-        if isinstance(source, Project):
-            return with_progress(score_project(scorer, source, jobs_of(options)))
-        if source.suffix.lower() in (".dcm", ".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff"):
-            raise InputError(f"{source}: give the lesion's centre in this image with --at X,Y.")
-        return with_progress(score_clicks(scorer, source, jobs_of(options))), []
+def _score(model: Model, options: Namespace) -> ScoredLesions:
+    if not options.at:
+        return with_progress(score_source(model, options.source, options.prevalence, jobs_of(options)))
+    views = [click_image(model, options.source, options.at, options.spacing)]
+    lesion = score_views(model, "image", views, options.prevalence)
+    if options.pdf:
+        save_sheet(options.pdf, opinion_sheet(model, lesion, views))
+    return ScoredLesions([lesion], [])

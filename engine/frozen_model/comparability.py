@@ -1,8 +1,9 @@
-"""Whether a project's lesions were outlined and measured as a frozen model's were, and which it has seen."""
+"""These checks tell whether new lesions were outlined and measured as a saved model's were."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatch
 from functools import cache
 from importlib.resources import files
 
@@ -10,18 +11,25 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.image_file import fingerprint
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.frozen import FrozenModel
+from sonocadx.engine.study.marks import Mark, Method
 from sonocadx.engine.study.records import View
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
+from sonocadx.imaging.opinion.card import read_card
 
 NETWORK = "outline network"
-UNKNOWN_OUTLINES = "The model was trained on a table, so how its lesions were outlined is not known."
+EMBEDDING = "built-in model"
 
 
 def require_image_features(model: FrozenModel) -> None:
     if model.provenance.feature_version != VERSION:
         raise InputError(
             f"Model {model.digest} was trained on features that another version of sonocadx defined "
-            "otherwise. Score images with that version, or freeze the model again."
+            "otherwise. Score images with that version, or train the model again."
+        )
+    if model.provenance.versions.get(EMBEDDING) not in (None, read_card().digest):
+        raise InputError(
+            f"Model {model.digest} takes its features from another version of the built-in model. "
+            "Score images with that version of sonocadx, or train the model again."
         )
     if model.table.names != FEATURE_SETS[model.recipe.feature_set]:
         raise InputError(
@@ -32,14 +40,18 @@ def require_image_features(model: FrozenModel) -> None:
 
 @cache
 def network_digest() -> str:
-    """Of the learned outline's weights, which a later version may change."""
+    """Hash the learned outline's weights, which a later version may change."""
     parts = sorted((files("sonocadx.resources") / "models").iterdir(), key=lambda part: part.name)
-    weights = b"".join(part.read_bytes() for part in parts if part.name.endswith(".onnx"))
+    weights = b"".join(part.read_bytes() for part in parts if fnmatch(part.name, "outline-*.onnx"))
     return hashlib.sha256(weights).hexdigest()[:12]
 
 
+def outlined_by_other_network(model: FrozenModel) -> bool:
+    return model.provenance.versions.get(NETWORK, network_digest()) != network_digest()
+
+
 def view_fingerprints(project: Project, views: Iterable[View]) -> list[str]:
-    """Of the pixels as they came and, if a frame was picked or a box blanked, as they are exported."""
+    """Hash the pixels as they came and, if a frame was picked or a box blanked, as they are exported."""
     found = []
     for view in views:
         found.append(view.fingerprint)
@@ -49,7 +61,7 @@ def view_fingerprints(project: Project, views: Iterable[View]) -> list[str]:
 
 
 def outline_counts(project: Project, cases: Iterable[str], keep_flagged: bool) -> dict[str, int]:
-    """How many of these lesions' analysed views each method outlined."""
+    """Count how many of these lesions' analysed views each method outlined."""
     views = (view for case in cases for view in project.study.views_of[case])
     methods = Counter(
         str(mark.method if (mark := project.mark(view)) else project.method)
@@ -59,14 +71,25 @@ def outline_counts(project: Project, cases: Iterable[str], keep_flagged: bool) -
     return dict(methods.most_common())
 
 
-def method_notes(model: FrozenModel, project: Project, cases: Iterable[str]) -> list[str]:
-    """A note if these lesions were not outlined as the training lesions were."""
-    theirs, ours = model.provenance.outlines, outline_counts(project, cases, model.recipe.keep_flagged)
-    if not theirs:
-        return [UNKNOWN_OUTLINES]
-    if ours.keys() <= theirs.keys() and list(ours)[:1] in ([], list(theirs)[:1]):
+def method_notes(model: FrozenModel, marks: Iterable[Mark]) -> list[str]:
+    """Give a note if these outlines were not made as those of the training lesions were."""
+    theirs = model.provenance.outlines
+    ours = dict(Counter(str(mark.method) for mark in marks).most_common())
+    if not theirs or not ours:
         return []
-    here, there = (", ".join(f"{name} {count:,}" for name, count in one.items()) for one in (ours, theirs))
-    return [
-        f"The outline methods differ, which shifts the features. Views here: {here}; in training: {there}."
-    ]
+    notes = []
+    if not ours.keys() <= theirs.keys() or next(iter(ours)) != next(iter(theirs)):
+        notes.append(
+            "The outline methods differ, which shifts the features. "
+            f"Views here: {counted_methods(ours)}; in training: {counted_methods(theirs)}."
+        )
+    if Method.LEARNED in ours and outlined_by_other_network(model):
+        notes.append(
+            "The training lesions were outlined by another version of the network than new lesions are, "
+            "which may shift the features."
+        )
+    return notes
+
+
+def counted_methods(outlines: Mapping[str, int]) -> str:
+    return ", ".join(f"{method} {count:,}" for method, count in outlines.items())

@@ -1,4 +1,4 @@
-"""Trains a classifier on bootstrap training sets and keeps the fits, so that they can score other views."""
+"""A classifier is trained on bootstrap training sets, and the fits are kept to score other views."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -21,16 +21,16 @@ SCORE_VIEWS = {"lda": lda.score_views, "bnn": bnn.score_views}
 
 class Ensemble(NamedTuple):
     weights: Floats
-    """Training sets × starts × weights."""
+    """These are training sets × starts × weights."""
     drawn: Flags
-    """Training sets × cases."""
+    """These are training sets × cases."""
     chosen: Flags
-    """Training sets × features."""
+    """These are training sets × features."""
     notes: Sequence[str]
 
 
 def run_settings(recipe: Recipe, cases: int = 0) -> Settings:
-    """Those of the repeatability run that fits the very same models."""
+    """Give the settings of the repeatability run that fits the very same models."""
     return Settings(
         classifiers=(recipe.classifier,),
         protocols=(Protocol(cases, recipe.members),) if cases else (),
@@ -76,9 +76,3 @@ def train(table: FeatureTable, recipe: Recipe, starts: int = 1, n_jobs: int | No
     if not fitted.all():
         notes.append(f"Training sets that could not be fitted, left out: {(~fitted).sum()}.")
     return Ensemble(weights[fitted], drawn[fitted], chosen[fitted], notes)
-
-
-def case_outputs(classifier: str, weights: Floats, table: FeatureTable) -> Floats:
-    """Fits × cases: the mean output of each case's views."""
-    outputs = SCORE_VIEWS[classifier](weights, table.values)
-    return np.add.reduceat(outputs, table.starts[:-1], axis=1) / np.diff(table.starts)

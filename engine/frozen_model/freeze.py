@@ -1,4 +1,4 @@
-"""Makes a frozen model from a project or a features table."""
+"""A model is trained on a project or a features table, and saved as one file."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,21 +9,24 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.core.versions import versions_of
 from sonocadx.engine.frozen_model.comparability import (
+    EMBEDDING,
     NETWORK,
     network_digest,
     outline_counts,
     view_fingerprints,
 )
-from sonocadx.engine.frozen_model.ensemble import case_outputs, run_settings, train
-from sonocadx.engine.frozen_model.opinion import log_ratios
+from sonocadx.engine.frozen_model.ensemble import run_settings, train
+from sonocadx.engine.frozen_model.saved import lesion_log_ratios
 from sonocadx.engine.repeatability.run import load_table
 from sonocadx.engine.stats import roc
 from sonocadx.engine.storage.model_file import check_target, write_model
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import FrozenModel, Provenance, Recipe, Thresholds
 from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.study.records import Stamp
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
+from sonocadx.imaging.opinion.card import read_card
 
 
 def freeze(
@@ -35,18 +38,18 @@ def freeze(
     except InputError as error:
         raise InputError(f"{source.path if isinstance(source, Project) else source}: {error}") from None
     weights = ensemble.weights[:, 0]
-    versions = versions_of("numpy", "numba")
-    provenance = Provenance(Stamp.now(author), versions, table.digest(), Method.LEARNED, {}, VERSION, ())
+    provenance = Provenance(
+        stamp=Stamp.now(author),
+        versions=versions_of("numpy", "numba"),
+        inputs_hash=table.digest(),
+        method=Method.LEARNED,
+        outlines={},
+        feature_version=VERSION,
+        credits=(),
+    )
     pixels: dict[str, int] = {}
     if isinstance(source, Project):
-        outlines = outline_counts(source, table.cases, recipe.keep_flagged)
-        network = {NETWORK: network_digest()} if Method.LEARNED in outlines else {}
-        provenance = provenance._replace(
-            versions=versions | network,
-            method=one_click_method(source, outlines),
-            outlines=outlines,
-            credits=source.study.credits,
-        )
+        provenance = _of_project(provenance, source, table, recipe)
         for place, case in enumerate(table.cases):
             pixels |= dict.fromkeys(view_fingerprints(source, source.study.views_of[case]), place)
     else:
@@ -54,24 +57,35 @@ def freeze(
         table = replace(table, cases=tuple(f"case {place}" for place in range(1, len(table.cases) + 1)))
         fitting = [name for name, names in FEATURE_SETS.items() if names == table.names]
         recipe = replace(recipe, feature_set=fitting[0]) if fitting else recipe
-    scores = log_ratios(recipe.classifier, case_outputs(recipe.classifier, weights, table), table)
-    cancers, benign = (
-        roc.sort_class(scores, ~ensemble.drawn, one) for one in (table.malignant, ~table.malignant)
-    )
-    thresholds = Thresholds(
-        float(np.nanmedian(roc.sensitivity_threshold(cancers, recipe.sensitivity))),
-        float(np.nanmedian(roc.specificity_threshold(benign, recipe.specificity))),
-    )
+    if table.names == FEATURE_SETS["deep"]:
+        provenance = provenance._replace(versions={**provenance.versions, EMBEDDING: read_card().digest})
+    scores = lesion_log_ratios(recipe.classifier, weights, table.values, table.starts.tolist(), table)
+    cancers = roc.sort_class(scores, ~ensemble.drawn, table.malignant)
+    benign = roc.sort_class(scores, ~ensemble.drawn, ~table.malignant)
     return FrozenModel(
-        recipe,
-        provenance,
-        replace(table, patients=("",) * len(table.cases)),
-        pixels,
-        np.ascontiguousarray(weights),
-        ensemble.drawn,
-        ensemble.chosen.mean(axis=0),
-        thresholds,
-        [*filter(None, [table.left_out_sentence()]), *notes, *ensemble.notes],
+        recipe=recipe,
+        provenance=provenance,
+        table=replace(table, patients=("",) * len(table.cases)),
+        pixels=pixels,
+        weights=np.ascontiguousarray(weights),
+        drawn=ensemble.drawn,
+        usage=ensemble.chosen.mean(axis=0),
+        thresholds=Thresholds(
+            float(np.nanmedian(roc.sensitivity_threshold(cancers, recipe.sensitivity))),
+            float(np.nanmedian(roc.specificity_threshold(benign, recipe.specificity))),
+        ),
+        notes=[*filter(None, [table.left_out_sentence()]), *notes, *ensemble.notes],
+    )
+
+
+def _of_project(provenance: Provenance, project: Project, table: FeatureTable, recipe: Recipe) -> Provenance:
+    outlines = outline_counts(project, table.cases, recipe.keep_flagged)
+    network = {NETWORK: network_digest()} if Method.LEARNED in outlines else {}
+    return provenance._replace(
+        versions={**provenance.versions, **network},
+        method=one_click_method(project, outlines),
+        outlines=outlines,
+        credits=project.study.credits_of(table.cases),
     )
 
 
@@ -87,5 +101,5 @@ def freeze_to(
 
 
 def one_click_method(project: Project, outlines: dict[str, int]) -> Method:
-    """The automatic method that made most of the outlines."""
+    """Name the automatic method that made most of the outlines."""
     return next((Method(name) for name in outlines if name in AUTOMATIC), project.method)

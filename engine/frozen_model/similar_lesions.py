@@ -1,4 +1,4 @@
-"""Pictures of a frozen model's training lesions, where the open project has them."""
+"""A saved model's training lesions are shown as pictures, where the open project has them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,24 +19,24 @@ _REACH_MM = 12, 16
 class Similar(NamedTuple):
     neighbour: Neighbour
     lesion: str = ""
-    """Its name in the project, if it is there."""
+    """This is its name in the project, if it is there."""
     pixels: Pixels | None = None
 
 
 def similar_lesions(
     model: FrozenModel, project: Project, neighbours: Sequence[Neighbour], within: tuple[int, int]
 ) -> list[Similar]:
-    """Found by their pixels, since another project may use the same names for other lesions."""
+    """Find them by their pixels, since another project may use the same names for other lesions."""
     views = {
         model.pixels[view.fingerprint]: view
         for view in reversed(project.study.views)
         if view.fingerprint in model.pixels
     }
     return [
-        Similar(one, view.lesion, _close_up(project, view, within))
-        if (view := views.get(one.place))
-        else Similar(one)
-        for one in neighbours
+        Similar(neighbour, view.lesion, _close_up(project, view, within))
+        if (view := views.get(neighbour.place))
+        else Similar(neighbour)
+        for neighbour in neighbours
     ]
 
 

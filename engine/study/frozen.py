@@ -1,4 +1,4 @@
-"""A trained bootstrap ensemble, kept so that it can score lesions which it has never seen."""
+"""A saved model is a trained bootstrap ensemble, kept to score lesions that it has never seen."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -19,18 +19,18 @@ FREEZABLE = {"bnn": "Bayesian neural network", "lda": "linear discriminant"}
 # With fewer, too few members leave a lesion out to give it an interval.
 MIN_MEMBERS, MAX_MEMBERS = 50, 5000
 MAX_CELLS = 50_000_000
-"""Of members × views."""
+"""This limits members × views."""
 
 
 @dataclass(frozen=True)
 class Recipe:
     classifier: str = "bnn"
     members: int = 500
-    """Bootstrap training sets."""
+    """Each member has a bootstrap training set of its own."""
     seed: int = 0
     feature_set: str = "classic"
     select: int | None = None
-    """How many features each training set chooses for itself. None keeps them all."""
+    """Each training set chooses this many features for itself. None keeps them all."""
     by_patient: bool = False
     keep_flagged: bool = False
     sensitivity: float = 0.9
@@ -58,15 +58,15 @@ class Provenance(NamedTuple):
     versions: Mapping[str, str]
     inputs_hash: str
     method: str
-    """The one that outlines a new image."""
+    """This method outlines a new image."""
     outlines: Mapping[str, int]
-    """How many training views each method outlined. Empty for a features table."""
+    """This counts the training views that each method outlined. It is empty for a features table."""
     feature_version: int
     credits: Sequence[str]
 
 
 class Thresholds(NamedTuple):
-    """Log-likelihood ratios, which hold at any prevalence. A score at or above one is positive."""
+    """These are log-likelihood ratios, which hold at any prevalence. A score at or above one is positive."""
 
     at_sensitivity: float
     at_specificity: float
@@ -77,18 +77,18 @@ class FrozenModel:
     recipe: Recipe
     provenance: Provenance
     table: FeatureTable
-    """The training lesions, without their patients."""
+    """These are the training lesions, without their patients."""
     pixels: Mapping[str, int]
-    """By the fingerprint of each training image, its lesion's place in the table."""
+    """This maps the fingerprint of each training image to its lesion's place in the table."""
     weights: Floats
-    """A row for each member."""
+    """Each member has a row."""
     drawn: Flags
-    """Members × lesions: whether the member was trained on the lesion."""
+    """This says, for members × lesions, whether the member was trained on the lesion."""
     usage: Floats
-    """For each feature, the share of the members that chose it."""
+    """This gives, for each feature, the share of the members that chose it."""
     thresholds: Thresholds
     notes: Sequence[str] = ()
-    """On the training, for whoever ran it. They are not stored."""
+    """These are for whoever ran the training, and are not stored."""
 
     @property
     def simulated(self) -> bool:
@@ -96,12 +96,12 @@ class FrozenModel:
 
     @property
     def prevalence(self) -> float:
-        """Of the training lesions."""
+        """This is the malignant share of the training lesions."""
         return float(self.table.malignant.mean())
 
     @cached_property
     def digest(self) -> str:
-        """The same for two files that would say the same of every lesion."""
+        """This is the same for two files that would say the same of every lesion."""
         digest = hashlib.sha256(f"{self.table.digest()} {self.provenance.method}".encode())
         for array in (self.weights, self.drawn, np.array(self.thresholds)):
             digest.update(array.tobytes())
@@ -113,6 +113,34 @@ class FrozenModel:
             f"Model {self.digest}: {len(self.weights):,} {CLASSIFIERS[self.recipe.classifier]}s, "
             f"trained on {lesions} ({self.table.malignant.sum():,} malignant)"
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recalibration:
+    """A site's correction turns a model's log-likelihood ratio s into intercept + slope × s."""
+
+    base: str
+    """This is the digest of the model that it corrects."""
+    intercept: float
+    slope: float
+    thresholds: Thresholds
+    target_sensitivity: float
+    target_specificity: float
+    lesions: int
+    malignant: int
+    auc: float
+    sensitivity: float
+    specificity: float
+    """These three were measured on the site's lesions, the last two at the threshold for sensitivity."""
+    simulated: bool
+    stamp: Stamp
+    fingerprints: Sequence[str]
+    """The site's lesions are recognised by these."""
+
+    @property
+    def digest(self) -> str:
+        numbers = np.array([self.intercept, self.slope, *self.thresholds, self.malignant / self.lesions])
+        return hashlib.sha256(self.base.encode() + numbers.tobytes()).hexdigest()[:12]
 
 
 def check_prevalence(prevalence: float | None) -> None:

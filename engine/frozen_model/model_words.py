@@ -1,0 +1,124 @@
+"""This module says in words what a model is, how well it did, and when to distrust it."""
+
+from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.frozen_model.comparability import counted_methods
+from sonocadx.engine.frozen_model.model import Model
+from sonocadx.engine.frozen_model.opinion import at_prevalence
+from sonocadx.engine.frozen_model.recalibrate import LEAST_FOR_SLOPE
+from sonocadx.engine.frozen_model.recalibrated import RecalibratedModel
+from sonocadx.engine.frozen_model.saved import SavedModel
+from sonocadx.engine.render.probability import chance, stated
+from sonocadx.engine.render.table import TextTable, percent
+from sonocadx.engine.study.frozen import FREEZABLE, FrozenModel
+from sonocadx.imaging.features.sets import FEATURE_SETS, FEATURES
+from sonocadx.imaging.opinion.card import Accuracy
+
+UNKNOWN_OUTLINES = "The model was trained on a table, so how its lesions were outlined is not known."
+_SET_WORDS = {"classic": "four features", "extended": "extended features", "deep": "deep features"}
+# The usual rule of ten lesions of the rarer class for each feature, with a floor for the threshold's sake.
+_LESIONS_PER_FEATURE, _LEAST_LESIONS = 10, 50
+
+
+def feature_words(feature: str) -> str:
+    return FEATURES[feature].title.lower() if feature in FEATURES else feature
+
+
+def model_title(model: Model) -> str:
+    """Name a model in a few words that tell it from the others in a legend or a list."""
+    title = "Built-in model"
+    if isinstance(model.base, SavedModel):
+        frozen = model.base.frozen
+        title = f"{FREEZABLE[frozen.recipe.classifier]} on {_feature_set_words(frozen)}"
+        title = title[0].upper() + title[1:]
+    return f"{title}, recalibrated" if isinstance(model, RecalibratedModel) else title
+
+
+def model_description(model: Model) -> str:
+    """Name a model by its digest, with what it was trained on."""
+    base, facts = model.base, model.base.facts
+    if isinstance(base, SavedModel):
+        description = str(base.frozen)
+    else:
+        description = (
+            f"Built-in model {facts.digest}: {facts.members} networks, "
+            f"trained on {facts.lesions:,} lesions ({facts.malignant:,} malignant)"
+        )
+    if isinstance(model, RecalibratedModel):
+        site = model.recalibration
+        lesions = count_of(site.lesions, "simulated lesion" if site.simulated else "lesion")
+        description += f"; recalibrated on {lesions} ({site.malignant:,} malignant) as {site.digest}"
+    return description
+
+
+def accuracy_sentence(accuracy: Accuracy) -> str:
+    return (
+        f"On {count_of(accuracy.lesions, 'lesion')} of {accuracy.data} ({accuracy.how}): "
+        f"AUC {accuracy.auc:.2f}, sensitivity {percent(accuracy.sensitivity)}, "
+        f"specificity {percent(accuracy.specificity)}."
+    )
+
+
+def model_warnings(model: Model) -> list[str]:
+    """List what is wrong with the model itself, whatever it scores."""
+    warnings = []
+    if isinstance(model.base, SavedModel):
+        frozen, facts = model.base.frozen, model.base.facts
+        features = min(frozen.recipe.select or len(frozen.table.names), len(frozen.table.names))
+        needed = max(_LEAST_LESIONS, _LESIONS_PER_FEATURE * features)
+        benign = facts.lesions - facts.malignant
+        if min(facts.malignant, benign) < needed:
+            warnings.append(
+                f"This model rests on too few lesions: {facts.malignant:,} malignant and {benign:,} benign. "
+                f"With {count_of(features, 'feature')} it needs at least {needed:,} of each."
+            )
+    if isinstance(model, RecalibratedModel):
+        site = model.recalibration
+        benign = site.lesions - site.malignant
+        if min(site.malignant, benign) < LEAST_FOR_SLOPE:
+            warnings.append(
+                f"Its threshold rests on too few lesions: {site.malignant:,} malignant and {benign:,} benign. "
+                f"A recalibration needs at least {LEAST_FOR_SLOPE} of each."
+            )
+    return warnings
+
+
+def model_table(model: Model) -> TextTable:
+    facts = model.facts
+    rows = []
+    if isinstance(model.base, SavedModel):
+        rows += _training_rows(model.base.frozen)
+    if isinstance(model, RecalibratedModel):
+        site = model.recalibration
+        rows.append(["Recalibrated by", str(site.stamp)])
+        rows.append(["Correction", f"log-likelihood ratio × {site.slope:.2f} {site.intercept:+.2f}"])
+    rows.append(["Prevalence", stated(facts.prevalence)])
+    for measure, threshold in zip(facts.targets._fields, facts.thresholds, strict=True):
+        title = f"Threshold for {stated(getattr(facts.targets, measure))} {measure}"
+        rows.append([title, chance(at_prevalence(threshold, facts.prevalence))])
+    rows += [["Accuracy", accuracy_sentence(accuracy)] for accuracy in model.accuracy()]
+    credits = " ".join(f"{credit.removesuffix('.')}." for credit in facts.credits)
+    return TextTable(model_description(model), ["Item", "Value"], rows, credits)
+
+
+def _feature_set_words(frozen: FrozenModel) -> str:
+    recipe, names = frozen.recipe, frozen.table.names
+    words = count_of(len(names), "feature")
+    if names == FEATURE_SETS[recipe.feature_set]:
+        words = _SET_WORDS[recipe.feature_set]
+    return f"{recipe.select} of the {words}" if recipe.select else words
+
+
+def _training_rows(frozen: FrozenModel) -> list[list[str]]:
+    recipe, made = frozen.recipe, frozen.provenance
+    features = some([feature_words(name) for name in frozen.table.names], 4)
+    if recipe.select:
+        features += f"; each training set chose {recipe.select}"
+    drawn = "patients" if recipe.by_patient else "lesions"
+    return [
+        ["Saved by", str(made.stamp)],
+        ["Training set", f"{count_of(len(frozen.table.values), 'view')}; {drawn} drawn with seed {recipe.seed}"],
+        ["Outlines", f"{counted_methods(made.outlines) or 'not known'}; new images get the {made.method} method"],
+        ["Features", features],
+        ["Versions", ", ".join(f"{name} {version}" for name, version in made.versions.items())],
+        ["Hash of the inputs", made.inputs_hash[:16]],
+    ]
