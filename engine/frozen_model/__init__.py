@@ -1,1 +1,1 @@
-"""A saved model gives a second opinion on a lesion, and is validated on other data."""
+"""The built-in model, or one that a user has saved, gives a second opinion on a lesion."""

@@ -57,7 +57,7 @@ class BuiltinModel(Model):
         # So few members have no usable percentiles.
         mean, reach = float(members.mean()), Z_95 * float(members.std(ddof=1))
         seen = sorted({view.training.data_set for view in judged if view.training})
-        return Scores(mean, mean - reach, mean + reach, members, seen)
+        return Scores(mean, mean - reach, mean + reach, members, np.array(unseen), seen)
 
     def accuracy(self) -> Sequence[Accuracy]:
         return self.card.accuracy

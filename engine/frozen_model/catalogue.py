@@ -9,19 +9,15 @@ from sonocadx.engine.frozen_model.model import Model
 from sonocadx.engine.frozen_model.recalibrated import RecalibratedModel
 from sonocadx.engine.frozen_model.saved import SavedModel
 from sonocadx.engine.storage.model_file import models_beside, read_model_file
+from sonocadx.engine.study.frozen import BUILTIN, is_builtin
 
-BUILTIN = "builtin"
 BUILTIN_TITLE = "Built-in model"
 
 ModelName = str | PathLike[str]
 
 
-def is_builtin(name: ModelName) -> bool:
-    return str(name).casefold() in (BUILTIN, "built-in")
-
-
 def open_model(name: ModelName) -> Model:
-    if is_builtin(name):
+    if is_builtin(str(name)):
         return BuiltinModel()
     frozen, recalibration = read_model_file(Path(name))
     base = SavedModel(frozen) if frozen else BuiltinModel()

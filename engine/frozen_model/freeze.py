@@ -16,6 +16,7 @@ from sonocadx.engine.frozen_model.comparability import (
     view_fingerprints,
 )
 from sonocadx.engine.frozen_model.ensemble import run_settings, train
+from sonocadx.engine.frozen_model.near_copies import training_signatures
 from sonocadx.engine.frozen_model.saved import lesion_log_ratios
 from sonocadx.engine.repeatability.run import load_table
 from sonocadx.engine.stats import roc
@@ -27,6 +28,7 @@ from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.study.records import Stamp
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
 from sonocadx.imaging.opinion.card import read_card
+from sonocadx.imaging.scan import Pixels
 
 
 def freeze(
@@ -48,10 +50,12 @@ def freeze(
         credits=(),
     )
     pixels: dict[str, int] = {}
+    signatures: dict[str, Pixels] = {}
     if isinstance(source, Project):
         provenance = _of_project(provenance, source, table, recipe)
         for place, case in enumerate(table.cases):
             pixels |= dict.fromkeys(view_fingerprints(source, source.study.views_of[case]), place)
+        signatures = yield from training_signatures(source, table.cases, n_jobs)
     else:
         # No import has checked a table's case names, which may well be patients' numbers.
         table = replace(table, cases=tuple(f"case {place}" for place in range(1, len(table.cases) + 1)))
@@ -74,6 +78,7 @@ def freeze(
             float(np.nanmedian(roc.sensitivity_threshold(cancers, recipe.sensitivity))),
             float(np.nanmedian(roc.specificity_threshold(benign, recipe.specificity))),
         ),
+        signatures=signatures,
         notes=[*filter(None, [table.left_out_sentence()]), *notes, *ensemble.notes],
     )
 

@@ -14,9 +14,9 @@ from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.core.wording import count_of, some
-from sonocadx.engine.frozen_model.comparability import view_fingerprints
 from sonocadx.engine.frozen_model.lesion import SIMULATED_MODEL
 from sonocadx.engine.frozen_model.model import Model
+from sonocadx.engine.frozen_model.near_copies import NearCopy
 from sonocadx.engine.frozen_model.opinion import Examination, Opinion
 from sonocadx.engine.frozen_model.project_scores import score_project
 from sonocadx.engine.frozen_model.saved import SavedModel
@@ -39,6 +39,7 @@ class LabelledOpinions:
     views: Sequence[int]
     opinions: Sequence[Opinion]
     fingerprints: Sequence[Sequence[str]]
+    near_copies: Sequence[NearCopy]
     left_out: Mapping[str, int]
     """This counts the other lesions by reason."""
     inputs_hash: str
@@ -107,7 +108,8 @@ def _of_project(
         malignant=np.array([pathology[name] is Pathology.MALIGNANT for name in cases], bool),
         views=[lesion.views for lesion in lesions],
         opinions=[lesion.opinion for lesion in lesions if lesion.opinion],
-        fingerprints=[view_fingerprints(project, study.views_of[name]) for name in cases],
+        fingerprints=[scored.fingerprints[name] for name in cases],
+        near_copies=scored.near_copies,
         left_out=dict(left_out),
         inputs_hash=digest.hexdigest(),
         simulated=study.simulated,
@@ -144,6 +146,7 @@ def _of_table(model: Model, path: Path, prevalence: float | None) -> Job[Labelle
         views=np.diff(table.starts).tolist(),
         opinions=opinions,
         fingerprints=fingerprints,
+        near_copies=[],
         left_out=table.left_out,
         inputs_hash=table.digest(),
         simulated=table.simulated,

@@ -50,6 +50,39 @@ def model_description(model: Model) -> str:
     return description
 
 
+def model_methods(model: Model) -> str:
+    """Describe the model, its score and its thresholds for a manuscript."""
+    base = model.base.facts
+    training = f"{base.lesions:,} lesions ({base.malignant:,} malignant)"
+    targets = f"{stated(base.targets.sensitivity)} sensitivity and {stated(base.targets.specificity)} specificity"
+    if isinstance(model.base, SavedModel):
+        frozen = model.base.frozen
+        drawn = "patient" if frozen.recipe.by_patient else "lesion"
+        methods = (
+            f"The model (identifier {base.digest}) was an ensemble of {base.members:,} "
+            f"{FREEZABLE[frozen.recipe.classifier]}s on {_feature_set_words(frozen)}, each trained on a "
+            f"bootstrap sample, drawn by {drawn}, of {training}. A member's output was its mean over a "
+            "lesion's views, and the lesion's score was the members' median. The two thresholds were the "
+            f"medians of those that gave {targets} on each member's out-of-bag lesions."
+        )
+    else:
+        methods = (
+            f"The model (identifier {base.digest}) was the built-in ensemble of sonocadx: {base.members} "
+            f"neural networks, each trained on a part of {training} from the public BUS-BRA and BrEaST "
+            "data sets. A lesion's score was the mean log odds over its views and the members. The two "
+            f"thresholds were set for {targets} on cross-validated scores."
+        )
+    if isinstance(model, RecalibratedModel):
+        site = model.recalibration
+        methods += (
+            f" The scores were then recalibrated by logistic regression on {site.lesions:,} local lesions "
+            f"({site.malignant:,} malignant), on which the thresholds were set anew, for "
+            f"{stated(site.target_sensitivity)} sensitivity and {stated(site.target_specificity)} "
+            "specificity."
+        )
+    return methods
+
+
 def accuracy_sentence(accuracy: Accuracy) -> str:
     return (
         f"On {count_of(accuracy.lesions, 'lesion')} of {accuracy.data} ({accuracy.how}): "

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.arrays import Floats, Indices
 from sonocadx.engine.frozen_model.category import Category, category_of
 from sonocadx.imaging.features.size import Size
 from sonocadx.imaging.opinion.view import ViewOpinion
@@ -55,6 +55,8 @@ class Scores(NamedTuple):
     """Retraining would give a score between `low` and `high` 95 times in 100."""
     members: Floats
     """Each member that was not trained on the lesion gives one."""
+    unseen: Indices
+    """These are the numbers of those members."""
     seen: Sequence[str] = ()
     """The lesion was recognised as these training lesions, or in these training sets."""
     neighbours: Sequence[Neighbour] = ()

@@ -8,6 +8,7 @@ from sonocadx.engine.core.wording import count_notes
 from sonocadx.engine.frozen_model.comparability import method_notes, view_fingerprints
 from sonocadx.engine.frozen_model.lesion import ExaminedView, score_lesion
 from sonocadx.engine.frozen_model.model import Model
+from sonocadx.engine.frozen_model.near_copies import NearCopy, find_near_copies, near_copy_notes
 from sonocadx.engine.frozen_model.opinion import Examination, ScoredLesion
 from sonocadx.engine.frozen_model.saved import SavedModel
 from sonocadx.engine.outlining.features import in_sample_notes
@@ -24,6 +25,9 @@ class ScoredProject(NamedTuple):
     """This gives the reason for each lesion that had nothing to examine."""
     marks: dict[View, Mark]
     """These are the outlines that went into an opinion."""
+    fingerprints: dict[str, list[str]]
+    """These are, by lesion, those of its images and of the training images that they nearly copy."""
+    near_copies: list[NearCopy]
     notes: list[str]
 
 
@@ -47,11 +51,16 @@ def score_project(
     usable = {view: marks[view] for view in marked if keep_flagged or not model.leaves_out(view)}
     examined = yield from model.examine_project(project, usable, n_jobs)
 
+    copies = yield from find_near_copies(model, project, views, n_jobs)
+    fingerprints = {name: view_fingerprints(project, study.views_of[name]) for name in lesions}
+    for copy in copies:
+        fingerprints[copy.lesion].append(copy.fingerprint)
+
     scored = []
     for done, name in enumerate(lesions, 1):
         own = study.views_of[name]
         if examined_views := _examined_views(own, usable, examined):
-            scored.append(score_lesion(model, name, examined_views, view_fingerprints(project, own), prevalence))
+            scored.append(score_lesion(model, name, examined_views, fingerprints[name], prevalence))
         elif any(view in marks for view in own):
             left_out[name] = "only views with colour flow or calipers"
         else:
@@ -71,7 +80,8 @@ def score_project(
         frozen = model.base.frozen
         notes += method_notes(frozen, used.values())
         notes += yield from in_sample_notes(project, used, frozen.recipe.feature_set, n_jobs)
-    return ScoredProject(scored, left_out, used, notes + kept_view_notes(project, used))
+    notes = [*near_copy_notes(copies), *notes, *kept_view_notes(project, used)]
+    return ScoredProject(scored, left_out, used, fingerprints, copies, notes)
 
 
 def _examined_views(

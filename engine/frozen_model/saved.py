@@ -108,6 +108,7 @@ class SavedModel(Model):
             low=low,
             high=high,
             members=members,
+            unseen=np.flatnonzero(unseen),
             seen=[frozen.table.cases[place] for place in seen],
             neighbours=self._neighbours(standard.mean(axis=0), seen),
             outside=self._outside(values, seen),

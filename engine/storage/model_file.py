@@ -1,6 +1,7 @@
 """A saved model is one sealed file. It comes from elsewhere, so nothing in it is taken on trust."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
@@ -23,10 +24,12 @@ from sonocadx.engine.study.frozen import (
 )
 from sonocadx.engine.study.marks import AUTOMATIC
 from sonocadx.engine.study.records import Stamp
+from sonocadx.imaging.scan import Pixels
 
 SUFFIX = ".sonomodel"
 MODEL_FORMAT = 1
 MAX_BYTES = 200_000_000
+_SIGNATURE_SIDE = 64
 _KIND = "sonocadx frozen model"
 # A kind of its own, so that a release which cannot apply a recalibration refuses the file.
 _RECALIBRATED_KIND = "sonocadx recalibrated model"
@@ -78,6 +81,8 @@ def _pack(model: FrozenModel) -> Tree:
         "cases": list(table.cases),
         "fingerprints": list(model.pixels),
         "fingerprint_cases": np.array(list(model.pixels.values()), np.int64),
+        "signed": list(model.signatures),
+        "signatures": np.array(list(model.signatures.values()), np.uint8).ravel(),
         "malignant": table.malignant.astype(np.uint8),
         "starts": table.starts,
         "values": table.values,
@@ -173,7 +178,18 @@ def _unpack(tree: Tree) -> FrozenModel:
         drawn=_array(tree, "drawn", np.uint8, members, len(cases)) > 0,
         usage=usage,
         thresholds=Thresholds(*_array(tree, "thresholds", np.float64, 2).tolist()),
+        signatures=_signatures(tree, fingerprints),
     )
+
+
+def _signatures(tree: Tree, fingerprints: Sequence[str]) -> dict[str, Pixels]:
+    """A file of release 0.1.0 has none."""
+    if "signed" not in tree:
+        return {}
+    signed, pixels = _texts(tree["signed"]), tree["signatures"]
+    _require(set(signed) <= set(fingerprints), "a signature belongs to no image")
+    _require(pixels.dtype == np.uint8, "'signatures' has the wrong type")
+    return dict(zip(signed, pixels.reshape(len(signed), _SIGNATURE_SIDE, _SIGNATURE_SIDE), strict=True))
 
 
 def _stamp(items: Any) -> Stamp:

@@ -14,7 +14,10 @@ from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.features import SET_NAMES, FeatureTable
 from sonocadx.engine.study.records import Stamp
 from sonocadx.engine.study.runs import CLASSIFIERS, MAX_SEED
+from sonocadx.imaging.scan import Pixels
 
+BUILTIN = "builtin"
+"""This word names the model that comes with the program, wherever a model's file is taken."""
 FREEZABLE = {"bnn": "Bayesian neural network", "lda": "linear discriminant"}
 # With fewer, too few members leave a lesion out to give it an interval.
 MIN_MEMBERS, MAX_MEMBERS = 50, 5000
@@ -87,6 +90,8 @@ class FrozenModel:
     usage: Floats
     """This gives, for each feature, the share of the members that chose it."""
     thresholds: Thresholds
+    signatures: Mapping[str, Pixels]
+    """This maps a training image's fingerprint to a tiny copy of it, by which near-copies are found."""
     notes: Sequence[str] = ()
     """These are for whoever ran the training, and are not stored."""
 
@@ -141,6 +146,10 @@ class Recalibration:
     def digest(self) -> str:
         numbers = np.array([self.intercept, self.slope, *self.thresholds, self.malignant / self.lesions])
         return hashlib.sha256(self.base.encode() + numbers.tobytes()).hexdigest()[:12]
+
+
+def is_builtin(name: str) -> bool:
+    return name.casefold() in (BUILTIN, "built-in")
 
 
 def check_prevalence(prevalence: float | None) -> None:

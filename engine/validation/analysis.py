@@ -8,6 +8,7 @@ from typing import Any
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.core.wording import repeat_verdict
+from sonocadx.engine.frozen_model.category import category_of
 from sonocadx.engine.render.outcome import Input, Outcome
 from sonocadx.engine.results.analysis import USUAL, Options, Rows, Source, Verdict
 from sonocadx.engine.results.file import read_record
@@ -61,11 +62,12 @@ class Validation(FiledAnalysis[Settings, Validated]):
         return unpack(details)
 
     def case_rows(self, outcome: Outcome) -> Rows:
-        return [
-            case | {"probability": risk["value"], "low": risk["low"], "high": risk["high"], "category": category}
-            for case in outcome.document["cases"]
-            for risk, category in [(case["probability"], case.get("category", {}).get("value"))]
-        ]
+        rows = []
+        for case in outcome.document["cases"]:
+            risk = case["probability"]
+            flat = {"probability": risk["value"], "low": risk["low"], "high": risk["high"]}
+            rows.append(case | flat | {"category": category_of(risk["value"])})
+        return rows
 
     def repeat(self, project: Project, id_: str, options: Options = USUAL) -> Job[Verdict]:
         """Score the lesions again if the model and the other study lie beside the project.
