@@ -9,7 +9,7 @@ from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.core.wording import NOTICE
 from sonocadx.engine.frozen_model.freeze import freeze_to
 from sonocadx.engine.frozen_model.json import model_document
-from sonocadx.engine.frozen_model.model_words import model_table, model_warnings
+from sonocadx.engine.frozen_model.model_words import model_text, model_warnings
 from sonocadx.engine.frozen_model.saved import SavedModel
 from sonocadx.engine.repeatability.warmup import when_compiling
 from sonocadx.engine.storage.access import project_or_table
@@ -39,4 +39,4 @@ def run(options: Namespace) -> Output:
         frozen = with_progress(freeze_to(options.out, source, recipe, jobs_of(options)))
     model = SavedModel(frozen)
     warn(*model_warnings(model), *frozen.notes)
-    return Output({"model": model_document(model), "notes": frozen.notes}, f"{model_table(model)}\n\n{NOTICE}")
+    return Output({"model": model_document(model), "notes": frozen.notes}, model_text(model))

@@ -10,7 +10,7 @@ from sonocadx.engine.commands.flags import add_keep_flagged, jobs_of
 from sonocadx.engine.core.wording import NOTICE
 from sonocadx.engine.frozen_model.catalogue import open_model
 from sonocadx.engine.frozen_model.json import model_document
-from sonocadx.engine.frozen_model.model_words import model_table, model_warnings
+from sonocadx.engine.frozen_model.model_words import model_text, model_warnings
 from sonocadx.engine.frozen_model.recalibrate import recalibrate_to
 from sonocadx.engine.storage.access import project_or_table
 
@@ -41,4 +41,4 @@ def run(options: Namespace) -> Output:
         )
         model, notes = with_progress(job)
     warn(*model_warnings(model), *notes)
-    return Output({"model": model_document(model), "notes": notes}, f"{model_table(model)}\n\n{NOTICE}")
+    return Output({"model": model_document(model), "notes": notes}, model_text(model))

@@ -12,7 +12,7 @@ from sonocadx.engine.core.wording import NOTICE, SIMULATED
 from sonocadx.engine.frozen_model.catalogue import open_model
 from sonocadx.engine.frozen_model.json import lesion_document, model_document
 from sonocadx.engine.frozen_model.model import Model
-from sonocadx.engine.frozen_model.model_words import model_description, model_table
+from sonocadx.engine.frozen_model.model_words import model_description, model_text
 from sonocadx.engine.frozen_model.opinion_pdf import opinion_sheet, save_sheet
 from sonocadx.engine.frozen_model.opinion_words import image_model_warnings, lesion_warnings, opinions_table
 from sonocadx.engine.frozen_model.score import ScoredLesions, click_image, score_source
@@ -66,7 +66,7 @@ def run(options: Namespace) -> Output:
     document = {"model": model_document(model, prevalence), "notice": NOTICE}
     if not options.source:
         warn(*image_model_warnings(model))
-        return Output(document, f"{model_table(model)}\n\n{NOTICE}")
+        return Output(document, model_text(model))
     lesions, notes = _score(model, options)
     notes = [*image_model_warnings(model), *notes]
     warn(*notes, *(f"{lesion.name}: {text}" for lesion in lesions for text in lesion_warnings(model, lesion)))

@@ -1,6 +1,6 @@
 """This module says in words what a model is, how well it did, and when to distrust it."""
 
-from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.core.wording import NOTICE, count_of, some
 from sonocadx.engine.frozen_model.comparability import counted_methods
 from sonocadx.engine.frozen_model.model import Model
 from sonocadx.engine.frozen_model.opinion import at_prevalence
@@ -128,9 +128,14 @@ def model_table(model: Model) -> TextTable:
     for measure, threshold in zip(facts.targets._fields, facts.thresholds, strict=True):
         title = f"Threshold for {stated(getattr(facts.targets, measure))} {measure}"
         rows.append([title, chance(at_prevalence(threshold, facts.prevalence))])
-    rows += [["Accuracy", accuracy_sentence(accuracy)] for accuracy in model.accuracy()]
     credits = " ".join(f"{credit.removesuffix('.')}." for credit in facts.credits)
     return TextTable(model_description(model), ["Item", "Value"], rows, credits)
+
+
+def model_text(model: Model) -> str:
+    """Give the model's table and its measured accuracy, as a command prints them."""
+    accuracy = "\n".join(map(accuracy_sentence, model.accuracy()))
+    return f"{model_table(model)}\n\n{accuracy}\n\n{NOTICE}"
 
 
 def _feature_set_words(frozen: FrozenModel) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from sonocadx.engine.core.atomic import replace_file
 from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.processes import processes
 from sonocadx.engine.core.versions import versions_of
 from sonocadx.engine.core.wording import NOTICE, SIMULATED, local
 from sonocadx.engine.frozen_model import opinion_words as words
@@ -98,6 +99,12 @@ def save_sheet(path: Path, sheet: Sheet) -> None:
     if path.suffix.lower() != ".pdf":
         raise InputError(f"{path}: the name must end in .pdf.")
     replace_file(path, figure_bytes(_draw(sheet), "pdf"))
+
+
+def save_sheet_elsewhere(path: Path, sheet: Sheet) -> None:
+    """Draw in another process, since drawing holds the GIL and would stall a window."""
+    with processes(1) as pool:
+        pool.submit(save_sheet, path, sheet).result()
 
 
 def _close_ups(model: Model, views: Sequence[OpenView]) -> list[CloseUp]:

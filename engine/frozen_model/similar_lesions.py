@@ -24,9 +24,11 @@ class Similar(NamedTuple):
 
 
 def similar_lesions(
-    model: FrozenModel, project: Project, neighbours: Sequence[Neighbour], within: tuple[int, int]
+    model: FrozenModel, project: Project | None, neighbours: Sequence[Neighbour], within: tuple[int, int]
 ) -> list[Similar]:
     """Find them by their pixels, since another project may use the same names for other lesions."""
+    if project is None:
+        return [Similar(neighbour) for neighbour in neighbours]
     views = {
         model.pixels[view.fingerprint]: view
         for view in reversed(project.study.views)

@@ -126,12 +126,15 @@ def with_outline(model: Model, picture: Picture, outline: Outline) -> OpenView:
     return OpenView(picture, Outlined(outline, to_curves(outline.mask), examination, size, cautions))
 
 
-def examined_again(model: Model, view: OpenView, spacing: Spacing | None) -> OpenView:
-    """Examine a view with another model, or at another size of pixel."""
+def rescaled(view: OpenView, spacing: Spacing | None) -> OpenView:
+    """Give a picture that has no scale of its own the user's, or none again."""
+    scan = replace(view.picture.scan.rescaled(spacing or ASSUMED_SPACING), calibrated=bool(spacing))
+    return view._replace(picture=replace(view.picture, scan=scan))
+
+
+def examined_again(model: Model, view: OpenView) -> OpenView:
+    """Examine a view with another model, or after it was rescaled."""
     picture, outlined = view
-    if picture.scalable:
-        scan = replace(picture.scan.rescaled(spacing or ASSUMED_SPACING), calibrated=bool(spacing))
-        picture = replace(picture, scan=scan)
     if outlined is None:
         return OpenView(picture)
     if outlined.outline.from_click:

@@ -1,1 +1,1 @@
-"""These pages score a lesion, and save and validate models."""
+"""These widgets score a lesion, with a project or without one."""

@@ -1,117 +1,87 @@
-"""A frozen model's opinion of one lesion, and the known lesions that are most like it."""
+"""The panel words the computer's opinion of one lesion, and says how far its model can be trusted."""
 
-from collections.abc import Sequence
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
-
-from sonocadx.engine.core.wording import NOTICE, count_of
-from sonocadx.engine.frozen_model.opinion_tables import (
-    INTERVAL_MEANING,
-    members_chart,
-    seen_sentence,
-    sides_sentence,
-    span,
-    warnings,
-)
-from sonocadx.engine.frozen_model.score_image import Scored
-from sonocadx.engine.frozen_model.similar_lesions import Similar
-from sonocadx.engine.render.probability import chance, stated
-from sonocadx.engine.study.frozen import FrozenModel
-from sonocadx.gui.core import theme
-from sonocadx.gui.core.controls import column, label, show_text
-from sonocadx.gui.plots.chart import ChartView
-from sonocadx.gui.viewer.view_strip import icon_of, pixmap_of
-from sonocadx.gui.widgets.sharing import mark
-
-THUMBNAIL = 96, 128
+from sonocadx.engine.frozen_model import opinion_words as words
+from sonocadx.engine.frozen_model.model_words import accuracy_sentence
+from sonocadx.engine.frozen_model.open_lesion import Snapshot
+from sonocadx.engine.frozen_model.opinion import ScoredLesion
+from sonocadx.gui.core.controls import column, label, panel, show_text
+from sonocadx.gui.pages.second_opinion.category_scale import CategoryScale
 
 
 class OpinionPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.scored: Scored | None = None
-        self.prompt, self.probability = label(role="answer"), label(role="title")
-        self.basis, self.interval = label(role="muted"), label(role="large")
-        self.sides, self.seen, self.warnings = label(), label(role="muted"), label(role="warning")
-        self.chart = ChartView(130)
-        self.chart.setMaximumHeight(260)
-        self._answer = (
+        self.scored: ScoredLesion | None = None
+        self.prompt, self.category, self.meaning = label(role="answer"), label(role="title"), label(role="answer")
+        self.scale, self.probability = CategoryScale(), label(role="heading")
+        self.basis, self.threshold, self.seen = label(role="muted"), label(), label(role="muted")
+        self.warnings, self.accuracy = label(role="warning"), label(role="muted")
+        for explained in (self.meaning, self.probability, self.threshold):
+            explained.setToolTip(f"<p>{words.RETRAINING_MEANING}</p>")
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 4, 0, 4)
+        self._grid.setVerticalSpacing(3)
+        self._grid.setColumnStretch(1, 1)
+        self.descriptions: list[list[QLabel]] = []
+        answer = column(
+            label("The computer's opinion", "muted"),
+            self.category,
+            self.meaning,
+            self.scale,
             self.probability,
             self.basis,
-            self.interval,
-            self.warnings,
-            self.chart,
-            self.sides,
+            self._grid,
+            self.threshold,
             self.seen,
         )
-        self._meaning = label(INTERVAL_MEANING, "muted")
-        self.setLayout(
-            layout := column(self.prompt, *self._answer, self._meaning, None, label(NOTICE, "heading"))
-        )
-        layout.setStretchFactor(self.chart, 10)
+        answer.setSpacing(4)
+        self._answer = panel(answer)
+        about = label("How accurate is this model?", "heading")
+        self.setLayout(column(self.prompt, self._answer, self.warnings, None, about, self.accuracy))
+        self.warnings.hide()
         self.ask("")
 
     def ask(self, prompt: str) -> None:
-        """In place of an opinion, so that an old one is never beside a new image."""
+        """Show this in place of an opinion, so that an old one is never beside a new image."""
         self.scored = None
         show_text(self.prompt, prompt)
-        for part in (*self._answer, self._meaning):
-            part.hide()
+        self._answer.hide()
 
-    def show_opinion(self, model: FrozenModel, scored: Scored) -> None:
-        self.scored, opinion = scored, scored.opinion
-        self.prompt.hide()
-        views = count_of(opinion.views, "simulated view" if scored.simulated else "view")
-        show_text(self.probability, chance(opinion.probability))
-        show_text(
-            self.basis,
-            f"Probability of malignancy at a prevalence of {stated(opinion.prevalence)}, from {views}.",
-        )
-        show_text(self.interval, f"Repeatability interval: {span(opinion)}")
-        show_text(self.warnings, "\n".join(warnings(model, scored)))
-        show_text(self.sides, sides_sentence(model, opinion))
-        show_text(self.seen, seen_sentence(opinion))
-        mark(self, simulated=scored.simulated or model.simulated)
-        self.chart.draw(members_chart(opinion))
-        self.chart.show()
-        self._meaning.show()
+    def show_snapshot(self, shown: Snapshot) -> None:
+        model, lesion = shown.model, shown.scored
+        self.accuracy.setText("\n".join(map(accuracy_sentence, shown.accuracy)))
+        warnings = words.image_model_warnings(model)
+        if lesion is None:
+            self.ask("Click the lesion's centre." if shown.views else "")
+        elif (opinion := lesion.opinion) is None:
+            self.ask(words.refusal_sentence(lesion))
+        else:
+            warnings += words.lesion_warnings(model, lesion)
+            self.prompt.hide()
+            self.category.setText(f"BI-RADS {opinion.category.value}")
+            self.meaning.setText(words.category_sentence(opinion.category))
+            self.scale.show_category(opinion.category)
+            self.probability.setText(words.probability_sentence(opinion))
+            self.basis.setText(words.basis_sentence(lesion, opinion))
+            self._describe(lesion)
+            self.threshold.setText(words.threshold_sentence(model, opinion))
+            show_text(self.seen, words.seen_sentence(model, opinion))
+            self._answer.show()
+        self.scored = lesion
+        show_text(self.warnings, "\n".join(warnings))
 
-
-class SimilarList(QListWidget):
-    opened = Signal(str)
-    """A lesion of the project."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        rows, columns = THUMBNAIL
-        self.setAccessibleName("Most similar known lesions")
-        self.setViewMode(QListView.ViewMode.IconMode)
-        self.setMovement(QListView.Movement.Static)
-        self.setFlow(QListView.Flow.TopToBottom)
-        self.setWrapping(False)
-        self.setIconSize(QSize(columns, rows))
-        self.setGridSize(QSize(columns + 56, rows + 2 * self.fontMetrics().height() + 10))
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedWidth(self.gridSize().width() + 6)
-        self.itemActivated.connect(self._open)
-
-    def show_similar(self, similar: Sequence[Similar]) -> None:
-        self.clear()
-        for neighbour, lesion, pixels in similar:
-            lines = [lesion or neighbour.name, f"{neighbour.label}, distance {neighbour.distance:.2f}"]
-            item = QListWidgetItem("\n".join(lines + ["(not in this project)"] * (not lesion)), self)
-            item.setForeground(QColor(theme.MALIGNANT if neighbour.label == "malignant" else theme.BENIGN))
-            item.setToolTip(
-                "The smaller the distance, the more alike the measurements."
-                + " Double-click to open the lesion." * bool(lesion)
-            )
-            item.setSizeHint(self.gridSize())
-            item.setData(Qt.ItemDataRole.UserRole, lesion)
-            if pixels is not None:
-                item.setIcon(icon_of(pixmap_of(pixels)))
-
-    def _open(self, item: QListWidgetItem) -> None:
-        if lesion := item.data(Qt.ItemDataRole.UserRole):
-            self.opened.emit(lesion)
+    def _describe(self, lesion: ScoredLesion) -> None:
+        rows = words.description_rows(lesion)
+        while len(self.descriptions) < len(rows):
+            cells = [label(role="muted", wrap=False), label(), label(role="muted", wrap=False)]
+            cells[2].setAlignment(Qt.AlignmentFlag.AlignRight)
+            for place, cell in enumerate(cells):
+                self._grid.addWidget(cell, len(self.descriptions), place)
+            self.descriptions.append(cells)
+        for place, cells in enumerate(self.descriptions):
+            title, term, confidence = rows[place] if place < len(rows) else ("", "", "")
+            for cell, text in zip(cells, (title, term, confidence and f"{confidence} sure"), strict=True):
+                show_text(cell, text)

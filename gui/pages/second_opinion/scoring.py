@@ -1,236 +1,229 @@
-"""One click on an image gives a frozen model's opinion of the lesion."""
+"""One click on an image gives a model's opinion of the lesion. It needs no project, and stores nothing."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from sonocadx.engine.core.errors import InputError
-from sonocadx.engine.frozen_model.opinion import Scorer
-from sonocadx.engine.frozen_model.score_image import (
-    Outlined,
-    Picture,
-    Scored,
-    Sight,
-    click_on,
-    clicked_again,
-    lesion_sights,
-    open_picture,
-    score_sights,
-)
-from sonocadx.engine.frozen_model.similar_lesions import Similar, similar_lesions
-from sonocadx.engine.project.demo import new_simulated_image
-from sonocadx.engine.study.frozen import FrozenModel
-from sonocadx.engine.study.records import Pathology
-from sonocadx.engine.tables.clicks import MAX_SPACING_MM, MIN_SPACING_MM
-from sonocadx.gui.core import theme
-from sonocadx.gui.core.controls import button, column, label, row, scrolling
+from sonocadx.engine.core.errors import EXPECTED, explain
+from sonocadx.engine.core.wording import NOTICE
+from sonocadx.engine.frozen_model.catalogue import open_model
+from sonocadx.engine.frozen_model.comparability import require_image_features
+from sonocadx.engine.frozen_model.model import Model
+from sonocadx.engine.frozen_model.open_lesion import OpenLesion, Snapshot
+from sonocadx.engine.frozen_model.opinion_pdf import opinion_sheet, save_sheet_elsewhere
+from sonocadx.engine.frozen_model.saved import SavedModel
+from sonocadx.engine.storage.model_file import SUFFIX
+from sonocadx.engine.study.frozen import BUILTIN
+from sonocadx.gui.core import messages, preferences
+from sonocadx.gui.core.controls import button, column, label, panel, row, scrolling, show_text
+from sonocadx.gui.core.kernels import Kernels
 from sonocadx.gui.core.session import Session
-from sonocadx.gui.pages.second_opinion.opinion_panel import THUMBNAIL, OpinionPanel, SimilarList
-from sonocadx.gui.viewer.outlines_viewer import OutlinesViewer
-from sonocadx.gui.widgets.file_choice import choose
-from sonocadx.imaging.geometry import Point, Spacing
-from sonocadx.imaging.scan import Scan
+from sonocadx.gui.core.workers import Lane
+from sonocadx.gui.pages.second_opinion.model_choice import ModelChoice, PrevalenceField
+from sonocadx.gui.pages.second_opinion.opinion_panel import OpinionPanel
+from sonocadx.gui.pages.second_opinion.project_lesions import ProjectLesions
+from sonocadx.gui.pages.second_opinion.similar_list import THUMBNAIL, SimilarList
+from sonocadx.gui.pages.second_opinion.view_editor import ViewEditor
+from sonocadx.gui.widgets.file_choice import Mode, choose, choose_new, dropped_paths
 
-_MOST_VIEWS = 12
-_OPEN = "Open an image or drop one here, or choose a lesion of this project."
-_CLICK = "Click the lesion's centre."
+Edit = Callable[[OpenLesion], object]
+
+_INVITATION = (
+    "Open a breast ultrasound image, or drop one here: DICOM, PNG or JPEG.\n"
+    "Then click the lesion. Several images are taken as views of one lesion.\n"
+    "Nothing is stored, and nothing leaves this computer."
+)
+_SIDE_WIDTH = 400
 
 
-class ScoringTab(QWidget):
-    """Nothing that is done here is stored: a click moves no mark of the project."""
-
-    def __init__(self, session: Session) -> None:
+class LesionScoring(QWidget):
+    def __init__(self, kernels: Kernels, session: Session | None = None) -> None:
         super().__init__()
-        self._session, self._prevalence, self._simulations = session, 0.5, 0
-        self._model: FrozenModel | None = None
-        self.sights: list[Sight] = []
-        self._lesion = self._title = self._truth = ""
-        # An answer that was asked for under an earlier number is out of date.
-        self._opened = self._asked = 0
-        self.lesion, self.view = QComboBox(placeholderText="A lesion of this project"), QComboBox()
-        self.lesion.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.lesion.setMinimumContentsLength(20)
-        self.view.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.pixel = QDoubleSpinBox(decimals=3, maximum=MAX_SPACING_MM, singleStep=0.02)
-        self.pixel.setKeyboardTracking(False)
-        self.pixel.setSpecialValueText("Pixel size: not known")
-        self.pixel.setPrefix("Pixel size: ")
-        self.pixel.setSuffix(" mm")
-        for field, name in ((self.lesion, "Lesion"), (self.view, "View"), (self.pixel, "Pixel size")):
-            field.setAccessibleName(name)
-        self.simulate = button("New simulated image", self._simulate)
-        browse = button("Open images…", self._browse)
-        browse.setToolTip("DICOM or pictures. Several are taken as views of one lesion.")
-        self.viewer, self.panel, self.similar = OutlinesViewer("The image"), OpinionPanel(), SimilarList()
-        self.viewer.viewport().setCursor(Qt.CursorShape.CrossCursor)
-        self.viewer.setAcceptDrops(False)  # It would keep a dropped file from the page.
-        self.title, self.problem, side = label(role="muted"), label(role="warning"), scrolling(self.panel)
-        side.setFixedWidth(390)
-        tools = row(browse, self.lesion, self.simulate, None, self.pixel, self.view)
-        known = column(label("Most similar known lesions", "heading", wrap=False), self.similar)
-        left = column(tools, self.problem, self.viewer, self.title, grow=self.viewer)
-        self.setLayout(layout := row(left, side, known, grow=left, margin=8))
+        self._kernels = kernels
+        self.lane = session.lane if session else Lane(self)
+        self._lesion = OpenLesion(session.project if session else None)
+        """Only the lane's thread touches this."""
+        self.shown: Snapshot | None = None
+        self._edits_pending = 0
+        self._model_name, self._folder = BUILTIN, preferences.last_folder()
+        self._waiting_model: tuple[str, Model] | None = None
+        self.models, self.prevalence = ModelChoice(session.project.path if session else None), PrevalenceField()
+        self.editor, self.panel, self.similar = ViewEditor(), OpinionPanel(), SimilarList()
+        self.add_view = button("Add a view…", partial(self._browse, self.add_images))
+        self.save = button("Save as PDF…", self._ask_pdf)
+        self.problem, self.title = label(role="warning"), label(role="muted")
+        self.project_lesions = ProjectLesions(session) if session else None
+        self._lay_out()
+        self.setAcceptDrops(True)
+        self.models.chosen.connect(self._open_model)
+        self.prevalence.valueChanged.connect(self._state_prevalence)
+        self.editor.edited.connect(self._edit)
+        kernels.status.connect(self._use_waiting_model)
+        if session and self.project_lesions:
+            self.project_lesions.opened.connect(self._open)
+            self.similar.opened.connect(session.lesion_wanted)
+            session.model_wanted.connect(self.models.choose)
+        self._edit(lambda _: None)
+
+    def _lay_out(self) -> None:
+        invitation = label(_INVITATION, "answer")
+        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        start = button("Open an image…", partial(self._browse, self.open_images), "primary")
+        self._stack = QStackedWidget()
+        self._stack.addWidget(panel(column(None, invitation, row(None, start, None), None)))
+        self._stack.addWidget(self.editor)
+        self._known = panel(column(label("Most alike", "heading", wrap=False), self.similar))
+        sources = row(button("Open images…", partial(self._browse, self.open_images)), self.add_view)
+        if self.project_lesions:
+            sources.addWidget(self.project_lesions)
+        sources.addWidget(self.title, 1)
+        pictures = row(self._stack, self._known, grow=self._stack)
+        left = column(sources, self.problem, pictures, grow=pictures)
+        settings = row(self.models, label("Prevalence", wrap=False), self.prevalence, grow=self.models)
+        opinion = scrolling(self.panel)
+        footer = row(label(NOTICE, "heading", wrap=False), None, self.save)
+        side = panel(column(settings, opinion, footer, grow=opinion), _SIDE_WIDTH)
+        self.setLayout(layout := row(left, side, grow=left, margin=8))
         layout.setSpacing(12)
-        self.lesion.textActivated.connect(self.open_lesion)
-        self.view.activated.connect(self._show_view)
-        self.pixel.valueChanged.connect(self._measure_again)
-        self.viewer.clicked.connect(self._click)
-        self.similar.opened.connect(session.lesion_wanted)
-        session.study_changed.connect(self._list_lesions)
-        session.kernels.status.connect(self._score)
-        self._list_lesions()
-        self._show_sights(0, [])
+        for empty in (self.problem, self._known):
+            empty.hide()
 
-    def use(self, model: FrozenModel, prevalence: float) -> None:
-        changed, self._model, self._prevalence = model is not self._model, model, prevalence
-        self._session.kernels.start()
-        if changed and self._lesion:
-            self.open_lesion(self._lesion)
-        elif changed:
-            self._measure_again()
-        else:
-            self._score()
-
-    def open_lesion(self, name: str) -> None:
-        if self._model:
-            self._open(partial(lesion_sights, self._model, self._session.project, name), name, lesion=name)
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """Open a model's file, the images of one lesion, or both."""
+        models = [path for path in paths if path.suffix.lower() == SUFFIX]
+        if models:
+            self.models.choose(str(models[0].resolve()))
+        self.open_images([path for path in paths if path not in models])
 
     def open_images(self, paths: Sequence[Path]) -> None:
-        if len(paths) > _MOST_VIEWS:
-            self._failed(InputError(f"Open the views of one lesion: {_MOST_VIEWS} images at most."))
-        elif paths:
-            self._open(
-                lambda: [Sight(open_picture(path)) for path in paths], ", ".join(one.name for one in paths)
-            )
+        if paths:
+            self._folder = paths[0].parent
+            if self.project_lesions:
+                self.project_lesions.forget_choice()
+            self._open(partial(OpenLesion.open_images, paths=paths), ", ".join(path.name for path in paths))
 
-    def _browse(self) -> None:
-        choose(self, "Images of one lesion", QFileDialog.FileMode.ExistingFiles, "", self.open_images)
+    def add_images(self, paths: Sequence[Path]) -> None:
+        self.editor.reset_tool()
+        self._edit(partial(OpenLesion.add_images, paths=paths), len(self.shown.views) if self.shown else 0)
 
-    def _simulate(self) -> None:
-        self._simulations += 1
-        self._session.lane.call(
-            partial(new_simulated_image, self._simulations), self._simulated, self._failed
-        )
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_paths(event)))
 
-    def _simulated(self, made: tuple[Scan, Pathology]) -> None:
-        sight = Sight(Picture(made[0], (), simulated=True))
-        self._open(lambda: [sight], "A simulated lesion that no model has seen.")
-        self._truth = f"It was simulated as {made[1]}."
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths(dropped_paths(event))
 
-    def _list_lesions(self) -> None:
-        study = self._session.project.study
-        self.lesion.clear()
-        self.lesion.addItems([name for name, views in study.views_of.items() if views])
-        self.simulate.setVisible(study.simulated)
+    def _browse(self, then: Callable[[list[Path]], None]) -> None:
+        choose(self, "Images of one lesion", Mode.ExistingFiles, "", then, self._folder)
 
-    def _open(self, load: Callable[[], list[Sight]], title: str, lesion: str = "") -> None:
-        self._opened += 1
-        self._lesion, self._title, self._truth = lesion, title, ""
-        self.lesion.setCurrentIndex(self.lesion.findText(lesion))
-        with QSignalBlocker(self.pixel):
-            self.pixel.setValue(0)
-        self._show_sights(self._opened, [])
-        self._session.lane.call(load, partial(self._show_sights, self._opened), self._failed)
+    def _open(self, edit: Edit, title: str) -> None:
+        self.title.setText(self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, 280))
+        self.editor.reset_tool()
+        self.editor.setEnabled(False)  # A click now would be on the last lesion's picture.
+        self.panel.ask("Opening…")
+        self._edit(edit, 0)
 
-    def _measure_again(self) -> None:
-        if self._model and self.sights:
-            if 0 < (size := self.pixel.value()) < MIN_SPACING_MM:
-                self.pixel.setValue(MIN_SPACING_MM)
-                return
-            self._opened += 1
-            self._wait("Measuring…")
-            work = partial(
-                clicked_again, self._model, list(self.sights), Spacing(size, size) if size else None
-            )
-            self._session.lane.call(work, partial(self._show_sights, self._opened), self._failed)
+    def _edit(self, edit: Edit, place: int | None = None) -> None:
+        """Change the lesion on the lane, and show it when the last change is done."""
 
-    def _show_sights(self, opened: int, sights: list[Sight]) -> None:
-        if opened == self._opened:
-            self.sights, place = sights, max(self.view.currentIndex(), 0)
-            self.view.clear()
-            self.view.addItems([f"View {number} of {len(sights)}" for number in range(1, len(sights) + 1)])
-            self.view.setCurrentIndex(place)
-            self.view.setVisible(len(sights) > 1)
-            self.pixel.setVisible(any(one.picture.scalable for one in sights))
-            self.problem.hide()
-            self._show_view()
-            self._score()
+        def work() -> tuple[Snapshot, Exception | None]:
+            refusal = None
+            try:
+                edit(self._lesion)
+            except EXPECTED as error:
+                refusal = error
+            return self._lesion.snapshot(THUMBNAIL), refusal
 
-    def _show_view(self) -> None:
-        self._draw()
-        self.viewer.reset()
+        self.problem.hide()
+        self._edits_pending += 1
+        self.panel.setEnabled(False)
+        self.save.setEnabled(False)
+        self.lane.call(work, partial(self._edited, place), self._edit_failed, owner=self)
 
-    def _draw(self) -> None:
-        if not self.sights:
-            self.viewer.blank()
+    def _edited(self, place: int | None, outcome: tuple[Snapshot, Exception | None]) -> None:
+        shown, refusal = outcome
+        self._edits_pending -= 1
+        if refusal:
+            self._explain(refusal)
+        if self._edits_pending:
             return
-        picture, outlined = self.sights[self.view.currentIndex()]
-        self.viewer.show_scan(picture.scan, picture.scan.spacing_at(outlined and outlined.centre))
-        self.viewer.show_outlines([(outlined.centre, outlined.curves, theme.OUTLINE)] if outlined else [])
+        self.shown = shown
+        self._stack.setCurrentIndex(1 if shown.views else 0)
+        self.editor.show_snapshot(shown, place)
+        self.panel.show_snapshot(shown)
+        self.similar.show_similar(shown.similar)
+        self._known.setVisible(any(similar.pixels is not None for similar in shown.similar))
+        self.editor.setEnabled(True)
+        self.panel.setEnabled(True)
+        self.add_view.setEnabled(bool(shown.views))
+        self.save.setEnabled(bool(shown.scored and shown.scored.opinion))
+        if self.project_lesions:
+            self.project_lesions.reveal_truth(bool(shown.scored))
 
-    def _click(self, point: Point) -> None:
-        if self._model and self.sights:
-            self.problem.hide()
-            self.viewer.show_outlines([(point, [], theme.OUTLINE)])
-            self._outline(self.view.currentIndex(), point)
+    def _edit_failed(self, error: Exception) -> None:
+        self._edits_pending -= 1
+        self.panel.ask("")
+        self.editor.setEnabled(True)
+        self._explain(error)
 
-    def _outline(self, place: int, point: Point) -> None:
-        assert self._model is not None
-        picture = self.sights[place].picture
-        done = partial(self._outlined, self._opened, place, picture)
-        self._session.lane.call(partial(click_on, self._model, picture, point), done, self._failed)
+    def _explain(self, error: Exception) -> None:
+        if isinstance(error, EXPECTED):
+            show_text(self.problem, explain(error))
+        else:
+            messages.show_error(self.window(), error)
 
-    def _outlined(self, opened: int, place: int, picture: Picture, outlined: Outlined) -> None:
-        if opened != self._opened:
+    def _state_prevalence(self) -> None:
+        self._edit(partial(OpenLesion.state_prevalence, prevalence=self.prevalence.prevalence))
+
+    def _open_model(self, name: str) -> None:
+        self.problem.hide()
+        opened, failed = partial(self._model_opened, name), partial(self._model_refused, name)
+        self.lane.call(partial(_image_model, name), opened, failed, owner=self)
+
+    def _model_refused(self, name: str, error: Exception) -> None:
+        self.models.reject(name, self._model_name)
+        self._explain(error)
+
+    def _model_opened(self, name: str, model: Model) -> None:
+        self._waiting_model = name, model
+        self._use_waiting_model()
+
+    def _use_waiting_model(self) -> None:
+        """A saved neural network waits for its kernels, which would stall the window if compiled here."""
+        if self._waiting_model is None:
             return
-        if picture is self.sights[place].picture:
-            self.sights[place] = Sight(picture, outlined)
-            self._draw()
-            self._score()
-        else:  # Its scale has changed since the click.
-            self._outline(place, outlined.centre)
-
-    def _wait(self, prompt: str) -> None:
-        self._asked += 1
-        self.panel.ask(prompt)
-        self.similar.clear()
-        self.title.setText(self._title if self.sights else "")
-
-    def _score(self) -> None:
-        model, prevalence, sights, project = (
-            self._model,
-            self._prevalence,
-            list(self.sights),
-            self._session.project,
-        )
-        if not model or not any(one.outlined for one in sights):
-            self._wait(_CLICK if sights else _OPEN)
+        name, model = self._waiting_model
+        compiled = isinstance(model.base, SavedModel) and model.base.frozen.recipe.classifier == "bnn"
+        if compiled and not self._kernels.ready.is_set():
+            self._kernels.start()
+            self.editor.setEnabled(False)
+            self.panel.ask("Preparing the model…")
             return
-        if not self._session.kernels.ready.is_set():
-            self._wait("Preparing the model…")
-            return
+        self._waiting_model, self._model_name = None, name
+        self._edit(partial(OpenLesion.use_model, model=model))
 
-        def work() -> tuple[Scored, list[Similar]]:
-            scored = score_sights(Scorer(model, prevalence), "", sights)
-            assert scored is not None
-            return scored, similar_lesions(model, project, scored.opinion.neighbours, THUMBNAIL)
+    def _ask_pdf(self) -> None:
+        choose_new(self, "Save the opinion", "PDF (*.pdf)", self.save_pdf, self._folder / "Second opinion.pdf")
 
-        self._asked += 1
-        self._session.lane.call(work, partial(self._scored, self._asked, model), self._unscored)
+    def save_pdf(self, path: Path) -> None:
+        if (shown := self.shown) and (lesion := shown.scored):
 
-    def _scored(self, asked: int, model: FrozenModel, found: tuple[Scored, list[Similar]]) -> None:
-        if asked == self._asked:
-            self.panel.show_opinion(model, found[0])
-            self.similar.show_similar(found[1])
-            self.title.setText(f"{self._title} {self._truth}".strip())
+            def work() -> None:
+                save_sheet_elsewhere(path, opinion_sheet(shown.model, lesion, shown.views))
 
-    def _unscored(self, error: Exception) -> None:
-        self._wait("")
-        self._failed(error)
+            self.title.setText("Saving…")
+            self.lane.call(work, lambda _: self.title.setText(f"Saved {path.name}."), self._not_saved, owner=self)
 
-    def _failed(self, error: Exception) -> None:
-        self._draw()
-        self._session.explain(error, self.problem)
+    def _not_saved(self, error: Exception) -> None:
+        self.title.clear()
+        self._explain(error)
+
+
+def _image_model(name: str) -> Model:
+    model = open_model(name)
+    if isinstance(model.base, SavedModel):
+        require_image_features(model.base.frozen)
+    return model

@@ -1,0 +1,1 @@
+"""This page trains, recalibrates and lists a project's models."""

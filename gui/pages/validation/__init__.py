@@ -1,0 +1,1 @@
+"""This page validates a model on lesions of known pathology."""
