@@ -10,11 +10,11 @@ from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import NOTICE, SIMULATED
 from sonocadx.engine.frozen_model.catalogue import open_model
-from sonocadx.engine.frozen_model.json import lesion_document, model_document
+from sonocadx.engine.frozen_model.json import model_document, opinions_document
 from sonocadx.engine.frozen_model.model import Model
 from sonocadx.engine.frozen_model.model_words import model_description, model_text
 from sonocadx.engine.frozen_model.opinion_pdf import opinion_sheet, save_sheet
-from sonocadx.engine.frozen_model.opinion_words import image_model_warnings, lesion_warnings, opinions_table
+from sonocadx.engine.frozen_model.opinion_words import image_model_warnings, lesion_warnings, opinions_text
 from sonocadx.engine.frozen_model.score import ScoredLesions, click_image, score_source
 from sonocadx.engine.frozen_model.views import score_views
 from sonocadx.engine.study.frozen import check_prevalence
@@ -62,20 +62,14 @@ def run(options: Namespace) -> Output:
         raise InputError("--at, --spacing and --pdf are for one image: sonocadx score MODEL IMAGE --at X,Y.")
     check_prevalence(options.prevalence)
     model = open_model(options.model)
-    prevalence = options.prevalence or model.facts.prevalence
-    document = {"model": model_document(model, prevalence), "notice": NOTICE}
+    warn(*image_model_warnings(model))
     if not options.source:
-        warn(*image_model_warnings(model))
-        return Output(document, model_text(model))
+        return Output({"model": model_document(model, options.prevalence)}, model_text(model))
     lesions, notes = _score(model, options)
-    notes = [*image_model_warnings(model), *notes]
     warn(*notes, *(f"{lesion.name}: {text}" for lesion in lesions for text in lesion_warnings(model, lesion)))
-    heading = model_description(model)
-    if any(lesion.simulated for lesion in lesions):
-        heading += f" · {SIMULATED}"
     return Output(
-        document | {"lesions": [lesion_document(model, lesion) for lesion in lesions], "notes": notes},
-        f"{heading}\n\n{opinions_table(model, lesions, prevalence)}\n\n{NOTICE}",
+        opinions_document(model, lesions, notes, options.prevalence),
+        opinions_text(model, lesions, options.prevalence),
     )
 
 

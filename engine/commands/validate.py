@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sonocadx.engine.cohort.filters import WHERE_HELP
+from sonocadx.engine.commands.subgroup_flags import add_subgroup_flags
 from sonocadx.engine.commands.console import Output, outcome_output, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_model, add_prevalence
 from sonocadx.engine.commands.flags import add_keep_flagged, jobs_of
@@ -19,8 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("source", type=Path, metavar="PROJECT|FEATURES.csv", help="the lesions, with their pathology")
     add_prevalence(parser)
-    add("--where", default="", metavar="FILTER", help=WHERE_HELP)
-    add("--by", default="", metavar="VARIABLE", help="add the results of each subgroup, such as by scanner")
+    add("--on", type=Path, metavar="OTHER", help="score this project or table, and keep the result in PROJECT")
+    add_subgroup_flags(parser)
     add_keep_flagged(parser)
 
 
@@ -28,6 +28,7 @@ def run(options: Namespace) -> Output:
     open_model(options.model)  # A bad file is refused before any view is outlined.
     settings = Settings(
         model=options.model,
+        cohort=str(options.on.resolve()) if options.on else "",
         prevalence=options.prevalence,
         where=options.where,
         by=options.by,

@@ -14,7 +14,7 @@ from sonocadx.engine.study.frozen import FrozenModel
 from sonocadx.engine.study.marks import Mark, Method
 from sonocadx.engine.study.records import View
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
-from sonocadx.imaging.opinion.card import read_card
+from sonocadx.imaging.networks import weights_digest
 
 NETWORK = "outline network"
 EMBEDDING = "built-in model"
@@ -26,7 +26,7 @@ def require_image_features(model: FrozenModel) -> None:
             f"Model {model.digest} was trained on features that another version of sonocadx defined "
             "otherwise. Score images with that version, or train the model again."
         )
-    if model.provenance.versions.get(EMBEDDING) not in (None, read_card().digest):
+    if EMBEDDING in model.provenance.versions and model.provenance.versions[EMBEDDING] != embedding_digest():
         raise InputError(
             f"Model {model.digest} takes its features from another version of the built-in model. "
             "Score images with that version of sonocadx, or train the model again."
@@ -38,12 +38,13 @@ def require_image_features(model: FrozenModel) -> None:
         )
 
 
-@cache
 def network_digest() -> str:
-    """Hash the learned outline's weights, which a later version may change."""
-    parts = sorted((files("sonocadx.resources") / "models").iterdir(), key=lambda part: part.name)
-    weights = b"".join(part.read_bytes() for part in parts if fnmatch(part.name, "outline-*.onnx"))
-    return hashlib.sha256(weights).hexdigest()[:12]
+    """Identify the learned outline's weights, which a later version may change."""
+    return weights_digest("outline")
+
+
+def embedding_digest() -> str:
+    return weights_digest("opinion-member")
 
 
 def outlined_by_other_network(model: FrozenModel) -> bool:

@@ -11,6 +11,7 @@ from sonocadx.engine.core.versions import versions_of
 from sonocadx.engine.frozen_model.comparability import (
     EMBEDDING,
     NETWORK,
+    embedding_digest,
     network_digest,
     outline_counts,
     view_fingerprints,
@@ -62,7 +63,7 @@ def freeze(
         fitting = [name for name, names in FEATURE_SETS.items() if names == table.names]
         recipe = replace(recipe, feature_set=fitting[0]) if fitting else recipe
     if table.names == FEATURE_SETS["deep"]:
-        provenance = provenance._replace(versions={**provenance.versions, EMBEDDING: read_card().digest})
+        provenance = provenance._replace(versions={**provenance.versions, EMBEDDING: embedding_digest()})
     scores = lesion_log_ratios(recipe.classifier, weights, table.values, table.starts.tolist(), table)
     cancers = roc.sort_class(scores, ~ensemble.drawn, table.malignant)
     benign = roc.sort_class(scores, ~ensemble.drawn, ~table.malignant)

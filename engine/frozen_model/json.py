@@ -1,12 +1,14 @@
 """This module gives a model and its opinions as the JSON keys that scripts rely on."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from sonocadx.engine.core.wording import NOTICE
 from sonocadx.engine.frozen_model.model import Model
 from sonocadx.engine.frozen_model.model_words import model_title, model_warnings
 from sonocadx.engine.frozen_model.opinion import ScoredLesion, at_prevalence
-from sonocadx.engine.frozen_model.opinion_words import lesion_warnings
+from sonocadx.engine.frozen_model.opinion_words import image_model_warnings, lesion_warnings
 from sonocadx.engine.frozen_model.recalibrated import RecalibratedModel
 from sonocadx.engine.frozen_model.saved import SavedModel
 
@@ -55,7 +57,18 @@ def model_document(model: Model, prevalence: float | None = None) -> dict[str, A
     return document
 
 
-def lesion_document(model: Model, lesion: ScoredLesion) -> dict[str, Any]:
+def opinions_document(
+    model: Model, lesions: Sequence[ScoredLesion], notes: Sequence[str], prevalence: float | None
+) -> dict[str, Any]:
+    return {
+        "model": model_document(model, prevalence),
+        "lesions": [_lesion_document(model, lesion) for lesion in lesions],
+        "notes": [*image_model_warnings(model), *notes],
+        "notice": NOTICE,
+    }
+
+
+def _lesion_document(model: Model, lesion: ScoredLesion) -> dict[str, Any]:
     """A lesion that cannot be judged has the same keys, and null for every number of the opinion."""
     document = {
         "case": lesion.name,

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from sonocadx.engine.cohort.of_tables import TableVariables
+from sonocadx.engine.stats.patients import patient_codes, patient_numbers
 from sonocadx.engine.cohort.selection import select
 from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.core.errors import InputError
@@ -68,10 +70,8 @@ def labelled_opinions(
 ) -> Job[LabelledOpinions]:
     if isinstance(source, Project):
         found = yield from _of_project(model, source, prevalence, where, keep_flagged, n_jobs)
-    elif where:
-        raise InputError(f"{source}: a filter needs a project. Delete the table's other rows instead.")
     else:
-        found = yield from _of_table(model, source, prevalence)
+        found = yield from _of_table(model, source, prevalence, where)
     if not found.cases:
         raise InputError(
             f"{source.path if isinstance(source, Project) else source}: there are no cases to score. "
@@ -117,7 +117,7 @@ def _of_project(
     )
 
 
-def _of_table(model: Model, path: Path, prevalence: float | None) -> Job[LabelledOpinions]:
+def _of_table(model: Model, path: Path, prevalence: float | None, where: str) -> Job[LabelledOpinions]:
     if not isinstance(model.base, SavedModel):
         raise InputError(f"{path}: the built-in model looks at images, so it needs a project, not a table.")
     notes: list[str] = []
@@ -132,22 +132,26 @@ def _of_table(model: Model, path: Path, prevalence: float | None) -> Job[Labelle
     if model.facts.simulated and not table.simulated:
         notes.insert(0, f"{SIMULATED_MODEL.capitalize()}.")
 
+    selection = TableVariables(path).select(table.cases, where)
+    kept = [place for place, case in enumerate(table.cases) if case not in selection.left_out]
+    # No import has checked a table's patients, which may well be their real numbers.
+    patients = patient_codes(patient_numbers(table.patients), len(table.cases))
     opinions, fingerprints = [], []
-    for place in range(len(table.cases)):
+    for place in kept:
         views = table.views_of(place)[:, columns]
         fingerprints.append([hashlib.sha256(np.ascontiguousarray(views).tobytes()).hexdigest()])
         examined = [Examination(features) for features in views.tolist()]
         opinions.append(model.opinion(examined, fingerprints[-1], prevalence))
         yield Progress("Scoring", place + 1, len(table.cases))
     return LabelledOpinions(
-        cases=table.cases,
-        patients=table.patients,
-        malignant=table.malignant,
-        views=np.diff(table.starts).tolist(),
+        cases=selection.lesions,
+        patients=[patients[place] for place in kept],
+        malignant=table.malignant[kept],
+        views=np.diff(table.starts)[kept].tolist(),
         opinions=opinions,
         fingerprints=fingerprints,
         near_copies=[],
-        left_out=table.left_out,
+        left_out={**table.left_out, **selection.reasons},
         inputs_hash=table.digest(),
         simulated=table.simulated,
         notes=notes,

@@ -1,6 +1,7 @@
 """A lesion is open for scoring while the user clicks, corrects and adds views. Nothing here is stored."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,12 +42,16 @@ class OpenLesion:
 
     def __init__(self, project: Project | None = None) -> None:
         self._project = project
-        self.model: Model = BuiltinModel()
         self.prevalence: float | None = None
         self.views: list[OpenView] = []
         self._earlier: list[list[OpenView]] = []
         self._lesion = ""
         """This names the project's lesion, for as long as it has the project's own outlines."""
+
+    @cached_property
+    def model(self) -> Model:
+        """This is the built-in model, until the user chooses another."""
+        return BuiltinModel()
 
     def use_model(self, model: Model) -> None:
         if self._lesion and self._project:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from sonocadx.engine.core.wording import count_of, listed, some
+from sonocadx.engine.core.wording import NOTICE, SIMULATED, count_of, listed, some
 from sonocadx.engine.frozen_model.category import MEANINGS, Category
 from sonocadx.engine.frozen_model.model import Model
-from sonocadx.engine.frozen_model.model_words import UNKNOWN_OUTLINES, feature_words, model_warnings
+from sonocadx.engine.frozen_model.model_words import UNKNOWN_OUTLINES, feature_words, model_description, model_warnings
 from sonocadx.engine.frozen_model.opinion import Opinion, ScoredLesion, at_prevalence
 from sonocadx.engine.frozen_model.saved import SavedModel
 from sonocadx.engine.render.probability import chance, stated
-from sonocadx.engine.render.table import TextTable, percent
+from sonocadx.engine.render.table import TextTable
 from sonocadx.imaging.features.size import Size
 
 CANNOT_JUDGE = "I can't judge this"
@@ -119,7 +119,20 @@ def image_model_warnings(model: Model) -> list[str]:
     return warnings
 
 
-def opinions_table(model: Model, lesions: Sequence[ScoredLesion], prevalence: float) -> TextTable:
+def opinions_text(model: Model, lesions: Sequence[ScoredLesion], prevalence: float | None) -> str:
+    heading = model_description(model)
+    if any(lesion.simulated for lesion in lesions):
+        heading += f" · {SIMULATED}"
+    parts = [heading, str(_opinions_table(model, lesions, prevalence or model.facts.prevalence))]
+    if len(lesions) == 1 and lesions[0].opinion:
+        rows = description_rows(lesions[0])
+        parts.append(str(TextTable("", ["Descriptor", "The computer's", "Confidence"], rows)))
+    elif len(lesions) == 1:
+        parts[1] = refusal_sentence(lesions[0])
+    return "\n\n".join([*parts, NOTICE])
+
+
+def _opinions_table(model: Model, lesions: Sequence[ScoredLesion], prevalence: float) -> TextTable:
     threshold = chance(at_prevalence(model.facts.thresholds.at_sensitivity, prevalence))
     columns = {
         "Lesion": [lesion.name for lesion in lesions],
@@ -153,8 +166,4 @@ def _opinion_cells(lesion: ScoredLesion) -> dict[str, str]:
         "Trained on": "yes" if opinion.scores.seen else "no",
         "Size, mm": f"{lesion.size.longest_mm:.1f}" if lesion.size else "",
         "Most similar": ", ".join(similar),
-        **{
-            _DESCRIPTOR_TITLES[name]: f"{description.term} ({percent(description.probability)})"
-            for name, description in lesion.descriptors.items()
-        },
     }

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.frozen_model.comparability import outlined_by_other_network, view_fingerprints
@@ -85,6 +88,13 @@ def open_picture(path: Path, spacing: Spacing | None = None) -> Picture:
     )
 
 
+def picture_of(pixels: NDArray[Any], spacing: Spacing | None = None) -> Picture:
+    if pixels.dtype != np.uint8 or not (pixels.ndim == 2 or pixels.shape[2:] == (3,)) or not pixels.size:
+        raise InputError("An image must be an array of uint8, as rows × columns or rows × columns × 3.")
+    scan = Scan.whole(np.ascontiguousarray(pixels), spacing)
+    return Picture(scan, [fingerprint(scan.pixels)], scalable=True)
+
+
 def click_on(model: Model, picture: Picture, centre: Point) -> OpenView:
     """Outline the lesion as the model's training lesions were, and examine it."""
     try:
@@ -106,7 +116,14 @@ def draw_on(model: Model, view: OpenView, loop: Curve, stroke: Stroke) -> OpenVi
         if view.outlined is None:
             raise InputError("There is no outline to correct yet. Click the lesion's centre, or trace it.")
         mask = corrected_outline(view.outlined.outline.mask, mask, stroke)
-    return with_outline(model, view.picture, Outline(centroid(mask), mask))
+    return with_mask(model, view.picture, mask)
+
+
+def with_mask(model: Model, picture: Picture, mask: ArrayLike) -> OpenView:
+    inside = np.asarray(mask) > 0
+    if inside.shape != picture.scan.shape or not inside.any():
+        raise InputError(f"An outline must be a mask of shape {picture.scan.shape} that is not empty.")
+    return with_outline(model, picture, Outline(centroid(inside), inside))
 
 
 def with_outline(model: Model, picture: Picture, outline: Outline) -> OpenView:

@@ -1,6 +1,6 @@
 """A project's outlined views are measured here, in any feature set."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
 
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
@@ -11,6 +11,39 @@ from sonocadx.engine.study.marks import Mark
 from sonocadx.engine.study.records import View, exclusion
 from sonocadx.imaging.features.sets import measure_set
 from sonocadx.imaging.outlines import from_runs
+from sonocadx.imaging.scan import Scan
+from sonocadx.imaging.geometry import Mask
+from sonocadx.imaging.features.classic import Measurement
+from sonocadx.imaging.opinion.embedding import embed
+from sonocadx.imaging.opinion.training_images import find_training_image
+from sonocadx.engine.study.features import IN_SAMPLE
+
+
+def measure_view(scan: Scan, outline: Mask, feature_set: str) -> Measurement:
+    """Measure an outline in the order of `FEATURE_SETS[feature_set]`."""
+    if feature_set == "deep":
+        return Measurement(embed(scan, outline), ())
+    return measure_set(scan, outline, feature_set)
+
+
+def in_sample_notes(
+    project: Project, views: Collection[View], feature_set: str, n_jobs: int | None = None
+) -> Job[list[str]]:
+    """Warn if the networks that give the deep features were trained on some of these views."""
+    if feature_set != "deep":
+        return []
+    lesions = set()
+    with closing(in_parallel(lambda view: find_training_image(project.scan(view)), views, n_jobs)) as results:
+        for done, (view, training_image) in enumerate(zip(views, results, strict=True), 1):
+            if training_image:
+                lesions.add(view.lesion)
+            yield Progress("Looking for training images", done, len(views))
+    if not lesions:
+        return []
+    return [
+        f"{IN_SAMPLE}: the networks that give the deep features were trained on {len(lesions):,} of these "
+        "lesions and their pathology, so the results are too good."
+    ]
 
 
 def lesion_features(
@@ -55,7 +88,7 @@ def view_features(
 
     def measure(view: View) -> Values:
         scan = project.scan(view)
-        return measure_set(scan, from_runs(marks[view].runs, scan.shape), feature_set).values
+        return measure_view(scan, from_runs(marks[view].runs, scan.shape), feature_set).values
 
     try:
         with closing(in_parallel(measure, missing, n_jobs)) as results:

@@ -12,7 +12,7 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.core.wording import some
 from sonocadx.engine.observer.readings import project_ratings
-from sonocadx.engine.outlining.features import lesion_features
+from sonocadx.engine.outlining.features import in_sample_notes, lesion_features
 from sonocadx.engine.outlining.outline import current_marks, marking_notes, outline_pending
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.descriptors import term_shares
@@ -53,6 +53,7 @@ def project_table(
             FEATURE_SETS[settings.feature_set],
             marking_notes(project, marks, settings.keep_flagged),
         )
+        notes[:0] = yield from in_sample_notes(project, marks, settings.feature_set, n_jobs)
     else:
         lesions = select(project).measured(
             Measured(name, lesion.patient, project.truth_of(name).pathology, [()])

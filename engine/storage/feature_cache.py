@@ -13,13 +13,15 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Mark
 from sonocadx.engine.study.records import View
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
+from sonocadx.imaging.networks import weights_digest
 
 Values = tuple[float, ...]
 
 
 def cache_key(view: View, mark: Mark, feature_set: str) -> str:
     """Hash everything that a measurement depends on."""
-    heading = json.dumps([VERSION, FEATURE_SETS[feature_set], view.image, view.frame, view.spacing])
+    version = weights_digest("opinion-member") if feature_set == "deep" else VERSION
+    heading = json.dumps([version, FEATURE_SETS[feature_set], view.image, view.frame, view.spacing])
     return hashlib.sha256(heading.encode() + mark.runs.astype("<i4").tobytes()).hexdigest()
 
 

@@ -14,7 +14,9 @@ from sonocadx.engine.core.arrays import Flags, Floats, Indices
 from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.records import Pathology
 
-SET_NAMES = ("classic", "extended")
+SET_NAMES = ("classic", "extended", "deep")
+IN_SAMPLE = "In-sample"
+"""A note that starts so belongs beside the finding, not under it."""
 INPUTS = ("image", "descriptors", "age")
 
 LEFT_OUT = {Pathology.UNKNOWN: "unknown pathology", Pathology.NORMAL: "normal, so no lesion"}

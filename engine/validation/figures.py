@@ -4,6 +4,7 @@ import numpy as np
 
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
 from sonocadx.engine.render.probability import stated
+from sonocadx.engine.results.aucs import roc_panel
 from sonocadx.engine.stats.delong import roc_curve
 from sonocadx.engine.stats.instability import net_benefit
 from sonocadx.engine.validation.results import Validated
@@ -34,10 +35,10 @@ def _roc_panel(found: Validated) -> Panel:
         f"Set for {stated(sensitivity)} sensitivity": (found.overall.at_sensitivity, Tone.THIRD),
         f"Set for {stated(specificity)} specificity": (found.overall.at_specificity, Tone.FOURTH),
     }
-    series = [_DIAGONAL, Series(Kind.LINE, false, true)]
+    series = [Series(Kind.LINE, false, true)]
     for label, (point, tone) in points.items():
         series.append(Series(Kind.POINTS, [1 - point.specificity.value], [point.sensitivity.value], label, tone))
-    return Panel("ROC curve", "1 − specificity", "Sensitivity", series, (0, 1), (0, 1), square=True)
+    return roc_panel("ROC curve", series)
 
 
 def _calibration_panel(found: Validated) -> Panel:

@@ -6,7 +6,7 @@ import numpy as np
 
 from sonocadx.engine.frozen_model.category import category_of
 from sonocadx.engine.render.json_values import nan_to_null
-from sonocadx.engine.results.subgroups import Breakdown, Subgroup, subgroup_document
+from sonocadx.engine.results.subgroups import Breakdown, Subgroup
 from sonocadx.engine.stats.calibration import Calibration
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.stats.proportions import Accuracy
@@ -36,8 +36,6 @@ def validation_document(found: Validated) -> dict[str, Any]:
         **_performance_document(found, found.overall),
         "cases": _case_documents(found),
     }
-    if found.by:
-        document |= subgroup_document(breakdown(found))
     return nan_to_null(document)
 
 

@@ -6,19 +6,17 @@ from sonocadx.engine.instability import tables as instability_words
 from sonocadx.engine.instability.figures import crossing_chart, spread_chart
 from sonocadx.engine.render.outcome import Outcome, Scores
 from sonocadx.engine.render.probability import stated
-from sonocadx.engine.results.subgroups import forest_plot, subgroup_methods, subgroup_summary, subgroup_table
+from sonocadx.engine.results.subgroups import with_breakdown
+from sonocadx.engine.results.aucs import patient_notes
+from sonocadx.engine.render.citations import cited_in
 from sonocadx.engine.stats.patients import patient_numbers
+from sonocadx.engine.study.features import IN_SAMPLE
 from sonocadx.engine.validation import tables
 from sonocadx.engine.validation.figures import performance_chart
 from sonocadx.engine.validation.json import breakdown, validation_document
 from sonocadx.engine.validation.results import Validated
 
 _COX = "Cox DR. Two further applications of a model for binary regression. Biometrika 1958;45:562–565."
-_DELONG = (
-    "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
-    "operating characteristic curves: a nonparametric approach. Biometrics 1988;44:837–845."
-)
-_OBUCHOWSKI = "Obuchowski NA. Nonparametric analysis of clustered ROC curve data. Biometrics 1997;53:567–578."
 _VICKERS = (
     "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. "
     "Medical Decision Making 2006;26:565–574."
@@ -31,33 +29,28 @@ _FEW_RETRAININGS = (
 
 def validation_outcome(found: Validated) -> Outcome:
     retrainings = [found.retrainings]
-    all_tables, charts = [tables.performance_table(found)], [performance_chart(found)]
-    if found.by:
-        all_tables.append(subgroup_table(breakdown(found)))
-        charts.append(forest_plot(breakdown(found)))
-    main_charts = len(charts)
-    all_tables += [
-        tables.two_by_two_table(found),
-        tables.category_table(found),
-        instability_words.instability_table(retrainings),
-        instability_words.least_stable_table(found.retrainings),
-        tables.cohort_table(found),
-    ]
-    charts += [crossing_chart(retrainings), spread_chart(retrainings)]
-    clustered = patient_numbers(found.data.patients) is not None
-    return Outcome(
+    patients = patient_numbers(found.data.patients)
+    methods = _methods(found, clustered=patients is not None)
+    outcome = Outcome(
         title=f"Validation on {found.data.name}",
         summary=_summary(found),
-        methods=_methods(found, clustered),
-        tables=all_tables,
-        charts=charts,
+        methods=methods,
+        tables=[
+            tables.performance_table(found),
+            tables.two_by_two_table(found),
+            tables.category_table(found),
+            instability_words.instability_table(retrainings),
+            instability_words.least_stable_table(found.retrainings),
+            tables.cohort_table(found),
+        ],
+        charts=[performance_chart(found), crossing_chart(retrainings), spread_chart(retrainings)],
         document=validation_document(found),
         simulated=found.model.simulated or found.data.simulated,
-        notes=_notes(found),
-        references=[_OBUCHOWSKI if clustered else _DELONG, _COX, _VICKERS, instability_words.REFERENCE],
+        notes=[*patient_notes(patients), *_notes(found)],
+        references=list(dict.fromkeys([*cited_in(methods), _COX, _VICKERS, instability_words.REFERENCE])),
         scores=[_scores(found)],
-        main_charts=main_charts,
     )
+    return with_breakdown(outcome, breakdown(found) if found.by else None)
 
 
 def _scores(found: Validated) -> Scores:
@@ -97,9 +90,8 @@ def _summary(found: Validated) -> str:
         sentences.append(
             f"The model was recalibrated on {reused:,} of them, so its calibration and thresholds are in-sample."
         )
+    sentences += [note for note in found.notes if note.startswith(IN_SAMPLE)]
     sentences.append(instability_words.finding(found.retrainings))
-    if found.by:
-        sentences.append(subgroup_summary(breakdown(found)))
     return " ".join(sentences)
 
 
@@ -134,18 +126,17 @@ def _methods(found: Validated, clustered: bool) -> str:
         )
     if clustered:
         sentences.append(
-            "Patients were the unit of every interval: that of Obuchowski (1997) for the AUC, Clopper–Pearson "
-            "intervals at the effective sample size for proportions, and sandwich variances for calibration."
+            "Patients were the unit of every interval: that of Obuchowski (1997) for the AUC, that of Korn and "
+            "Graubard (1998) for proportions, and sandwich variances for calibration."
         )
     else:
         sentences.append(
-            "The AUC has the interval of DeLong et al. (1988), and proportions have Clopper–Pearson intervals."
+            "The AUC has the interval of DeLong et al. (1988), and proportions that of Clopper and "
+            "Pearson (1934)."
         )
     sentences += [
         "Calibration was assessed by the intercept and slope of logistic recalibration (Cox 1958) and by the "
         "Brier score, and clinical usefulness by decision curves (Vickers and Elkin 2006).",
         instability_words.METHODS,
     ]
-    if found.by:
-        sentences.append(subgroup_methods(found.by))
     return " ".join(sentences)

@@ -11,6 +11,7 @@ from scipy.special import expit, logit
 from sonocadx.engine.cohort.levels import Level, levels
 from sonocadx.engine.cohort.variables import Value, Variable
 from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.instability.cases import DOUBT, Facts
 from sonocadx.engine.instability.results import Retrainings
 from sonocadx.engine.stats.calibration import Calibration, calibrate
 from sonocadx.engine.stats.delong import auc_measure
@@ -47,10 +48,21 @@ class DataSet:
     patients: Sequence[str]
     views: Sequence[int]
     variables: Mapping[str, Sequence[Value | None]]
+    doubts: Mapping[str, Value]
+    """This says, by lesion, whether its outline is doubtful."""
     left_out: Mapping[str, int]
     credits: Sequence[str]
     inputs_hash: str
     simulated: bool
+
+    @cached_property
+    def facts(self) -> Facts:
+        """These are what a list of the lesions shows beside their scores."""
+        known = {
+            name: {case: value for case, value in zip(self.cases, values, strict=True) if value is not None}
+            for name, values in self.variables.items()
+        }
+        return {**known, DOUBT: self.doubts}
 
     def patient_count(self, chosen: Flags) -> int:
         return len({self.patients[case] or case for case in np.flatnonzero(chosen).tolist()})
@@ -122,8 +134,7 @@ class Validated:
     def subgroups(self) -> list[tuple[Level, Performance]]:
         if not self.by:
             return []
-        values = dict(zip(self.data.cases, self.data.variables[self.by], strict=True))
-        found = levels(Variable.of(self.by, values), self.data.cases)
+        found = levels(Variable.of(self.by, self.data.facts[self.by]), self.data.cases)
         return [(level, self._performance(level.members)) for level in found]
 
     def _performance(self, chosen: Flags) -> Performance:

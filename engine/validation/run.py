@@ -1,11 +1,13 @@
 """A validation scores every lesion of known pathology, and gathers what is known of each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from sonocadx.engine.cohort.variables import Value, variable, variables
+from sonocadx.engine.cohort.variables import Value, variables
+from sonocadx.engine.cohort.of_tables import variables_of
+from sonocadx.engine.instability.cases import DOUBT, lesion_facts
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.frozen_model.catalogue import open_model
@@ -31,7 +33,8 @@ def validate(source: Project | Path, settings: Settings, n_jobs: int | None = No
 
 
 def _validate(model: Model, source: Project | Path, settings: Settings, n_jobs: int | None) -> Job[Validated]:
-    by = _variable_name(source, settings.by)
+    # An unknown variable is refused before any lesion is scored.
+    by = variables_of(source).variable(settings.by).name if settings.by else ""
     found = yield from labelled_opinions(
         model,
         source,
@@ -48,7 +51,7 @@ def _validate(model: Model, source: Project | Path, settings: Settings, n_jobs: 
     risks = np.array([opinion.probability for opinion in opinions])
     return Validated(
         model=_account(model, opinions[0].prevalence),
-        data=_data_set(source, found, by, outside=bool(settings.cohort) or isinstance(source, Path)),
+        data=_data_set(source, found, settings.by, outside=bool(settings.cohort) or isinstance(source, Path)),
         prevalence=opinions[0].prevalence,
         stated_prevalence=settings.prevalence,
         by=by,
@@ -67,15 +70,6 @@ def _validate(model: Model, source: Project | Path, settings: Settings, n_jobs: 
     )
 
 
-def _variable_name(source: Project | Path, typed: str) -> str:
-    """Refuse an unknown variable before any lesion is scored."""
-    if not typed:
-        return ""
-    if isinstance(source, Path):
-        raise InputError(f"{source}: results by {typed} need a project, whose lesions have variables.")
-    return variable(source, typed).name
-
-
 def _account(model: Model, prevalence: float) -> ModelAccount:
     facts = model.facts
     return ModelAccount(
@@ -92,11 +86,12 @@ def _account(model: Model, prevalence: float) -> ModelAccount:
 
 
 def _data_set(source: Project | Path, found: LabelledOpinions, by: str, outside: bool) -> DataSet:
-    known: dict[str, Sequence[Value | None]] = {}
+    known = [variables_of(source).variable(by)] if by else []
     credits: Sequence[str] = ()
+    doubts: Mapping[str, Value] = {}
     if isinstance(source, Project):
-        for wanted in [*variables(source), *([variable(source, by)] if by else [])]:
-            known[wanted.name] = [wanted.values.get(case) for case in found.cases]
+        known += variables(source)
+        doubts = lesion_facts(source)[DOUBT]
         credits = source.study.credits_of(found.cases)
     return DataSet(
         name=source.path.resolve().stem if isinstance(source, Project) else source.stem,
@@ -104,7 +99,8 @@ def _data_set(source: Project | Path, found: LabelledOpinions, by: str, outside:
         cases=list(found.cases),
         patients=list(found.patients),
         views=list(found.views),
-        variables=known,
+        variables={variable.name: [variable.values.get(case) for case in found.cases] for variable in known},
+        doubts={case: doubts[case] for case in found.cases if case in doubts},
         left_out=dict(found.left_out),
         credits=list(credits),
         inputs_hash=found.inputs_hash,

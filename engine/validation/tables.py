@@ -111,7 +111,7 @@ def cohort_table(found: Validated) -> TextTable:
     for name in (SITE, SCANNER, BIRADS):
         values = data.variables.get(name, ())
         if 0 < len(set(values) - {None}) <= MOST_LEVELS:
-            for level in levels(Variable.of(name, dict(zip(data.cases, values, strict=True))), data.cases):
+            for level in levels(Variable.of(name, data.facts[name]), data.cases):
                 counts = (whole(int((level.members & chosen).sum())) for chosen in classes)
                 rows.append([f"{TITLES[name]}: {level.name}", *counts])
     notes = [f"{credit}." for credit in data.credits]

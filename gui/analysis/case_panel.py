@@ -1,6 +1,6 @@
 """The case panel shows one lesion: its images, what the retrained models said, and its features."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -25,6 +25,7 @@ class CasePanel(QWidget):
         self._session = session
         self._lesion: str | None = None
         """It is empty for a case that has no images."""
+        self._elsewhere: Callable[[str], list[Display]] | None = None
         self._displays: list[Display] = []
         self.title, self.finding = label(role="heading"), label()
         self.no_images = label("This lesion has no images in this project.", "muted")
@@ -50,10 +51,12 @@ class CasePanel(QWidget):
         in_project: bool,
         features: Sequence[Feature] = (),
         scores: Floats | None = None,
+        elsewhere: Callable[[str], list[Display]] | None = None,
     ) -> None:
         """Show a case, with the images of the project's lesion of that name if it is `in_project`.
 
-        `scores` are all of its scores, where `retrainings` holds only the first.
+        `scores` are all of its scores, where `retrainings` holds only the first. `elsewhere` loads the images
+        of a lesion of another project.
         """
         name = retrainings.cases[case]
         self.title.setText(f"Lesion {name} · {retrainings.label(case)}")
@@ -62,13 +65,15 @@ class CasePanel(QWidget):
         self.features.setVisible(bool(features))
         if features:
             self.features.draw(features_table(features))
-        if (lesion := name if in_project else "") != self._lesion:
-            self._lesion = lesion
+        lesion = name if in_project or elsewhere else ""
+        if (lesion, elsewhere) != (self._lesion, self._elsewhere):
+            self._lesion, self._elsewhere = lesion, elsewhere
             self._load()
 
     def _load(self) -> None:
         if self._lesion is not None:
-            loading = partial(display_lesion, self._session.project, self._lesion)
+            images = self._elsewhere or partial(display_lesion, self._session.project)
+            loading = partial(images, self._lesion)
             self._session.lane.call(loading, self._loaded, self._failed, owner=self)
 
     def _failed(self, error: Exception) -> None:
@@ -79,8 +84,8 @@ class CasePanel(QWidget):
         self._displays = displays
         self.strip.show_views(displays, 0)
         self.strip.setVisible(len(displays) > 1)
-        for widget in (self.viewer, self.edit):
-            widget.setVisible(bool(displays))
+        self.viewer.setVisible(bool(displays))
+        self.edit.setVisible(bool(displays) and not self._elsewhere)
         self.no_images.setVisible(not displays)
         self._draw_view()
 

@@ -22,6 +22,8 @@ class Session(QObject):
     page_wanted = Signal(str)
     lesion_wanted = Signal(str)
     """To be shown on the Annotate page."""
+    model_wanted = Signal(str, str)
+    """The page of this name is to take up the model of this name."""
     reading_wanted = Signal()
 
     def __init__(self, project: Project, jobs: Jobs, kernels: Kernels, author: str) -> None:

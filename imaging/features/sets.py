@@ -10,7 +10,9 @@ from sonocadx.imaging.scan import Scan
 VERSION = 1
 """Raised whenever a definition changes, so that stored values are measured again."""
 
-FEATURE_SETS = {"classic": FEATURE_NAMES, "extended": FEATURE_NAMES + Added._fields}
+DEEP_NAMES = tuple(f"deep_{number}" for number in range(1, 17))
+"""The built-in networks sum up a lesion in these. `imaging.opinion.embedding` measures them."""
+FEATURE_SETS = {"classic": FEATURE_NAMES, "extended": FEATURE_NAMES + Added._fields, "deep": DEEP_NAMES}
 
 
 class Feature(NamedTuple):

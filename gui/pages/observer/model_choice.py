@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QFormLayou
 
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.frozen_model.aid import compute_aid
+from sonocadx.engine.frozen_model.catalogue import model_choices
 from sonocadx.engine.storage.model_file import SUFFIX
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Aid
@@ -37,6 +38,8 @@ class ModelChoice(QWidget):
         self.choice.clear()
         if in_use:
             self.choice.addItem("Keep the outputs in use", "")
+        for title, name in model_choices(self._project.path):
+            self.choice.addItem(title, name)
         self.choice.addItem(_FROM_A_FILE, None)
         self.file.edit.clear()
         self.prevalence.setValue(0)

@@ -74,7 +74,7 @@ class SavedModelsPage(QWidget):
 
     def _use_on(self, page: str) -> None:
         self.session.page_wanted.emit(page)
-        self.session.model_wanted.emit(self.models.name)
+        self.session.model_wanted.emit(page, self.models.name)
 
     def _open(self, name: str, notes: Sequence[str] = ()) -> None:
         self.problem.hide()

@@ -66,7 +66,6 @@ class LesionScoring(QWidget):
         if session and self.project_lesions:
             self.project_lesions.opened.connect(self._open)
             self.similar.opened.connect(session.lesion_wanted)
-            session.model_wanted.connect(self.models.choose)
         self._edit(lambda _: None)
 
     def _lay_out(self) -> None:

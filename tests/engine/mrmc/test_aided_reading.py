@@ -9,12 +9,12 @@ from support.readers import AID, NAMES, OUTPUTS, amend, design, filled, make_stu
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import finish
-from sonocadx.engine.frozen_model.opinion import lesion_opinions
+from sonocadx.engine.frozen_model.catalogue import open_model
+from sonocadx.engine.frozen_model.project_scores import score_project
 from sonocadx.engine.observer.aided_readings import aided_readings, export_aided_readings
 from sonocadx.engine.observer.progress import read_board
 from sonocadx.engine.observer.readings import project_ratings
 from sonocadx.engine.observer.session import Sitting
-from sonocadx.engine.storage.model_file import read_model
 from sonocadx.engine.storage.observer_files import (
     growing_packer,
     read_protocol,
@@ -128,7 +128,8 @@ def test_the_design_command_fixes_a_frozen_models_outputs(cli, small_demo, tmp_p
     flags = "--readers=Ann,Bo", "--aided=1", "--no-interval", "--prevalence=0.1", "--aided-only=Bo"
     assert "3 sessions and 1 aided (no interval)" in cli.text("design", small_demo, *flags, "--model", model)
     with closing(Project(small_demo)) as project:
-        opinions = finish(lesion_opinions(read_model(model), project, 0.1))
+        scored = finish(score_project(open_model(model), project, 0.1)).lesions
+        opinions = {lesion.name: lesion.opinion for lesion in scored}
         reveal = read(project, 1, "Bo").step().reveal
         lesion = project.study.view_by_id[read_sessions(project)[0].cases[0][0]].lesion
     assert reveal[1:] == ((opinions[lesion].probability, None, None), 0.1)
