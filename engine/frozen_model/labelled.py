@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sonocadx.engine.cohort.confounding import confounding_warnings
 from sonocadx.engine.cohort.of_tables import TableVariables
 from sonocadx.engine.stats.patients import patient_codes, patient_numbers
 from sonocadx.engine.cohort.selection import select
@@ -113,7 +114,7 @@ def _of_project(
         left_out=dict(left_out),
         inputs_hash=digest.hexdigest(),
         simulated=study.simulated,
-        notes=scored.notes,
+        notes=[*confounding_warnings(project, cases), *scored.notes],
     )
 
 

@@ -15,7 +15,7 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Status
 from sonocadx.engine.study.records import Pathology
 
-_PAGE_OF = {"repeatability": "analyse", "plan": "planner", "validation": "opinion"}
+_PAGE_OF = {"repeatability": "analyse", "plan": "planner"}
 """For the kinds of result whose page has another name."""
 
 
@@ -139,7 +139,7 @@ _STEPS: dict[str, Callable[[Project], Step]] = {
     "agreement": _agreement,
     "planner": _further("plan"),
     "variability": _further("variability"),
-    "opinion": _further("validation", ""),
+    "validation": _further("validation"),
     "aided": _further("aided"),
     "report": lambda _: Step("", advice="Write the report."),
 }

@@ -1,5 +1,7 @@
 """These two fields limit any analysis to some lesions, and break it down by a variable."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
@@ -10,9 +12,10 @@ from sonocadx.gui.core.session import Session
 
 
 class SubgroupFields(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, others: Sequence[str] = ()) -> None:
+        """`others` are offered even if this project lacks them, for an analysis of another's lesions."""
         super().__init__()
-        self._session = session
+        self._session, self._others = session, others
         self.filter = QLineEdit(
             placeholderText="All, or such as site=A and size>=20", clearButtonEnabled=True
         )
@@ -54,5 +57,5 @@ class SubgroupFields(QWidget):
         chosen = self.by
         with QSignalBlocker(self.variable):
             self.variable.clear()
-            self.variable.addItems(["", *names])
+            self.variable.addItems(list(dict.fromkeys(["", *names, *self._others])))
             self.variable.setCurrentText(chosen)

@@ -14,7 +14,7 @@ class TrainingFields:
     def __init__(self, training_sets: int) -> None:
         self.classifier, self.feature_set = QComboBox(), QComboBox()
         self.classifier.addItems([name.upper() for name in FREEZABLE])
-        self.feature_set.addItems(["The paper's four", "The extended set"])
+        self.feature_set.addItems(["The paper's four", "The extended set", "Deep features"])
         self.sets = QSpinBox(minimum=MIN_MEMBERS, maximum=MAX_MEMBERS, value=training_sets, singleStep=50)
         self.select = QSpinBox(maximum=MAX_FEATURES)
         self.select.setSpecialValueText("All")

@@ -68,6 +68,9 @@ PAGES = {
         "repeatability.page.AnalysePage",
         "Would the computer say the same if trained again?",
     ),
+    "validation": Page(
+        MODELS, "Validation", "validation.page.ValidationPage", "Does a model hold on lesions from elsewhere?"
+    ),
     "variability": Page(
         MODELS,
         "Sources of variability",
@@ -76,6 +79,12 @@ PAGES = {
     ),
     "planner": Page(
         MODELS, "Sample size", "sample_size.page.PlannerPage", "How many lesions does a study need?"
+    ),
+    "models": Page(
+        MODELS,
+        "Saved models",
+        "saved_models.page.SavedModelsPage",
+        "Train a model on this project, or recalibrate one to it.",
     ),
     "report": Page(
         PUBLISH, "Report", "report.page.ReportPage", "The manuscript, with its tables and figures."

@@ -56,7 +56,7 @@ FEATURES = {
 
 
 def measure_set(scan: Scan, outline: Mask, feature_set: str) -> Measurement:
-    """Finite values for any outline that is not empty, in the order of `FEATURE_SETS[feature_set]`."""
+    """Measure the classic or the extended set. The values are finite for any outline that is not empty."""
     classic = measure(scan, outline)
     if FEATURE_SETS[feature_set] == FEATURE_NAMES:
         return classic

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
@@ -7,110 +6,121 @@ from sonocadx.engine.core.wording import repeat_verdict
 from sonocadx.engine.project.demo import new_simulated_image
 from sonocadx.engine.render.probability import chance
 from sonocadx.imaging.geometry import Point
-from sonocadx.imaging.segmentation.horsch import Segmentation
+from sonocadx.imaging.io.simulated_mark import write_dicom
 
 
-def click(qtbot, desk, viewer, point):
+def click(qtbot, desk, page, point):
+    viewer = page.editor.viewer
     qtbot.mouseClick(viewer.viewport(), Qt.MouseButton.LeftButton, pos=viewer.position_of(point).toPoint())
     desk.settle()
 
 
 @pytest.fixture
-def page(desk, small_demo):
-    """With a model that has just been frozen."""
-    page = desk.open(small_demo).show_page("opinion")
-    assert not page.scoring.isEnabled()
-    page.freezing.training.sets.setValue(60)
-    page.freezing.start.click()
+def models(desk, small_demo):
+    """Give the page of saved models, on which a model has just been saved."""
+    page = desk.open(small_demo).show_page("models")
     desk.settle()
-    assert page.tabs.currentWidget() is page.scoring
+    page.training.training.sets.setValue(60)
+    page.training.start.click()
+    desk.settle()
     return page
 
 
+@pytest.fixture
+def page(models, desk):
+    """Give the scoring page, with the saved model chosen."""
+    models.score.click()
+    desk.settle()
+    return desk.window.workspace.currentWidget()
+
+
 def test_one_click_on_a_new_image_gives_an_opinion(page, desk, qtbot, cli, small_demo, tmp_path):
-    tab, panel, image = page.scoring, page.scoring.panel, tmp_path / "new.png"
-    Image.fromarray(new_simulated_image(1)[0].pixels).save(image)
-    tab.open_images([image])
+    panel, image, scan = page.panel, tmp_path / "new.dcm", new_simulated_image(1)[0]
+    write_dicom(image, scan, "SIM1", "new", 1)
+    page.open_images([image])
     desk.settle()
     assert panel.prompt.text() == "Click the lesion's centre."
-    click(qtbot, desk, tab.viewer, Point(150, 220))
-    assert "no scale" in panel.warnings.text()
-    tab.pixel.setValue(0.09)
+    click(qtbot, desk, page, Point(150, 220))
     page.prevalence.setValue(10)
     desk.settle()
-    assert "no scale" not in panel.warnings.text()
-    row, column = tab.sights[0].outlined.centre
+    row, column = page.shown.views[0].outlined.outline.centre
     assert (row, column) == pytest.approx((150, 220), abs=2)
-    flags = "--at", f"{column},{row}", "--spacing", 0.09, "--prevalence", 0.1
+    flags = "--at", f"{column},{row}", "--prevalence", 0.1
     (expected,) = cli.json("score", small_demo.with_suffix(".sonomodel"), image, *flags)["lesions"]
-    assert panel.scored.opinion[:3] == pytest.approx(list(expected["probability"].values()))
-    assert panel.probability.text() == chance(expected["probability"]["value"])
+    opinion = panel.scored.opinion
+    assert [opinion.probability, opinion.low, opinion.high] == pytest.approx(
+        list(expected["probability"].values())
+    )
+    assert chance(expected["probability"]["value"]) in panel.probability.text()
+    assert panel.category.text() == f"BI-RADS {expected['category']['value']}"
     assert "prevalence of 10 %" in panel.basis.text()
-    similar = [tab.similar.item(place) for place in range(tab.similar.count())]
-    assert [one.text().split("\n")[0] for one in similar] == [one["case"] for one in expected["similar"]]
-    assert not any(one.icon().isNull() for one in similar)
+    assert "too few lesions" in panel.warnings.text()
+    items = [page.similar.item(place) for place in range(page.similar.count())]
+    assert [item.text().split("\n")[0] for item in items] == [near["case"] for near in expected["similar"]]
+    assert not any(item.icon().isNull() for item in items)
 
-    tab.open_images([tmp_path / "absent.png"])
+    page.open_images([tmp_path / "absent.png"])
     desk.settle()
-    assert "absent.png: the file cannot be opened" in tab.problem.text()
+    assert "absent.png: the file cannot be opened" in page.problem.text()
     assert not panel.probability.isVisible()
-    tab.simulate.click()
+
+    # Without its mark, a simulated picture counts as a real one.
+    Image.fromarray(scan.pixels).save(tmp_path / "new.png")
+    page.open_images([tmp_path / "new.png"])
     desk.settle()
-    click(qtbot, desk, tab.viewer, Point(150, 220))
-    assert "It was simulated as" in tab.title.text()
+    click(qtbot, desk, page, Point(150, 220))
+    assert panel.prompt.text().startswith("I can't judge this: the model was trained on simulated lesions")
+    assert not (panel.probability.isVisible() or page.save.isEnabled())
+
+    page.project_lesions.simulate.click()
+    desk.settle()
+    click(qtbot, desk, page, Point(150, 220))
+    assert "Simulated as" in page.project_lesions.truth.text()
 
 
-def test_a_training_lesion_is_scored_out_of_bag_and_the_model_is_found_again(page, desk, qtbot, small_demo):
+def test_a_training_lesion_is_scored_out_of_bag_and_the_model_is_found_again(models, desk, qtbot, small_demo):
+    models.training.name.setText(small_demo.stem)
+    models.training.start.click()
+    assert "there is already a file" in models.problem.text()
+
     page = desk.restart(small_demo).show_page("opinion")
     desk.settle()
-    tab, project = page.scoring, page.session.project
-    tab.open_lesion("simulated-003")
-    qtbot.waitUntil(lambda: tab.panel.scored is not None, timeout=120_000)
-    assert len(tab.panel.scored.opinion.members) == (~page.model.drawn[:, 2]).sum()
-    assert "In the training set as simulated-003" in tab.panel.seen.text()
+    project = desk.window.workspace.session.project
+    assert page.models.itemText(1) == small_demo.stem
+    page.models.choose(page.models.itemData(1))
+    qtbot.waitUntil(lambda: page.shown and page.shown.model.facts.simulated, timeout=120_000)
+    page.project_lesions.open_lesion("simulated-003")
+    desk.settle()
+    assert len(page.panel.scored.opinion.members) == (~page.shown.model.frozen.drawn[:, 2]).sum()
+    assert "In the training set as simulated-003" in page.panel.seen.text()
     view = project.study.views_of["simulated-003"][0]
     before = project.mark(view)
-    click(qtbot, desk, tab.viewer, Point(before.centre.row + 12, before.centre.column))
-    assert tab.sights[0].outlined.centre != before.centre
-    assert tab.panel.scored.opinion.seen == ["simulated-003"]
+    click(qtbot, desk, page, Point(before.centre.row + 12, before.centre.column))
+    assert page.shown.views[0].outlined.outline.centre != before.centre
+    assert page.panel.scored.opinion.scores.seen == ["simulated-003"]
     assert project.mark(view) is before
 
-    page.freezing.file.edit.setText(str(small_demo.with_suffix("")))
-    page.freezing.start.click()
-    assert "there is already a file" in page.problem.text()
 
-
-def test_the_model_is_validated_on_a_second_simulated_study(page, desk, monkeypatch):
+def test_the_model_is_validated_on_a_second_simulated_study(models, desk, monkeypatch, small_demo):
     monkeypatch.setattr("sonocadx.engine.project.demo.LESIONS", 10)
-    page.tabs.setCurrentWidget(page.validation)
-    page.simulate.click()
+    models.validate.click()
     desk.settle()
-    document = page.validation.view.outcome.document
+    page = desk.window.workspace.currentWidget()
+    page.form.simulate.click()
+    desk.settle()
+    document = page.result.outcome.document
     assert (document["lesions"], document["in_training_set"]) == (10, 0)
-    assert document["model"]["id"] == page.model.digest
-    page.validation.repeat.click()
+    assert document["model"]["id"] in models.facts.view.accessibleName()
+    page.repeat.click()
     desk.settle()
-    assert page.validation.origin.text().endswith(repeat_verdict(True))
+    assert page.origin.text().endswith(repeat_verdict(True))
 
-
-def test_variability_shows_a_chosen_lesions_outlines(desk, small_demo, monkeypatch):
-    def square(method, scan, centre, compare):
-        rows, columns = np.ogrid[: scan.shape[0], : scan.shape[1]]
-        return Segmentation((abs(rows - centre.row) < 30) & (abs(columns - centre.column) < 40), ())
-
-    monkeypatch.setattr("sonocadx.engine.variability.clicks.outline_by", square)  # Real ones are slow.
-    page = desk.open(small_demo).show_page("variability")
-    page.form.source.setCurrentText("Jittered")
-    page.form.clicks.setValue(3)
-    page.form.training.sets.setValue(50)
-    page.start.click()
+    page = desk.restart(small_demo).show_page("validation")
     desk.settle()
-    document, overlays = page.view.outcome.document, page.overlays
-    assert document["settings"]["jitter_mm"] == 1
-    page.view.picked.emit(4)
+    page.view.tabs.setCurrentIndex(1)
     desk.settle()
-    lesion = document["lesions"][4]
-    assert overlays.lesion.currentText() == lesion["case"]
-    assert overlays.views.count() == len(lesion["clicks"]) / 3
-    assert len(overlays.viewer.outlines) == overlays.legend.count() == 3
-    assert overlays.legend.item(0).text().strip() == f"click 1: {lesion['clicks'][0]['output']:.2f}"
+    least_stable = max(document["cases"], key=lambda case: (case["crossing"], case["sigma"]))
+    assert least_stable["case"] in page.view.case.title.text()
+    shown, own = page.view.case.viewer.display.view, page.session.project.study.views
+    assert shown.lesion == least_stable["case"]
+    assert shown.fingerprint not in [view.fingerprint for view in own]
