@@ -36,7 +36,8 @@ ORDER = {
     "imaging": "segmentation io opinion features phantom",
     "engine": (
         "core stats study classifiers tables storage render outlining observer importing cohort results "
-        "instability repeatability agreement roc sample_size frozen_model validation variability mrmc performance "
+        "instability repeatability agreement roc sample_size frozen_model "
+        "validation variability mrmc performance "
         "comparison project report commands api"
     ),
     "gui": "core widgets plots viewer analysis pages shell",

@@ -2,6 +2,7 @@
 
 from sonocadx.engine.api.agreement import mrmc, roc
 from sonocadx.engine.api.any_model import repeatability
+from sonocadx.engine.api.models import Opinions, describe_model, freeze, recalibrate, score, validate
 from sonocadx.engine.api.observer import answers
 from sonocadx.engine.api.planning import plan
 from sonocadx.engine.api.result import Result
@@ -14,12 +15,18 @@ __all__ = [
     "InputError",
     "LinearDiscriminant",
     "NaiveBayes",
+    "Opinions",
     "Result",
     "Study",
     "answers",
+    "describe_model",
+    "freeze",
     "mrmc",
     "open_project",
     "plan",
+    "recalibrate",
     "repeatability",
     "roc",
+    "score",
+    "validate",
 ]

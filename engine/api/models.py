@@ -85,7 +85,9 @@ def score(
         raise InputError("Give one centre or outline for each image.")
     pictures = [_picture(image, spacing) for image in images]
     outlined = [
-        views.with_mask(opened, picture, mark) if at is None else views.click_on(opened, picture, _centre(mark))
+        views.with_mask(opened, picture, mark)
+        if at is None
+        else views.click_on(opened, picture, _centre(mark))
         for picture, mark in zip(pictures, marks, strict=True)
     ]
     lesion = views.score_views(opened, "image", outlined, prevalence)

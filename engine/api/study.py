@@ -6,6 +6,7 @@ from sonocadx.engine.api.base import FilePath
 from sonocadx.engine.api.cases import CaseMethods, OutlineMethods
 from sonocadx.engine.api.comparison import ComparisonMethods
 from sonocadx.engine.api.frames import FrameMethods
+from sonocadx.engine.api.models import ModelMethods
 from sonocadx.engine.api.observer import ObserverMethods
 from sonocadx.engine.api.planning import PlanningMethods
 from sonocadx.engine.api.stored import StoredResultMethods
@@ -16,6 +17,7 @@ class Study(
     CaseMethods,
     OutlineMethods,
     RepeatabilityMethods,
+    ModelMethods,
     ObserverMethods,
     AgreementMethods,
     ComparisonMethods,

@@ -10,8 +10,20 @@ from sonocadx.engine.study.frozen import FREEZABLE
 
 def add_training(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--classifier", type=str.lower, choices=FREEZABLE, default="bnn", help="a neural network or a linear discriminant (default: bnn)")
-    add("--set", dest="feature_set", choices=SET_NAMES, default="classic", help="which image features (default: classic)")
+    add(
+        "--classifier",
+        type=str.lower,
+        choices=FREEZABLE,
+        default="bnn",
+        help="a neural network or a linear discriminant (default: bnn)",
+    )
+    add(
+        "--set",
+        dest="feature_set",
+        choices=SET_NAMES,
+        default="classic",
+        help="which image features (default: classic)",
+    )
     add("--select", type=int, metavar="K", help="each training set chooses this many features")
     add("--by-patient", action="store_true", help="draw whole patients, not lesions")
     add_keep_flagged(parser)

@@ -6,7 +6,6 @@ from pathlib import Path
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_training, training_of
 from sonocadx.engine.commands.flags import jobs_of
-from sonocadx.engine.core.wording import NOTICE
 from sonocadx.engine.frozen_model.freeze import freeze_to
 from sonocadx.engine.frozen_model.json import model_document
 from sonocadx.engine.frozen_model.model_words import model_text, model_warnings

@@ -7,7 +7,6 @@ from sonocadx.engine.cohort.filters import WHERE_HELP
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_model
 from sonocadx.engine.commands.flags import add_keep_flagged, jobs_of
-from sonocadx.engine.core.wording import NOTICE
 from sonocadx.engine.frozen_model.catalogue import open_model
 from sonocadx.engine.frozen_model.json import model_document
 from sonocadx.engine.frozen_model.model_words import model_text, model_warnings

@@ -8,11 +8,10 @@ from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_model, add_prevalence
 from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.core.errors import InputError
-from sonocadx.engine.core.wording import NOTICE, SIMULATED
 from sonocadx.engine.frozen_model.catalogue import open_model
 from sonocadx.engine.frozen_model.json import model_document, opinions_document
 from sonocadx.engine.frozen_model.model import Model
-from sonocadx.engine.frozen_model.model_words import model_description, model_text
+from sonocadx.engine.frozen_model.model_words import model_text
 from sonocadx.engine.frozen_model.opinion_pdf import opinion_sheet, save_sheet
 from sonocadx.engine.frozen_model.opinion_words import image_model_warnings, lesion_warnings, opinions_text
 from sonocadx.engine.frozen_model.score import ScoredLesions, click_image, score_source

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sonocadx.engine.commands.subgroup_flags import add_subgroup_flags
 from sonocadx.engine.commands.console import Output, outcome_output, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_model, add_prevalence
 from sonocadx.engine.commands.flags import add_keep_flagged, jobs_of
+from sonocadx.engine.commands.subgroup_flags import add_subgroup_flags
 from sonocadx.engine.frozen_model.catalogue import open_model
 from sonocadx.engine.results.analysis import Options
 from sonocadx.engine.storage.access import project_or_table
@@ -19,7 +19,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("source", type=Path, metavar="PROJECT|FEATURES.csv", help="the lesions, with their pathology")
     add_prevalence(parser)
-    add("--on", type=Path, metavar="OTHER", help="score this project or table, and keep the result in PROJECT")
+    add(
+        "--on", type=Path, metavar="OTHER", help="score this project or table, and keep the result in PROJECT"
+    )
     add_subgroup_flags(parser)
     add_keep_flagged(parser)
 

@@ -1,11 +1,7 @@
 """These checks tell whether new lesions were outlined and measured as a saved model's were."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from fnmatch import fnmatch
-from functools import cache
-from importlib.resources import files
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.image_file import fingerprint

@@ -28,7 +28,6 @@ from sonocadx.engine.study.frozen import FrozenModel, Provenance, Recipe, Thresh
 from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.study.records import Stamp
 from sonocadx.imaging.features.sets import FEATURE_SETS, VERSION
-from sonocadx.imaging.opinion.card import read_card
 from sonocadx.imaging.scan import Pixels
 
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from sonocadx.engine.cohort.confounding import confounding_warnings
 from sonocadx.engine.cohort.of_tables import TableVariables
-from sonocadx.engine.stats.patients import patient_codes, patient_numbers
 from sonocadx.engine.cohort.selection import select
 from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.core.errors import InputError
@@ -23,6 +22,7 @@ from sonocadx.engine.frozen_model.near_copies import NearCopy
 from sonocadx.engine.frozen_model.opinion import Examination, Opinion
 from sonocadx.engine.frozen_model.project_scores import score_project
 from sonocadx.engine.frozen_model.saved import SavedModel
+from sonocadx.engine.stats.patients import patient_codes, patient_numbers
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import LEFT_OUT
 from sonocadx.engine.study.records import Pathology
@@ -82,7 +82,12 @@ def labelled_opinions(
 
 
 def _of_project(
-    model: Model, project: Project, prevalence: float | None, where: str, keep_flagged: bool, n_jobs: int | None
+    model: Model,
+    project: Project,
+    prevalence: float | None,
+    where: str,
+    keep_flagged: bool,
+    n_jobs: int | None,
 ) -> Job[LabelledOpinions]:
     study, selection = project.study, select(project, where)
     if model.facts.simulated and not study.simulated:

@@ -71,7 +71,10 @@ class Model(ABC):
         return self
 
     def opinion(
-        self, views: Sequence[Examination], fingerprints: Collection[str] = (), prevalence: float | None = None
+        self,
+        views: Sequence[Examination],
+        fingerprints: Collection[str] = (),
+        prevalence: float | None = None,
     ) -> Opinion:
         check_prevalence(prevalence)
         return Opinion(

@@ -54,7 +54,9 @@ def model_methods(model: Model) -> str:
     """Describe the model, its score and its thresholds for a manuscript."""
     base = model.base.facts
     training = f"{base.lesions:,} lesions ({base.malignant:,} malignant)"
-    targets = f"{stated(base.targets.sensitivity)} sensitivity and {stated(base.targets.specificity)} specificity"
+    targets = (
+        f"{stated(base.targets.sensitivity)} sensitivity and {stated(base.targets.specificity)} specificity"
+    )
     if isinstance(model.base, SavedModel):
         frozen = model.base.frozen
         drawn = "patient" if frozen.recipe.by_patient else "lesion"
@@ -109,8 +111,8 @@ def model_warnings(model: Model) -> list[str]:
         benign = site.lesions - site.malignant
         if min(site.malignant, benign) < LEAST_FOR_SLOPE:
             warnings.append(
-                f"Its threshold rests on too few lesions: {site.malignant:,} malignant and {benign:,} benign. "
-                f"A recalibration needs at least {LEAST_FOR_SLOPE} of each."
+                f"Its threshold rests on too few lesions: {site.malignant:,} malignant and {benign:,} "
+                f"benign. A recalibration needs at least {LEAST_FOR_SLOPE} of each."
             )
     return warnings
 
@@ -154,8 +156,14 @@ def _training_rows(frozen: FrozenModel) -> list[list[str]]:
     drawn = "patients" if recipe.by_patient else "lesions"
     return [
         ["Saved by", str(made.stamp)],
-        ["Training set", f"{count_of(len(frozen.table.values), 'view')}; {drawn} drawn with seed {recipe.seed}"],
-        ["Outlines", f"{counted_methods(made.outlines) or 'not known'}; new images get the {made.method} method"],
+        [
+            "Training set",
+            f"{count_of(len(frozen.table.values), 'view')}; {drawn} drawn with seed {recipe.seed}",
+        ],
+        [
+            "Outlines",
+            f"{counted_methods(made.outlines) or 'not known'}; new images get the {made.method} method",
+        ],
         ["Features", features],
         ["Versions", ", ".join(f"{name} {version}" for name, version in made.versions.items())],
         ["Hash of the inputs", made.inputs_hash[:16]],

@@ -55,7 +55,9 @@ def near_copy_notes(copies: Sequence[NearCopy]) -> list[str]:
     pairs = list(dict.fromkeys(f"{copy.lesion} (of {copy.training_lesion})" for copy in copies))
     if not pairs:
         return []
-    return [f"Near-copies of a training image, counted as training lesions: {len(pairs)}, namely {some(pairs)}."]
+    return [
+        f"Near-copies of a training image, counted as training lesions: {len(pairs)}, namely {some(pairs)}."
+    ]
 
 
 def _signatures(project: Project, views: Sequence[View], n_jobs: int | None) -> Job[list[Pixels]]:

@@ -69,7 +69,9 @@ def opinion_sheet(model: Model, lesion: ScoredLesion, views: Sequence[OpenView])
         Line([f"BI-RADS {opinion.category.value}"], 26, bold=True),
         Line([words.category_sentence(opinion.category)], 13, gap_mm=2),
         Line([words.probability_sentence(opinion)], 13, bold=True),
-        Line([f"{words.basis_sentence(lesion, opinion)} {words.threshold_sentence(model, opinion)}"], gap_mm=7),
+        Line(
+            [f"{words.basis_sentence(lesion, opinion)} {words.threshold_sentence(model, opinion)}"], gap_mm=7
+        ),
     ]
     close_ups = _close_ups(model, views)
     below = []

@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from sonocadx.engine.core.wording import NOTICE, SIMULATED, count_of, listed, some
 from sonocadx.engine.frozen_model.category import MEANINGS, Category
 from sonocadx.engine.frozen_model.model import Model
-from sonocadx.engine.frozen_model.model_words import UNKNOWN_OUTLINES, feature_words, model_description, model_warnings
+from sonocadx.engine.frozen_model.model_words import (
+    UNKNOWN_OUTLINES,
+    feature_words,
+    model_description,
+    model_warnings,
+)
 from sonocadx.engine.frozen_model.opinion import Opinion, ScoredLesion, at_prevalence
 from sonocadx.engine.frozen_model.saved import SavedModel
 from sonocadx.engine.render.probability import chance, stated

@@ -89,7 +89,10 @@ def _examined_views(
 ) -> list[ExaminedView]:
     return [
         ExaminedView(
-            number, examined[view], marks[view].size if view.calibrated or view.spacing else None, view.simulated
+            number,
+            examined[view],
+            marks[view].size if view.calibrated or view.spacing else None,
+            view.simulated,
         )
         for number, view in enumerate(views, 1)
         if view in marks

@@ -6,17 +6,16 @@ from contextlib import closing
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.storage.feature_cache import Values, cache_key, read_cache, write_cache
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.features import Measured
+from sonocadx.engine.study.features import IN_SAMPLE, Measured
 from sonocadx.engine.study.marks import Mark
 from sonocadx.engine.study.records import View, exclusion
-from sonocadx.imaging.features.sets import measure_set
-from sonocadx.imaging.outlines import from_runs
-from sonocadx.imaging.scan import Scan
-from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.features.classic import Measurement
+from sonocadx.imaging.features.sets import measure_set
+from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.opinion.embedding import embed
 from sonocadx.imaging.opinion.training_images import find_training_image
-from sonocadx.engine.study.features import IN_SAMPLE
+from sonocadx.imaging.outlines import from_runs
+from sonocadx.imaging.scan import Scan
 
 
 def measure_view(scan: Scan, outline: Mask, feature_set: str) -> Measurement:

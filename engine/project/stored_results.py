@@ -6,7 +6,6 @@ from sonocadx.engine.agreement.analysis import AGREEMENT
 from sonocadx.engine.comparison.analysis import Comparison
 from sonocadx.engine.core.errors import DamagedError, InputError
 from sonocadx.engine.core.jobs import Job, Progress
-from sonocadx.engine.frozen_model.analysis import VALIDATION
 from sonocadx.engine.mrmc.analysis import AIDED_READING
 from sonocadx.engine.repeatability.analysis import REPEATABILITY
 from sonocadx.engine.results.analysis import USUAL, Analysis, Options, Verdict
@@ -14,6 +13,7 @@ from sonocadx.engine.results.listing import Listed, list_all, matching
 from sonocadx.engine.roc.analysis import ROC
 from sonocadx.engine.sample_size.analysis import SAMPLE_SIZE
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.validation.analysis import VALIDATION
 from sonocadx.engine.variability.analysis import VARIABILITY
 
 _OF_LESIONS: tuple[Analysis[Any, Any], ...] = (

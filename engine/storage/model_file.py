@@ -200,7 +200,13 @@ def _stamp(items: Any) -> Stamp:
 
 def _recalibration(tree: Tree) -> Recalibration:
     given = Recalibration(**json.loads(tree["recalibration"][0]))
-    shares = given.target_sensitivity, given.target_specificity, given.auc, given.sensitivity, given.specificity
+    shares = (
+        given.target_sensitivity,
+        given.target_specificity,
+        given.auc,
+        given.sensitivity,
+        given.specificity,
+    )
     _require(all(0 <= share <= 1 for share in shares), "a share is not between 0 and 1")
     numbers = given.intercept, given.slope, *given.thresholds
     _require(all(abs(number) < _LARGEST for number in numbers), "a value is not a usable number")
@@ -217,4 +223,6 @@ def _provenance(given: Provenance) -> Provenance:
     _require(given.method in AUTOMATIC, "its outline method is not known")
     _require(isinstance(given.feature_version, int), "the version of its features is not a number")
     _texts([given.inputs_hash, *given.versions.values()])
-    return given._replace(stamp=_stamp(given.stamp), outlines=_counts(given.outlines), credits=_texts(given.credits))
+    return given._replace(
+        stamp=_stamp(given.stamp), outlines=_counts(given.outlines), credits=_texts(given.credits)
+    )

@@ -23,7 +23,7 @@ def performance_chart(found: Validated) -> Chart:
         panels = [_roc_panel(found), *panels, _decision_panel(found)]
         caption = (
             f"The ROC curve shows the model's two fixed thresholds. {caption} Net benefit is the share of "
-            "lesions that are cancers found, less the needless biopsies weighted by the odds of the threshold."
+            "lesions that are cancers found, less needless biopsies weighted by the odds of the threshold."
         )
     return Chart(f"{found.model.title} on {found.data.name}", caption, panels)
 
@@ -37,7 +37,9 @@ def _roc_panel(found: Validated) -> Panel:
     }
     series = [Series(Kind.LINE, false, true)]
     for label, (point, tone) in points.items():
-        series.append(Series(Kind.POINTS, [1 - point.specificity.value], [point.sensitivity.value], label, tone))
+        series.append(
+            Series(Kind.POINTS, [1 - point.specificity.value], [point.sensitivity.value], label, tone)
+        )
     return roc_panel("ROC curve", series)
 
 
@@ -64,4 +66,6 @@ def _decision_panel(found: Validated) -> Panel:
         Series(Kind.LEVEL, y=[0], label="Biopsy none", tone=Tone.MUTED),
     ]
     limits = (0, float(_RISK_THRESHOLDS[-1])), (-0.05, 1.25 * float(malignant.mean()))
-    return Panel("Decision curve", "Risk at which one would biopsy", "Net benefit", series, *limits, square=True)
+    return Panel(
+        "Decision curve", "Risk at which one would biopsy", "Net benefit", series, *limits, square=True
+    )

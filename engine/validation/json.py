@@ -71,7 +71,10 @@ def _performance_document(found: Validated, performance: Performance) -> dict[st
         "mean_sigma": instability.mean_sigma.as_json(),
         "mape": instability.mape.value,
         "unstable_share": instability.unstable_share.value,
-        "intervals": {"mape": instability.mape.as_json(), "unstable_share": instability.unstable_share.as_json()},
+        "intervals": {
+            "mape": instability.mape.as_json(),
+            "unstable_share": instability.unstable_share.as_json(),
+        },
     }
 
 

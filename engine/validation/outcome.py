@@ -4,11 +4,11 @@ from sonocadx.engine.core.wording import count_notes, count_of
 from sonocadx.engine.frozen_model.labelled import left_out_sentence
 from sonocadx.engine.instability import tables as instability_words
 from sonocadx.engine.instability.figures import crossing_chart, spread_chart
+from sonocadx.engine.render.citations import cited_in
 from sonocadx.engine.render.outcome import Outcome, Scores
 from sonocadx.engine.render.probability import stated
-from sonocadx.engine.results.subgroups import with_breakdown
 from sonocadx.engine.results.aucs import patient_notes
-from sonocadx.engine.render.citations import cited_in
+from sonocadx.engine.results.subgroups import with_breakdown
 from sonocadx.engine.stats.patients import patient_numbers
 from sonocadx.engine.study.features import IN_SAMPLE
 from sonocadx.engine.validation import tables
@@ -88,7 +88,8 @@ def _summary(found: Validated) -> str:
         )
     if reused := int(found.recalibrated_on.sum()):
         sentences.append(
-            f"The model was recalibrated on {reused:,} of them, so its calibration and thresholds are in-sample."
+            f"The model was recalibrated on {reused:,} of them, so its calibration and thresholds "
+            "are in-sample."
         )
     sentences += [note for note in found.notes if note.startswith(IN_SAMPLE)]
     sentences.append(instability_words.finding(found.retrainings))
@@ -121,13 +122,13 @@ def _methods(found: Validated, clustered: bool) -> str:
     ]
     if seen := int(found.in_training.sum()):
         sentences.append(
-            f"Of these lesions, {seen:,} were in the training set, and only members that had not been trained "
-            "on a lesion scored it, so this is an internal validation for them."
+            f"Of these lesions, {seen:,} were in the training set, and only members that had not been "
+            "trained on a lesion scored it, so this is an internal validation for them."
         )
     if clustered:
         sentences.append(
-            "Patients were the unit of every interval: that of Obuchowski (1997) for the AUC, that of Korn and "
-            "Graubard (1998) for proportions, and sandwich variances for calibration."
+            "Patients were the unit of every interval: that of Obuchowski (1997) for the AUC, that of "
+            "Korn and Graubard (1998) for proportions, and sandwich variances for calibration."
         )
     else:
         sentences.append(

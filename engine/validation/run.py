@@ -5,10 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sonocadx.engine.cohort.variables import Value, variables
 from sonocadx.engine.cohort.of_tables import variables_of
-from sonocadx.engine.instability.cases import DOUBT, lesion_facts
-from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.cohort.variables import Value, variables
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.frozen_model.catalogue import open_model
 from sonocadx.engine.frozen_model.json import model_document
@@ -16,6 +14,7 @@ from sonocadx.engine.frozen_model.labelled import LabelledOpinions, labelled_opi
 from sonocadx.engine.frozen_model.model import Model
 from sonocadx.engine.frozen_model.model_words import model_methods, model_title, model_warnings
 from sonocadx.engine.frozen_model.saved import SavedModel
+from sonocadx.engine.instability.cases import DOUBT, lesion_facts
 from sonocadx.engine.instability.results import DRAWN_RUNS
 from sonocadx.engine.stats.instability import case_instability
 from sonocadx.engine.storage.access import project_or_table

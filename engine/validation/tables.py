@@ -54,12 +54,23 @@ def performance_table(found: Validated) -> TextTable:
         ["Specificity", share_cell(point.specificity), "at the same threshold"],
         ["Positive predictive value", share_cell(point.ppv), predictive],
         ["Negative predictive value", share_cell(point.npv), predictive],
-        ["Calibration intercept", estimate_cell(calibration.intercept, 2), level_finding(calibration.intercept)],
+        [
+            "Calibration intercept",
+            estimate_cell(calibration.intercept, 2),
+            level_finding(calibration.intercept),
+        ],
         ["Calibration slope", estimate_cell(calibration.slope, 2), spread_finding(calibration.slope)],
-        ["Brier score", estimate_cell(calibration.brier), f"{share * (1 - share):.3f} from the prevalence alone"],
+        [
+            "Brier score",
+            estimate_cell(calibration.brier),
+            f"{share * (1 - share):.3f} from the prevalence alone",
+        ],
         ["Unstable decisions", share_cell(overall.instability.unstable_share), "change with retraining"],
     ]
-    note = f"Probabilities hold at a prevalence of {stated(found.prevalence)}; these lesions' is {stated(share)}."
+    note = (
+        f"Probabilities hold at a prevalence of {stated(found.prevalence)}; "
+        f"these lesions' is {stated(share)}."
+    )
     title = f"{found.model.title} on {found.data.name}"
     return TextTable(title, ["Measure", "Value (95 % CI)", "Comment"], rows, note)
 
@@ -78,9 +89,15 @@ def two_by_two_table(found: Validated) -> TextTable:
         ["Positive predictive value", *(share_cell(point.ppv) for point in points)],
         ["Negative predictive value", *(share_cell(point.npv) for point in points)],
     ]
-    header = ["Measure", f"Set for {stated(sensitivity)} sensitivity", f"Set for {stated(specificity)} specificity"]
-    note = f"In brackets, 95 % intervals. Predictive values hold at a prevalence of {stated(points[0].prevalence)}."
-    return TextTable("The computer's calls against the pathology, at its fixed thresholds", header, rows, note)
+    header = [
+        "Measure",
+        f"Set for {stated(sensitivity)} sensitivity",
+        f"Set for {stated(specificity)} specificity",
+    ]
+    note = f"Intervals are 95 %. Predictive values hold at a prevalence of {stated(points[0].prevalence)}."
+    return TextTable(
+        "The computer's calls against the pathology, at its fixed thresholds", header, rows, note
+    )
 
 
 def category_table(found: Validated) -> TextTable:
@@ -92,7 +109,7 @@ def category_table(found: Validated) -> TextTable:
             malignant = found.malignant[chosen]
             share = proportion(malignant, among(patients, chosen))
             rows.append([category, whole(int(chosen.sum())), whole(int(malignant.sum())), share_cell(share)])
-    note = "Category 3 stands for a probability up to 2 %, 4a to 10 %, 4b to 50 %, 4c under 95 %, and 5 the rest."
+    note = "Category 3 is a probability up to 2 %, 4a to 10 %, 4b to 50 %, 4c under 95 %, and 5 the rest."
     header = ["Category", "Lesions", "Malignant", "Share malignant (95 % CI)"]
     return TextTable("Cancers in each of the computer's BI-RADS categories", header, rows, note)
 
@@ -117,7 +134,9 @@ def cohort_table(found: Validated) -> TextTable:
     notes = [f"{credit}." for credit in data.credits]
     if data.variables.keys() & {AGE, SIZE}:
         notes.insert(0, "Age and size are medians with their quartiles.")
-    return TextTable(f"The lesions of {data.name}", ["Item", "All", "Benign", "Malignant"], rows, " ".join(notes))
+    return TextTable(
+        f"The lesions of {data.name}", ["Item", "All", "Benign", "Malignant"], rows, " ".join(notes)
+    )
 
 
 def _quartiles(found: Validated, name: str, chosen: Flags) -> str:

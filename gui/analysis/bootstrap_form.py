@@ -37,7 +37,9 @@ class StudyForm(SettingsForm[SettingsT]):
         self.source = choice("Data", "This project's lesions", "A features table")
         self.table = PathField("Features table", "CSV or XLSX", QFileDialog.FileMode.ExistingFile)
         self.inputs = {name: QCheckBox(title) for name, title in zip(INPUTS, _INPUT_TITLES, strict=True)}
-        self.feature_set = choice("Image features", "The paper's four features", "The extended set", "Deep features")
+        self.feature_set = choice(
+            "Image features", "The paper's four features", "The extended set", "Deep features"
+        )
         self.feature_set.setToolTip("The extended set measures more of what radiologists describe.")
         image, *others = self.inputs.values()
         image.setChecked(True)

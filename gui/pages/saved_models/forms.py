@@ -61,7 +61,9 @@ class TrainingForm(QWidget):
         self.start = button("Save a model", self.wanted.emit, "primary")
         patients = [lesion.patient for lesion in session.project.study.lesions.values() if lesion.patient]
         training.by_patient.setChecked(len(set(patients)) < len(patients))
-        plain = [titled for titled in training.titled if titled[1] in (training.feature_set, training.classifier)]
+        plain = [
+            titled for titled in training.titled if titled[1] in (training.feature_set, training.classifier)
+        ]
         advanced = MoreSettings(self)
         for titled in training.titled:
             if titled not in plain:

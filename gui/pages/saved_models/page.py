@@ -11,7 +11,12 @@ from sonocadx.engine.core.errors import EXPECTED
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.frozen_model.catalogue import open_model
 from sonocadx.engine.frozen_model.freeze import freeze_to
-from sonocadx.engine.frozen_model.model_words import accuracy_sentence, model_table, model_title, model_warnings
+from sonocadx.engine.frozen_model.model_words import (
+    accuracy_sentence,
+    model_table,
+    model_title,
+    model_warnings,
+)
 from sonocadx.engine.frozen_model.recalibrate import recalibrate_to
 from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.study.frozen import is_builtin
@@ -145,7 +150,11 @@ def _account(name: str) -> Account:
     model = open_model(name)
     finding = "\n".join([f"{model_title(model)}.", *map(accuracy_sentence, model.accuracy())])
     return Account(
-        finding, model_warnings(model), model_table(model), model.facts.simulated, model.facts.targets.sensitivity
+        finding,
+        model_warnings(model),
+        model_table(model),
+        model.facts.simulated,
+        model.facts.targets.sensitivity,
     )
 
 

@@ -15,7 +15,11 @@ class OpinionPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.scored: ScoredLesion | None = None
-        self.prompt, self.category, self.meaning = label(role="answer"), label(role="title"), label(role="answer")
+        self.prompt, self.category, self.meaning = (
+            label(role="answer"),
+            label(role="title"),
+            label(role="answer"),
+        )
         self.scale, self.probability = CategoryScale(), label(role="heading")
         self.basis, self.threshold, self.seen = label(role="muted"), label(), label(role="muted")
         self.warnings, self.accuracy = label(role="warning"), label(role="muted")

@@ -51,7 +51,10 @@ class LesionScoring(QWidget):
         self._edits_pending = 0
         self._model_name, self._folder = BUILTIN, preferences.last_folder()
         self._waiting_model: tuple[str, Model] | None = None
-        self.models, self.prevalence = ModelChoice(session.project.path if session else None), PrevalenceField()
+        self.models, self.prevalence = (
+            ModelChoice(session.project.path if session else None),
+            PrevalenceField(),
+        )
         self.editor, self.panel, self.similar = ViewEditor(), OpinionPanel(), SimilarList()
         self.add_view = button("Add a view…", partial(self._browse, self.add_images))
         self.save = button("Save as PDF…", self._ask_pdf)
@@ -205,7 +208,9 @@ class LesionScoring(QWidget):
         self._edit(partial(OpenLesion.use_model, model=model))
 
     def _ask_pdf(self) -> None:
-        choose_new(self, "Save the opinion", "PDF (*.pdf)", self.save_pdf, self._folder / "Second opinion.pdf")
+        choose_new(
+            self, "Save the opinion", "PDF (*.pdf)", self.save_pdf, self._folder / "Second opinion.pdf"
+        )
 
     def save_pdf(self, path: Path) -> None:
         if (shown := self.shown) and (lesion := shown.scored):
@@ -214,7 +219,9 @@ class LesionScoring(QWidget):
                 save_sheet_elsewhere(path, opinion_sheet(shown.model, lesion, shown.views))
 
             self.title.setText("Saving…")
-            self.lane.call(work, lambda _: self.title.setText(f"Saved {path.name}."), self._not_saved, owner=self)
+            self.lane.call(
+                work, lambda _: self.title.setText(f"Saved {path.name}."), self._not_saved, owner=self
+            )
 
     def _not_saved(self, error: Exception) -> None:
         self.title.clear()

@@ -48,7 +48,11 @@ class ValidationForm(SettingsForm[Settings]):
         fields = titled_fields(
             ("Model", self.models, "The built-in model, or one that was saved."),
             ("Validate on", lesions, "The result is kept in this project, wherever the lesions are."),
-            ("Prevalence", self.prevalence, "Probabilities and predictive values hold at this share of cancers."),
+            (
+                "Prevalence",
+                self.prevalence,
+                "Probabilities and predictive values hold at this share of cancers.",
+            ),
             grow=[lesions],
         )
         self.setLayout(column(fields, row(self.subgroups, self.keep_flagged, grow=self.subgroups)))
@@ -69,7 +73,7 @@ class ValidationForm(SettingsForm[Settings]):
         )
 
     def located(self, settings: Settings) -> Settings:
-        """Find a result's files where they were last chosen, among the recent projects, or beside this one."""
+        """Find a result's files where they were last chosen, among the recent projects, or beside this."""
         beside = settings.beside(self._project)
         known = {path.name: str(path) for path in reversed(preferences.recent_projects())} | self._elsewhere
         cohort = beside.cohort

@@ -8,23 +8,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 from scipy.special import expit, logit
-from scipy.stats import binomtest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import brier_score_loss, roc_auc_score
+from support.normal_table import normal_table
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.frozen_model.catalogue import open_model
 from sonocadx.engine.frozen_model.ensemble import run_settings
 from sonocadx.engine.frozen_model.freeze import freeze
-from sonocadx.engine.frozen_model.catalogue import open_model
 from sonocadx.engine.frozen_model.opinion import Examination
 from sonocadx.engine.frozen_model.saved import SavedModel
-from tests.support.normal_table import normal_table
 from sonocadx.engine.project.demo import new_simulated_image
 from sonocadx.engine.render.probability import chance
 from sonocadx.engine.repeatability.bootstrap import Bootstrap
-from sonocadx.engine.stats.calibration import calibrate
 from sonocadx.engine.storage.hdf5 import read_tree, write_tree
 from sonocadx.engine.storage.model_file import write_model
 from sonocadx.engine.storage.project import Project
@@ -66,7 +62,9 @@ def test_an_opinion_is_that_of_scikit_learn_on_the_same_draws(reference):
     for name, views in (("new", new), ("seen", table.views_of(5))):
         opinion, scores = opinion_of(SavedModel(model), views, 0.1), np.array(expected[name])
         assert opinion.members == pytest.approx(expit(scores + logit(0.1)))
-        assert [opinion.probability, opinion.low, opinion.high] == pytest.approx(expit(np.percentile(scores, [50, 2.5, 97.5]) + logit(0.1)))
+        assert [opinion.probability, opinion.low, opinion.high] == pytest.approx(
+            expit(np.percentile(scores, [50, 2.5, 97.5]) + logit(0.1))
+        )
         assert opinion.above == np.mean(scores >= model.thresholds.at_sensitivity)
         assert opinion.scores.seen == {"seen": ["case 6"], "new": []}[name]
     assert 5 not in [neighbour.place for neighbour in opinion.scores.neighbours]
@@ -182,7 +180,9 @@ def test_images_are_scored_and_training_images_are_recognised(small_demo, cli, t
             [["image", "x", "y", "spacing_mm", "case"], *rows, ["new.png", 220, 150, "", ""]]
         )
     again, new = cli.json("score", model, tmp_path / "clicks.csv")["lesions"]
-    stored = next(lesion for lesion in cli.json("score", model, small_demo)["lesions"] if lesion["case"] == name)
+    stored = next(
+        lesion for lesion in cli.json("score", model, small_demo)["lesions"] if lesion["case"] == name
+    )
     assert again["probability"] == pytest.approx(stored["probability"])
     assert (again["views"], again["in_training_set"]) == (2, True)
     assert again["members"] < 40

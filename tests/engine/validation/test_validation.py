@@ -1,37 +1,18 @@
-import csv
 import json
-from contextlib import closing
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from PIL import Image
 from scipy.special import expit, logit
 from scipy.stats import binomtest
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
+from support.normal_table import normal_table
 
-from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import finish
-from sonocadx.engine.frozen_model.ensemble import run_settings
 from sonocadx.engine.frozen_model.freeze import freeze
-from sonocadx.engine.frozen_model.catalogue import open_model
-from sonocadx.engine.frozen_model.opinion import Examination
-from sonocadx.engine.frozen_model.saved import SavedModel
-from tests.support.normal_table import normal_table
-from sonocadx.engine.project.demo import new_simulated_image
-from sonocadx.engine.render.probability import chance
-from sonocadx.engine.repeatability.bootstrap import Bootstrap
-from sonocadx.engine.stats.calibration import calibrate
 from sonocadx.engine.storage.hdf5 import read_tree, write_tree
 from sonocadx.engine.storage.model_file import write_model
-from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.frozen import Recipe
-from sonocadx.engine.study.runs import Protocol
-from sonocadx.engine.tables.features import read_features
-from sonocadx.engine.tables.writing import write_csv
 
 
 @pytest.fixture
@@ -104,5 +85,3 @@ def test_a_table_of_the_projects_features_is_recognised_and_other_outlines_are_n
     tree["provenance"] = json.dumps(json.loads(tree["provenance"]) | {"outlines": {"hand": 70}})
     write_tree(model, tree)
     assert any("in training: hand 70" in note for note in cli.json("validate", model, small_demo)["notes"])
-
-

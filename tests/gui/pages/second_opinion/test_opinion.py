@@ -70,7 +70,8 @@ def test_one_click_on_a_new_image_gives_an_opinion(page, desk, qtbot, cli, small
     desk.settle()
     click(qtbot, desk, page, Point(150, 220))
     assert panel.prompt.text().startswith("I can't judge this: the model was trained on simulated lesions")
-    assert not (panel.probability.isVisible() or page.save.isEnabled())
+    assert not panel.probability.isVisible()
+    assert not page.save.isEnabled()
 
     page.project_lesions.simulate.click()
     desk.settle()
