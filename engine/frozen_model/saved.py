@@ -13,13 +13,14 @@ from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.frozen_model.comparability import require_image_features
 from sonocadx.engine.frozen_model.model import Facts, Model, Targets
 from sonocadx.engine.frozen_model.opinion import Examination, Neighbour, Outside, Scores
-from sonocadx.engine.outlining.features import measure_view, view_features
+from sonocadx.engine.outlining.features import view_features
 from sonocadx.engine.stats.delong import auc_measure
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import FrozenModel
 from sonocadx.engine.study.marks import Mark, Method
 from sonocadx.engine.study.records import View
+from sonocadx.imaging.features.sets import measure_set
 from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.opinion.card import Accuracy
 from sonocadx.imaging.scan import Scan
@@ -72,7 +73,7 @@ class SavedModel(Model):
 
     def examine(self, scan: Scan, outline: Mask) -> Examination:
         require_image_features(self.frozen)
-        values, flags = measure_view(scan, outline, self.frozen.recipe.feature_set)
+        values, flags = measure_set(scan, outline, self.frozen.recipe.feature_set)
         return Examination(values, None, flags)
 
     def examine_project(

@@ -9,20 +9,9 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import IN_SAMPLE, Measured
 from sonocadx.engine.study.marks import Mark
 from sonocadx.engine.study.records import View, exclusion
-from sonocadx.imaging.features.classic import Measurement
 from sonocadx.imaging.features.sets import measure_set
-from sonocadx.imaging.geometry import Mask
-from sonocadx.imaging.opinion.embedding import embed
 from sonocadx.imaging.opinion.training_images import find_training_image
 from sonocadx.imaging.outlines import from_runs
-from sonocadx.imaging.scan import Scan
-
-
-def measure_view(scan: Scan, outline: Mask, feature_set: str) -> Measurement:
-    """Measure an outline in the order of `FEATURE_SETS[feature_set]`."""
-    if feature_set == "deep":
-        return Measurement(embed(scan, outline), ())
-    return measure_set(scan, outline, feature_set)
 
 
 def in_sample_notes(
@@ -87,7 +76,7 @@ def view_features(
 
     def measure(view: View) -> Values:
         scan = project.scan(view)
-        return measure_view(scan, from_runs(marks[view].runs, scan.shape), feature_set).values
+        return measure_set(scan, from_runs(marks[view].runs, scan.shape), feature_set).values
 
     try:
         with closing(in_parallel(measure, missing, n_jobs)) as results:

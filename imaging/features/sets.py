@@ -5,14 +5,13 @@ from typing import NamedTuple
 from sonocadx.imaging.features.classic import FEATURE_NAMES, Measurement, measure
 from sonocadx.imaging.features.extended import Added, measure_added
 from sonocadx.imaging.geometry import Mask
+from sonocadx.imaging.opinion import embedding
 from sonocadx.imaging.scan import Scan
 
 VERSION = 1
 """Raised whenever a definition changes, so that stored values are measured again."""
 
-DEEP_NAMES = tuple(f"deep_{number}" for number in range(1, 17))
-"""The built-in networks sum up a lesion in these. `imaging.opinion.embedding` measures them."""
-FEATURE_SETS = {"classic": FEATURE_NAMES, "extended": FEATURE_NAMES + Added._fields, "deep": DEEP_NAMES}
+FEATURE_SETS = {"classic": FEATURE_NAMES, "extended": FEATURE_NAMES + Added._fields, "deep": embedding.NAMES}
 
 
 class Feature(NamedTuple):
@@ -56,7 +55,9 @@ FEATURES = {
 
 
 def measure_set(scan: Scan, outline: Mask, feature_set: str) -> Measurement:
-    """Measure the classic or the extended set. The values are finite for any outline that is not empty."""
+    """Finite values for any outline that is not empty, in the order of `FEATURE_SETS[feature_set]`."""
+    if feature_set == "deep":
+        return Measurement(embedding.embed(scan, outline), ())
     classic = measure(scan, outline)
     if FEATURE_SETS[feature_set] == FEATURE_NAMES:
         return classic

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from sonocadx.imaging.features.sets import DEEP_NAMES
 from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.networks import run_network
 from sonocadx.imaging.opinion.crop import CLOSE, Lesion
 from sonocadx.imaging.opinion.members import FOLDS, MEMBERS
 from sonocadx.imaging.scan import Scan
 
-NAMES = DEEP_NAMES
+NAMES = tuple(f"deep_{number}" for number in range(1, 17))
 EMBEDDING_MEMBERS = MEMBERS[:FOLDS]
 """Between them, these have seen every training lesion."""
 
