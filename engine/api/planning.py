@@ -57,4 +57,5 @@ def plan(
 def _plan_settings(classifiers: Sequence[str], settings: dict[str, Any]) -> plans.Settings:
     lists = {name: tuple(settings[name]) for name in ("sizes", "prevalences") if name in settings}
     usual = {"sweep": "prevalence" if lists.get("prevalences") else "n", "classifiers": names(classifiers)}
-    return plans.Settings(**usual | settings | lists | {"inputs": names(settings.get("inputs", "image"))})
+    fields: dict[str, Any] = usual | settings | lists | {"inputs": names(settings.get("inputs", "image"))}
+    return plans.Settings(**fields)

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, SupportsInt
+
+from sonocadx.engine.stats.measure import Measure
 
 UNDEFINED = "undefined"
 
@@ -54,8 +56,8 @@ def number(value: float, digits: int = 3) -> Number:
     return Number(UNDEFINED if math.isnan(value) else f"{value:z.{digits}f}", float(value))
 
 
-def whole(count: int) -> Number:
-    return Number(f"{count:,}", int(count))
+def whole(count: SupportsInt) -> Number:
+    return Number(f"{int(count):,}", int(count))
 
 
 def percent(share: float, digits: int = 0) -> Number:
@@ -63,14 +65,14 @@ def percent(share: float, digits: int = 0) -> Number:
     return Number(UNDEFINED if math.isnan(share) else f"{100 * share:.{digits}f} %", float(share))
 
 
-def interval(estimate: Sequence[float], digits: int = 3, scale: float = 1) -> Estimated:
+def interval(estimate: Measure | Sequence[float], digits: int = 3, scale: float = 1) -> Estimated:
     """Show a value and the two ends of its interval, which are the first three items of `estimate`."""
     value, low, high = (number(scale * part, digits) for part in estimate[:3])
-    text = value if value == UNDEFINED else f"{value} ({low} to {high})"
+    text = value if UNDEFINED in (value, low, high) else f"{value} ({low} to {high})"
     return Estimated(text, value.value, low.value, high.value)
 
 
-def percent_interval(estimate: Sequence[float], digits: int = 0) -> Estimated:
+def percent_interval(estimate: Measure | Sequence[float], digits: int = 0) -> Estimated:
     """Show a share and its interval in per cent, such as 90 % (84 to 95)."""
     share, low, high = map(float, estimate[:3])
     text: str = percent(share, digits)

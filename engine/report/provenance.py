@@ -27,8 +27,8 @@ def provenance_table(found: Findings) -> TextTable:
     for one in found.observed:
         rows += _rows(observer_title(one, found), "", one.results.seed, now, _of_answers(one.results.answers))
     for analysis, _ in found.further:
-        seed, inputs = analysis.settings.get("seed"), digest(analysis.inputs)
-        rows += _rows(analysis.outcome.title, analysis.id, seed, analysis.versions, inputs)
+        seed, inputs = analysis.record.settings.get("seed"), digest(analysis.record.inputs)
+        rows += _rows(analysis.outcome.title, analysis.record.id, seed, analysis.record.versions, inputs)
     note = (
         "The report's hash covers the project's images, outlines, pathology, ages and readings; each of the "
         "others covers what that result read. A stored result's name begins with its date and time in UTC."

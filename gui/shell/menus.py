@@ -113,7 +113,7 @@ class Menus:
         for old in self.edit.actions():
             self.edit.removeAction(old)
         workspace = self._window.workspace
-        self.edit.addActions(_keyed(workspace.currentWidget()) if workspace else [])
+        self.edit.addActions(_keyed(workspace.page(workspace.current)) if workspace else [])
         if self.edit.isEmpty():
             self.edit.addAction("Nothing to edit on this page").setEnabled(False)
 
@@ -125,7 +125,7 @@ class Menus:
         if not window.reader_mode:
             groups = {"Anywhere": [*window.actions(), *(workspace.actions() if workspace else ())]}
             if workspace:
-                here = {PAGES[workspace.current].title: _keyed(workspace.currentWidget())}
+                here = {PAGES[workspace.current].title: _keyed(workspace.page(workspace.current))}
                 groups = here | groups | {PAGES["annotate"].title: _keyed(workspace.page("annotate"))}
             native = QKeySequence.SequenceFormat.NativeText
             listed = {

@@ -47,7 +47,7 @@ def test_two_results_are_compared_on_the_lesions_that_they_share(cli, small_demo
     parting = planted.index[(planted["good"] >= 0.5) != (planted["poor"] >= 0.5)]
     assert [case["case"] for case in found["cases"] if case["part"]] == list(parting)
     planted[["patient", "label", "good", "poor"]].to_csv(table := tmp_path / "scores.csv")
-    assert found["p"] == pytest.approx(cli.json("roc", table)["pairs"][0]["p"])
+    assert found["p"] == pytest.approx(cli.json("roc", table)["comparisons"][0]["p"])
 
 
 def test_the_radiologists_category_is_ranked_without_0_and_6(cli, small_demo, planted):
