@@ -68,6 +68,9 @@ PAGES = {
         "repeatability.page.AnalysePage",
         "Would the computer say the same if trained again?",
     ),
+    "comparison": Page(
+        MODELS, "Comparison", "comparison.page.ComparisonPage", "Which does better on the same lesions?"
+    ),
     "validation": Page(
         MODELS, "Validation", "validation.page.ValidationPage", "Does a model hold on lesions from elsewhere?"
     ),
