@@ -8,10 +8,9 @@ import pandas as pd
 
 from sonocadx.engine.api.base import FilePath, StudyBase, full_path, names, workers
 from sonocadx.engine.cohort import correct, regroup
-from sonocadx.engine.cohort.case_table import case_table
+from sonocadx.engine.cohort.case_table import Query, case_table, found_rows
 from sonocadx.engine.cohort.draft import Draft
 from sonocadx.engine.cohort.duplicates import DUPLICATE_KEYS, find_duplicates
-from sonocadx.engine.cohort.selection import outside
 from sonocadx.engine.cohort.summary import project_cohort
 from sonocadx.engine.cohort.take_in import take_in
 from sonocadx.engine.core.jobs import finish
@@ -33,8 +32,8 @@ class CaseMethods(StudyBase):
     def cases(self, where: str = "") -> pd.DataFrame:
         """Give a row for each lesion that fits the filter, with its exclusion and its variables."""
         with self._opened() as project:
-            table, left_out = case_table(project), outside(project, where)
-            rows = [{**row.values, **row.document()} for row in table.rows if row.case not in left_out]
+            table = case_table(project)
+            rows = [{**row.values, **row.document()} for row in found_rows(project, table, Query(where=where))]
             columns = ["case", "patient", "label", "views", "status", "excluded"]
             columns += [known.name for known in table.variables if known.name not in columns]
             return _frame(project, rows, columns)

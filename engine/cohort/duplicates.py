@@ -69,6 +69,16 @@ def find_duplicates(project: Project) -> Job[list[Duplicate]]:
     return list(pairs.values())
 
 
+def unsettled(project: Project, found: Sequence[Duplicate]) -> list[Duplicate]:
+    """Return the pairs, under today's names, that have not been merged, excluded or removed since."""
+    views, pairs = {view.id: view for view in project.study.included_views}, []
+    for pair in found:
+        first, second = views.get(pair.first.id), views.get(pair.second.id)
+        if first and second and first.lesion != second.lesion:
+            pairs.append(Duplicate(first, second, pair.similarity))
+    return pairs
+
+
 def duplicates_sentence(project: Project, found: Sequence[Duplicate]) -> str:
     if not found:
         return "No two lesions have the same picture, or nearly the same."

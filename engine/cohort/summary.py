@@ -9,7 +9,7 @@ import numpy as np
 from sonocadx.engine.cohort.confounding import confounding_warnings
 from sonocadx.engine.cohort.levels import MISSING, MOST_LEVELS, levels
 from sonocadx.engine.cohort.selection import select
-from sonocadx.engine.cohort.variables import BIRADS, SCANNER, SITE, SIZE, Variable, variable
+from sonocadx.engine.cohort.variables import BIRADS, PATHOLOGY, SCANNER, SITE, SIZE, Variable, variable
 from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import SIMULATED, count_of, listed
@@ -90,7 +90,7 @@ def project_cohort(project: Project, where: str = "", by: str = "") -> TextTable
         f"{divider.title} {level.name}" if level.missing or level.name == "All" else level.name: level.members
         for level in levels(divider, names)
     }
-    divided = bool(by) or len(groups) > 1
+    divided = divider.name != PATHOLOGY and (bool(by) or len(groups) > 1)
     columns = {"All": np.ones(len(names), bool), **(groups if divided else _classes(truth))}
     columns = {title: members for title, members in columns.items() if members.any()}
     lines = list(_counts(columns, patients, [len(study.views_of[name]) for name in names]))

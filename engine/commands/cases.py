@@ -5,12 +5,12 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.cohort import correct, regroup
-from sonocadx.engine.cohort.case_table import case_table, totals
+from sonocadx.engine.cohort.case_table import Query, case_table, found_rows, totals
 from sonocadx.engine.cohort.confounding import confounding_warnings
 from sonocadx.engine.cohort.draft import Draft
 from sonocadx.engine.cohort.duplicates import duplicates_sentence, duplicates_table, find_duplicates
 from sonocadx.engine.cohort.filters import WHERE_HELP
-from sonocadx.engine.cohort.selection import outside, select
+from sonocadx.engine.cohort.selection import select
 from sonocadx.engine.cohort.summary import project_cohort
 from sonocadx.engine.cohort.take_in import take_in
 from sonocadx.engine.commands.console import Output, warn, with_progress
@@ -89,23 +89,12 @@ def _refuse_idle_flags(options: Namespace, edits: bool) -> None:
 
 
 def _list(project: Project, where: str) -> Output:
-    table, left_out = case_table(project), outside(project, where)
-    rows = [row for row in table.rows if row.case not in left_out]
+    table = case_table(project)
+    rows = found_rows(project, table, Query(where=where))
     notes = confounding_warnings(project, select(project, where).lesions)
     warn(*notes)
-    header = [
-        "Lesion",
-        "Patient",
-        "Pathology",
-        "Views",
-        "Status",
-        *(known.title for known in table.variables),
-    ]
-    cells = [
-        [row.case, row.patient, row.pathology.value, str(len(row.views)), row.state]
-        + [row.text(known.name) for known in table.variables]
-        for row in rows
-    ]
+    header = [column.title for column in table.columns]
+    cells = list(zip(*(map(column.text, rows) for column in table.columns), strict=True))
     simulated = project.study.simulated
     return Output(
         {"simulated": simulated, "cases": [row.document() for row in rows], "notes": notes},

@@ -222,13 +222,16 @@ class Annotator:
             project.save_marks({edit.view: edit.mark}, *signed)
 
     def _step(self, source: list[_Edit], target: list[_Edit], note: str) -> View | None:
+        views = self.project.study.view_by_id
+        source[:] = [edit for edit in source if edit.view.id in views]  # An image may have been removed.
         if not source or self.unsaved:
             return None
         with self.project.marking:
             reverse = self._reverse(source[-1])
             self._apply(source[-1], note)
         target.append(reverse)
-        return source.pop().view
+        view = source.pop().view
+        return view._replace(lesion=views[view.id].lesion)
 
 
 def corrected_outline(before: Mask, loop: Mask, stroke: Stroke) -> Mask:

@@ -1,0 +1,1 @@
+"""This page lists the lesions, and lets the user correct, regroup and exclude them."""
