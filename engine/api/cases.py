@@ -33,7 +33,9 @@ class CaseMethods(StudyBase):
         """Give a row for each lesion that fits the filter, with its exclusion and its variables."""
         with self._opened() as project:
             table = case_table(project)
-            rows = [{**row.values, **row.document()} for row in found_rows(project, table, Query(where=where))]
+            rows = [
+                {**row.values, **row.document()} for row in found_rows(project, table, Query(where=where))
+            ]
             columns = ["case", "patient", "label", "views", "status", "excluded"]
             columns += [known.name for known in table.variables if known.name not in columns]
             return _frame(project, rows, columns)

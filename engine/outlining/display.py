@@ -45,7 +45,9 @@ def display_earlier(project: Project, view: View, earlier: Mark, frame: int) -> 
     """Show an earlier outline, with the present one in the place of the reference."""
     then, now = view._replace(frame=frame), project.mark(view)
     scan = project.scan(then)
-    return _display(then, scan, earlier, from_runs(now.runs, scan.shape) if now and frame == view.frame else None)
+    return _display(
+        then, scan, earlier, from_runs(now.runs, scan.shape) if now and frame == view.frame else None
+    )
 
 
 def added_features(display: Display) -> Added | None:

@@ -52,7 +52,9 @@ class CopiesTab(QWidget):
         )
         self._pair = panel(column(self.view, sides, row(None, self.merge, None), grow=sides))
         self._pair.hide()
-        layout = column(row(self.finding, self.start, grow=self.finding), self._pair, grow=self._pair, margin=6)
+        layout = column(
+            row(self.finding, self.start, grow=self.finding), self._pair, grow=self._pair, margin=6
+        )
         layout.addStretch()
         self.setLayout(layout)
 
@@ -76,7 +78,9 @@ class CopiesTab(QWidget):
         place, self.pairs = self.view.currentIndex().row(), unsettled(self._project, self._found)
         table = duplicates_table(self._project, self.pairs)
         settled = bool(self._found) and not self.pairs
-        self.finding.setText("Every pair is settled." if settled else duplicates_sentence(self._project, self.pairs))
+        self.finding.setText(
+            "Every pair is settled." if settled else duplicates_sentence(self._project, self.pairs)
+        )
         self.model.show(table.header, table.rows)
         self.view.resizeColumnsToContents()
         self._pair.setVisible(bool(self.pairs))

@@ -64,7 +64,9 @@ class EditDialog(QDialog):
         self.finished.connect(self.deleteLater)
         self._preview()
 
-    def _drafted(self, done: Callable[[Draft, list[str]], object], failed: Callable[[Exception], object]) -> None:
+    def _drafted(
+        self, done: Callable[[Draft, list[str]], object], failed: Callable[[Exception], object]
+    ) -> None:
         project, edit = self._session.project, self._request.edit
         typed = {
             title: field.text() if isinstance(field, QLineEdit) else field.currentText()

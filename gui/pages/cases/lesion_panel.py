@@ -28,7 +28,9 @@ class LesionPanel(QWidget):
         self.strip.currentRowChanged.connect(self._show_view)
         self.mark = button("Open to mark", lambda: session.lesion_wanted.emit(self._name))
         self.rename = button("Rename…", lambda: self._ask(requests.renaming(self._name)))
-        self.move_view = self._of_views("Move view…", lambda *views: requests.moving(self._project.study, *views))
+        self.move_view = self._of_views(
+            "Move view…", lambda *views: requests.moving(self._project.study, *views)
+        )
         self.split = self._of_views("Split off view…", requests.splitting)
         self.remove = self._of_views("Remove image…", requests.removal)
         self.earlier = button("Earlier outlines…", self._show_earlier)

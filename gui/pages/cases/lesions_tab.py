@@ -19,11 +19,17 @@ class LesionsTab(QWidget):
         self._session, self._project = session, session.project
         self._steps: Mapping[str, str] = {}
         self.table, self.panel = CasesTable(session), LesionPanel(session)
-        self.correct = button("Correct…", lambda: self._ask(requests.correction(self.table.table, self.table.chosen)))
-        self.exclude = button("Exclude…", lambda: self._ask(requests.exclusion(self._project.study, self._names)))
+        self.correct = button(
+            "Correct…", lambda: self._ask(requests.correction(self.table.table, self.table.chosen))
+        )
+        self.exclude = button(
+            "Exclude…", lambda: self._ask(requests.exclusion(self._project.study, self._names))
+        )
         self.include = button("Include…", lambda: self._ask(requests.inclusion(self._names)))
         self.merge = button("Merge…", self._ask_to_merge)
-        self.allow = button("Removed images…", lambda: self._ask(requests.allowing_removed(self._project.study)))
+        self.allow = button(
+            "Removed images…", lambda: self._ask(requests.allowing_removed(self._project.study))
+        )
         self.undo, self.redo = self._stepper("Undo", "Ctrl+Z"), self._stepper("Redo", "Ctrl+Shift+Z; Ctrl+Y")
         self.selected = label(role="muted", wrap=False)
         for widget, keys in ((self.correct, "F2"), (self.exclude, "Del")):

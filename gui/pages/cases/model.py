@@ -54,7 +54,10 @@ class Thumbnails(QObject):
             key, self._loading = next(reversed(self._wanted)), True
             # A damaged picture stays black here. The window names the file elsewhere.
             self._session.lane.call(
-                partial(self._make, *key), partial(self._made, key), lambda _: self._made(key, None), owner=self
+                partial(self._make, *key),
+                partial(self._made, key),
+                lambda _: self._made(key, None),
+                owner=self,
             )
 
     def _make(self, view: View, mark: Mark | None) -> Pixels | None:

@@ -25,7 +25,9 @@ from sonocadx.gui.viewer.viewer import Viewer
 from sonocadx.gui.widgets.sharing import share_table
 from sonocadx.gui.widgets.table_model import Rows
 
-_AFTERWARDS = "Results that used the old outlines turn stale. Each view keeps its old one among its earlier outlines."
+_AFTERWARDS = (
+    "Results that used the old outlines turn stale. Each view keeps its old one among its earlier outlines."
+)
 _USE = f"Use the imported outline of every view that has one? Those drawn by hand here stay.\n\n{_AFTERWARDS}"
 _AGAIN = (
     "Make every automatic outline anew from its click, as this release would? "
@@ -40,7 +42,9 @@ class OutlinesTab(QWidget):
         self._views: list[View] = []
         self.finding, self.notes, self._offered = label(role="answer"), label(role="muted"), label()
         self.compare = button("Compare with the computer's", self._compare)
-        self.use = button("Use the imported outlines…", partial(self._ask, _USE, "Use them", use_imported_outlines))
+        self.use = button(
+            "Use the imported outlines…", partial(self._ask, _USE, "Use them", use_imported_outlines)
+        )
         self.again = button("Outline again…", partial(self._ask, _AGAIN, "Outline again", outline_again))
         self.model, self.view, self.viewer = Rows(), table_view(), Viewer()
         self.view.setModel(self.model)

@@ -70,7 +70,9 @@ class CasesPage(QWidget):
 
     def _loaded(self, contents: _Contents) -> None:
         self._loading, self._table = False, contents.table
-        self.totals.setText(contents.totals if contents.table.rows else "There are no lesions yet. Import some.")
+        self.totals.setText(
+            contents.totals if contents.table.rows else "There are no lesions yet. Import some."
+        )
         show_text(self.warnings, "\n".join(contents.warnings))
         self.lesions.show_table(contents.table, contents.steps)
         self._refresh_tab()

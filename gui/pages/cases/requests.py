@@ -50,7 +50,9 @@ def correction(table: CaseTable, rows: Sequence[CaseRow]) -> Request:
     titles = {name: TITLES.get(name, name) for name in texts} | {correct.PATIENT: "Patient code"}
     if SIZE in titles:
         titles[SIZE] = "Size (mm)"
-    titles = {name: f"{title} " if title in (REASON, _NEW_VARIABLE) else title for name, title in titles.items()}
+    titles = {
+        name: f"{title} " if title in (REASON, _NEW_VARIABLE) else title for name, title in titles.items()
+    }
     shown = {name: min(found) if len(found) == 1 else "" for name, found in texts.items()}
     fields: dict[str, Field] = {}
     for name, title in titles.items():
@@ -59,7 +61,9 @@ def correction(table: CaseTable, rows: Sequence[CaseRow]) -> Request:
         else:
             used = set(map(as_text, known[name].values.values())) if name in known else set()
             suggestions = sorted(used) if len(used) <= _MOST_CHOICES and name not in (AGE, SIZE) else ()
-            fields[title] = _line(shown[name], "As it is for each" if len(texts[name]) > 1 else "", suggestions)
+            fields[title] = _line(
+                shown[name], "As it is for each" if len(texts[name]) > 1 else "", suggestions
+            )
     fields |= {_NEW_VARIABLE: _line(hint="Its name, such as density"), _NEW_VALUE: _line(), **_why()}
 
     def edit(draft: Draft, typed: Typed) -> None:
@@ -71,13 +75,17 @@ def correction(table: CaseTable, rows: Sequence[CaseRow]) -> Request:
                 raise InputError("A new variable needs both a name and a value.")
             correct.set_value(draft, names, typed[_NEW_VARIABLE], typed[_NEW_VALUE])
 
-    return Request("Correct", "Save", f"Correct {_named(names)}. A later import keeps your values.", fields, edit)
+    return Request(
+        "Correct", "Save", f"Correct {_named(names)}. A later import keeps your values.", fields, edit
+    )
 
 
 def exclusion(study: Study, names: Sequence[str], reason: str = "") -> Request:
     intro = f"Leave {_named(names)} out of every analysis and export. Nothing is deleted."
     field = _line(reason, "It appears in the flow diagram", sorted(set(study.excluded.values())))
-    return Request("Exclude", "Exclude", intro, {REASON: field}, lambda draft, _: correct.exclude(draft, names))
+    return Request(
+        "Exclude", "Exclude", intro, {REASON: field}, lambda draft, _: correct.exclude(draft, names)
+    )
 
 
 def inclusion(names: Sequence[str]) -> Request:

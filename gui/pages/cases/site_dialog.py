@@ -42,5 +42,7 @@ class SiteDialog(QDialog):
         if self.other.path is None:
             show_text(self.problem, "Choose the other project.")
         else:
-            self.requested.emit(take_in(self._project, self.other.path, self.site.text(), self.own_site.text()))
+            self.requested.emit(
+                take_in(self._project, self.other.path, self.site.text(), self.own_site.text())
+            )
             super().accept()

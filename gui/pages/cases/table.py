@@ -103,7 +103,13 @@ class CasesTable(QWidget):
     def _query(self) -> Query:
         header = self.view.horizontalHeader()
         backwards = header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
-        return Query(self.search.text(), self._where, self.state.currentText(), header.sortIndicatorSection(), backwards)
+        return Query(
+            self.search.text(),
+            self._where,
+            self.state.currentText(),
+            header.sortIndicatorSection(),
+            backwards,
+        )
 
     def _find(self) -> None:
         if not self._finding:

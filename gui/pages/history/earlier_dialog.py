@@ -31,7 +31,9 @@ class EarlierDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.setLayout(column(self.note, self.list, self.viewer, buttons, grow=self.viewer, margin=10))
         self.finished.connect(self.deleteLater)
-        session.lane.call(partial(earlier_outlines, session.project, view), self._listed, self._failed, owner=self)
+        session.lane.call(
+            partial(earlier_outlines, session.project, view), self._listed, self._failed, owner=self
+        )
 
     def _listed(self, found: list[EarlierOutline]) -> None:
         self._found = found
@@ -39,7 +41,9 @@ class EarlierDialog(QDialog):
         self.list.setCurrentRow(0)
         self.restore.setEnabled(bool(found) and not self._session.project.read_only)
         if found:
-            self.note.setText("Yellow is the earlier outline. Dashed blue is the present one, which is kept too.")
+            self.note.setText(
+                "Yellow is the earlier outline. Dashed blue is the present one, which is kept too."
+            )
         else:
             self.note.setText("This view has no earlier outline.")
             self.list.hide()
