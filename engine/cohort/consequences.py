@@ -101,7 +101,7 @@ def _effects(
 
 
 def _answers(count: int) -> str:
-    return "reader's answer" if count == 1 else count_of(count, "readers' answer")
+    return "reader's answer" if count == 1 else count_of(count, "answer")
 
 
 def _view_ids(study: Study, lesion: str) -> list[int]:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.observer_files import read_sessions
@@ -104,11 +104,16 @@ def variables(project: Project) -> list[Variable]:
 
 
 def _scanners(project: Project) -> Mapping[str, Value | None]:
-    """A view's scanner ends with its image's size, which says nothing of the machine."""
     return {
-        name: " and ".join(sorted({view.scanner.rpartition(", ")[0] for view in views} - _NO_SCANNER))
+        name: " and ".join(sorted({_make_and_model(view.scanner) for view in views} - _NO_SCANNER))
         for name, views in project.study.views_of.items()
     }
+
+
+@cache
+def _make_and_model(scanner: str) -> str:
+    """A view's scanner ends with its image's size, and a model's name often repeats the make."""
+    return " ".join(dict.fromkeys(scanner.rpartition(", ")[0].split()))
 
 
 def _sizes(project: Project) -> Mapping[str, Value | None]:

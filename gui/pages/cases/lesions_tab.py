@@ -37,7 +37,7 @@ class LesionsTab(QWidget):
         edits = row(self.correct, self.exclude, self.include, self.merge, self.selected, None)
         for widget in (self.allow, self.undo, self.redo):
             edits.addWidget(widget)
-        sides = QSplitter(childrenCollapsible=False)
+        sides = QSplitter(childrenCollapsible=False, handleWidth=12)
         sides.addWidget(panel(column(self.table, edits, grow=self.table)))
         sides.addWidget(self.panel)
         sides.setSizes([3000, 1100])

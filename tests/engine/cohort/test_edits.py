@@ -106,7 +106,7 @@ def test_a_bad_edit_changes_nothing(cli, path, flags, cause):
         (EDITS["move"], "ABCD", "Readers go on seeing A, C with the same views"),
         (EDITS["split"], "ABCD", "A will keep the reader's answer"),
         (EDITS["merge"], "BCD", "answer for C will be kept but no longer analysed"),
-        (EDITS["exclude"], "BD", "2 readers' answers for A, C will be kept but no longer analysed"),
+        (EDITS["exclude"], "BD", "2 answers for A, C will be kept but no longer analysed"),
         (["--remove-image", "A", "1", "--yes"], "ABCD", "Readers will see A without that image"),
         (["--remove-image", "A", "1,2", "--yes"], "BCD", "answer for A will be kept but no longer analysed"),
     ],
