@@ -1,4 +1,4 @@
-"""Lists the files in folders, DICOMDIRs and ZIP archives. Archives are read in place, never unpacked."""
+"""The files in folders, DICOMDIRs and ZIP archives are listed here. Archives are never unpacked."""
 
 import io
 import os
@@ -24,16 +24,25 @@ class Skipped(NamedTuple):
     reason: str
 
 
+def by_reason(skipped: Iterable[Skipped]) -> dict[str, list[Skipped]]:
+    """Group files by the kind of their reason, which is the reason without the other file or row in it."""
+    kinds: dict[str, list[Skipped]] = {}
+    for file in skipped:
+        kind = re.sub(r"(?<=the same pixels) .*", " as another image", file.reason, flags=re.DOTALL)
+        kinds.setdefault(re.sub(r"(?<=row )\d+", "…", kind), []).append(file)
+    return kinds
+
+
 class File(NamedTuple):
     path: Path
-    """Of an archive's member: as if the archive were a folder."""
+    """For an archive's member, this is as if the archive were a folder."""
     folders: tuple[str, ...]
-    """Those that it lies in, from the one that the user chose down."""
+    """These are the folders that it lies in, from the one that the user chose down."""
     content: Readable
 
 
 class Listing:
-    """Every file under the paths, in natural order, except what is in `leave`."""
+    """This lists every file under the paths, in natural order, except what is in `leave`."""
 
     def __init__(self, paths: Iterable[Path], leave: Sequence[Path] = ()) -> None:
         self._leave = [str(path.resolve()) + os.sep for path in leave]
@@ -107,9 +116,8 @@ class Listing:
             file = File(
                 path.joinpath(*parts), (*folders, path.stem, *parts[:-1]), partial(_open, archive, member)
             )
-            if (
-                first := self._found.setdefault(real.joinpath(*parts), file)
-            ) is not file and first.folders == file.folders:
+            first = self._found.setdefault(real.joinpath(*parts), file)
+            if first is not file and first.folders == file.folders:
                 self._skip(file.path, "the archive holds another file of this name")
 
 

@@ -1,36 +1,26 @@
-"""Places imported scans in a study: which patient, which lesion, under what name."""
+"""Imported scans are placed in a study here: which patient, which lesion, under what name."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 
 from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.importing.choices import Choices
+from sonocadx.engine.importing.copies import Copies
 from sonocadx.engine.importing.find_files import Skipped
+from sonocadx.engine.importing.folder_labels import labels_without_table
+from sonocadx.engine.importing.lesion_facts import DATA_SET, Merger
+from sonocadx.engine.importing.new_views import Placed, new_view, updated_view
+from sonocadx.engine.importing.patients import Patients
 from sonocadx.engine.importing.pseudonyms import Naming
 from sonocadx.engine.importing.read_files import Found
-from sonocadx.engine.storage.image_file import image_name
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.records import Lesion, Pathology, Stamp, Study, Truth, View
+from sonocadx.engine.study.records import Lesion, Pathology, Stamp, Truth, View
 from sonocadx.engine.tables.pathology import Entry, Sheet
-from sonocadx.imaging.geometry import Box
-
-Target = Entry | str | None
-"""A row of the table, the name of a lesion, or nowhere."""
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user changed in the preview."""
-
-    moves: Mapping[Path, Target] = field(default_factory=dict)
-    patients: Mapping[str, str] = field(default_factory=dict)
-    """The patient code of a lesion."""
-    boxes: Mapping[str, tuple[Box, ...]] = field(default_factory=dict)
-    """To blank, by scanner."""
 
 
 class Grouping:
-    """The study as it will be once the scans and the sheet are in."""
+    """This is the study as it will be once the scans and the sheet are in."""
 
     def __init__(
         self, project: Project, scans: Sequence[Found], sheet: Sheet, naming: Naming, choices: Choices
@@ -39,110 +29,112 @@ class Grouping:
         before = project.study
         self._lesions = dict(before.lesions)
         self._views = {view.fingerprint: view for view in before.views}
+        self._removed = set(before.removed)
         self._next_id, self._stamp = before.next_view_id, Stamp.now()
-        self._owners: dict[str, Found] = {}
         self._boxes = {
             scanner: (*before.boxes.get(scanner, ()), *choices.boxes.get(scanner, ()))
             for scanner in {**before.boxes, **choices.boxes}
         }
-        self.placed: list[tuple[Found, View]] = []
-        """The scans whose view is new or changes."""
+        self.patients, self.merger = Patients(before, scans, naming, choices), Merger()
+        self.labels = {} if sheet.entries else labels_without_table(scans, choices)
+        self.placed: list[Placed] = []
+        """These are the scans whose view is new or changes."""
+        self.given: list[tuple[Found, str]] = []
+        """These are all the scans that have a view, changed or not, each with its lesion."""
         self.skipped: list[Skipped] = []
-        self.shared_pixels: list[str] = []
-        self.changed_pathology: list[str] = []
+        self.rows_of_several_people: list[int] = []
         # A lesion that was made against the table's word must not be dissolved by the same table later.
-        self._overruled = {scan.source.path for scan in scans if scan.entry} & choices.moves.keys()
-        scans = [self._moved(scan) for scan in scans]
-        self._firsts: dict[str, Found] = {}
-        for scan in sorted(scans, key=lambda scan: (self._left_out(scan), not scan.entry)):
-            self._firsts.setdefault(scan.fingerprint, scan)
+        self._overruled = {scan.path for scan in scans if scan.entry} & choices.moves.keys()
+        scans = [self._moved(scan) for scan in self._of_one_person(scans)]
+        self.copies = Copies(scans, choices, self.pathology_of)
         for scan in scans:
             if reason := self._place(scan):
-                self.skipped.append(Skipped(str(scan.source.path), reason))
+                self.skipped.append(Skipped(str(scan.path), reason))
         occupied = {view.lesion for view in self._views.values()}
         self._lesions = {name: lesion for name, lesion in self._lesions.items() if name in occupied}
         self.names = {case: name for case in sheet.truth if (name := naming.known(case) or case) in occupied}
-        """The lesion of each case that has one."""
+        """This gives the lesion of each case that has one."""
         self.truth = self._merge_truth()
+        self._merge_lesions()
         self.rows_without_image = self._rows_without_image(scans)
-        self.study = self._study()
-
-    def _study(self) -> Study:
-        before = self._project.study
-        patients = {
-            name: self._naming.patient(self._sheet.patients[case]) for case, name in self.names.items()
-        }
-        lesions = {
-            name: lesion._replace(
-                patient=self._choices.patients.get(name) or patients.get(name) or lesion.patient
-            )
-            for name, lesion in self._lesions.items()
-        }
-        return replace(
+        self.study = replace(
             before,
-            lesions=lesions,
+            lesions=self._lesions,
             views=tuple(self._views.values()),
             next_view_id=self._next_id,
-            credits=tuple(dict.fromkeys(filter(None, (*before.credits, self._sheet.credit)))),
+            credits=tuple(dict.fromkeys(filter(None, (*before.credits, sheet.layout.credit)))),
             boxes=self._boxes,
         )
 
-    def _moved(self, scan: Found) -> Found:
-        if scan.source.path not in self._choices.moves or not (
-            target := self._choices.moves[scan.source.path]
-        ):
-            return scan
-        # A row's centre and scale are of the image that it names.
-        own = scan.entry or Entry(0, "", "", Truth(), "", "", [], None, None)
-        entry = target._replace(centre=own.centre, spacing=own.spacing) if isinstance(target, Entry) else None
-        return scan._replace(entry=entry)
+    def pathology_of(self, scan: Found) -> Pathology:
+        """Return what this import says of a scan, by its row, its folder or its mask's colour."""
+        if scan.entry:
+            return self._sheet.truth[scan.entry.case].pathology
+        return self.labels[scan.path].pathology if scan.path in self.labels else Pathology.UNKNOWN
 
-    def _left_out(self, scan: Found) -> bool:
-        return self._choices.moves.get(scan.source.path, "") is None
+    def lesion_of(self, scan: Found) -> str:
+        view = self._views.get(scan.fingerprint)
+        return view.lesion if view else ""
+
+    def _of_one_person(self, scans: Sequence[Found]) -> list[Found]:
+        """Refuse a case with two patient IDs. Unjoin a row that fits two people with one ID."""
+        owners: dict[str, Found] = {}
+        people: dict[int, set[str]] = defaultdict(set)
+        for scan in scans:
+            if scan.entry and scan.identity.patient_id and scan.path not in self._choices.moves:
+                first = owners.setdefault(scan.entry.case, scan)
+                if first.identity.patient_id.casefold() != scan.identity.patient_id.casefold():
+                    cause = f"{first.path} and {scan.path} are of different patients but one case"
+                    raise InputError(f"{self._sheet.path}, row {scan.entry.row}: {cause}.")
+                people[scan.entry.row].add(self.patients.source(scan.path))
+        self.rows_of_several_people = [row for row, sources in people.items() if len(sources) > 1]
+        return [
+            scan._replace(entry=None) if scan.entry and len(people[scan.entry.row]) > 1 else scan
+            for scan in scans
+        ]
+
+    def _moved(self, scan: Found) -> Found:
+        target = self._choices.moves.get(scan.path)
+        if not target:
+            return scan
+        if not isinstance(target, Entry):
+            return scan._replace(entry=None)
+        # A row's centre and scale are of the image that it names.
+        own = scan.entry or Entry(row=0, case="")
+        return scan._replace(entry=target._replace(centre=own.centre, spacing=own.spacing))
 
     def _place(self, scan: Found) -> str:
-        """Add or update the scan's view. Returns the reason if it is left out."""
+        """Add or update the scan's view. Return the reason if it is left out."""
         old, entry = self._views.get(scan.fingerprint), scan.entry
-        if self._left_out(scan):
-            return "left out in the preview"
-        if (first := self._firsts[scan.fingerprint]) is not scan:
-            return f"the same pixels as {first.source.path}{self._elsewhere(scan, first)}"
-        if entry and self._sheet.truth[entry.case].pathology is Pathology.NORMAL:
-            if old and not self._lesions[old.lesion].listed and not self._project.mark(old):
+        if reason := self.copies.why_skipped(scan):
+            return reason
+        if not old and scan.fingerprint in self._removed:
+            return "it was removed from the project, and does not come back"
+        if self.pathology_of(scan) is Pathology.NORMAL:
+            if old and entry and not self._lesions[old.lesion].listed and not self._project.mark(old):
                 del self._views[scan.fingerprint]
             return "a normal scan, so no lesion"
-        if (
-            old
-            and entry
-            and self._lesions[old.lesion].listed
-            and self._naming.known(entry.case) != old.lesion
-        ):
-            self.shared_pixels.append(f"row {entry.row} and lesion {old.lesion}")
+        is_elsewhere = old and entry and self._naming.known(entry.case) != old.lesion
+        if old and is_elsewhere and self._lesions[old.lesion].listed:
+            self.copies.note_earlier(scan, old.lesion, self._project.truth_of(old.lesion).pathology)
             return f"the same pixels are already in lesion {old.lesion}"
         lesion = self._lesion_for(scan, old)
         self._lesions[lesion.name] = lesion
-        view = self._updated(old or self._new_view(scan), scan)._replace(lesion=lesion.name)
+        self.given.append((scan, lesion.name))
+        if not (view := old):
+            view = new_view(scan, self._next_id, self._stamp, self._boxes.get(scan.tags.scanner, ()))
+            self._next_id += 1
+        view = updated_view(view, scan, self._choices.reference(scan), new=not old)._replace(
+            lesion=lesion.name
+        )
         if view == old:
             return "already in the project"
         self._views[scan.fingerprint] = view
-        self.placed.append((scan, view))
+        self.placed.append(Placed(scan, view))
         return ""
-
-    def _elsewhere(self, scan: Found, first: Found) -> str:
-        if scan.entry and first.entry and scan.entry.case != first.entry.case:
-            self.shared_pixels.append(f"rows {first.entry.row} and {scan.entry.row}")
-            return ", which is under another lesion"
-        if not scan.entry and scan.identity.series != first.identity.series and scan.identity.series:
-            self.shared_pixels.append(f"lesion {self._lesion_of(first)} and another DICOM series")
-            return ", which is in another series"
-        return ""
-
-    def _lesion_of(self, scan: Found) -> str:
-        view = self._views.get(scan.fingerprint)
-        return view.lesion if view else self._lesion_for(scan, None).name
 
     def _lesion_for(self, scan: Found, old: View | None) -> Lesion:
-        target = self._choices.moves.get(scan.source.path)
+        target = self._choices.moves.get(scan.path)
         if isinstance(target, str):
             name = target
         elif scan.entry:
@@ -150,23 +142,18 @@ class Grouping:
         elif old:
             return self._lesions[old.lesion]
         else:
-            name = self._naming.unlisted(scan)
-        if scan.entry and not target:
-            self._check_one_patient(name, scan, scan.entry)
-            if not old and name in self._project.study.lesions:
-                self._check_same_patient_as_before(name, scan, scan.entry)
-        before = self._lesions.get(name, Lesion(name, "", False))
-        source = (scan.entry and self._sheet.patients[scan.entry.case]) or scan.identity.patient_id
-        patient = before.patient or self._naming.patient(source)
-        listed = before.listed or bool(scan.entry) or scan.source.path in self._overruled
-        return before._replace(patient=patient, listed=listed)
-
-    def _check_one_patient(self, lesion: str, scan: Found, entry: Entry) -> None:
-        if scan.identity.patient_id:
-            first = self._owners.setdefault(lesion, scan)
-            if first.identity.patient_id.casefold() != scan.identity.patient_id.casefold():
-                cause = f"{first.source.path} and {scan.source.path} are of different patients but one case"
-                raise InputError(f"{self._sheet.path}, row {entry.row}: {cause}.")
+            label = self.labels.get(scan.path)
+            name = self._naming.unlisted(scan, label.word if label else "")
+        if scan.entry and not target and not old and name in self._project.study.lesions:
+            self._check_same_patient_as_before(name, scan, scan.entry)
+        # A lesion that a later table names keeps what the project knew of it, such as its site.
+        blank = self._lesions[old.lesion]._replace(name=name, patient="") if old else Lesion(name, "", False)
+        before = self._lesions.get(name, blank)
+        in_table = self._sheet.patients[scan.entry.case] if scan.entry else ""
+        return before._replace(
+            patient=before.patient or self.patients.code(scan, in_table),
+            listed=before.listed or bool(scan.entry) or scan.path in self._overruled,
+        )
 
     def _check_same_patient_as_before(self, lesion: str, scan: Found, entry: Entry) -> None:
         """A second sheet may well number its cases from 1 again."""
@@ -175,56 +162,52 @@ class Grouping:
         if ids and scan.identity.patient_id:
             other = scan.identity.patient_id.casefold() not in ids
         else:
-            other = bool(code and patient) and self._naming.key.known("patient", patient) != code
+            other = bool(code and patient) and self._naming.patient(patient) != code
         if other:
-            cause = f"the project's lesion {lesion} is of another patient. Give this case a name of its own"
-            raise InputError(f"{self._sheet.path}, row {entry.row}: {cause}.")
-
-    def _new_view(self, scan: Found) -> View:
-        self._next_id += 1
-        boxes = self._boxes.get(scan.tags.scanner, ())
-        return View(
-            self._next_id - 1,
-            lesion="",
-            image=image_name(scan.fingerprint, scan.panes, scan.calibrated, boxes),
-            reference="",
-            centre=None,
-            spacing=None,
-            simulated=scan.simulated,
-            imported=self._stamp,
-            frames=scan.frames,
-            frame_ms=scan.tags.frame_ms,
-            fingerprint=scan.fingerprint,
-            scanner=scan.tags.scanner,
-            side=scan.tags.side,
-            calibrated=scan.calibrated,
-            doppler=scan.doppler,
-            calipers=scan.calipers,
-            blanked=scan.blanked,
-            lossy=scan.tags.lossy,
-        )
-
-    def _updated(self, view: View, scan: Found) -> View:
-        entry, reference = scan.entry, scan.reference
-        centre = (entry and entry.centre) or (reference and reference.centre)
-        return view._replace(
-            reference=reference.name if reference else view.reference,
-            centre=centre if centre and not view.frame else view.centre,
-            spacing=entry.spacing if entry and entry.spacing and not view.calibrated else view.spacing,
-        )
+            raise InputError(
+                f"{self._sheet.path}, row {entry.row}: the project's lesion {lesion} is of another patient. "
+                "Give this case a name of its own, or name its hospital with --site."
+            )
 
     def _merge_truth(self) -> dict[str, Truth]:
-        truth = {name: one for name, one in self._project.truth.items() if name in self._lesions}
-        earlier = self._project.study.view_by_id
+        project = self._project
+        truth = {name: known for name, known in project.truth.items() if name in self._lesions}
+        earlier = project.study.view_by_id
         for scan, view in self.placed:
-            age = self._project.truth_of(earlier[view.id].lesion).age if view.id in earlier else scan.tags.age
-            truth[view.lesion] = Truth(age=age).updated(truth.get(view.lesion, Truth()))
-        for case, name in self.names.items():
-            old, new = truth.get(name, Truth()), self._naming.scrubbed(self._sheet.truth[case])
-            if "pathology" in old.conflicts(new):
-                self.changed_pathology.append(name)
-            truth[name] = old.updated(new)
+            known = Truth(age=scan.tags.age)
+            if view.id in earlier:
+                known = project.truth_of(earlier[view.id].lesion)
+            if view.id in earlier and not scan.entry:  # It was moved by hand, and may be another lesion.
+                known = Truth(age=known.age)
+            truth[view.lesion] = known.updated(truth.get(view.lesion, Truth()))
+        news = {name: self._naming.scrubbed(self._sheet.truth[case]) for case, name in self.names.items()}
+        for scan, name in self.given:
+            is_outranked = self._lesions[name].listed or (name in news and scan.path in self._choices.moves)
+            if scan.path in self.labels and not is_outranked:
+                news[name] = Truth(self.labels[scan.path].pathology)
+        for name, new in news.items():
+            truth[name] = self.merger.truth(self._lesions[name], truth.get(name, Truth()), new)
         return truth
+
+    def _merge_lesions(self) -> None:
+        """Give the lesions of this import their patients, variables and credit."""
+        layout, site = self._sheet.layout, self._choices.site
+        scans = {name: scan for scan, name in self.given}
+        cases = {name: case for case, name in self.names.items()}
+        for name in {**scans, **cases}:
+            lesion, case = self._lesions[name], cases.get(name, "")
+            variables = {"site": site} if site and "site" not in lesion.variables else {}
+            variables |= self._naming.scrubbed_variables(self._sheet.variables.get(case, {}))
+            if layout.name:
+                variables[DATA_SET] = layout.name
+            lesion = self.merger.variables(lesion, variables)._replace(credit=lesion.credit or layout.credit)
+            if (in_table := self._sheet.patients.get(case)) and "patient" not in lesion.corrected:
+                scan = scans.get(name)
+                code = self.patients.code(scan, in_table) if scan else self._naming.patient(in_table)
+                lesion = lesion._replace(patient=code)
+            self._lesions[name] = lesion
+        for name in self._choices.patients.keys() & self._lesions.keys():
+            self._lesions[name] = self._lesions[name]._replace(patient=self._choices.patients[name])
 
     def _rows_without_image(self, scans: Sequence[Found]) -> list[Entry]:
         matched = {scan.entry.row for scan in scans if scan.entry}

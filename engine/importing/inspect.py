@@ -35,9 +35,9 @@ def inspect_files(paths: Sequence[Path]) -> Job[list[Inspected]]:
     listing, inspected = Listing(paths), []
     scans, unused = sort_files(listing.files, Sheet())
     masks = {
-        str(scan.mask.path): {"warning": f"taken as the mask of {scan.path.name}"}
+        str(mask.file.path): {"warning": f"taken as the mask of {scan.path.name}"}
         for scan in scans
-        if scan.mask
+        for mask in scan.masks
     }
     roles: dict[str, dict[str, Any]] = {
         **masks,

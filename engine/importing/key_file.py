@@ -1,4 +1,4 @@
-"""The key from study codes back to identifiers. It is kept outside the project."""
+"""The key leads from study codes back to identifiers. It is kept outside the project."""
 
 from collections.abc import Iterable
 from itertools import count

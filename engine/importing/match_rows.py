@@ -1,4 +1,4 @@
-"""Finds the table row of each scan that no row names: by its identifiers, its folders or its name.
+"""A scan that no row names finds its row here: by its identifiers, its folders or its name.
 
 A row is never joined to an image that contradicts it. An image without a row is merely of unknown pathology.
 """
@@ -17,7 +17,7 @@ from sonocadx.engine.tables.pathology import Entry, Sheet
 class Matches(NamedTuple):
     scans: list[Found]
     several_rows: dict[Path, list[int]]
-    """The scans that fit more than one row, and so have none."""
+    """These scans fit more than one row, and so have none."""
     notes: list[str]
 
 
@@ -32,7 +32,7 @@ def match_rows(scans: Sequence[Found], sheet: Sheet) -> Matches:
     matched, several = [], {}
     for scan, entries in zip(scans, fits, strict=True):
         if len(entries) > 1:
-            several[scan.source.path] = sorted(entry.row for entry in entries)
+            several[scan.path] = sorted(entry.row for entry in entries)
         joined = len(entries) == 1 and entries[0].row not in bilateral
         matched.append(scan._replace(entry=entries[0]) if joined else scan)
     lists = {
@@ -52,7 +52,7 @@ def _unpadded(identifier: str) -> str:
 
 
 class _Index:
-    """Rows by the text of one of their cells."""
+    """This finds rows by the text of one of their cells."""
 
     def __init__(self, entries: Iterable[tuple[str, Entry]]) -> None:
         self._rows: dict[str, dict[str, Entry]] = defaultdict(dict)
@@ -75,20 +75,18 @@ class _Matcher:
             for entry in entries
         )
         real_accessions = any(entry.accession.casefold() in accessions for entry in entries)
-        self._accession = {
-            entry.row: entry.accession
-            if real_accessions
-            else entry.name * (entry.name.casefold() in accessions)
-            for entry in entries
-        }
         self._by_case = _Index((entry.name, entry) for entry in entries)
         self._by_patient = _Index((entry.patient, entry) for entry in entries)
+        self._stems = Counter(scan.path.stem.casefold() for scan in scans)
+        self._accession = {entry.row: entry.accession if real_accessions else "" for entry in entries}
+        if not real_accessions:
+            cases = accessions - self._numbered_by_place(scans)
+            self._accession |= {entry.row: entry.name for entry in entries if entry.name.casefold() in cases}
         self._by_accession = _Index((self._accession[entry.row], entry) for entry in entries)
-        self._stems = Counter(scan.source.path.stem.casefold() for scan in scans)
         self.contradicted: set[int] = set()
 
     def __call__(self, scan: Found) -> list[Entry]:
-        """The rows that it fits, one for each case."""
+        """Return the rows that a scan fits, one for each case."""
         identity, source = scan.identity, scan.source
         clues = (
             self._by_accession(identity.accession),
@@ -108,17 +106,26 @@ class _Matcher:
             self.contradicted |= {entry.row for clue in clues for entry in clue.values()}
         return found
 
+    def _numbered_by_place(self, scans: Sequence[Found]) -> set[str]:
+        """Return the short numbers that name a file or folder, and are accession numbers by chance."""
+        return {
+            name
+            for scan in scans
+            for name in (*scan.source.folders, self._leading_case(scan.path))
+            if name.isdigit() and len(name) <= 4 and name != scan.identity.accession
+        }
+
     def _agrees(self, entry: Entry, scan: Found) -> bool:
         identity = scan.identity
         pairs = (
-            (_unpadded(entry.patient) * self._real_patients, _unpadded(identity.patient_id)),
+            (_unpadded(entry.patient) if self._real_patients else "", _unpadded(identity.patient_id)),
             (self._accession[entry.row].casefold(), identity.accession.casefold()),
-            (entry.side, identity.laterality * (identity.laterality in ("L", "R"))),
+            (entry.side, identity.laterality if identity.laterality in ("L", "R") else ""),
         )
         return all(in_row == in_image for in_row, in_image in pairs if in_row and in_image)
 
     def _leading_case(self, path: Path) -> str:
-        """The longest case that the name starts with: 12 for 12_trans.png, but not for 120.png."""
+        """Return the longest case that the name starts with: 12 for 12_trans.png, but not for 120.png."""
         stem = path.stem.casefold()
         if self._stems[stem] > 1:  # A name that recurs, like 1.dcm, numbers views and not lesions.
             return ""

@@ -1,34 +1,41 @@
-"""What an import would do, for the user to look over and rearrange. Nothing is written."""
+"""A preview shows what an import would do, for the user to look over and rearrange. Nothing is written."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.core.wording import count_of, some
-from sonocadx.engine.importing.find_files import File, Listing, Skipped
-from sonocadx.engine.importing.group_lesions import Choices, Grouping, Target
+from sonocadx.engine.importing.choices import Choices, Target
+from sonocadx.engine.importing.find_files import Listing, Skipped
+from sonocadx.engine.importing.group_lesions import Grouping
 from sonocadx.engine.importing.key_file import default_key_path
 from sonocadx.engine.importing.match_rows import match_rows
+from sonocadx.engine.importing.new_views import Placed
+from sonocadx.engine.importing.origin import Origin, kept_apart, origin_of
 from sonocadx.engine.importing.pair_masks import Source, sort_files
 from sonocadx.engine.importing.pseudonyms import Naming, open_key, recall_unlisted
 from sonocadx.engine.importing.read_files import Found, survey
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.ratings import RatingSet
-from sonocadx.engine.study.records import Pathology, Study, Truth, View
+from sonocadx.engine.study.records import Pathology, Study, Truth
 from sonocadx.engine.tables.mapping import SheetMapping
 from sonocadx.engine.tables.pathology import Entry, Sheet, read_mapped
 from sonocadx.engine.tables.ratings import sheet_reading
 from sonocadx.imaging.geometry import Box
 from sonocadx.imaging.io.deidentify import blank_inside
 from sonocadx.imaging.io.read import read_image
+from sonocadx.imaging.outlines import from_runs
 from sonocadx.imaging.scan import ImageError, Pixels, Scan
+
+_OUTLINE_COLOUR = 255, 214, 10
 
 
 class Totals(NamedTuple):
@@ -49,7 +56,9 @@ class Totals(NamedTuple):
 
     def __str__(self) -> str:
         unknown = self.lesions - self.malignant - self.benign
-        classes = f"{self.malignant} malignant, {self.benign} benign" + f", {unknown} unknown" * (unknown > 0)
+        classes = f"{self.malignant:,} malignant, {self.benign:,} benign"
+        if unknown:
+            classes += f", {unknown:,} unknown"
         return f"{count_of(self.lesions, 'lesion')} ({classes}) in {count_of(self.views, 'view')}"
 
 
@@ -60,12 +69,15 @@ class Preview:
     unusable: Sequence[Skipped]
     sheet: Sheet
     naming: Naming
+    origin: Origin
     mapping: SheetMapping | None
     reading: RatingSet | None
     several_rows: Mapping[Path, list[int]]
-    """The scans that fit more than one row, and so have none."""
+    """These scans fit more than one row, and so have none."""
     notes: Sequence[str]
-    choices: Choices = field(default_factory=Choices)
+    choices: Choices
+    doubts: Sequence[str] = ()
+    """These are notes of grave matters."""
 
     def group(self) -> Grouping:
         return Grouping(self.project, self.scans, self.sheet, self.naming, self.choices)
@@ -80,27 +92,38 @@ class Preview:
 
     @property
     def skipped(self) -> list[Skipped]:
-        read = {str(scan.source.path) for scan in self.scans if not scan.recalled}
-        return sorted([*self.unusable, *(one for one in self.grouping.skipped if one.path in read)])
+        read = {str(scan.path) for scan in self.scans if not scan.recalled}
+        return sorted([*self.unusable, *(file for file in self.grouping.skipped if file.path in read)])
 
     @cached_property
-    def by_lesion(self) -> dict[str, list[tuple[Found, View]]]:
-        """The scans that were read and will be added or changed, with each patient's lesions together."""
-        patients: dict[str, dict[str, list[tuple[Found, View]]]] = {}
+    def by_lesion(self) -> dict[str, list[Placed]]:
+        """Give the scans that were read and will be added or changed, a patient's lesions together."""
+        patients: dict[str, dict[str, list[Placed]]] = {}
         for scan, view in self.grouping.placed:
             if not scan.recalled:
                 patient = self.grouping.study.lesions[view.lesion].patient or view.lesion
-                patients.setdefault(patient, {}).setdefault(view.lesion, []).append((scan, view))
+                patients.setdefault(patient, {}).setdefault(view.lesion, []).append(Placed(scan, view))
         return {name: views for lesions in patients.values() for name, views in lesions.items()}
 
     def thumbnail(self, scan: Found) -> Pixels:
+        """Return a small picture of a scan, with its boxes blanked and its outline drawn."""
         assert scan.thumbnail is not None
         shrink = np.tile(np.divide(scan.thumbnail.shape[:2], scan.shape), 2)
         boxes = self.grouping.study.boxes.get(scan.tags.scanner, ())
-        return blank_inside(scan.thumbnail, [Box(*np.rint(box * shrink).astype(int)) for box in boxes])
+        small = blank_inside(scan.thumbnail, [Box(*np.rint(box * shrink).astype(int)) for box in boxes])
+        reference = self.choices.reference(scan)
+        if not reference or reference.frame:
+            return small
+        rows, columns = (
+            np.linspace(0, scan.shape[axis] - 1, small.shape[axis], dtype=int) for axis in (0, 1)
+        )
+        inside = from_runs(reference.runs, scan.shape)[np.ix_(rows, columns)]
+        small = np.dstack([small] * 3) if small.ndim == 2 else small
+        small[ndimage.binary_dilation(inside) & ~inside] = _OUTLINE_COLOUR
+        return small
 
     def targets(self) -> dict[str, Target]:
-        """Where a scan can be moved: the lesions by their names, then the rows that have no image."""
+        """List where a scan can be moved: the lesions by their names, then the rows that have no image."""
         rows = {self.grouping.names.get(entry.case): entry for entry in self.sheet.entries}
         lesions: dict[str, Target] = {name: rows.get(name, name) for name in self.grouping.study.lesions}
         waiting = (
@@ -109,11 +132,11 @@ class Preview:
         return lesions | {f"{entry.case} (row {entry.row})": entry for entry in waiting}
 
     def moved(self, scans: Iterable[Found], target: Target) -> "Preview":
-        moves = {**self.choices.moves, **{scan.source.path: target for scan in scans}}
-        return self._with(replace(self.choices, moves=moves))
+        moves = {**self.choices.moves, **{scan.path: target for scan in scans}}
+        return self.choosing(replace(self.choices, moves=moves))
 
     def in_a_new_lesion(self, scans: Sequence[Found]) -> "Preview":
-        source = f"chosen in the preview, from {scans[0].source.path.resolve()}"
+        source = f"chosen in the preview, from {scans[0].path.resolve()}"
         taken = self.grouping.study.lesions
         names = (self.naming.key.code("lesion", f"{source} ({number})") for number in range(len(taken) + 1))
         return self.moved(scans, next(name for name in names if name not in taken))
@@ -121,28 +144,28 @@ class Preview:
     def of_one_patient(self, lesions: Sequence[str]) -> "Preview":
         known = filter(None, (self.grouping.study.lesions[name].patient for name in lesions))
         code = next(known, "") or self.naming.patient(f"the patient of lesion {lesions[0]}")
-        return self._with(
+        return self.choosing(
             replace(self.choices, patients={**self.choices.patients, **dict.fromkeys(lesions, code)})
         )
 
     def with_boxes(self, scanner: str, boxes: Sequence[Box]) -> "Preview":
         all_boxes = {**self.choices.boxes, scanner: (*self.choices.boxes.get(scanner, ()), *boxes)}
-        return self._with(replace(self.choices, boxes=all_boxes))
+        return self.choosing(replace(self.choices, boxes=all_boxes))
 
     def full_size(self, scan: Found) -> Scan:
-        """Its first frame, as it would be stored."""
+        """Return a scan's first frame, as it would be stored."""
         try:
             first = scan.scan or read_image(scan.source.content).scan
         except ImageError as error:
-            raise InputError(f"{scan.source.path}: {error}.") from None
+            raise InputError(f"{scan.path}: {error}.") from None
         boxes = self.grouping.study.boxes.get(scan.tags.scanner, ())
         return replace(first, pixels=blank_inside(first.pixels, boxes))
 
-    def _with(self, choices: Choices) -> "Preview":
+    def choosing(self, choices: Choices) -> "Preview":
         return replace(self, choices=choices).grouped()
 
     def grouped(self) -> "Preview":
-        """With the work done now, on the caller's thread."""
+        """Do the work now, on the caller's thread."""
         _ = self.grouping
         return self
 
@@ -153,27 +176,44 @@ def preview_import(
     mapping: SheetMapping | None = None,
     key_path: Path | None = None,
     recode: bool = False,
+    choices: Choices | None = None,
+    doubts: Sequence[str] = (),
 ) -> Job[Preview]:
     yield Progress("Listing files", 0, 0)
-    sheet = read_mapped(mapping) if mapping else Sheet()
-    reading = sheet_reading(sheet.path) if mapping else None
-    key, notes = open_key(project, key_path or default_key_path(project.path), sheet)
-    listing = Listing(paths, [project.path, key.path, *[sheet.path] * bool(mapping)])
+    sheet, choices = read_mapped(mapping) if mapping else Sheet(), choices or Choices()
+    largest = choices.largest or sheet.layout.one_lesion_an_image
+    choices = replace(choices, site=" ".join(choices.site.split()), largest=largest)
+    key, key_notes = open_key(project, key_path or default_key_path(project.path), sheet)
+    listing = Listing(paths, [project.path, key.path, sheet.path] if mapping else [project.path, key.path])
     sources, not_scans = sort_files(listing.files, sheet)
     scans, unusable = yield from survey(sources)
     skipped = unusable + listing.skipped + not_scans
     if paths and not scans:
         first = f" {skipped[0].path}: {skipped[0].reason}." if skipped else ""
         raise InputError(f"No usable image was found in {some(paths)}.{first}")
+    origin = origin_of(project.study, scans, sheet, choices.site)
     if mapping:
-        scans += _recalled(project, recall_unlisted(project.study, key), scans, sheet)
+        elsewhere = {view.fingerprint for view in project.study.views if view.lesion in origin.foreign}
+        earlier = [scan for scan in recall_unlisted(project.study, key) if scan.fingerprint not in elsewhere]
+        scans += _recalled(project, earlier, scans, sheet)
     scans, several_rows, unjoined = match_rows(scans, sheet)
     for scan in scans:
         if scan.entry:
             _check_centre(scan, scan.entry, sheet)
-    naming = Naming(project.study, scans, sheet, key, recode)
+    scans, sheet, origin = kept_apart(project.study, scans, sheet, origin, key)
     preview = Preview(
-        project, scans, skipped, sheet, naming, mapping, reading, several_rows, sheet.notes + notes + unjoined
+        project=project,
+        scans=scans,
+        unusable=skipped,
+        sheet=sheet,
+        naming=Naming(project.study, scans, sheet, key, recode, origin),
+        origin=origin,
+        mapping=mapping,
+        reading=sheet_reading(sheet.path) if sheet.path.is_file() else None,
+        several_rows=several_rows,
+        notes=sheet.notes + key_notes + unjoined,
+        choices=choices,
+        doubts=doubts,
     )
     if not paths and not preview.grouping.names:
         raise InputError(f"{sheet.path}: no row names a lesion of the project. Give the images as well.")
@@ -181,19 +221,19 @@ def preview_import(
 
 
 def _recalled(project: Project, earlier: Sequence[Found], read: Sequence[Found], sheet: Sheet) -> list[Found]:
-    """The earlier views that are not among these files, each with the row that names its file, if any."""
-    known = {one for scan in read for one in (scan.fingerprint, scan.source.path.resolve())}
-    earlier = [scan for scan in earlier if not known & {scan.fingerprint, scan.source.path}]
+    """Return the earlier views that are not among these files, each with any row that names its file."""
+    known = {name for scan in read for name in (scan.fingerprint, scan.path.resolve())}
+    earlier = [scan for scan in earlier if not known & {scan.fingerprint, scan.path}]
     if read:  # Beside a new batch, a name such as 1.png proves nothing. Only identifiers join then.
         nameless = [(scan, Path(scan.fingerprint)) for scan in earlier]
         earlier = [scan._replace(source=Source(path, (), path)) for scan, path in nameless]
-    sources, _ = sort_files([File(*scan.source[:3]) for scan in earlier], sheet)
+    sources, _ = sort_files([scan.source.file for scan in earlier], sheet)
     rows = {source.path: source.entry for source in sources}
     views = {view.fingerprint: view for view in project.study.views}
     placing = any(entry.centre for entry in sheet.entries)
     return [
         scan._replace(
-            source=scan.source._replace(entry=rows.get(scan.source.path)),
+            source=scan.source._replace(entry=rows.get(scan.path)),
             panes=project.scan(views[scan.fingerprint]).panes if placing else (),
         )
         for scan in earlier
@@ -203,6 +243,4 @@ def _recalled(project: Project, earlier: Sequence[Found], read: Sequence[Found],
 def _check_centre(scan: Found, entry: Entry, sheet: Sheet) -> None:
     if (centre := entry.centre) and not any(pane.box.holds(centre) for pane in scan.panes):
         point = f"the point x = {centre.column:.0f}, y = {centre.row:.0f}"
-        raise InputError(
-            f"{sheet.path}, row {entry.row}: {point} lies outside the tissue of {scan.source.path}."
-        )
+        raise InputError(f"{sheet.path}, row {entry.row}: {point} lies outside the tissue of {scan.path}.")

@@ -1,11 +1,14 @@
-"""Gives lesions and patients their names, and keeps identifiers in the key and out of the project."""
+"""Lesions and patients get their names here. Identifiers stay in the key and out of the project."""
 
+import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.importing.key_file import Key, is_code
+from sonocadx.engine.importing.origin import Origin
 from sonocadx.engine.importing.pair_masks import Source
 from sonocadx.engine.importing.read_files import Found
 from sonocadx.engine.storage.project import Project
@@ -14,8 +17,16 @@ from sonocadx.engine.study.records import Study, Truth, View
 from sonocadx.engine.tables.pathology import Sheet
 from sonocadx.imaging.io.deidentify import Identity, Tags
 
-_NOTED = ("patient ID", "name", "accession")
-"""The kinds of the key's rows for the first fields of an `Identity`."""
+# These are the kinds of the key's rows, by the field of an `Identity` that each notes.
+_NOTED = {
+    "patient_id": "patient ID",
+    "patient_name": "name",
+    "accession": "accession",
+    "issuer": "issuer",
+    "birth_date": "birth date",
+}
+_BUILT_IN = ("site", "scanner", "size", "age", "birads", "histology")
+_DECIMAL = re.compile(r"[-+]?\d{0,5}[.,]\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 
 def open_key(project: Project, path: Path, sheet: Sheet) -> tuple[Key, list[str]]:
@@ -26,7 +37,7 @@ def open_key(project: Project, path: Path, sheet: Sheet) -> tuple[Key, list[str]
     used = [name for lesion in project.study.lesions.values() for name in (lesion.name, lesion.patient)]
     lost = not path.exists() and not project.study.simulated and any(map(is_code, used))
     note = f"The key {path} was not found, so patients from earlier imports cannot be recognised."
-    return Key(path, [*used, *sheet.truth]), [note] * lost
+    return Key(path, [*used, *sheet.truth]), [note] if lost else []
 
 
 def _code_of(view: View) -> str:
@@ -34,12 +45,12 @@ def _code_of(view: View) -> str:
 
 
 def _noted_identity(key: Key, view: View) -> Identity:
-    patient_id, name, accession = (key.noted(kind, _code_of(view)) for kind in _NOTED)
-    return Identity(patient_id, name, accession, laterality=view.side)
+    noted: dict[str, Any] = {field: key.noted(kind, _code_of(view)) for field, kind in _NOTED.items()}
+    return Identity(**noted, laterality=view.side)
 
 
 def recall_unlisted(study: Study, key: Key) -> list[Found]:
-    """What the key knows of the views that no table has named, so that a later one can without the files."""
+    """Recall the views that no table has named, so that a later one can name them without the files."""
     found = []
     for view in study.views:
         if not study.lesions[view.lesion].listed and (noted := key.noted("file", _code_of(view))):
@@ -50,25 +61,37 @@ def recall_unlisted(study: Study, key: Key) -> list[Found]:
 
 
 class Naming:
-    def __init__(self, study: Study, scans: Sequence[Found], sheet: Sheet, key: Key, recode: bool) -> None:
-        self.key, self.recode = key, recode or sheet.recode
+    def __init__(
+        self, study: Study, scans: Sequence[Found], sheet: Sheet, key: Key, recode: bool, origin: Origin
+    ) -> None:
+        self.key, self.recode, self._origin = key, recode or sheet.recode, origin
+        # The same patient ID at another hospital is another woman.
+        self.foreign_patients = {
+            study.lesions[name].patient
+            for name in origin.foreign
+            if origin.renamed or study.lesions[name].credit or "site" in study.lesions[name].variables
+        }
+        self.foreign_patients -= {
+            study.lesions[name].patient for name in study.lesions.keys() - origin.foreign
+        }
+        names = {name for lesion in study.lesions.values() for name in lesion.variables}
+        self._variables = {name.casefold(): name for name in (*names, *_BUILT_IN)}
         self._existing = {name.casefold(): name for name in study.lesions}
         named = (entry for entry in sheet.entries if entry.case.casefold() in self._existing)
         if recode and (kept := next((entry for entry in named if not is_code(entry.case.upper())), None)):
             cause = f"'{kept.case}' is already a lesion's name here. Recoding needs a new project"
             raise InputError(f"{sheet.path}, row {kept.row}: {cause}.")
         self._typed = {entry.case: entry.name for entry in sheet.entries}
+        people = {scan.identity for scan in scans if not scan.simulated}
+        people |= {_noted_identity(key, view) for view in study.views if not view.simulated}
+        self._in_names = Identifiers(people, sheet.identifying)
         self._own: dict[str, list[Identity]] = defaultdict(list)
         for scan in scans:
             if scan.entry and not scan.simulated:
                 self._own[scan.entry.case].append(scan.identity)
-        people = {scan.identity for scan in scans if not scan.simulated}
-        people |= {_noted_identity(key, view) for view in study.views if not view.simulated}
-        self._in_names = Identifiers(people, sheet.identifying)
-        hidden = sheet.truth if self.recode else ()
-        self._in_text = Identifiers(
-            people, {*sheet.identifying, *sheet.patients.values(), *filter(_is_long, hidden)}
-        )
+        hidden = [case for case in self._typed.values() if self.recode and len(case) > 3]
+        patients = () if sheet.layout.name else sheet.patients.values()
+        self._in_text = Identifiers(people, {*sheet.identifying, *patients, *hidden})
 
     def known(self, case: str) -> str:
         return self.key.known("lesion", case) or self._existing.get(case.casefold(), "")
@@ -80,39 +103,46 @@ class Naming:
         hidden = self.recode or self._in_names.appear_in(typed) or is_number_of(self._own[case], typed)
         return self.key.code("lesion", case) if hidden else case
 
-    def unlisted(self, scan: Found) -> str:
-        """One lesion for each side in a DICOM series, and for each other file."""
+    def unlisted(self, scan: Found, label: str) -> str:
+        """Name a lesion for each side and label in a DICOM series, and for each other file."""
         identity = scan.identity
         if not identity.series:
-            return self.of_its_own(scan)
-        return self.key.code(
-            "lesion", f"series {identity.series} {identity.laterality} of {identity.patient_id}".strip()
-        )
-
-    def of_its_own(self, scan: Found) -> str:
-        return self.key.code("lesion", f"{scan.source.path.resolve()} ({scan.fingerprint[:8]})")
+            return self.key.code("lesion", f"{scan.path.resolve()} ({scan.fingerprint[:8]})")
+        source = f"series {identity.series} {identity.laterality} of {identity.patient_id} {label}"
+        return self.key.code("lesion", source.strip())
 
     def patient(self, source: str) -> str:
-        return source and self.key.code("patient", source)
+        if not source:
+            return ""
+        known, at_origin = self.key.known("patient", source), f"{source} at {self._origin.name}"
+        is_taken = self.key.known("patient", at_origin) or (known and known in self.foreign_patients)
+        return self.key.code("patient", at_origin if is_taken else source)
+
+    def noted_identity(self, view: View) -> Identity:
+        return _noted_identity(self.key, view)
 
     def patient_ids(self, views: Iterable[View]) -> set[str]:
-        """Of earlier imports, as far as the key knows them."""
+        """Return the patient IDs of earlier imports, as far as the key knows them."""
         return {_noted_identity(self.key, view).patient_id.casefold() for view in views} - {""}
 
     def scrubbed(self, truth: Truth) -> Truth:
         scrub = self._in_text.scrub
         return truth._replace(histology=scrub(truth.histology), verification=scrub(truth.verification))
 
+    def scrubbed_variables(self, variables: Mapping[str, str]) -> dict[str, str]:
+        """Scrub the values, and spell each name as the project does."""
+        scrub = self._in_text.scrub
+        return {
+            self._variables.get(name.casefold(), name): value if _DECIMAL.fullmatch(value) else scrub(value)
+            for name, value in variables.items()
+        }
+
     def save(self, placed: Iterable[tuple[Found, View]], moved: Container[Path]) -> None:
-        """What the user grouped by hand is not noted for a later table to undo."""
+        """Write the key. What the user grouped by hand is not noted for a later table to undo."""
         for scan, view in placed:
-            for kind, source in zip(_NOTED, scan.identity[:3], strict=True):
-                self.key.note(kind, _code_of(view), source)
-            if not scan.entry and scan.source.path not in moved:
-                self.key.note("file", _code_of(view), str(scan.source.path.resolve()))
+            for field, kind in _NOTED.items():
+                self.key.note(kind, _code_of(view), getattr(scan.identity, field))
+            if not scan.entry and scan.path not in moved:
+                self.key.note("file", _code_of(view), str(scan.path.resolve()))
                 self.key.note("folders", _code_of(view), str(len(scan.source.folders)))
         self.key.save()
-
-
-def _is_long(case: str) -> bool:
-    return len(case) > 3

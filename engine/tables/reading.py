@@ -41,16 +41,22 @@ def read_table(
     return table
 
 
-def find_table(path: Path, headers: Headers, most_rows: int, sheets_as: str = "") -> Table:
-    """Read a table as `read_table` does, but leave each column under its own heading."""
-    if path.stat().st_size > MAX_BYTES:
+def find_table(
+    path: Path, headers: Headers, most_rows: int, sheets_as: str = "", content: bytes | None = None
+) -> Table:
+    """Read a table as `read_table` does, but leave each column under its own heading.
+
+    `content` is given for a member of an archive, which cannot be opened by its path.
+    """
+    if content is None and path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: the table is larger than the limit of {MAX_BYTES // 10**6} MB.")
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: this kind of workbook cannot be read. Save it as XLSX or CSV.")
+    content = path.read_bytes() if content is None else content
     if path.suffix.lower() in WORKBOOKS:
-        table = _read_workbook(path, headers, most_rows, sheets_as)
+        table = _read_workbook(path, content, headers, most_rows, sheets_as)
     else:
-        table = _read_text(path, headers, most_rows)
+        table = _read_text(path, content, headers, most_rows)
     if table is None:
         wanted = f"the columns {', '.join(headers[0])}" if headers[0] else "two or more columns"
         raise NoHeaderError(f"{path}: none of the first {HEADER_WITHIN} rows is a header with {wanted}.")
@@ -59,9 +65,9 @@ def find_table(path: Path, headers: Headers, most_rows: int, sheets_as: str = ""
     return table
 
 
-def _read_text(path: Path, headers: Headers, most_rows: int) -> Table | None:
+def _read_text(path: Path, content: bytes, headers: Headers, most_rows: int) -> Table | None:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         number = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(
@@ -107,9 +113,11 @@ def _within(path: Path, rows: Iterable[Row], most_rows: int) -> Iterator[Row]:
         yield row
 
 
-def _read_workbook(path: Path, headers: Headers, most_rows: int, sheets_as: str) -> Table | None:
+def _read_workbook(
+    path: Path, content: bytes, headers: Headers, most_rows: int, sheets_as: str
+) -> Table | None:
     found: dict[str, Table] = {}
-    with worksheets(path, MAX_BYTES) as sheets:
+    with worksheets(path, content, MAX_BYTES) as sheets:
         for sheet in sheets:
             table = None if sheet.hidden else assemble(path, _within(path, sheet.rows, most_rows), headers)
             if table and table.rows:

@@ -13,8 +13,8 @@ _ASKS_MALIGNANT = "malignant, is malignant, malignancy, cancer, is cancer"
 _STATES_TRUTH = (
     f"label, truth, ground truth, true label, reference standard, gold standard, {_ASKS_MALIGNANT}"
 )
-# A 1 under these may only say that there was a biopsy.
-_NAMES_A_PROCEDURE = "biopsy, histology, histopathology, path"
+# A 1 under these may mean something else, such as that there was a biopsy.
+_NEEDS_WORDS = "biopsy, histology, histopathology, path, type, tumor type, tumour type, lesion type"
 
 # The headings of each role, in ranks: a heading of an earlier rank beats one of a later.
 # Letter case, spaces and punctuation do not count.
@@ -27,7 +27,7 @@ _HEADINGS = {
     ),
     "label": (
         "label",
-        f"{_STATES_TRUTH}, {_NAMES_A_PROCEDURE}, pathology, pathology result, path result, biopsy result, "
+        f"{_STATES_TRUTH}, {_NEEDS_WORDS}, pathology, pathology result, path result, biopsy result, "
         "result, outcome, class, classification, diagnosis, final diagnosis, dx, b/m, benign/malignant, "
         "benign, target",
     ),
@@ -75,6 +75,11 @@ MISSING = {
     *("", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null"),
     *("unknown", "not available", "not applicable"),
 }
+# Anonymisers put these in place of every patient's ID or name.
+_NOBODY = re.compile(
+    r"(anon(ym(ous|e|o|i[sz](ed|iert))?)?|deidentified|unknown|none|null|na|no(id|name)|removed|redacted|"
+    r"patient|id|name|test|default|dummy|x|0)*"
+)
 LABELS = {
     **dict.fromkeys(["benign", "b", "ben", "benigne", "benigno"], Pathology.BENIGN),
     **dict.fromkeys(["malignant", "m", "mal", "malig", "maligne", "maligno", "cancer"], Pathology.MALIGNANT),
@@ -121,6 +126,11 @@ def is_identifying(heading: str) -> bool:
     return letters(heading) in _spellings(_IDENTIFYING)
 
 
+def is_placeholder(identifier: str) -> bool:
+    """Say whether a patient's ID or name is one that stands for nobody, such as Anonymous."""
+    return len(identifier) < 40 and bool(_NOBODY.fullmatch(letters(identifier)))
+
+
 def states_truth(heading: str) -> bool:
     """Say whether a heading can mean nothing but the truth."""
     return letters(heading) in _spellings(_STATES_TRUTH)
@@ -138,7 +148,7 @@ def label_meanings(heading: str, values: Collection[str]) -> dict[str, Pathology
     asks_benign = letters(heading) in ("benign", "isbenign")
     if asks_benign or letters(heading) in _spellings(_ASKS_MALIGNANT):
         codes = YES_NO
-    elif "label" in roles_of(heading) and letters(heading) not in _spellings(_NAMES_A_PROCEDURE):
+    elif "label" in roles_of(heading) and letters(heading) not in _spellings(_NEEDS_WORDS):
         codes = _CODES
     else:
         return meanings

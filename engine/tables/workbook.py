@@ -1,5 +1,6 @@
 """An XLSX workbook is read here as the text that its cells show."""
 
+import io
 import re
 import zipfile
 from bisect import bisect_left, bisect_right
@@ -55,15 +56,15 @@ class Worksheet:
 
 
 @contextmanager
-def worksheets(path: Path, most_bytes: int) -> Iterator[list[Worksheet]]:
+def worksheets(path: Path, content: bytes, most_bytes: int) -> Iterator[list[Worksheet]]:
     """Open a workbook. Damage that shows while its rows are read is refused too."""
     import openpyxl
 
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > most_bytes:
                 raise InputError(f"{path}: the table is larger than the limit of {most_bytes // 10**6} MB.")
-            with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+            with closing(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book:
                 uncalculated = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
                 yield [
                     Worksheet(
@@ -75,7 +76,7 @@ def worksheets(path: Path, most_bytes: int) -> Iterator[list[Worksheet]]:
                     )
                     for sheet in book.worksheets
                 ]
-    except (InputError, PermissionError):
+    except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its ZIP and XML readers raise.
         raise InputError(f"{path}: this is not a readable XLSX workbook ({error}).") from None

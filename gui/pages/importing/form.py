@@ -1,20 +1,21 @@
-"""The first step of an import: choosing the files."""
+"""The first step of an import is to choose the files."""
 
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QListWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QListWidget, QWidget
 
 from sonocadx.gui.core.controls import button, column, label, panel, row
 from sonocadx.gui.widgets.path_field import TABLE_SUFFIXES, PathField
 
 _IMAGES = (
     "DICOM, PNG, JPEG, BMP or TIFF, in folders, a DICOMDIR or a ZIP. "
-    "scan_mask.png is taken as the mask of scan.png."
+    "Masks are recognised by their names, as in scan_mask.png, or by a folder called masks."
 )
 _TABLE = "CSV or XLSX, with a row for each lesion or image. You confirm its columns in the next step."
+_SITE = "The hospital that these lesions come from, so that results can be given for each site."
 _KEY = "Patient identifiers stay out of the project. This file links them to its study codes: keep it safe."
 
 
@@ -23,14 +24,16 @@ class ImportForm(QWidget):
         super().__init__()
         modes = QFileDialog.FileMode
         self.paths: list[Path] = []
-        self._list, self._invitation = (
-            QListWidget(),
-            label("Drop folders, archives, images or the table here", "muted"),
-        )
+        self._list = QListWidget()
+        self._invitation = label("Drop folders, archives, images or the table here", "muted")
         self._list.setAccessibleName("Images to import")
         self._invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._list.setLayout(row(self._invitation))
-        self.table = PathField("Pathology table", "Optional; it can be added later", modes.ExistingFile)
+        self.table = PathField(
+            "Pathology table", "Optional: one that lies among the images is offered", modes.ExistingFile
+        )
+        self.site = QLineEdit(placeholderText="Optional", maxLength=60)
+        self.site.setAccessibleName("Site")
         self.key = PathField("Key to the study codes", str(default_key), modes.AnyFile)
         self.recode = QCheckBox("Give every lesion a study code in place of its name in the table")
         choosers = column(
@@ -42,6 +45,7 @@ class ImportForm(QWidget):
         for title, field, help_ in (
             ("Images", images, _IMAGES),
             ("Pathology", self.table, _TABLE),
+            ("Site", self.site, _SITE),
             ("Key", self.key, _KEY),
         ):
             form.addLayout(row(panel(row(label(title)), 80), field))

@@ -1,9 +1,9 @@
-"""The step of an import in which the user confirms what a table's columns and labels mean."""
+"""In this step of an import the user confirms what a table's columns and labels mean."""
 
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QListWidget, QListWidgetItem, QWidget
 
 from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.records import Pathology
@@ -11,14 +11,23 @@ from sonocadx.engine.tables.mapping import ROLES, SheetMapping
 from sonocadx.gui.core.controls import button, column, label, panel, row, scrolling, show_text, table_view
 from sonocadx.gui.widgets.table_model import Rows
 
-_TITLES = {"label": "Pathology", "x": "Centre x", "y": "Centre y", "spacing": "Pixel size"}
+_TITLES = {
+    "label": "Pathology",
+    "x": "Centre x",
+    "y": "Centre y",
+    "spacing": "Pixel size",
+    "birads": "BI-RADS",
+}
 _MOST_VALUES, _SAMPLE_ROWS = 60, 200
+_KEEPING = "Ticked columns can break results down. Names, dates and long numbers are taken out of them."
 _UNDECIDED = "Choose…"
 
 
 class MappingStep(QWidget):
     confirmed = Signal(object)
     back_wanted = Signal()
+    declined = Signal()
+    """This says that the user wants none of a table that was only offered."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,25 +43,37 @@ class MappingStep(QWidget):
         self.problem, self._sample, self._view = label(role="warning"), Rows(), table_view()
         self._view.setModel(self._sample)
         self.confirm = button("Confirm and preview", lambda: self.confirmed.emit(self._mapping), "primary")
+        self.decline = button("Import without this table", self.declined.emit)
+        self.kept = QListWidget()
+        self.kept.setAccessibleName("Columns to keep")
+        self.kept.itemChanged.connect(self._choose_kept)
+        labels = column(label("Labels", "heading"), scrolling(panel(self._values)))
+        keeping = column(label("Also keep", "heading"), label(_KEEPING, "muted"), self.kept)
         parts = row(
-            panel(column(label("Columns", "heading"), roles, self._unit, None), 290),
-            panel(column(label("Labels", "heading"), scrolling(panel(self._values))), 360),
+            panel(
+                column(label("Columns", "heading"), scrolling(panel(column(roles, self._unit, None)))), 300
+            ),
+            panel(column(labels, keeping), 330),
             column(label("The table's first rows", "heading"), self._view),
         )
+        roles.setVerticalSpacing(3)
         parts.setSpacing(18)
-        buttons = row(button("Back", self.back_wanted.emit), None, self.confirm)
+        buttons = row(button("Back", self.back_wanted.emit), None, self.decline, self.confirm)
         self.setLayout(column(self._title, parts, self.problem, buttons, grow=parts, margin=12))
 
-    def show_mapping(self, mapping: SheetMapping) -> None:
-        table = mapping.table
+    def show_mapping(self, mapping: SheetMapping, offered: bool = False) -> None:
+        table, rows = mapping.table, count_of(len(mapping.table.rows), "row")
         origin = "as you chose them last time" if mapping.remembered else "a suggestion"
+        if mapping.layout.name:
+            origin = f"those of the {mapping.layout.name} data set"
+        found = f"lies among the images, with {rows}" if offered else f"has {rows}"
         self._title.setText(
-            f"{table.path.name} has {count_of(len(table.rows), 'row')}. "
-            f"The columns and labels below are {origin}: check them."
+            f"{table.path.name} {found}. The columns and labels below are {origin}: check them."
         )
+        self.decline.setVisible(offered)
         headings = [table.heading(key) for key in table.columns]
         self._sample.show(
-            headings, [[table.text(one, key) for key in table.columns] for one in table.rows[:_SAMPLE_ROWS]]
+            headings, [[table.text(line, key) for key in table.columns] for line in table.rows[:_SAMPLE_ROWS]]
         )
         self._view.resizeColumnsToContents()
         for box in self.columns.values():
@@ -68,6 +89,13 @@ class MappingStep(QWidget):
                 -1 if role in mapping.undecided else box.findData(mapping.columns.get(role, ""))
             )
         self._unit.setText(f"Pixel size is read in {'mm' if mapping.unit_mm == 1 else 'cm'}.")
+        self._unit.setVisible("spacing" in mapping.columns)
+        self.kept.clear()
+        for key in mapping.keepable():
+            item = QListWidgetItem(mapping.table.heading(key))
+            item.setCheckState(Qt.CheckState.Checked if key in mapping.kept else Qt.CheckState.Unchecked)
+            self.kept.addItem(item)
+        mapping = mapping.keeping(self._ticked())
         while self._values.rowCount():
             self._values.removeRow(0)
         self.labels = {}
@@ -95,6 +123,14 @@ class MappingStep(QWidget):
     def _choose_column(self, role: str, place: int) -> None:
         if self._mapping:
             self._draw(self._mapping.with_column(role, self.columns[role].itemData(place)))
+
+    def _ticked(self) -> list[str]:
+        items = map(self.kept.item, range(self.kept.count()))
+        return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+
+    def _choose_kept(self) -> None:
+        if self._mapping:
+            self._settle(self._mapping.keeping(self._ticked()))
 
     def _choose_label(self, value: str, meaning: str) -> None:
         if self._mapping:

@@ -1,28 +1,26 @@
-"""The step of an import that shows what it would do, and lets the user regroup it."""
+"""This step of an import shows what it would do, asks what it cannot know, and lets the user regroup it."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QAbstractItemView, QComboBox, QPlainTextEdit, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QSplitter, QTabWidget, QWidget
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of
-from sonocadx.engine.importing.find_files import Skipped
-from sonocadx.engine.importing.group_lesions import Target
+from sonocadx.engine.importing.choices import Target
+from sonocadx.engine.importing.notes import notes_on
 from sonocadx.engine.importing.preview import Preview
+from sonocadx.engine.importing.questions import Question, answered, questions
 from sonocadx.engine.importing.read_files import THUMBNAIL, Found
-from sonocadx.engine.importing.warnings import findings
 from sonocadx.gui.core.controls import button, column, label, panel, row, show_text, table_view
 from sonocadx.gui.core.session import Session
+from sonocadx.gui.pages.importing.notes import NoteTree, skipped_notes
+from sonocadx.gui.pages.importing.questions import QuestionList
 from sonocadx.gui.pages.importing.thumbnails import DESCRIBING, CaptionBelow, Thumbnails
 from sonocadx.gui.viewer.box_dialog import BoxDialog
 from sonocadx.imaging.geometry import Box
 from sonocadx.imaging.scan import Scan
-
-
-def skipped_text(skipped: Sequence[Skipped]) -> str:
-    return "\n\n".join(f"{path}\n    {reason}" for path, reason in skipped)
 
 
 class PreviewStep(QWidget):
@@ -36,7 +34,8 @@ class PreviewStep(QWidget):
         self._targets: dict[str, Target] = {}
         self.model, self.view = Thumbnails(), table_view()
         self.title, self.problem = label(role="heading"), label(role="warning")
-        self.findings, self.skipped = QPlainTextEdit(readOnly=True), QPlainTextEdit(readOnly=True)
+        self.findings, self.skipped = NoteTree("To know"), NoteTree("Skipped files")
+        self.questions = QuestionList()
         self.move_to = QComboBox(placeholderText="Move to lesion…", maxVisibleItems=20)
         self.move_to.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.move_to.setMinimumContentsLength(14)
@@ -50,6 +49,8 @@ class PreviewStep(QWidget):
         self._lay_out()
         self.move_to.textActivated.connect(self._move)
         self.view.selectionModel().selectionChanged.connect(self._enable)
+        self.questions.answered.connect(partial(self._change, answered))
+        self.questions.shown.connect(self._scroll_to)
         self.view.doubleClicked.connect(self._ask_boxes)
 
     def _lay_out(self) -> None:
@@ -66,6 +67,7 @@ class PreviewStep(QWidget):
         view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignCenter)
         view.horizontalHeader().setStretchLastSection(False)
         self._tabs = QTabWidget()
+        self._tabs.addTab(self.questions, "Questions")
         self._tabs.addTab(self.findings, "To know")
         self._tabs.addTab(self.skipped, "Skipped")
         tools = row(
@@ -82,9 +84,10 @@ class PreviewStep(QWidget):
         self.setLayout(column(self.title, splitter, self.problem, buttons, grow=splitter, margin=12))
 
     def show_preview(self, preview: Preview | None) -> None:
-        """None lets go of the last one's pixels."""
+        """Show a new preview. None lets go of the last one's pixels."""
         self._earlier = []
         self._draw(preview)
+        self._tabs.setCurrentWidget(self.questions if self.questions.boxes else self.findings)
 
     def _draw(self, preview: Preview | None) -> None:
         scrolled = self.view.verticalScrollBar().value() if self._earlier else 0
@@ -99,11 +102,25 @@ class PreviewStep(QWidget):
             self.view.verticalScrollBar().setValue(scrolled)
             adding = count_of(len(preview.grouping.placed), "view")
             self.title.setText(f"{adding} to add or change. The project will hold {preview.totals}.")
-            lists = [f"{title} ({len(items):,}):\n{', '.join(items)}" for title, items in findings(preview)]
-            self.findings.setPlainText("\n\n".join([*lists, *preview.notes]) or "Nothing to report.")
-            self.skipped.setPlainText(skipped_text(skipped := preview.skipped))
-            self._tabs.setTabText(1, f"Skipped ({len(skipped):,})")
+            asked, skipped = questions(preview), preview.skipped
+            self.questions.show_questions(asked)
+            self.findings.show_notes(notes_on(preview))
+            self.skipped.show_notes(skipped_notes(skipped))
+            counts = (
+                f"Questions ({len(asked):,})",
+                f"To know ({len(self.findings.notes)})",
+                f"Skipped ({len(skipped):,})",
+            )
+            for place, title in enumerate(counts):
+                self._tabs.setTabText(place, title)
+            self._tabs.setTabVisible(self._tabs.indexOf(self.questions), bool(asked))
         self._enable()
+
+    def _scroll_to(self, question: Question) -> None:
+        for place, views in enumerate(self.model.views):
+            if any(question.subject in (scan.path, scan.fingerprint) for scan, _ in views):
+                self.view.selectRow(place)
+                self.view.scrollTo(self.model.index(place, 0))
 
     def _enable(self) -> None:
         for tool in (self.move_to, self.new_lesion, self.leave_out, self.blank):
@@ -112,13 +129,13 @@ class PreviewStep(QWidget):
         self.undo.setEnabled(bool(self._earlier))
 
     def _lesions(self) -> list[str]:
-        return list(dict.fromkeys(self.model.lesions[one.row()][0] for one in self.view.selectedIndexes()))
+        return list(dict.fromkeys(self.model.lesions[index.row()] for index in self.view.selectedIndexes()))
 
     def _scans(self) -> list[Found]:
-        """A lesion's name stands for all its views."""
+        """Return the selected scans. A lesion's name stands for all its views."""
         chosen = {}
         for index in self.view.selectedIndexes():
-            whole = self.model.lesions[index.row()][1] if index.column() < len(DESCRIBING) else []
+            whole = self.model.views[index.row()] if index.column() < len(DESCRIBING) else []
             for scan, view in filter(None, (*whole, self.model.at(index.row(), index.column()))):
                 chosen[view.id] = scan
         return list(chosen.values())
@@ -128,7 +145,9 @@ class PreviewStep(QWidget):
 
     def _change(self, change: Callable[..., Preview], *arguments: object) -> None:
         self.setEnabled(False)
-        self._session.lane.call(partial(change, self.model.preview, *arguments), self._changed, self._refused)
+        self._session.lane.call(
+            partial(change, self.model.preview, *arguments), self._changed, self._refused, owner=self
+        )
 
     def _changed(self, preview: Preview) -> None:
         self.setEnabled(True)
@@ -148,7 +167,7 @@ class PreviewStep(QWidget):
     def _ask_boxes(self) -> None:
         if (preview := self.model.preview) and (scans := self._scans()):
             opened = partial(self._open_dialog, scans[0].tags.scanner)
-            self._session.lane.call(partial(preview.full_size, scans[0]), opened, self._refused)
+            self._session.lane.call(partial(preview.full_size, scans[0]), opened, self._refused, owner=self)
 
     def _open_dialog(self, scanner: str, scan: Scan) -> None:
         dialog = BoxDialog(self, scanner, scan)

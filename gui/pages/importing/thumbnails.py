@@ -1,4 +1,4 @@
-"""An import's scans as a table: a row for each lesion, with a thumbnail for each of its views."""
+"""An import's scans are shown as a table: a row for each lesion, with a thumbnail for each of its views."""
 
 import html
 
@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
+from sonocadx.engine.importing.new_views import Placed
 from sonocadx.engine.importing.preview import Preview
-from sonocadx.engine.importing.read_files import Found
 from sonocadx.engine.study.records import Truth, View
 from sonocadx.gui.core import theme
 from sonocadx.gui.viewer.view_strip import icon_of, pixmap_of
@@ -23,22 +23,23 @@ class Thumbnails(Grid):
     def show(self, preview: Preview | None) -> None:
         self.beginResetModel()
         self.preview = preview
-        self.lesions = list(preview.by_lesion.items()) if preview else []
-        widest = max((len(views) for _, views in self.lesions), default=0)
+        self.lesions = list(preview.by_lesion) if preview else []
+        self.views = list(preview.by_lesion.values()) if preview else []
+        widest = max(map(len, self.views), default=0)
         self.header = (*DESCRIBING, *(f"View {number + 1}" for number in range(widest)))
         self.size = len(self.lesions)
         self.endResetModel()
 
-    def at(self, row: int, column: int) -> tuple[Found, View] | None:
-        views, place = self.lesions[row][1], column - len(DESCRIBING)
+    def at(self, row: int, column: int) -> Placed | None:
+        views, place = self.views[row], column - len(DESCRIBING)
         return views[place] if 0 <= place < len(views) else None
 
     def text(self, row: int, column: int) -> str:
         if placed := self.at(row, column):
-            return f"{placed[0].source.path.name}\n{_remarks(placed[1])}"
+            return f"{placed.scan.path.name}\n{_remarks(placed.view)}"
         if not self.preview or column >= len(DESCRIBING):
             return ""
-        name, grouping = self.lesions[row][0], self.preview.grouping
+        name, grouping = self.lesions[row], self.preview.grouping
         return (
             grouping.study.lesions[name].patient or "–",
             name,
@@ -47,14 +48,14 @@ class Thumbnails(Grid):
 
     def colour(self, row: int, column: int) -> QColor | None:
         placed = self.at(row, column)
-        return QColor(theme.ORANGE) if placed and placed[1].flagged else None
+        return QColor(theme.ORANGE) if placed and placed.view.flagged else None
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> object:
         placed = self.at(index.row(), index.column())
         if placed and self.preview and role == _ROLE.DecorationRole:
-            return icon_of(pixmap_of(self.preview.thumbnail(placed[0])))
+            return icon_of(pixmap_of(self.preview.thumbnail(placed.scan)))
         if placed and role == _ROLE.ToolTipRole:
-            return f"<p>{html.escape(str(placed[0].source.path))}<br>{html.escape(placed[1].scanner)}</p>"
+            return f"<p>{html.escape(str(placed.scan.path))}<br>{html.escape(placed.view.scanner)}</p>"
         return super().data(index, role)
 
 

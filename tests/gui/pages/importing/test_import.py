@@ -63,7 +63,7 @@ def test_drop_confirm_regroup_blank_and_import(desk, qtbot, click, drag, tmp_pat
     choose(page.mapping.labels["b5"], "malignant")
     click(page.mapping.confirm)
     step = page.preview
-    assert "the file is empty" in step.skipped.toPlainText()
+    assert [note.heading for note in step.skipped.notes] == ["Skipped: the file is empty (1)"]
 
     def select(row, column):
         qtbot.mouseClick(
