@@ -15,6 +15,7 @@ from sonocadx.engine.importing.patients import Patients
 from sonocadx.engine.importing.pseudonyms import Naming
 from sonocadx.engine.importing.read_files import Found
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.corrections import REMOVED_EARLIER, keep_corrections
 from sonocadx.engine.study.records import Lesion, Pathology, Stamp, Truth, View
 from sonocadx.engine.tables.pathology import Entry, Sheet
 
@@ -54,10 +55,10 @@ class Grouping:
         self._lesions = {name: lesion for name, lesion in self._lesions.items() if name in occupied}
         self.names = {case: name for case in sheet.truth if (name := naming.known(case) or case) in occupied}
         """This gives the lesion of each case that has one."""
-        self.truth = self._merge_truth()
+        truth = self._merge_truth()
         self._merge_lesions()
         self.rows_without_image = self._rows_without_image(scans)
-        self.study = replace(
+        study = replace(
             before,
             lesions=self._lesions,
             views=tuple(self._views.values()),
@@ -65,6 +66,7 @@ class Grouping:
             credits=tuple(dict.fromkeys(filter(None, (*before.credits, sheet.layout.credit)))),
             boxes=self._boxes,
         )
+        self.study, self.truth, self.kept_corrections = keep_corrections(before, project.truth, study, truth)
 
     def pathology_of(self, scan: Found) -> Pathology:
         """Return what this import says of a scan, by its row, its folder or its mask's colour."""
@@ -109,7 +111,7 @@ class Grouping:
         if reason := self.copies.why_skipped(scan):
             return reason
         if not old and scan.fingerprint in self._removed:
-            return "it was removed from the project, and does not come back"
+            return REMOVED_EARLIER
         if self.pathology_of(scan) is Pathology.NORMAL:
             if old and entry and not self._lesions[old.lesion].listed and not self._project.mark(old):
                 del self._views[scan.fingerprint]
@@ -201,7 +203,7 @@ class Grouping:
             if layout.name:
                 variables[DATA_SET] = layout.name
             lesion = self.merger.variables(lesion, variables)._replace(credit=lesion.credit or layout.credit)
-            if (in_table := self._sheet.patients.get(case)) and "patient" not in lesion.corrected:
+            if in_table := self._sheet.patients.get(case):
                 scan = scans.get(name)
                 code = self.patients.code(scan, in_table) if scan else self._naming.patient(in_table)
                 lesion = lesion._replace(patient=code)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from sonocadx.engine.study.changes import value_text
 from sonocadx.engine.study.records import Lesion, Truth
 
 DATA_SET = "dataset"
@@ -10,36 +11,26 @@ DATA_SET = "dataset"
 
 @dataclass
 class Merger:
-    """This merges facts, and keeps what the user must be told. What a person corrected is left alone."""
+    """This merges facts, and keeps what the user must be told. `keep_corrections` follows it."""
 
     changed_pathology: list[str] = field(default_factory=list)
     changed_otherwise: list[str] = field(default_factory=list)
-    overruled: list[str] = field(default_factory=list)
 
     def truth(self, lesion: Lesion, old: Truth, new: Truth) -> Truth:
         for name in old.conflicts(new):
-            before, after = (_shown(getattr(truth, name)) for truth in (old, new))
-            if name in lesion.corrected:
-                self.overruled.append(f"{lesion.name} ({name} {before}, not {after})")
-            elif name == "pathology":
-                self.changed_pathology.append(f"{lesion.name} from {before} to {after}")
-            else:
-                self.changed_otherwise.append(f"{lesion.name} ({name} from {before} to {after})")
-        kept = {name: getattr(old, name) for name in lesion.corrected if name in Truth._fields}
-        return old.updated(new)._replace(**kept)
+            self._note(lesion, name, value_text(getattr(old, name)), value_text(getattr(new, name)))
+        return old.updated(new)
 
     def variables(self, lesion: Lesion, new: Mapping[str, str]) -> Lesion:
-        variables = dict(lesion.variables)
-        for name, after in new.items():
-            before = variables.get(name, after)
-            if name not in lesion.corrected:
-                variables[name] = after
-            if before != after and name in lesion.corrected:
-                self.overruled.append(f"{lesion.name} ({name} {before}, not {after})")
-            elif before != after:
-                self.changed_otherwise.append(f"{lesion.name} ({name} from {before} to {after})")
-        return lesion._replace(variables=variables)
+        for name, value in new.items():
+            if lesion.variables.get(name, value) != value:
+                self._note(lesion, name, lesion.variables[name], value)
+        return lesion._replace(variables={**lesion.variables, **new})
 
-
-def _shown(value: object) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    def _note(self, lesion: Lesion, name: str, before: str, after: str) -> None:
+        if name in lesion.corrected:
+            return
+        if name == "pathology":
+            self.changed_pathology.append(f"{lesion.name} from {before} to {after}")
+        else:
+            self.changed_otherwise.append(f"{lesion.name} ({name} from {before} to {after})")

@@ -11,6 +11,7 @@ from sonocadx.engine.core.wording import count_of, listed, some
 from sonocadx.engine.importing.folder_labels import folder_word
 from sonocadx.engine.importing.preview import Preview
 from sonocadx.engine.importing.read_files import Found
+from sonocadx.engine.study.corrections import KEPT
 from sonocadx.engine.study.identifiers import REMOVED
 from sonocadx.engine.study.records import Pathology
 
@@ -101,7 +102,7 @@ def _pathology(preview: Preview) -> Lists:
             if scan.entry and (word := folder_word(scan))
             if (pathology := grouping.pathology_of(scan)) not in (word, Pathology.UNKNOWN)
         ),
-        "Corrections made in the case table, which this import leaves as they are": grouping.merger.overruled,
+        KEPT: grouping.kept_corrections,
     }
 
 

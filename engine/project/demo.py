@@ -53,7 +53,7 @@ def write_demo(path: Path, seed: int = 0, lesions: int = LESIONS) -> Job[Importe
         )
         imported = yield from import_files(project, [folder], sheet, folder / "key.csv")
         add_observer_study(project, dict(zip(names, phantoms, strict=True)), seed)
-    return imported._replace(notes=[])
+    return imported._replace(findings=[])
 
 
 def new_simulated_image(number: int) -> tuple[Scan, Pathology]:

@@ -80,7 +80,7 @@ def test_a_new_project_is_filled_and_outlined(desk, qtbot, tmp_path):
         qtbot.mouseClick(step, LEFT)
         desk.settle()
     assert "1 lesion (1 malignant, 0 benign)" in page.totals.text()
-    assert "notes.txt" in page.report.toPlainText()
+    assert "notes.txt" in str(page.report.notes[-1])
     with closing(Project(tmp_path / "Mine.sonocadx")) as project:
         assert project.status(project.study.views[0]) is Status.OUTLINED
 
