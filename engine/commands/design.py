@@ -12,10 +12,9 @@ from sonocadx.engine.commands.flags import whole_number
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.frozen_model.aid import compute_aid
 from sonocadx.engine.observer.computer_reader import add_computer_reader, remove_computer_reader
-from sonocadx.engine.observer.design import current_plan, propose, save_plan
+from sonocadx.engine.observer.design import Plan, Proposal, current_plan, propose, save_plan, summary
 from sonocadx.engine.observer.reader_mode import set_password
 from sonocadx.engine.observer.revision import Revision, revised
-from sonocadx.engine.storage.observer_files import read_protocol
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.lexicon import Descriptor
 from sonocadx.engine.tables.lexicons import own_question
@@ -70,25 +69,18 @@ def run(options: Namespace) -> Output:
     if options.prevalence is not None and not (options.model or options.computer_reader):
         raise InputError("--prevalence changes the computer's outputs, so it needs --model.")
     with closing(Project(options.project)) as project:
-        revision, computer = _revision(options), None
+        revision, computer, changes = _revision(options), None, tuple[str, ...]()
         if options.model:
-            aid = with_progress(compute_aid(project, options.model, options.prevalence))
-            revision = replace(revision, aid=aid)
-        plan = revised(current_plan(project), revision)
-        proposal = propose(project, plan)
-        changes = "".join(f"\n- {change}" for change in proposal.changes)
+            revision = replace(
+                revision, aid=with_progress(compute_aid(project, options.model, options.prevalence))
+            )
         if options.dry_run:
-            warn(*proposal.advice)
-            document = {"changes": proposal.changes, "amendment": proposal.is_amendment, "recorded": False}
-            return Output(document, f"Nothing was recorded. This would change:{changes or ' nothing.'}")
+            return _preview(propose(project, revised(current_plan(project), revision)))
         if options.computer_reader:
             computer = with_progress(compute_aid(project, options.computer_reader, options.prevalence))
-        beside = computer or options.no_computer_reader or options.password is not None
-        amends = revision != Revision() or not beside or read_protocol(project) is None
-        if amends:
-            if proposal.is_amendment and changes and options.reason.strip():
-                warn(f"Recording an amendment:{changes}")
-            warn(*save_plan(project, plan, reason=options.reason, agreed=proposal.changes))
+        beside_design = computer or options.no_computer_reader or options.password is not None
+        if revision != Revision() or not beside_design:
+            changes = _save(project, revised(current_plan(project), revision), options.reason)
         if computer:
             warn(*add_computer_reader(project, computer))
         elif options.no_computer_reader:
@@ -96,7 +88,26 @@ def run(options: Namespace) -> Output:
         if options.password is not None:
             set_password(project, options.password)
         board = report(project)
-        return board._replace(document=board.document | {"changes": proposal.changes if amends else ()})
+        return board._replace(document=board.document | {"changes": changes})
+
+
+def _preview(proposal: Proposal) -> Output:
+    warn(*proposal.advice)
+    document = {"changes": proposal.changes, "amendment": proposal.is_amendment, "recorded": False}
+    text = _listed("This would change:", proposal) if proposal.changes else summary(proposal.design)
+    return Output(document, f"{text}\nNothing was recorded.")
+
+
+def _save(project: Project, plan: Plan, reason: str) -> tuple[str, ...]:
+    proposal = propose(project, plan)
+    if proposal.is_amendment and proposal.changes and reason.strip():
+        warn(_listed("Recording an amendment:", proposal))
+    warn(*save_plan(project, plan, reason=reason, agreed=proposal.changes))
+    return proposal.changes
+
+
+def _listed(title: str, proposal: Proposal) -> str:
+    return "\n- ".join([title, *proposal.changes])
 
 
 def _revision(options: Namespace) -> Revision:

@@ -23,5 +23,10 @@ def compute_aid(project: Project, model_name: ModelName, prevalence: float | Non
             case = case_of(project, lesion.name)
             outputs[case] = ComputerOutput(opinion.probability, opinion.low, opinion.high)
             terms = {name: frozenset(described.terms) for name, described in lesion.descriptors.items()}
-            findings[case] = Findings(opinion.category.value, terms)
+            outlines = {
+                view.id: tuple(map(tuple, scored.marks[view].runs.tolist()))
+                for view in project.study.views_of[lesion.name]
+                if view in scored.marks
+            }
+            findings[case] = Findings(opinion.category.value, terms, outlines)
     return Aid(model_description(model), prevalence or model.facts.prevalence, outputs, findings)

@@ -5,9 +5,9 @@ from typing import NamedTuple, Protocol
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.observer.design import is_frozen
-from sonocadx.engine.observer.known_terms import computers_terms
 from sonocadx.engine.observer.schedule import Schedule
 from sonocadx.engine.observer.shown import with_clinical, with_markers
+from sonocadx.engine.observer.translation import computers_terms
 from sonocadx.engine.storage.observer_files import (
     Save,
     damaged_sessions,

@@ -8,9 +8,9 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of, listed, some
 from sonocadx.engine.observer import schedule
 from sonocadx.engine.observer.disputes import Panel, consensus_questions, panels
-from sonocadx.engine.observer.known_terms import translate
 from sonocadx.engine.observer.progress import read_board
 from sonocadx.engine.observer.readings import case_of, derived_session, lesion_names, project_ratings
+from sonocadx.engine.observer.translation import translate
 from sonocadx.engine.storage.observer_files import read_sessions, session_file, write_session
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import CATEGORY, LIKELIHOOD, Response, objection

@@ -9,10 +9,11 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of, listed, some
 from sonocadx.engine.observer.amendments import changes_between, check_amendment, named, outputs_are_out
 from sonocadx.engine.observer.design_checks import advice, check_design, moved_centres
-from sonocadx.engine.observer.known_terms import known_terms, translate
+from sonocadx.engine.observer.known_terms import known_terms
 from sonocadx.engine.observer.questions import also_asked
 from sonocadx.engine.observer.readings import case_of, lesion_names
-from sonocadx.engine.observer.shown import with_clinical, with_markers, with_outlines
+from sonocadx.engine.observer.shown import with_clinical, with_markers
+from sonocadx.engine.observer.translation import translate
 from sonocadx.engine.storage.observer_files import (
     damaged_sessions,
     read_protocol,
@@ -104,7 +105,7 @@ def propose(project: Project, plan: Plan) -> Proposal:
     frozen = protocol if protocol and is_frozen(project, protocol, sessions) else None
     design = _resolve(project, plan, frozen)
     shown = frozen.design.aid if frozen and outputs_are_out(frozen, sessions) else None
-    design = with_outlines(project, replace(design, aid=_fixed_aid(design, shown)))
+    design = replace(design, aid=_fixed_aid(design, shown))
     check_design(design)
     changes = tuple(changes_between(project, protocol.design, design)) if protocol else ()
     if frozen and changes:
@@ -207,6 +208,8 @@ def _resolve(project: Project, plan: Plan, frozen: ObserverProtocol | None) -> D
         return {case(names[views[0]]): value for views, value in by_case.items() if views[0] in names}
 
     wanted, aid = plan.design, plan.design.aid
+    if aid and Shown.OUTLINE not in wanted.shows:  # They would be most of the protocol's size.
+        aid = aid._replace(findings={key: found._replace(outlines={}) for key, found in aid.findings.items()})
     lesions = [name for name in plan.lesions if name not in plan.teaching and may_enter(name)]
     shows = [shown for shown in Shown if wanted.aided_sessions or shown not in OF_THE_COMPUTER]
     design = replace(

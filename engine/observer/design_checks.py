@@ -64,6 +64,8 @@ def _shown_problem(design: Design) -> str:
         return "No lesion has a variable named indication to show. Keep that column at import."
     if Shown.CATEGORY in design.shows and not any(found.category for found in findings):
         return "The stored outputs have no category to show. Choose the model again."
+    if Shown.OUTLINE in design.shows and not any(found.outlines for found in findings):
+        return "The stored outputs have no outline to show. Choose the model again."
     if Shown.DESCRIPTORS in design.shows and not any(found.terms for found in findings):
         return "This model gives no descriptors to show. The built-in one does."
     return ""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sonocadx.engine.core.wording import count_notes
 from sonocadx.engine.observer.disputes import completed
+from sonocadx.engine.observer.translation import computers_terms
 from sonocadx.engine.storage.observer_files import (
     damaged_sessions,
     read_protocol,
@@ -55,19 +56,17 @@ def compared_ratings(project: Project) -> list[RatingSet]:
             sets[sheet.lexicon.title] = _beside(study, replace(sheet, ratings=renamed))
         else:
             sets[sheet.lexicon.title] = sheet
-    return [_with_derived(project, ratings) for ratings in sets.values()]
-
-
-def _with_derived(project: Project, ratings: RatingSet) -> RatingSet:
-    """Add the consensus and the computer's reading, if they are in this set's lexicon."""
-    for role in (Role.CONSENSUS, Role.COMPUTER):
-        for derived in _rating_sets(project, role)[1]:
-            if derived.lexicon.title == ratings.lexicon.title:
-                if role is Role.CONSENSUS:
-                    derived = completed(ratings, derived)
-                    ratings = replace(ratings, notes=[*ratings.notes, *derived.notes])
-                ratings = _beside(ratings, derived)
-    return ratings
+    for settled in _rating_sets(project, Role.CONSENSUS)[1]:
+        if readers := sets.get(settled.lexicon.title):
+            consensus = completed(readers, settled)
+            noted = replace(readers, notes=[*readers.notes, *consensus.notes])
+            sets[settled.lexicon.title] = _beside(noted, consensus)
+    compared = list(sets.values())
+    for computer in _rating_sets(project, Role.COMPUTER)[1] if compared else ():
+        lexicon = compared[0].lexicon
+        said = [rating._replace(terms=computers_terms(rating.terms, lexicon)) for rating in computer.ratings]
+        compared[0] = _beside(compared[0], replace(computer, lexicon=lexicon, ratings=said))
+    return compared
 
 
 def _beside(ratings: RatingSet, others: RatingSet) -> RatingSet:
@@ -188,7 +187,7 @@ def export_readings(project: Project, path: Path) -> int:
     descriptors = list(dict.fromkeys(name for rating in ratings for name in rating.terms))
     measured = any(rating.size_mm for rating in ratings)
 
-    def cells(rating: Rating) -> Iterator[object]:
+    def cells(rating: Rating) -> Iterator[str | float]:
         yield from (rating.case, rating.reader, rating.session)
         for name in descriptors:
             yield "&".join(sorted(rating.terms[name])) or CANNOT_ASSESS if name in rating.terms else ""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sonocadx.engine.observer.readings import lesion_names
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.observer import NOTHING, OLDEST, Case, Clinical, Design, Findings, Runs, Shown
+from sonocadx.engine.study.observer import NOTHING, OLDEST, Clinical, Design, Shown
 from sonocadx.imaging.geometry import Point
 
 MAX_INDICATION = 200
@@ -36,21 +36,3 @@ def _indication(project: Project, lesion: str) -> str:
     variables = project.study.lesions[lesion].variables
     text = next((text for name, text in variables.items() if name.casefold() == Shown.INDICATION), "")
     return " ".join(text.split())[:MAX_INDICATION]
-
-
-def with_outlines(project: Project, design: Design) -> Design:
-    """Add the outlines of the cases that have none yet, if the design shows them."""
-    if design.aid is None or Shown.OUTLINE not in design.shows:
-        return design
-    findings = dict(design.aid.findings)
-    for case in design.cases:
-        found = findings.get(case, Findings())
-        if case in design.aid.outputs and not found.outlines:
-            findings[case] = found._replace(outlines=_outlines(project, case))
-    return replace(design, aid=design.aid._replace(findings=findings))
-
-
-def _outlines(project: Project, case: Case) -> dict[int, Runs]:
-    views = (project.study.view_by_id[view] for view in case if view in project.study.view_by_id)
-    marks = {view.id: project.mark(view) for view in views}
-    return {view: tuple(map(tuple, mark.runs.tolist())) for view, mark in marks.items() if mark}

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -48,8 +49,9 @@ def own_question(title: str, answers: Sequence[str], several: bool = False) -> D
     where = f"The question '{title.strip()}'"
     title = _text(title, "title", MAX_NAME, where)
     # A column's name is plain, whatever script the title is in.
-    name = "_".join(re.findall("[a-z0-9]+", title.lower())) if title.isascii() else ""
-    if not re.match("[a-z]", name):
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", title.casefold()))
+    name = "_".join(re.findall(r"[^\W_]+", unaccented))
+    if not re.fullmatch("[a-z][a-z0-9_]*", name):
         name = f"question_{zlib.crc32(title.encode()):08x}"
     terms = [{"name": answer, "combines": several} for answer in answers if answer.strip()]
     return _descriptor({"name": name, "title": title, "terms": terms}, where)

@@ -1,4 +1,4 @@
-"""Drawing boxes over burned-in text."""
+"""In this dialog the user draws boxes over burned-in text."""
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal

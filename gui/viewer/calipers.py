@@ -39,6 +39,7 @@ class Calipers(QObject):
         self._held: Caliper | None = None
         """The one whose `end` follows the mouse."""
         self._replaces: Caliper | None = None
+        self._clicked_once = False
         self._lines = pg.PlotCurveItem(pen=viewer.pen(theme.TRACE, Qt.PenStyle.DotLine), connect="pairs")
         self._ends = pg.ScatterPlotItem(
             symbol="x", size=12, pen=pg.mkPen("black", width=0.5), brush=theme.TRACE
@@ -51,14 +52,19 @@ class Calipers(QObject):
     def show(self, calipers: Sequence[Caliper], view: int, frame: int) -> None:
         """Only those of this view and frame are drawn."""
         if (list(calipers), view, frame) != (self._all, self._view, self._frame):
-            self._held = self._replaces = None
+            self.cancel()
         self._all, self._view, self._frame = list(calipers), view, frame
         self._draw()
 
     def use(self, in_use: bool) -> None:
         if in_use != self.in_use:
-            self.in_use, self._held, self._replaces = in_use, None, None
-            self._draw()
+            self.in_use = in_use
+            self.cancel()
+
+    def cancel(self) -> None:
+        """Drop a caliper that is half placed."""
+        self._held, self._replaces, self._clicked_once = None, None, False
+        self._draw()
 
     def press(self, position: QPointF) -> None:
         if self._held:  # The second click of two.
@@ -82,16 +88,18 @@ class Calipers(QObject):
             self._draw()
 
     def release(self, position: QPointF) -> None:
-        """After a mere click, the other end goes on following the mouse."""
+        """After a mere click, the other end follows the mouse. A second on the same spot cancels it."""
         self.move(position)
-        if (
-            self._held
-            and self._distance(self._held.start, self._viewer.position_of(self._held.end)) > _CLICK_PIXELS
-        ):
-            calipers = [caliper for caliper in self._all if caliper is not self._replaces] + [self._held]
-            self._held = self._replaces = None
-            self._draw()
-            self.changed.emit(tuple(calipers))
+        if self._held is None:
+            return
+        if self._distance(self._held.start, self._viewer.position_of(self._held.end)) > _CLICK_PIXELS:
+            calipers = (*(caliper for caliper in self._all if caliper != self._replaces), self._held)
+            self.cancel()
+            self.changed.emit(calipers)
+        elif self._clicked_once:
+            self.cancel()
+        else:
+            self._clicked_once = True
 
     def _distance(self, point: Point, position: QPointF) -> float:
         return (self._viewer.position_of(point) - position).manhattanLength()
@@ -102,7 +110,7 @@ class Calipers(QObject):
         ]
 
     def _draw(self) -> None:
-        drawn = [caliper for caliper in self._on_screen() if caliper is not self._replaces]
+        drawn = [caliper for caliper in self._on_screen() if caliper != self._replaces]
         if self._held:
             drawn.append(self._held)
         if not (drawn or self.labels):

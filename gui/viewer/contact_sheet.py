@@ -1,4 +1,4 @@
-"""The contact sheet: looking the stored images over for names, blanking them, and signing off."""
+"""On the contact sheet the user looks the stored images over for names, blanks them, and signs off."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -131,7 +131,7 @@ class ContactSheet(QWidget):
     def _ask_boxes(self) -> None:
         if self.blank.isEnabled():
             session, shown = self._session, self._views[self.tiles.currentRow()]
-            # The Ruler may have set a scale since the page was filled.
+            # Calibrate may have set a scale since the page was filled.
             view = session.project.study.view_by_id.get(shown.id, shown)
             load = partial(pixels.all_frames_at_once, session.project, view)
             session.lane.call(load, partial(self._open_dialog, view.scanner), session.fail)

@@ -89,6 +89,7 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
         self._unit.setText(unit if scan.calibrated else "no scale")
 
     def reset(self) -> None:
+        self.calipers.cancel()
         self._set_levels(*_FULL_RANGE)
         if self.image.image is not None:
             self.plotItem.vb.setRange(self.image.mapRectToParent(self.image.boundingRect()), padding=0.01)

@@ -1,4 +1,4 @@
-"""A small study with telltale names, and a reader to take it."""
+"""This makes a small study with telltale names, and reads it."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -57,7 +57,7 @@ def filled(questions, term=0, likelihood=30, comment=""):
 
 
 def read(source, answers=None, reader="Ann", term=0, comment=""):
-    """That many answers or, with None, the rest of the session, which is then locked."""
+    """Give that many answers or, with None, the rest of the session, which is then locked."""
     sitting, done = Sitting(source, reader), 0
     while done != answers and isinstance(case := sitting.step(), BlindCase):
         asked = sitting.aided_questions if case.reveal else sitting.questions

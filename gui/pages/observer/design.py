@@ -11,7 +11,8 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.observer.caseload import views_as_read
 from sonocadx.engine.observer.design import Plan, Proposal, propose, save_plan
 from sonocadx.engine.observer.design_checks import MAX_GAP_DAYS, MAX_SESSIONS
-from sonocadx.engine.observer.known_terms import known_terms, translate
+from sonocadx.engine.observer.known_terms import known_terms
+from sonocadx.engine.observer.translation import translate
 from sonocadx.engine.study.blind import BlindView
 from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.observer import Aid, Design

@@ -39,8 +39,9 @@ class OwnQuestions(QWidget):
         self.answers.setFixedHeight(110)
         self.several = QCheckBox("Several answers may be chosen together")
         self.add, self.remove = button("Add the question", self._add), button("Remove", self._remove)
-        self.list, self.problem = QListWidget(wordWrap=True), label(role="warning")
+        self.list, self.problem = QListWidget(), label(role="warning")
         self.list.setMaximumHeight(150)
+        self.list.setWordWrap(True)
         for widget, name in (
             (self.title, "Question"),
             (self.answers, "Answers"),

@@ -65,7 +65,7 @@ def filled(sitting, term=0):
 
 
 def read(project, cases=None, reader="Ann", term=0):
-    """That many cases or, with None, the whole session, which is then locked."""
+    """Read that many cases or, with None, the whole session, which is then locked."""
     sitting, done = Sitting(project, reader), 0
     while done != cases and isinstance(sitting.step(), BlindCase):
         sitting.answer(filled(sitting, term))

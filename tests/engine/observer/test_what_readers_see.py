@@ -30,12 +30,13 @@ from sonocadx.engine.study.observer import Extra, Findings, Shown
 from sonocadx.engine.study.ratings import Rating, RatingSet
 from sonocadx.engine.tables.lexicons import load_lexicon
 from sonocadx.imaging.geometry import Point
-from sonocadx.imaging.outlines import from_curve
+from sonocadx.imaging.outlines import from_curve, to_runs
 
 FOUND = Findings(
     "4b", {"shape": frozenset(["round"]), "echo_pattern": frozenset(["complex cystic and solid"])}
 )
-DESCRIBING = AID._replace(findings=dict.fromkeys(AID.outputs, FOUND))
+RUNS = tuple(map(tuple, to_runs(ellipse()).tolist()))
+DESCRIBING = AID._replace(findings={case: FOUND._replace(outlines={case[0]: RUNS}) for case in AID.outputs})
 
 
 def change_lesions(project, **fields):
@@ -155,8 +156,6 @@ def test_age_and_indication_reach_a_reader_only_if_the_protocol_shows_them(zebra
 
 @pytest.mark.parametrize("shows", [(), (Shown.CATEGORY,), (Shown.OUTLINE, Shown.DESCRIPTORS)])
 def test_an_aided_case_reveals_only_what_the_protocol_shows(zebras, tmp_path, shows):
-    for view in zebras.study.views:
-        Annotator(zebras).use_reference(view)
     design(zebras, sessions=0, aided_sessions=1, aid=DESCRIBING, shows=shows)
     path, contents = packed(zebras, tmp_path)
     assert ('"4b"' in contents) == (Shown.CATEGORY in shows)
@@ -170,7 +169,7 @@ def test_an_aided_case_reveals_only_what_the_protocol_shows(zebras, tmp_path, sh
     else:
         assert (case.reveal.terms, case.reveal.outlines) == ({}, {})
     with pytest.raises(InputError, match="can no longer change"):
-        amend(zebras, shows=(Shown.CATEGORY, Shown.OUTLINE))
+        amend(zebras, shows=(Shown.CATEGORY, Shown.DESCRIPTORS))
 
 
 def test_an_amendment_is_shown_first_and_nothing_else_is_recorded(cli, zebras):

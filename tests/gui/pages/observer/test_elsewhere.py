@@ -17,7 +17,7 @@ from sonocadx.engine.observer.remote.open_package import Package
 from sonocadx.engine.observer.remote.write_package import write_package
 from sonocadx.engine.storage.observer_files import read_protocol, read_sessions, session_file
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.observer import Extra
+from sonocadx.engine.study.observer import Extra, Shown
 
 Key = Qt.Key
 ENTER = Key.Key_Return
@@ -185,10 +185,21 @@ def test_an_aided_session_is_designed_from_a_model_file(cli, user, qtbot, small_
     assert "frozen model" in page.form.problem.text()
     page.form.aided.model.file.edit.setText(str(model))
     page.form.aided.model.prevalence.setValue(12.5)
+    page.form.aided.shows[Shown.OUTLINE].setChecked(True)
     user.click(page.form.save)
     assert "1 aided (with interval)" in page.summary.text()
     aid = read_protocol(user.desk.window.workspace.session.project).design.aid
     assert (len(aid.outputs), aid.prevalence) == (30, 0.125)
+    project = user.desk.window.workspace.session.project
+    view = project.study.views[0]
+    assert next(iter(aid.findings.values())).outlines[view.id] == tuple(map(tuple, project.mark(view).runs))
+    user.click(page.computer)
+    page.computer_form.model.choice.setCurrentText("m")
+    user.click(page.computer_form.add)
+    assert "gives no descriptors" in page.advice.text()
+    assert [(session.reader, len(session.answers)) for session in read_sessions(project)] == [
+        ("Computer", 30)
+    ]
 
 
 def test_the_board_names_a_damaged_session_or_protocol(desk, user, study):

@@ -68,7 +68,7 @@ class Reader:
         return self.desk.window.reader_mode.page
 
     def press(self, *keys, modifier=Qt.KeyboardModifier.NoModifier):
-        """To whatever has the focus, as a keyboard does."""
+        """Send keys to whatever has the focus, as a keyboard does."""
         for key in keys:
             for stroke in key if isinstance(key, str) else [key]:
                 self.qtbot.keyClick(self.desk.window.focusWidget(), stroke, modifier)
@@ -78,7 +78,7 @@ class Reader:
         self.press("l", modifier=Qt.KeyboardModifier.ControlModifier)
 
     def recognise(self):
-        """Which lesion is on screen, from its pixels alone."""
+        """Tell which lesion is on screen, from its pixels alone."""
         shown = self.page.views.cells[0].viewer.image.image
         return next(number for number in range(LESIONS) if np.array_equal(shown, pixels(number)))
 
