@@ -1,1 +1,1 @@
-"""Numbers that describe an outlined lesion."""
+"""These modules measure an outlined lesion."""

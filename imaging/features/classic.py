@@ -1,4 +1,4 @@
-"""Shape, margin, texture and posterior behaviour, after Horsch et al., Med Phys 29:157 (2002)."""
+"""Measures shape, margin, texture and posterior behaviour, after Horsch et al., Med Phys 29:157 (2002)."""
 
 import math
 from typing import NamedTuple
@@ -35,30 +35,32 @@ class Measurement(NamedTuple):
 
 
 def measure(scan: Scan, outline: Mask) -> Measurement:
-    """The four features of any outline that is not empty, from its part inside the tissue."""
+    """Returns the four features of any outline that is not empty, from its part inside the tissue."""
     pane, lesion = in_tissue(scan, outline)
     grey = scan.grey[pane.box.slices]
     box = bounding_box(lesion)
     patch, region = _at_common_spacing(grey, lesion, box, pane.spacing)
-    difference, posterior_flags = side_difference(grey, box, pane.spacing)
+    difference, flags = side_difference(grey, box, pane.spacing)
     values = (
         depth_to_width(box, pane.spacing),
         radial_gradient(patch, region),
         depth_autocorrelation(patch[RIM:-RIM, RIM:-RIM]),
         difference,
     )
-    cut = pane not in scan.panes or np.count_nonzero(lesion) < np.count_nonzero(outline)
-    flags = posterior_flags + (OUTSIDE_TISSUE,) * bool(cut) + (UNCALIBRATED,) * (not scan.calibrated)
+    if pane not in scan.panes or np.count_nonzero(lesion) < np.count_nonzero(outline):
+        flags += (OUTSIDE_TISSUE,)
+    if not scan.calibrated:
+        flags += (UNCALIBRATED,)
     return Measurement(values, flags)
 
 
 def depth_to_width(box: Box, spacing: Spacing) -> float:
-    """Extent along the beam over extent across it. Above 1, the lesion is taller than wide."""
+    """Returns extent along the beam over extent across it. Above 1, the lesion is taller than wide."""
     return (box.bottom - box.top) * spacing.depth_mm / ((box.right - box.left) * spacing.width_mm)
 
 
 def radial_gradient(grey: Floats, region: Mask) -> float:
-    """Σ ∇I·r̂ / Σ ‖∇I‖ over the region's outermost pixels, with r̂ pointing away from its centroid.
+    """Returns Σ ∇I·r̂ / Σ ‖∇I‖ over the region's outermost pixels, with r̂ pointing away from its centroid.
 
     1 for a dark disc, −1 for a bright one, 0 where the margin has no gradient. Pixels must be square.
     """
@@ -80,7 +82,7 @@ def radial_gradient(grey: Floats, region: Mask) -> float:
 
 
 def depth_autocorrelation(rectangle: Floats) -> float:
-    """Σₙ C(n) / C(0) over the lags n ≥ 0, where C(n) = Σ I²(x, y) · I²(x, y + n). In rows.
+    """Returns Σₙ C(n) / C(0) over the lags n ≥ 0, where C(n) = Σ I²(x, y) · I²(x, y + n). In rows.
 
     A uniform rectangle of N rows gives (N + 1) / 2, and a black one counts as uniform.
     """
@@ -93,7 +95,7 @@ def depth_autocorrelation(rectangle: Floats) -> float:
 
 
 def side_difference(grey: Greys, box: Box, spacing: Spacing) -> tuple[float, tuple[str, ...]]:
-    """Mean grey level behind the lesion minus that of the brighter side (negative for a shadow), and flags.
+    """Returns the mean grey level behind the lesion minus that of the brighter side, and flags.
 
     The three regions are two thirds of the lesion's width wide, and as deep as it, up to 10 mm.
     Means need no resampling: zoom does not change them.
@@ -114,7 +116,7 @@ def side_difference(grey: Greys, box: Box, spacing: Spacing) -> tuple[float, tup
 
 
 def _at_common_spacing(grey: Greys, lesion: Mask, box: Box, spacing: Spacing) -> tuple[Floats, Mask]:
-    """The bounding rectangle with a rim around it, and the lesion in it, at 0.1 mm a pixel."""
+    """Returns the bounding rectangle with a rim around it, and the lesion in it, at 0.1 mm a pixel."""
     rows, row_step = _positions(box.bottom - box.top, spacing.depth_mm)
     columns, column_step = _positions(box.right - box.left, spacing.width_mm)
     cell = row_step, column_step
@@ -131,7 +133,7 @@ def _at_common_spacing(grey: Greys, lesion: Mask, box: Box, spacing: Spacing) ->
 
 
 def _positions(pixels: int, spacing_mm: float) -> tuple[Floats, float]:
-    """Centres of the common-spacing samples that tile so many pixels and a rim, and the step between them."""
+    """Returns the centres of the samples that tile so many pixels and a rim, and the step between them."""
     count = min(max(round(pixels * spacing_mm / COMMON_SPACING_MM), 1), MOST_SAMPLES)
     step = pixels / count
     return (np.arange(-RIM, count + RIM, dtype=np.float64) + 0.5) * step - 0.5, step

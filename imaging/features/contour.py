@@ -1,4 +1,4 @@
-"""The shape of a closed curve. Curves are points × (depth, width) in millimetres, evenly spaced."""
+"""Measures a closed curve. Curves are points × (depth, width) in millimetres, evenly spaced."""
 
 import numpy as np
 from scipy import ndimage
@@ -14,7 +14,7 @@ SMOOTHING_SHARE = 0.008
 
 
 def trace(cover: Floats, step_mm: float) -> Floats:
-    """The longest border of the region where `cover` is over a half, clockwise as it is displayed."""
+    """Returns the longest border of the region where `cover` is over a half, clockwise as it is displayed."""
     from skimage.measure import find_contours
 
     longest = max(find_contours(np.pad(cover, 1), 0.5, positive_orientation="low"), key=len)
@@ -32,20 +32,20 @@ def _evenly_spaced(curve: Floats) -> Floats:
 
 
 def smoothed(curve: Floats, sigma_mm: float) -> Floats:
-    """σ is at most an eighth of the perimeter, or a speck would shrink to a point."""
+    """Smooths a curve. σ is at most an eighth of the perimeter, or a speck would shrink to a point."""
     sigma = min(sigma_mm / _lengths(curve).mean(), len(curve) / 8)
     return np.asarray(ndimage.gaussian_filter1d(curve, sigma, axis=0, mode="wrap", truncate=5))
 
 
 def normals(curve: Floats) -> Floats:
-    """Unit vectors that point outwards."""
+    """Returns unit vectors that point outwards."""
     down, across = (np.roll(curve, -1, axis=0) - np.roll(curve, 1, axis=0)).T
     heading = np.arctan2(down, across)
     return np.column_stack([-np.cos(heading), np.sin(heading)])
 
 
 def turning(curve: Floats, moments: Floats) -> Floats:
-    """The angle through which the curve turns at each point, in radians: negative where it is concave.
+    """Returns the curve's turn at each point, in radians: negative where it is concave.
 
     The curve is first stretched so that the region with these second moments becomes round,
     keeping its area. So an ellipse counts as a circle.
@@ -60,12 +60,12 @@ def turning(curve: Floats, moments: Floats) -> Floats:
 
 
 def lobulation(turns: Floats) -> float:
-    """How far the curve turns inwards in all, in full turns. 0 if it is convex; each notch adds its angle."""
+    """Returns how far the curve turns inwards in all, in full turns: 0 if convex, more for each notch."""
     return float(np.maximum(-turns, 0).sum() / (2 * np.pi))
 
 
 def angularity(turns: Floats) -> float:
-    """How unevenly the turning is spread: 1 − mean(|κ|)² / mean(κ²), for curvature κ.
+    """Measures how unevenly the turning is spread: 1 − mean(|κ|)² / mean(κ²), for curvature κ.
 
     0 for a circle or an ellipse, and near 1 for straight sides that meet in corners.
     """

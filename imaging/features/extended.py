@@ -1,4 +1,4 @@
-"""What the extended set adds to the four classic features."""
+"""Measures what the extended set adds to the four classic features."""
 
 import math
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class Added(NamedTuple):
 
 
 def measure_added(scan: Scan, outline: Mask) -> Added:
-    """Of an outline in several pieces, the margin is that of the piece with the longest border."""
+    """Measures the added features. Of several pieces, the one with the longest border has the margin."""
     patch = lesion_patch(scan, outline)
     curve, moments = contour.trace(patch.cover, patch.step_mm), interior.second_moments(patch)
     turns, margin, core = (

@@ -1,4 +1,4 @@
-"""The lesion's region, and the echoes inside it."""
+"""Measures the lesion's region, and the echoes inside it."""
 
 import numpy as np
 from scipy import ndimage
@@ -13,13 +13,13 @@ RIM_MM = 0.7
 
 
 def second_moments(patch: Patch) -> Floats:
-    """The 2 × 2 covariance of the region's points, depth first, in mm². A pixel counts as a square."""
+    """Returns the 2 × 2 covariance of the region's points, depth first, in mm². A pixel is a square."""
     points = np.argwhere(patch.lesion)
     return np.asarray(np.cov(points, rowvar=False, bias=True) + np.eye(2) / 12) * patch.step_mm**2
 
 
 def orientation(moments: Floats) -> float:
-    """(Variance in depth − variance in width) / their sum: −1 lies along the skin, 0 is round, 1 stands up.
+    """Compares the variances in depth and width: −1 lies along the skin, 0 is round, 1 stands up.
 
     Unlike the angle of the long axis, it does not jump when a nearly round outline changes a little.
     """
@@ -27,25 +27,25 @@ def orientation(moments: Floats) -> float:
 
 
 def core(patch: Patch) -> Mask:
-    """The lesion without its rim, where the margin's own slope would count as texture. All of a thin one."""
+    """Returns the lesion without its rim, whose slope would count as texture, or all of a thin one."""
     inner = ndimage.distance_transform_edt(patch.lesion) * patch.step_mm > RIM_MM
     return inner if inner.any() else patch.lesion
 
 
 def echo_level(patch: Patch, inside: Mask) -> float:
-    """The log of the mean grey level inside over that of the tissue around. Below 0 is hypoechoic."""
+    """Returns the log of the mean grey level inside over that of the tissue around. Below 0 is hypoechoic."""
     around = patch.grey[patch.tissue & ~patch.lesion]
     return float(np.log((patch.grey[inside].mean() + DARK) / (around.mean() + DARK))) if around.size else 0.0
 
 
 def heterogeneity(patch: Patch, inside: Mask) -> float:
-    """The SD of the grey levels inside over their mean, without the speckle."""
+    """Returns the SD of the grey levels inside over their mean, without the speckle."""
     greys = patch.smoothed(SPECKLE_MM)[inside]
     return float(greys.std() / (greys.mean() + DARK))
 
 
 def echo_direction(patch: Patch) -> float:
-    """The mean, inside, of sin² of the angle between the gradient and the beam.
+    """Returns the mean, inside, of sin² of the angle between the gradient and the beam.
 
     0 for echoes in layers along the skin or for none, ½ for no direction, 1 for streaks along the beam.
     """

@@ -1,4 +1,4 @@
-"""A lesion and the tissue around it on square pixels of a known size, whatever the scanner's zoom."""
+"""Resamples a lesion and the tissue around it to square pixels of a known size, whatever the zoom."""
 
 import math
 from typing import NamedTuple
@@ -37,12 +37,12 @@ class Patch(NamedTuple):
         return np.asarray(ndimage.gaussian_filter(self.grey, sigma_mm / self.step_mm, mode="nearest"))
 
     def gradient(self, sigma_mm: float) -> tuple[Floats, ...]:
-        """In depth and in width, in grey levels a millimetre."""
+        """Returns the gradient in depth and in width, in grey levels a millimetre."""
         return tuple(np.gradient(self.smoothed(sigma_mm), self.step_mm))
 
 
 def lesion_patch(scan: Scan, outline: Mask) -> Patch:
-    """Of the outline's part in the tissue. The grid is fixed to the pane, so a correction cannot move it."""
+    """Resamples the outline's part in the tissue, on a grid fixed to the pane, which no correction moves."""
     pane, lesion = in_tissue(scan, outline)
     box, grey = bounding_box(lesion), scan.grey[pane.box.slices]
     extents_mm = np.multiply(lesion[box.slices].shape, pane.spacing) + 2 * AROUND_MM

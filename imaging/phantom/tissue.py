@@ -1,4 +1,4 @@
-"""The layers of a simulated breast, from skin to chest wall, in decibels above subcutaneous fat."""
+"""Simulates the layers of a breast, from skin to chest wall, in decibels above subcutaneous fat."""
 
 import numpy as np
 from numpy.random import Generator
@@ -45,26 +45,26 @@ def breast_tissue(phantom: Phantom, section: Section, random: Generator) -> Fiel
 
 
 def _arches(random: Generator) -> Field:
-    """The floor of a row of fat lobules: 0 at the cusps where they meet, 1 at their deepest."""
+    """Returns the floor of a row of fat lobules: 0 at the cusps where they meet, 1 at their deepest."""
     phase = ACROSS_MM / random.uniform(12, 22) + 0.12 * wander(random, 10) + random.random()
     return np.abs(np.sin(np.pi * phase))
 
 
 def _fat(fibres: Field, random: Generator) -> Field:
-    """Even and dark, with a few short bright septa."""
+    """Fat is even and dark, with a few short bright septa."""
     patches = smooth_noise(random, 2.5, 5)
     return np.asarray(1.4 * patches + 0.8 * fibres + 6 * np.maximum(fibres + 0.4 * patches - 1.1, 0))
 
 
 def _gland(level_db: float, fibres: Field, random: Generator) -> Field:
-    """Bright stroma threaded with darker ducts and islands of fat."""
+    """The gland is bright stroma, threaded with darker ducts and islands of fat."""
     ducts, islands = smooth_noise(random, 0.6, 1.9), smooth_noise(random, 1.9, 4.5)
     dark = step(1.1 * (0.7 * ducts + 0.75 * islands - random.uniform(0.1, 0.8)))
     return np.asarray(level_db * (1.1 - 0.95 * dark) + 1.8 * fibres - 0.8 * islands)
 
 
 def _muscle(fibres: Field, random: Generator) -> Field:
-    """Dark bundles between long bright striations."""
+    """Muscle is dark bundles between long bright striations."""
     striations = 0.9 * smooth_noise(random, 0.35, 6) + 0.5 * fibres
     return 1.5 * striations + 5.5 * np.maximum(striations - 0.3, 0) - 1.5
 
@@ -79,7 +79,7 @@ def _add_ligaments(echo_db: Field, gland_mm: Field, random: Generator) -> None:
 
 
 def _add_chest_wall(echo_db: Field, wall_mm: Field, random: Generator) -> None:
-    """A rib's arc and the pleura beside it, with little echo from behind either."""
+    """Returns a rib's arc and the pleura beside it, with little echo from behind either."""
     from_rib = (ACROSS_MM - random.uniform(-5, 45)) / random.uniform(6, 8)
     rib = np.exp(-np.minimum(from_rib**2, 9))
     surface_mm = wall_mm + 2.2 * (1 - rib)
@@ -96,7 +96,7 @@ def _add_skin(echo_db: Field, random: Generator) -> None:
 
 
 def _add_sheet(echo_db: Field, depth_mm: Field, strength_db: Field, thickness_mm: float = 0.17) -> None:
-    """A thin reflector at a depth for each line. It is brightest where it faces the beam."""
+    """Returns a thin reflector at a depth for each line. It is brightest where it faces the beam."""
     rows = (depth_mm / PIXEL_MM).astype(np.intp) + np.arange(-8, 9)[:, None]
     rows = rows.clip(0, ROWS - 1)
     facing = 1 / (1 + (np.gradient(depth_mm) / LINE_MM) ** 2)

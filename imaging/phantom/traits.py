@@ -1,4 +1,4 @@
-"""Drawing the lesions of a simulated study. Benign and malignant overlap in every trait."""
+"""Draws the lesions of a simulated study. Benign and malignant overlap in every trait."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ SEPARATION = 1.75
 
 @dataclass(frozen=True)
 class Phantom:
-    """A simulated lesion. Echo levels are in decibels above subcutaneous fat."""
+    """Describes a simulated lesion. Echo levels are in decibels above subcutaneous fat."""
 
     malignant: bool
     age: int
@@ -45,7 +45,7 @@ class Phantom:
 
 
 def plan_lesions(seed: int, count: int = 120) -> list[Phantom]:
-    """The lesions of a study, in order of patient. Nothing is rendered."""
+    """Returns the lesions of a study, in order of patient. Nothing is rendered."""
     random = np.random.default_rng(seed)
     cancers = round(MALIGNANT_SHARE * count)
     suspicion = np.concatenate(
@@ -64,13 +64,13 @@ def plan_lesions(seed: int, count: int = 120) -> list[Phantom]:
 
 
 def _normal_quantiles(count: int) -> NDArray[np.float64]:
-    """An evenly spread normal sample, so that every seed gives a study of much the same difficulty."""
+    """Returns an evenly spread normal sample, so that every seed gives a study of like difficulty."""
     return np.asarray(ndtri((np.arange(count) + 0.5) / count))
 
 
 def _draw_lesion(malignant: bool, age: int, patient: int, suspicion: float, random: Generator) -> Phantom:
     def trait(benign: float, suspicious: float, onset: float = 0.0) -> float:
-        """A value between two extremes, which follows the lesion's suspicion loosely."""
+        """Returns a value between two extremes, which follows the lesion's suspicion loosely."""
         weight = float(expit(1.3 * (suspicion - onset + random.normal(0, 0.6))))
         return benign + weight * (suspicious - benign)
 

@@ -1,1 +1,1 @@
-"""Outlines of a lesion from one click."""
+"""These modules outline a lesion from one click."""

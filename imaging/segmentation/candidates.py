@@ -1,4 +1,4 @@
-"""Horsch's candidate regions in one window around the click, and how well each looks like a lesion."""
+"""Finds Horsch's candidate regions in one window around the click, and how like a lesion each is."""
 
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ class Candidates(NamedTuple):
 
 
 def find_candidates(window: Floats, tissue: Mask) -> Candidates:
-    """Dark regions that hold the centre of a median-filtered window. `tissue` marks its part in the pane."""
+    """Finds the dark regions that hold the centre of a median-filtered window, within its `tissue`."""
     # A percentile, not the maximum: calipers and text are white.
     darkness = np.maximum(1 - window / (np.percentile(window, 90) + 1), 0.01)
     weighted = darkness * GAUSSIAN * tissue
@@ -43,7 +43,7 @@ def find_candidates(window: Floats, tissue: Mask) -> Candidates:
 
 
 def _filled_around_centre(stack: Mask) -> Mask:
-    """At each level, the connected region that holds the centre, with its holes filled."""
+    """Returns, at each level, the connected region that holds the centre, with its holes filled."""
     pieces, _ = ndimage.label(stack, WITHIN_LEVEL)
     gaps, _ = ndimage.label(pieces != pieces[:, HALF, HALF, None, None], WITHIN_LEVEL)
     filled: Mask = gaps != gaps[:, :1, :1]
@@ -51,7 +51,7 @@ def _filled_around_centre(stack: Mask) -> Mask:
 
 
 def _merits(regions: Mask, window: Floats, tissue: Mask) -> Floats:
-    """Each region's average radial derivative (grey levels a cell), weighted by four further signs."""
+    """Returns each region's average radial derivative (grey levels a cell), weighted by four more signs."""
     margins = _margins(regions) & tissue
     down, across = np.gradient(window)
     radial = (down * DOWN + across * ACROSS) / np.maximum(RADIUS, 1)
@@ -70,7 +70,7 @@ def _merits(regions: Mask, window: Floats, tissue: Mask) -> Floats:
 
 
 def _margins(regions: Mask) -> Mask:
-    """The cells on both sides of each region's border."""
+    """Returns the cells on both sides of each region's border."""
     margins = np.zeros_like(regions)
     middle = regions[:, 1:-1, 1:-1]
     for neighbour in regions[:, :-2, 1:-1], regions[:, 2:, 1:-1], regions[:, 1:-1, :-2], regions[:, 1:-1, 2:]:
@@ -79,7 +79,7 @@ def _margins(regions: Mask) -> Mask:
 
 
 def _means(regions: Mask, values: Floats) -> Floats:
-    """The mean of `values` in each region; 0 in an empty one."""
+    """Returns the mean of `values` in each region; 0 in an empty one."""
     flat = regions.reshape(len(regions), -1)
     means: Floats = flat @ values.ravel() / np.maximum(flat.sum(axis=1), 1)
     return means

@@ -1,4 +1,4 @@
-"""A lesion's outline from one click, after Horsch, Giger, Venta and Vyborny, Med Phys 28:1652 (2001).
+"""Outlines a lesion from one click, after Horsch, Giger, Venta and Vyborny, Med Phys 28:1652 (2001).
 
 `candidates` makes and rates Horsch's regions in one window, `search` repeats that over sizes and takes
 a vote, and `margin` settles the result on the nearest edge.
@@ -35,7 +35,7 @@ class Segmentation(NamedTuple):
 
 
 def outline_lesion(scan: Scan, click: Point) -> Segmentation:
-    """One filled region at the click, inside its pane. Raises ImageError for a click outside the tissue."""
+    """Returns one filled region at the click, in its pane. Raises ImageError for a click outside tissue."""
     box, spacing = scan.pane_at(click)
     grey, factor, (row, column) = reduced_pane(scan, box, click)
     picture = Sampler(standard_tone(grey))
@@ -55,7 +55,7 @@ def outline_lesion(scan: Scan, click: Point) -> Segmentation:
 
 
 def _doubts(consensus: Consensus, margin: Floats) -> tuple[str, ...]:
-    """The signs that go with a poor outline."""
+    """Returns the signs that go with a poor outline."""
     centre = margin.mean(axis=0)
     radii = np.ptp(margin, axis=0) / 2
     signs = {

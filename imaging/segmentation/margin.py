@@ -1,4 +1,4 @@
-"""From the candidates' coarse consensus to a smooth margin that follows the radial derivative."""
+"""Turns the candidates' coarse consensus into a smooth margin that follows the radial derivative."""
 
 import numpy as np
 from scipy import ndimage
@@ -26,7 +26,7 @@ OUTWARD = 0.02
 
 
 def trace_margin(picture: Sampler, consensus: Consensus) -> Floats:
-    """The margin as a polygon of (row, column) in pixels, with a point on each ray from the lesion's centre.
+    """Returns the margin as a polygon of (row, column) in pixels, a point on each ray from the centre.
 
     Each point should lie on an edge, enclose the votes, and keep close to its neighbours.
     """
@@ -49,7 +49,7 @@ def trace_margin(picture: Sampler, consensus: Consensus) -> Floats:
 
 
 def _ellipse(consensus: Consensus) -> tuple[Floats, Floats]:
-    """The centre of the ellipse with the majority's moments, and a vector to its rim for each ray."""
+    """Returns the centre of the ellipse with the majority's moments, and a vector to its rim for each ray."""
     positions = consensus.majority()
     covariance = np.cov(positions.T, bias=True) + np.diag(consensus.cell**2 / 4)
     variances, axes = np.linalg.eigh(covariance)
@@ -59,7 +59,7 @@ def _ellipse(consensus: Consensus) -> tuple[Floats, Floats]:
 
 
 def _read(picture: Sampler, positions: Floats, centre: Floats, cell: Floats) -> Floats:
-    """Grey levels at the positions, averaged over cells of that depth and width."""
+    """Returns grey levels at the positions, averaged over cells of that depth and width."""
     half = int(CELLS_PER_RADIUS * np.exp(LOG_RADII[-1])) + 1
     offsets = np.arange(-half, half + 1)
     patch = picture.grid(centre[0] + offsets * cell[0], centre[1] + offsets * cell[1], (cell[0], cell[1]))
@@ -73,7 +73,7 @@ def _mean(values: Floats, weights: Floats) -> float:
 
 
 def _chances(scores: Floats) -> Floats:
-    """For each ray and radius, the share of all margins that pass there, each weighted by exp(its score).
+    """Returns the share of all margins that pass each ray at each radius, weighted by exp(their score).
 
     This is the forward-backward algorithm. Unlike the one best path, the mean over paths does not
     jump when two edges nearly tie.
@@ -87,7 +87,7 @@ def _chances(scores: Floats) -> Floats:
 
 
 def _carried(own: Floats, moves: Floats) -> Floats:
-    """What the rays before each ray say about its radius. A run-up of a quarter turn closes the loop."""
+    """Returns what the earlier rays say about each ray's radius. A quarter turn's run-up closes the loop."""
     carried = np.empty_like(own)
     belief = np.ones(own.shape[1])
     for ray in range(-len(own) // 4, len(own)):

@@ -1,4 +1,4 @@
-"""What the network sees: a square of cells on the click, fine at the lesion and coarse far from it."""
+"""The network sees a square of cells on the click, fine at the lesion and coarse far from it."""
 
 from typing import NamedTuple
 
@@ -29,18 +29,18 @@ class Patch(NamedTuple):
 
     @classmethod
     def first(cls, click: Point, shape: tuple[int, int], pixel: Floats) -> "Patch":
-        """`pixel` is the depth and width of a pixel, of which only the ratio counts."""
+        """Guesses a first patch. `pixel` is a pixel's depth and width, of which only the ratio counts."""
         return cls(click, FIRST_RADII * np.sqrt(np.prod(shape * pixel)) / pixel)
 
     @classmethod
     def around(cls, click: Point, radii: Floats, pixel: Floats) -> "Patch":
-        """For a lesion that reaches about this far from the click."""
+        """Returns the patch for a lesion that reaches about this far from the click."""
         lengths = np.maximum(radii, LEAST_RADIUS) * pixel
         return cls(click, lengths**STRETCH * np.sqrt(lengths.prod()) ** (1 - STRETCH) / pixel)
 
     @property
     def centres(self) -> tuple[Floats, Floats]:
-        """Of the rows and of the columns of cells, in pixels."""
+        """Returns the centres of the rows and of the columns of cells, in pixels."""
         return self.click.row + OFFSETS * self.radii[0], self.click.column + OFFSETS * self.radii[1]
 
     def read(self, picture: Sampler) -> Floats:
@@ -51,7 +51,7 @@ class Patch(NamedTuple):
         return picture.holds(rows[:, None], columns)
 
     def moments(self, cells: Mask) -> tuple[Floats, Floats]:
-        """The centroid of these cells, and their standard deviations in depth and width, in pixels."""
+        """Returns the centroid of these cells, and their SDs in depth and width, in pixels."""
         areas = cells * np.outer(WIDTHS, WIDTHS)
         shares = np.array([areas.sum(axis=1), areas.sum(axis=0)]) / areas.sum()
         means = shares @ OFFSETS
@@ -62,7 +62,7 @@ class Patch(NamedTuple):
         return Patch(self.click, factor * self.radii)
 
     def spread(self, values: Greys, rows: Floats, columns: Floats) -> Greys:
-        """The cells' values at each crossing of rows and columns of pixels, fading to 0 beyond the patch."""
+        """Returns the cells' values at these rows and columns of pixels, fading to 0 beyond the patch."""
         for centres, positions in zip(self.centres, (rows, columns), strict=True):
             ends = 2 * centres[[0, -1]] - centres[[1, -2]]
             cells = np.interp(positions, np.r_[ends[0], centres, ends[1]], np.arange(CELLS + 2))
@@ -73,19 +73,19 @@ class Patch(NamedTuple):
 
 
 def network_input(grey: Floats, tissue: Mask) -> Greys:
-    """Two channels: the grey level in standard deviations from the patch's mean, and where the tissue is."""
+    """Returns two channels: the grey level in SDs from the patch's mean, and where the tissue is."""
     inside = grey[tissue]
     return np.array([(grey - inside.mean()) / (inside.std() + 1) * tissue, tissue], np.float32)
 
 
 def likely(chances: Greys) -> Mask:
-    """Where the lesion is more likely than not or, if that is nearly nowhere, where it is likeliest."""
+    """Marks where the lesion is more likely than not or, if that is nearly nowhere, where it is likeliest."""
     cells: Mask = chances >= min(0.5, 0.7 * chances.max())
     return cells
 
 
 def lesion_cells(chances: Greys) -> Mask:
-    """The likely piece that is largest and nearest to the click. Never empty."""
+    """Returns the likely piece that is largest and nearest to the click. Never empty."""
     pieces, _ = ndimage.label(likely(chances))
     nearness = np.exp(-2 * np.abs(OFFSETS))
     weights = np.bincount(pieces.ravel(), np.outer(nearness, nearness).ravel())

@@ -1,4 +1,4 @@
-"""From a polygon to a mask."""
+"""Turns polygons into masks, and masks into one filled piece."""
 
 import numpy as np
 from scipy import ndimage
@@ -8,7 +8,7 @@ from sonocadx.imaging.segmentation.sampling import Floats
 
 
 def fill_polygon(points: Floats, shape: tuple[int, int]) -> Mask:
-    """The pixels whose centres lie inside a closed polygon of (row, column) points, by the even-odd rule."""
+    """Returns the pixels whose centres lie in a closed polygon of (row, column), by the even-odd rule."""
     following = np.roll(points, -1, axis=0)
     levels = np.arange(shape[0])[:, None]
     rows, edges = np.nonzero((points[:, 0] <= levels) != (following[:, 0] <= levels))
@@ -21,7 +21,7 @@ def fill_polygon(points: Floats, shape: tuple[int, int]) -> Mask:
 
 
 def one_piece(mask: Mask) -> Mask:
-    """The largest connected piece of a mask that is not empty, with its holes filled."""
+    """Returns the largest connected piece of a mask that is not empty, with its holes filled."""
     box = bounding_box(mask)
     pieces, count = ndimage.label(np.pad(mask[box.slices], 1))
     largest = 1 if count == 1 else 1 + np.bincount(pieces.ravel())[1:].argmax()

@@ -1,4 +1,4 @@
-"""Reading a picture on another grid, without aliasing."""
+"""Reads a picture on another grid, without aliasing."""
 
 import math
 
@@ -18,7 +18,7 @@ LONGEST_SIDE = 1200
 
 
 class Sampler:
-    """A summed-area table: the mean of any rectangle, at a cost that does not depend on its size."""
+    """A summed-area table gives the mean of any rectangle, at a cost that does not depend on its size."""
 
     def __init__(self, picture: Greys | Floats | Mask) -> None:
         self.shape: tuple[int, int] = picture.shape[0], picture.shape[1]
@@ -28,7 +28,7 @@ class Sampler:
         np.cumsum(self._sums, axis=0, out=self._sums)
 
     def holds(self, rows: Floats, columns: Floats) -> Mask:
-        """Whether each position lies in the picture."""
+        """Says whether each position lies in the picture."""
         return (
             (rows >= -0.5)
             & (rows < self.shape[0] - 0.5)
@@ -37,7 +37,7 @@ class Sampler:
         )
 
     def grid(self, rows: Floats, columns: Floats, cell: tuple[Length, Length]) -> Floats:
-        """The mean of a cell (depth, width, in pixels) around each crossing of `rows` and `columns`.
+        """Returns the mean of a cell (depth, width, in pixels) around each crossing of `rows` and `columns`.
 
         Cells under one pixel give linear interpolation. Beyond the picture its edge is repeated.
         """
@@ -45,7 +45,7 @@ class Sampler:
 
 
 def _interval_means(sums: Floats, centres: Floats, length: Length, axis: int) -> Floats:
-    """Means along one axis, from running sums that start at 0."""
+    """Returns means along one axis, from running sums that start at 0."""
     count = sums.shape[axis] - 1
     half = np.maximum(length, 1.0) / 2
     middles = np.clip(centres, 0, count - 1) + 0.5
@@ -57,7 +57,7 @@ def _interval_means(sums: Floats, centres: Floats, length: Length, axis: int) ->
 
 
 def _interpolate(values: Floats, positions: Floats, axis: int) -> Floats:
-    """Linear interpolation along one axis, mostly in place: fresh large arrays cost most of the time."""
+    """Interpolates along one axis, mostly in place: fresh large arrays cost most of the time."""
     whole = np.minimum(positions.astype(np.intp), values.shape[axis] - 2)
     below: Floats = values.take(whole, axis)
     rise = values.take(whole + 1, axis)
@@ -68,7 +68,7 @@ def _interpolate(values: Floats, positions: Floats, axis: int) -> Floats:
 
 
 def block_means(picture: Greys, factor: int) -> Greys:
-    """The picture reduced by a whole factor. Rows and columns that do not fill a block are dropped."""
+    """Reduces the picture by a whole factor. Rows and columns that do not fill a block are dropped."""
     if factor == 1:
         return picture
     rows, columns = picture.shape[0] // factor, picture.shape[1] // factor
@@ -78,7 +78,7 @@ def block_means(picture: Greys, factor: int) -> Greys:
 
 
 def reduced_pane(scan: Scan, box: Box, click: Point) -> tuple[Greys, int, Point]:
-    """A pane's grey levels, the factor by which they were reduced, and where the click lies among them."""
+    """Returns a pane's grey levels, the factor by which they were reduced, and the click among them."""
     grey = scan.grey[box.slices]
     factor = min(math.ceil(max(grey.shape) / LONGEST_SIDE), *grey.shape)
     reduced = block_means(grey, factor)

@@ -1,4 +1,4 @@
-"""The search over lesion sizes, and the vote among its candidates."""
+"""Searches over lesion sizes, and takes a vote among the candidates."""
 
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ LEAST_BRIGHT_CELLS = 150
 
 
 class Consensus(NamedTuple):
-    """Where the best candidates put the lesion."""
+    """Says where the best candidates put the lesion."""
 
     votes: Floats
     """From 0 to 1, on a square grid centred on the click."""
@@ -33,13 +33,13 @@ class Consensus(NamedTuple):
     """That of the best candidate."""
 
     def at(self, positions: Floats) -> Floats:
-        """The votes at positions in pixels, whose last axis is row and column."""
+        """Returns the votes at positions in pixels, whose last axis is row and column."""
         cells = (positions - self.click) / self.cell + len(self.votes) // 2
         votes: Floats = ndimage.map_coordinates(self.votes, np.moveaxis(cells, -1, 0), order=1)
         return votes
 
     def majority(self) -> Floats:
-        """Row and column, in pixels, of each cell with over half the votes."""
+        """Returns row and column, in pixels, of each cell with over half the votes."""
         positions: Floats = (np.argwhere(self.votes > 0.5) - len(self.votes) // 2) * self.cell + self.click
         return positions
 
@@ -68,13 +68,13 @@ def search_sizes(picture: Sampler, click: Point, pixel_aspect: float) -> Consens
 
 
 def _bright_candidates(window: Floats, tissue: Mask) -> Candidates:
-    """The candidates of the negative picture. Small ones (calipers, calcifications) get no merit."""
+    """Returns the candidates of the negative picture. Small ones (calipers, calcifications) get no merit."""
     regions, merits = find_candidates(window.max() - window, tissue)
-    return Candidates(regions, merits * (regions.sum(axis=(1, 2)) >= LEAST_BRIGHT_CELLS))
+    return Candidates(regions, np.where(regions.sum(axis=(1, 2)) >= LEAST_BRIGHT_CELLS, merits, 0))
 
 
 def _cells(shape: tuple[int, int], pixel_aspect: float) -> list[Floats]:
-    """Depth and width in pixels of each window's cells, smallest first."""
+    """Returns depth and width in pixels of each window's cells, smallest first."""
     cells = [np.array([1, WIDTH_TO_DEPTH / pixel_aspect]) * min(pixel_aspect, 1)]
     while np.any(2 * HALF * cells[-1] < shape):
         cells.append(cells[-1] * SIZE_RATIO)
@@ -86,7 +86,7 @@ def _best(trials: list[_Trial]) -> float:
 
 
 def _vote(trials: list[_Trial]) -> tuple[Floats, Floats]:
-    """The weighted share of the candidates that hold each cell of a common grid, and that grid's cell."""
+    """Returns the weighted share of the candidates that hold each cell of one grid, and a cell's size."""
     weights = np.array([trial.candidates.merits for trial in trials]) ** VOTE_POWER
     voters = np.flatnonzero(weights.sum(axis=1) > 0.02 * weights.sum())
     cell = trials[voters[-1]].cell / 2

@@ -1,4 +1,4 @@
-"""One grey scale for all scanners."""
+"""Brings all scanners to one grey scale."""
 
 import numpy as np
 
