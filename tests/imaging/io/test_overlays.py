@@ -3,7 +3,7 @@ import io
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
-from support.shapes import pixels, with_calipers, with_flow
+from support.shapes import pixels, speckled, with_calipers, with_flow
 
 from sonocadx.imaging.io.overlays import has_calipers, has_flow
 from sonocadx.imaging.io.simulated_mark import burn_label
@@ -87,3 +87,33 @@ def diagonal_crosses(draw):
 )
 def test_calipers(picture, expected):
     assert has_calipers(Scan.whole(picture)) == expected
+
+
+def test_small_vessels_add_up_to_flow():
+    painted = np.dstack([GREY] * 3)
+    flags = []
+    for column in (40, 70, 100):
+        painted[80:85, column : column + 6] = [(130 + 24 * step, 20, 0) for step in range(6)]
+        flags.append(has_flow(Scan.whole(painted)))
+    assert flags == [False, False, True]
+
+
+PLUS, TIMES = [(1, 0), (0, 1)], [(1, 1), (1, -1)]
+
+
+@pytest.mark.parametrize(
+    ("strokes", "reach", "width", "level"),
+    [(PLUS, 4, 1, 140), (TIMES, 5, 1, 170), ([*TIMES, (0, 1)], 4, 1, 200), (PLUS, 12, 3, 255)],
+    ids=["dim", "grey", "star", "large"],
+)
+def test_dim_blurred_and_large_calipers_are_found_in_speckle(strokes, reach, width, level):
+    tissue = speckled(np.zeros((420, 420), bool), outside=70)
+
+    def marks(draw):
+        for x, y in ((120, 150), (260, 190)):
+            for across, down in reach * np.array(strokes):
+                draw.line((x - across, y - down, x + across, y + down), (level,) * 3, width)
+
+    resized = Image.fromarray(drawn(marks, tissue)).resize((441, 441), Image.Resampling.BICUBIC)
+    assert has_calipers(Scan.whole(np.asarray(resized)))
+    assert not has_calipers(Scan.whole(tissue))
