@@ -151,7 +151,7 @@ def summary(design: Design) -> str:
         sessions += (
             f" and {design.aided_sessions} aided ({'with' if design.show_interval else 'no'} interval)"
         )
-    if design.sessions + design.aided_sessions > 1:
+    if design.sessions + design.aided_sessions > 1 and design.gap_days:
         sessions += f", at least {count_of(design.gap_days, 'day')} apart"
     parts = [
         design.lexicon.title,
@@ -161,8 +161,10 @@ def summary(design: Design) -> str:
     ]
     if asked := also_asked(design):
         parts.append(f"also asks: {', '.join(asked)}")
-    if design.shows:
-        parts.append(f"shows {listed([shown.wording for shown in design.shows])}")
+    if told := [shown for shown in design.shows if shown not in OF_THE_COMPUTER]:
+        parts.append(f"shows the {listed(told)}")
+    if revealed := [shown for shown in design.shows if shown in OF_THE_COMPUTER]:
+        parts.append(f"shows the computer's {listed(revealed)}")
     return " · ".join(parts)
 
 

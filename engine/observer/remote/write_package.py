@@ -227,6 +227,6 @@ def _notes(project: Project, protocol: ObserverProtocol, material: Material, beg
         "It holds this reader's own answers in the session that they have begun.": begun,
         f"The banners of {count_of(unseen, 'view')} were blanked at import, but nobody has looked them over "
         "for names in the tissue area.": unseen,
-        "The protocol is frozen: a change is now an amendment.": not protocol.packages,
+        "From now on, a change to the design is an amendment.": not protocol.packages,
     }
     return [note for note, applies in notes.items() if applies]

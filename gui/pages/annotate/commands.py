@@ -56,11 +56,18 @@ _TIPS = {
     "Reset view": "Fit the image and reset window and level",
     "Accept outline": "Mark the outline as checked",
     "Use imported mask": "Take the mask as the outline",
+    "Earlier outlines…": "See the outlines that this view has had, and restore one",
     "Outline all views": "Outline every view that has a centre but no outline",
 }
 _ON_THE_BAR = (("Undo", "Redo"), ("Reset view",))
 _UNDER_THE_LIST = ("Next unmarked", "Next to review")
-_AT_THE_SIDE = ("Accept outline", "Use imported mask", "Remove mark", "Outline all views")
+_AT_THE_SIDE = (
+    "Accept outline",
+    "Use imported mask",
+    "Earlier outlines…",
+    "Remove mark",
+    "Outline all views",
+)
 
 
 class AnnotateCommands:

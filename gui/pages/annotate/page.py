@@ -22,6 +22,7 @@ from sonocadx.gui.pages.annotate.method_choice import MethodChoice
 from sonocadx.gui.pages.annotate.unsaved_bar import UnsavedBar
 from sonocadx.gui.pages.annotate.view_edits import ViewEdits
 from sonocadx.gui.pages.annotate.view_panel import ViewPanel
+from sonocadx.gui.pages.history.earlier_dialog import EarlierDialog
 from sonocadx.gui.viewer.view_strip import ViewStrip
 
 
@@ -88,6 +89,7 @@ class AnnotatePage(QWidget):
             ),
             "Remove mark": partial(replace, annotator.remove, "Remove it"),
             "Clear the calipers": self.viewer.clear_calipers,
+            "Earlier outlines…": self._show_earlier,
             "Outline all views": self._session.outline_all,
         }
 
@@ -184,6 +186,7 @@ class AnnotatePage(QWidget):
             "Redo": self._annotator.can_redo,
             "Accept outline": mark and not mark.checked,
             "Use imported mask": has_mask,
+            "Earlier outlines…": display,
             "Remove mark": display and display.centre,
             "Outline all views": not self._session.jobs.running and self._project.views_with(Status.PENDING),
         }.items():
@@ -229,6 +232,10 @@ class AnnotatePage(QWidget):
         self._session.lane.call(
             partial(next_view, self._project, self._wanted, status), arrive, self._session.fail, owner=self
         )
+
+    def _show_earlier(self) -> None:
+        if self._wanted:
+            EarlierDialog(self._session, self._project.study.view_by_id[self._wanted.id], self).open()
 
     def _pick_frame(self) -> None:
         self._edits.replace_on_view(self._annotator.pick_frame, "Remove it, to measure this frame instead")

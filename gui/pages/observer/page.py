@@ -125,7 +125,7 @@ class ObserversPage(QStackedWidget):
             self.progress.draw(board.table)
             self.record.show(board.record.header, board.record.rows)
             computer = f"The computer is a reader too: {board.computer}." if board.computer else ""
-            show_text(self._aid, " ".join(filter(None, [board.record.note, computer])))
+            show_text(self._aid, "\n".join(filter(None, [board.record.note, computer])))
             for place, width in enumerate((140, 140, 560)):
                 self._record_view.setColumnWidth(place, width)
             self._record_view.resizeRowsToContents()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QInputDialog, QLabel
 from support.shapes import CENTRE, save_dicom, snapshot, write
 
 from sonocadx.engine.storage.project import Project
+from sonocadx.gui.pages.history.earlier_dialog import EarlierDialog
 from sonocadx.imaging.geometry import Point
 
 LEFT, CONTROL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
@@ -193,7 +194,7 @@ def test_calibrating_over_a_known_scale_warns_and_enter_changes_nothing(desk, pa
     assert page.viewer.display.spacing == pytest.approx((0.1, 0.1), rel=0.01)
 
 
-def test_a_stray_click_leaves_a_traced_outline(desk, page, drag, press, qtbot):
+def test_a_stray_click_leaves_a_traced_outline_and_a_replaced_one_comes_back(desk, page, drag, press, qtbot):
     press("t")
     drag(*SQUARE)
     press("m")
@@ -206,3 +207,8 @@ def test_a_stray_click_leaves_a_traced_outline(desk, page, drag, press, qtbot):
     desk.messages()[0].buttons()[0].click()
     desk.settle()
     assert page.viewer.display.mark.method == "learned"
+    page.commands.named["Earlier outlines…"].trigger()
+    desk.settle()
+    page.findChild(EarlierDialog).restore.click()
+    desk.settle()
+    assert (sizes(page), page.viewer.display.mark.method) == ([10, 6], "hand")
