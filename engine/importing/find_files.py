@@ -16,6 +16,7 @@ from sonocadx.imaging.scan import ImageError
 MAX_UNPACKED_BYTES = 20_000_000_000
 MAX_MEMBER_BYTES = 2_000_000_000
 MAX_MEMBERS = 200_000
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 _READ_WHOLE_BYTES = 32_000_000
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from sonocadx.engine.core.file_names import comparable, is_clutter
 from sonocadx.engine.importing.find_files import File
 
 ORPHAN = "a mask whose image was not found"
@@ -23,6 +24,7 @@ _MASK_FOLDER = re.compile(
 )
 _SCAN_WORDS = {"image", "img", "original"}
 _MASK_FORMATS = (".nii", ".nii.gz", ".nrrd", ".json")
+_PLAIN_PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff")
 _NO_PICTURES = (".csv", ".tsv", ".txt", ".md", ".xlsx", ".xls", ".xml", ".pdf", ".db", ".ini")
 
 Words = tuple[str, ...]
@@ -53,7 +55,7 @@ class _Name(NamedTuple):
 
 
 def is_picture(path: Path) -> bool:
-    return path.suffix.lower() not in _NO_PICTURES
+    return path.suffix.lower() not in _NO_PICTURES and not is_clutter(path.name)
 
 
 def lies_among_masks(file: File) -> bool:
@@ -78,7 +80,9 @@ def pair_by_name(files: Sequence[File], scans: Iterable[Path] = ()) -> Pairs:
             claims[found[0]].append(found[1])
         elif file.path in among_masks or any(name.kind == "mask" for name in names):
             orphans.append(file.path)
-    pairs = Pairs({}, dict.fromkeys(orphans if claims else (), ORPHAN))
+    # A mask in another format may yet name its image from within.
+    orphans = [path for path in orphans if path.suffix.lower() in _PLAIN_PICTURES]
+    pairs = Pairs({}, dict.fromkeys(orphans, ORPHAN) if len(orphans) < len(files) else {})
     for scan, names in claims.items():
         _settle(scan, names, pairs)
     pairs.unused.update(dict.fromkeys(index.cut_outs(pairs.masks.keys()), CUT_OUT))
@@ -92,13 +96,13 @@ def _settle(scan: Path, names: list[_Name], pairs: Pairs) -> None:
         if name.kind == "other":
             pairs.unused[name.file.path] = FURTHER_FINDING
         elif _shared_folders(name.file.path, scan) < nearest:
-            pairs.unused[name.file.path] = ORPHAN
+            pairs.unused[name.file.path] = "a mask for an image that has another nearer to it"
         else:
             pairs.masks.setdefault(scan, []).append(Mask(name.file, not name.numbered))
 
 
 def _words(path: Path) -> Words:
-    stem = re.sub(r"(\.nii\.gz|\.[a-z]\w{0,4})$", "", path.name.casefold())
+    stem = re.sub(r"(\.nii\.gz|\.[a-z]\w{0,4})$", "", comparable(path.name))
     return tuple(re.findall(r"[^\W_]+", stem))
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from sonocadx.engine.core.file_names import comparable
 from sonocadx.engine.core.wording import some
 from sonocadx.engine.importing.read_files import Found
 from sonocadx.engine.tables.pathology import Entry, Sheet
@@ -58,10 +59,10 @@ class _Index:
         self._rows: dict[str, dict[str, Entry]] = defaultdict(dict)
         for text, entry in entries:
             if text:
-                self._rows[text.casefold()].setdefault(entry.case, entry)
+                self._rows[comparable(text)].setdefault(entry.case, entry)
 
     def __call__(self, *texts: str) -> dict[str, Entry]:
-        return {case: entry for text in texts for case, entry in self._rows.get(text.casefold(), {}).items()}
+        return {case: entry for text in texts for case, entry in self._rows.get(comparable(text), {}).items()}
 
 
 class _Matcher:
@@ -77,7 +78,7 @@ class _Matcher:
         real_accessions = any(entry.accession.casefold() in accessions for entry in entries)
         self._by_case = _Index((entry.name, entry) for entry in entries)
         self._by_patient = _Index((entry.patient, entry) for entry in entries)
-        self._stems = Counter(scan.path.stem.casefold() for scan in scans)
+        self._stems = Counter(comparable(scan.path.stem) for scan in scans)
         self._accession = {entry.row: entry.accession if real_accessions else "" for entry in entries}
         if not real_accessions:
             cases = accessions - self._numbered_by_place(scans)
@@ -126,7 +127,7 @@ class _Matcher:
 
     def _leading_case(self, path: Path) -> str:
         """Return the longest case that the name starts with: 12 for 12_trans.png, but not for 120.png."""
-        stem = path.stem.casefold()
+        stem = comparable(path.stem)
         if self._stems[stem] > 1:  # A name that recurs, like 1.dcm, numbers views and not lesions.
             return ""
         starts = [stem[: gap.start()] for gap in re.finditer(r"[_\- (]|$", stem)]

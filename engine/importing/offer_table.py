@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sonocadx.engine.core.errors import InputError
-from sonocadx.engine.importing.find_files import File
+from sonocadx.engine.core.file_names import comparable
+from sonocadx.engine.importing.find_files import TABLE_SUFFIXES, File
 from sonocadx.engine.importing.mask_names import is_picture
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.mapping import SheetMapping, suggest_mapping
-from sonocadx.engine.tables.reading import MAX_BYTES, WORKBOOKS, NoHeaderError
+from sonocadx.engine.tables.reading import MAX_BYTES, NoHeaderError
 from sonocadx.engine.tables.vocabulary import folded
 
 MOST_TABLES = 50
-_TABLES = (".csv", ".tsv", *WORKBOOKS, ".xls", ".ods")
 
 
 class Offer(NamedTuple):
@@ -30,7 +30,7 @@ def offer_table(
     labels: Mapping[str, Pathology] | None = None,
 ) -> Offer:
     """Choose the table that names the most images, and of those the one that says the most about them."""
-    tables = [file for file in files if file.path.suffix.lower() in _TABLES and file.path.name[0] not in "~."]
+    tables = [file for file in files if file.path.suffix.lower() in TABLE_SUFFIXES and file.path.name[0] not in "~."]
     mappings, faults = [], []
     for file in tables[:MOST_TABLES]:
         try:
@@ -55,7 +55,7 @@ def with_image_column(mapping: SheetMapping, files: Sequence[File]) -> SheetMapp
     if "image" in mapping.columns or "image" in mapping.undecided or mapping.remembered:
         return mapping
     for column in table.columns:
-        cells = set(map(str.casefold, table.texts(column)))
+        cells = set(map(comparable, table.texts(column)))
         # Ages and counts are the names of numbered files by chance.
         naming = {cell for cell in cells & names if not cell.isdigit()}
         if column not in mapping.columns.values() and 2 * len(naming) > len(table.rows):
@@ -74,7 +74,7 @@ def _content(file: File) -> bytes | None:
 
 def _names(files: Sequence[File]) -> set[str]:
     pictures = (file.path for file in files if is_picture(file.path))
-    return {name.casefold() for path in pictures for name in (path.name, path.stem)}
+    return {comparable(name) for path in pictures for name in (path.name, path.stem)}
 
 
 def _labels(mapping: SheetMapping) -> dict[str, Pathology | None]:
@@ -82,7 +82,7 @@ def _labels(mapping: SheetMapping) -> dict[str, Pathology | None]:
     table, columns = mapping.table, mapping.columns
     named = table.texts(columns.get("image") or columns.get("case", ""))
     return {
-        name.casefold().replace("\\", "/").rpartition("/")[2]: mapping.labels.get(folded(label))
+        comparable(name).replace("\\", "/").rpartition("/")[2]: mapping.labels.get(folded(label))
         for name, label in zip(named, table.texts(columns.get("label", "")), strict=True)
     }
 

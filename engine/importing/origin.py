@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sonocadx.engine.importing.key_file import Key
 from sonocadx.engine.importing.read_files import Found
-from sonocadx.engine.study.records import Lesion, Study
+from sonocadx.engine.study.records import Study
 from sonocadx.engine.tables.pathology import Entry, Sheet
 
 
@@ -16,29 +16,31 @@ class Origin(NamedTuple):
     name: str
     """This is its site or its data set."""
     foreign: set[str]
-    """These are the project's lesions that came from elsewhere."""
+    """These are the project's lesions that came from another site or data set."""
+    unplaced: set[str]
+    """These are the project's lesions that may have: they lack the site or data set that this import has."""
     renamed: bool = False
     """This says whether its cases have `name` put before them."""
 
 
 def origin_of(study: Study, scans: Sequence[Found], sheet: Sheet, site: str) -> Origin:
-    read = {scan.fingerprint for scan in scans if not scan.recalled}
+    """Compare an import with the project. A lesion whose pixels come again is from the same place."""
+    read = {scan.fingerprint for scan in scans}
     again = {view.lesion for view in study.views if view.fingerprint in read}
-    own_sites = {variables.get("site", site).casefold() for variables in sheet.variables.values()}
-    sites = (own_sites if read and own_sites else {site.casefold()}) - {""}
-
-    def is_foreign(lesion: Lesion) -> bool:
-        known_site = lesion.variables.get("site", "").casefold()
-        # A table without images may be giving lesions their first site, or correcting them.
-        if not read:
-            other_set = lesion.credit and sheet.layout.credit and lesion.credit != sheet.layout.credit
-            return bool(other_set or (known_site and sites and known_site not in sites))
-        return lesion.credit != sheet.layout.credit or bool(sites and known_site not in sites)
-
-    foreign = {name for name, lesion in study.lesions.items() if name not in again and is_foreign(lesion)}
-    named_sites = {variables.get("site", "") for variables in sheet.variables.values()}
-    only_site = named_sites.pop() if len(named_sites) == 1 else ""
-    return Origin(site or sheet.layout.name or only_site or "new", foreign)
+    # Without images, a table's sites and its lack of a credit are corrections, not another origin.
+    sites = {case.casefold(): of_case.get("site", site) for case, of_case in sheet.variables.items() if read}
+    all_sites = set(sites.values()) or {site}
+    only_site = all_sites.pop() if len(all_sites) == 1 else ""
+    credit, foreign, unplaced = sheet.layout.credit, set(), set()
+    for name in study.lesions.keys() - again:
+        lesion, our_site = study.lesions[name], sites.get(name.casefold(), only_site).casefold()
+        its_site = lesion.variables.get("site", "").casefold()
+        of_another_set = lesion.credit not in ("", credit) and (read or credit)
+        if of_another_set or (its_site and our_site and its_site != our_site):
+            foreign.add(name)
+        elif (our_site and not its_site) or (credit and not lesion.credit):
+            unplaced.add(name)
+    return Origin(site or sheet.layout.name or only_site or "new", foreign, unplaced)
 
 
 def kept_apart(
@@ -52,8 +54,11 @@ def kept_apart(
         return name if name in study.lesions else ""
 
     prefixed = {case: f"{origin.name}-{case}" for case in sheet.truth}
-    if not any(lesion_of(case) in origin.foreign or lesion_of(prefixed[case]) for case in sheet.truth):
+    pictured = {scan.entry.case for scan in scans if scan.entry and not scan.recalled}
+    clashes = any(lesion_of(case) in origin.foreign or lesion_of(prefixed[case]) for case in sheet.truth)
+    if not clashes and origin.unplaced.isdisjoint(map(lesion_of, pictured)):
         return list(scans), sheet, origin
+    origin = origin._replace(foreign=origin.foreign | origin.unplaced, renamed=True)
     own = study.lesions.keys() - origin.foreign
     names = {case: case if lesion_of(case) in own else new for case, new in prefixed.items()}
 
@@ -68,4 +73,4 @@ def kept_apart(
         variables={names[case]: variables for case, variables in sheet.variables.items()},
     )
     scans = [scan._replace(entry=renamed(scan.entry)) if scan.entry else scan for scan in scans]
-    return scans, sheet, origin._replace(renamed=True)
+    return scans, sheet, origin

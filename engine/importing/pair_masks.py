@@ -7,7 +7,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from sonocadx.engine.core.errors import InputError
-from sonocadx.engine.importing.find_files import File, Skipped
+from sonocadx.engine.core.file_names import comparable
+from sonocadx.engine.importing.find_files import TABLE_SUFFIXES, File, Skipped
 from sonocadx.engine.importing.mask_names import FURTHER_FINDING, ORPHAN, Mask, lies_among_masks, pair_by_name
 from sonocadx.engine.tables.pathology import Entry, Sheet
 from sonocadx.imaging.io.read import Readable
@@ -39,7 +40,7 @@ class _Finder:
         self._by_name: dict[str, list[File]] = defaultdict(list)
         self._by_number: dict[str, list[File]] = defaultdict(list)
         for file in files:
-            for name in {file.path.name.casefold(), file.path.stem.casefold()}:
+            for name in {comparable(file.path.name), comparable(file.path.stem)}:
                 self._by_name[name].append(file)
             if file.path.stem.isdigit():
                 self._by_number[file.path.stem.lstrip("0")].append(file)
@@ -48,7 +49,7 @@ class _Finder:
         return self._sheet.path.parent / text.replace("\\", "/")
 
     def __call__(self, text: str, entry: Entry, mask: bool) -> Path | None:
-        *folders, name = PurePosixPath(text.replace("\\", "/").casefold()).parts or ("",)
+        *folders, name = PurePosixPath(comparable(text.replace("\\", "/"))).parts or ("",)
         typed = self.typed_path(text).resolve()
         if typed in self._by_real:
             return self._by_real[typed]
@@ -56,7 +57,7 @@ class _Finder:
         def fit(file: File) -> tuple[int, bool]:
             above = reversed(self._real[file.path].parent.parts)
             pairs = zip(above, reversed(folders), strict=False)
-            return sum(real.casefold() == named for real, named in pairs), lies_among_masks(file) == mask
+            return sum(comparable(real) == named for real, named in pairs), lies_among_masks(file) == mask
 
         # A spreadsheet makes 1 of the file name 000001.
         fits = {file.path: fit(file) for file in self._by_name.get(name) or self._by_number.get(name, [])}
@@ -78,6 +79,7 @@ def sort_files(files: Sequence[File], sheet: Sheet) -> tuple[list[Source], list[
     named = [path for path, source in sources.items() if source.entry]
     pairs = pair_by_name([file for file in files if file.path not in not_scans], named)
     not_scans |= pairs.unused
+    not_scans |= {path: "a table that was not used" for path in sources if path.suffix.lower() in TABLE_SUFFIXES}
     for path, masks in pairs.masks.items():
         not_scans |= {mask.file.path: FURTHER_FINDING for mask in masks}
         if not sources[path].masks:

@@ -66,14 +66,8 @@ class Naming:
     ) -> None:
         self.key, self.recode, self._origin = key, recode or sheet.recode, origin
         # The same patient ID at another hospital is another woman.
-        self.foreign_patients = {
-            study.lesions[name].patient
-            for name in origin.foreign
-            if origin.renamed or study.lesions[name].credit or "site" in study.lesions[name].variables
-        }
-        self.foreign_patients -= {
-            study.lesions[name].patient for name in study.lesions.keys() - origin.foreign
-        }
+        own = {study.lesions[name].patient for name in study.lesions.keys() - origin.foreign}
+        self.foreign_patients = {study.lesions[name].patient for name in origin.foreign} - own
         names = {name for lesion in study.lesions.values() for name in lesion.variables}
         self._variables = {name.casefold(): name for name in (*names, *_BUILT_IN)}
         self._existing = {name.casefold(): name for name in study.lesions}

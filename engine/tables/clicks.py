@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from sonocadx.engine.tables.reading import Row, Table, read_table
+from sonocadx.engine.tables.reading import read_table
+from sonocadx.engine.tables.table import Row, Table
 from sonocadx.engine.tables.values import Numbers
 from sonocadx.imaging.geometry import Point, Spacing
 

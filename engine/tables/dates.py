@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from sonocadx.engine.tables.reading import Row, Table
-from sonocadx.engine.tables.values import MISSING
+from sonocadx.engine.tables.table import Row, Table
+from sonocadx.engine.tables.vocabulary import MISSING
 
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?!\d)(.*)", re.ASCII)
 _CLEAR = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")

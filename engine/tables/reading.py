@@ -10,9 +10,7 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.tables.header import HEADER_WITHIN, Headers, assemble, is_header
 from sonocadx.engine.tables.roles import with_roles
 from sonocadx.engine.tables.table import Row, Table, column_key
-from sonocadx.engine.tables.workbook import sheet_rows, worksheets
-
-__all__ = ["HEADER_WITHIN", "Row", "Table", "assemble", "column_key", "sheet_rows"]
+from sonocadx.engine.tables.workbook import worksheets
 
 MAX_BYTES = 500_000_000
 MAX_ROWS = 3_000_000

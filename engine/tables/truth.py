@@ -4,9 +4,11 @@ from pathlib import Path
 
 from sonocadx.engine.study.records import Truth
 from sonocadx.engine.tables.pathology import read_sheet
-from sonocadx.engine.tables.reading import NoHeaderError, Table, read_table
+from sonocadx.engine.tables.reading import NoHeaderError, read_table
+from sonocadx.engine.tables.table import Table
 from sonocadx.engine.tables.roles import with_roles
-from sonocadx.engine.tables.values import MISSING, Ages, Names, pathology
+from sonocadx.engine.tables.values import Ages, Names, pathology
+from sonocadx.engine.tables.vocabulary import MISSING
 
 
 def read_truth(path: Path) -> tuple[dict[str, Truth], dict[str, str], list[str]]:

@@ -14,8 +14,6 @@ from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.table import Row, Table
 from sonocadx.engine.tables.vocabulary import LABELS, MISSING, YES_NO, folded, roles_of
 
-__all__ = ["MISSING", "Ages", "Names", "Numbers", "check_age", "folded", "pathology"]
-
 _MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
 _MADE_A_DATE = re.compile(
     rf"(\d{{4}}-\d\d-\d\d )?\d\d:\d\d:\d\d|\d\d?(-|\. ){_MONTH}(-\d\d)?|{_MONTH}-\d\d|"

@@ -70,7 +70,7 @@ def worksheets(path: Path, content: bytes, most_bytes: int) -> Iterator[list[Wor
                     Worksheet(
                         title=sheet.title,
                         hidden=sheet.sheet_state != "visible",
-                        rows=sheet_rows(sheet),
+                        rows=_sheet_rows(sheet),
                         xml=archive.read(sheet._worksheet_path),
                         uncalculated=uncalculated,
                     )
@@ -82,7 +82,7 @@ def worksheets(path: Path, content: bytes, most_bytes: int) -> Iterator[list[Wor
         raise InputError(f"{path}: this is not a readable XLSX workbook ({error}).") from None
 
 
-def sheet_rows(sheet: Any) -> Iterator[Row]:
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
     for number, cells in enumerate(sheet.iter_rows(), 1):
         yield Row(number, [_cell_text(cell) for cell in cells])

@@ -9,11 +9,6 @@ from sonocadx.engine.storage.project import Project
 
 
 @pytest.fixture
-def study(tmp_path):
-    return tmp_path / "S.sonocadx"
-
-
-@pytest.fixture
 def scans(tmp_path):
     return tmp_path / "scans"
 

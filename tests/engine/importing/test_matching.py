@@ -14,11 +14,6 @@ from sonocadx.engine.storage.project import Project
 LEFT, RIGHT = {"ImageLaterality": "L"}, {"ImageLaterality": "R"}
 
 
-@pytest.fixture
-def study(tmp_path):
-    return tmp_path / "S.sonocadx"
-
-
 def pathologies(study):
     with closing(Project(study)) as project:
         return [project.truth_of(view.lesion).pathology[0] for view in project.study.views]

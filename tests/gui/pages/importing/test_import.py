@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog
-from support.shapes import CENTRE, loop, pixels, save_dicom, save_mask, save_scan, snapshot, with_flow, write
+from support.shapes import CENTRE, ellipse, loop, pixels, save_dicom, save_mask, save_scan, snapshot, with_flow, write
 
 from sonocadx.gui.viewer.box_dialog import BoxDialog
 from sonocadx.imaging.geometry import Point
@@ -87,6 +87,31 @@ def test_drop_confirm_regroup_blank_and_import(desk, qtbot, click, drag, tmp_pat
     assert not any(project.scan(view).pixels[2:11, 2:59].any() for view in project.study.views)
     click(page.start)
     assert page.mapping.confirm.isEnabled()
+
+
+def test_a_table_in_the_folder_is_offered_and_questions_are_answered(desk, click, tmp_path):
+    two = ellipse()
+    two[85:110, 110:140] = True
+    save_mask(save_scan(tmp_path / "in" / "benign" / "a.png", 0).with_name("a_mask.png"), two)
+    write(tmp_path / "in" / "t.csv", "case,label,Density\na,B,high")
+    desk.window.new_project(tmp_path / "S")
+    desk.settle()
+    page, project = desk.window.workspace.page("intake"), desk.window.workspace.session.project
+    page.form.add([tmp_path / "in"])
+    page.form.site.setText("North")
+    click(page.start, page.mapping.decline)
+    choose(page.preview.questions.boxes[0], "Malignant")
+    desk.settle()
+    assert "(1 malignant, 0 benign)" in page.preview.title.text()
+    page.preview.back_wanted.emit()
+    click(page.start)
+    page.mapping.kept.item(0).setCheckState(Qt.CheckState.Checked)
+    click(page.mapping.confirm)
+    choose(page.preview.questions.boxes[0], "2: lower right, 750 pixels")
+    desk.settle()
+    click(page.preview.confirm)
+    assert project.study.lesions["a"].variables == {"site": "North", "Density": "high"}
+    assert project.reference(project.study.views[0]).sum() == 750
 
 
 def test_conflicting_rows_are_listed_before_anything_is_read(desk, click, tmp_path):
