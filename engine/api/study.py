@@ -2,18 +2,21 @@
 
 from sonocadx.engine.api.agreement import AgreementMethods
 from sonocadx.engine.api.any_model import RepeatabilityMethods
-from sonocadx.engine.api.base import FilePath
+from sonocadx.engine.api.base import FilePath, full_path
 from sonocadx.engine.api.cases import CaseMethods, OutlineMethods
 from sonocadx.engine.api.comparison import ComparisonMethods
 from sonocadx.engine.api.frames import FrameMethods
+from sonocadx.engine.api.importing import ImportMethods
 from sonocadx.engine.api.models import ModelMethods
 from sonocadx.engine.api.observer import ObserverMethods
 from sonocadx.engine.api.planning import PlanningMethods
 from sonocadx.engine.api.stored import StoredResultMethods
+from sonocadx.engine.storage.project import Project
 
 
 class Study(
     FrameMethods,
+    ImportMethods,
     CaseMethods,
     OutlineMethods,
     RepeatabilityMethods,
@@ -29,4 +32,10 @@ class Study(
 
 def open_project(path: FilePath) -> Study:
     """Open a project that exists."""
+    return Study(path)
+
+
+def create_project(path: FilePath) -> Study:
+    """Make an empty project in a new folder, for `Study.import_images` to fill."""
+    Project.create(full_path(path)).close()
     return Study(path)

@@ -42,7 +42,9 @@ def updated_view(view: View, scan: Found, reference: Reference | None, new: bool
     """Add what the scan's row and mask say. A new loop is measured on the frame that its mask outlines."""
     entry, frame = scan.entry, reference.frame if reference else 0
     if reference:
-        view = view._replace(reference="" if frame else reference.name, frame=frame if new else view.frame)
+        view = view._replace(
+            reference=reference.name, reference_frame=frame, frame=frame if new else view.frame
+        )
     centre = (entry and entry.centre) or (reference and reference.centre)
     if centre and view.frame == frame:
         view = view._replace(centre=centre)

@@ -30,7 +30,9 @@ def offer_table(
     labels: Mapping[str, Pathology] | None = None,
 ) -> Offer:
     """Choose the table that names the most images, and of those the one that says the most about them."""
-    tables = [file for file in files if file.path.suffix.lower() in TABLE_SUFFIXES and file.path.name[0] not in "~."]
+    tables = [
+        file for file in files if file.path.suffix.lower() in TABLE_SUFFIXES and file.path.name[0] not in "~."
+    ]
     mappings, faults = [], []
     for file in tables[:MOST_TABLES]:
         try:

@@ -79,7 +79,9 @@ def sort_files(files: Sequence[File], sheet: Sheet) -> tuple[list[Source], list[
     named = [path for path, source in sources.items() if source.entry]
     pairs = pair_by_name([file for file in files if file.path not in not_scans], named)
     not_scans |= pairs.unused
-    not_scans |= {path: "a table that was not used" for path in sources if path.suffix.lower() in TABLE_SUFFIXES}
+    not_scans |= {
+        path: "a table that was not used" for path in sources if path.suffix.lower() in TABLE_SUFFIXES
+    }
     for path, masks in pairs.masks.items():
         not_scans |= {mask.file.path: FURTHER_FINDING for mask in masks}
         if not sources[path].masks:

@@ -62,7 +62,7 @@ class OutlineAgreement(NamedTuple):
 
 def views_with_imported_outline(project: Project) -> list[View]:
     """An imported mask is of a loop's first frame."""
-    return [view for view in project.study.views if view.reference and not view.frame]
+    return [view for view in project.study.views if view.reference and view.frame == view.reference_frame]
 
 
 def use_imported_outlines(project: Project, n_jobs: int | None = None) -> Job[list[str]]:

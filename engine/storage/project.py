@@ -213,7 +213,7 @@ class Project(ProjectFolder):
         return unpack_scan(self.read(image_file(view.image, index))).rescaled(view.spacing)
 
     def reference(self, view: View) -> Mask | None:
-        if not view.reference or view.frame:
+        if not view.reference or view.frame != view.reference_frame:
             return None
         return unpack_scan(self.read(image_file(view.reference))).pixels > 0
 

@@ -18,6 +18,7 @@ _PLAIN: dict[str, type] = {
     **dict.fromkeys(["simulated", "calibrated", "doppler", "calipers", "blanked", "lossy"], bool),
     "frames": int,
     "frame": int,
+    "reference_frame": int,
     "frame_ms": float,
 }
 """The fields of a view that are stored as they are."""
@@ -128,7 +129,8 @@ def _unpack_lesions(tree: Tree) -> dict[str, Lesion]:
 
 def _unpack_views(tree: Tree) -> tuple[View, ...]:
     stamp = cache(Stamp)  # Most views share theirs.
-    tree = {"lossy": np.zeros_like(tree["id"])} | tree  # Formats 1 and 2 lack it.
+    # Formats 1 and 2 lack these.
+    tree = dict.fromkeys(["lossy", "reference_frame"], np.zeros_like(tree["id"])) | tree
     columns = {
         name: tree[name] if kind is str else tree[name].astype(kind).tolist() for name, kind in _PLAIN.items()
     } | {

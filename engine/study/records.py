@@ -94,7 +94,7 @@ class View(NamedTuple):
     frames: int = 1
     frame_ms: float = 0.0
     frame: int = 0
-    """The one to measure. An imported mask is of frame 0."""
+    """The one to measure."""
     fingerprint: str = ""
     """Of the pixels as they came, so that they are recognised after a box is blanked."""
     scanner: str = ""
@@ -110,6 +110,8 @@ class View(NamedTuple):
     """Who looked at the pixels and saw no identifier."""
     lossy: bool = False
     """Whether the pixels had been through lossy compression."""
+    reference_frame: int = 0
+    """The frame that its imported mask outlines."""
 
     @property
     def flagged(self) -> bool:

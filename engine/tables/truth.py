@@ -5,8 +5,8 @@ from pathlib import Path
 from sonocadx.engine.study.records import Truth
 from sonocadx.engine.tables.pathology import read_sheet
 from sonocadx.engine.tables.reading import NoHeaderError, read_table
-from sonocadx.engine.tables.table import Table
 from sonocadx.engine.tables.roles import with_roles
+from sonocadx.engine.tables.table import Table
 from sonocadx.engine.tables.values import Ages, Names, pathology
 from sonocadx.engine.tables.vocabulary import MISSING
 

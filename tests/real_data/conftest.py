@@ -17,6 +17,11 @@ def breast_usg():
 
 
 @pytest.fixture(scope="session")
+def bus_bra():
+    return public_data("bus-bra")
+
+
+@pytest.fixture(scope="session")
 def dicom_files():
     return public_data("dicom")
 

@@ -31,7 +31,9 @@ def patients(project):
     ],
 )
 def test_a_doubtful_table_is_refused(cli, study, table, message):
-    assert message in cli.refusal("import", study, (INPUTS / table).with_name("img"), "--table", INPUTS / table)
+    assert message in cli.refusal(
+        "import", study, (INPUTS / table).with_name("img"), "--table", INPUTS / table
+    )
     assert not study.exists()
 
 
@@ -52,7 +54,9 @@ def test_anonymous_women_are_not_one_patient(cli, study, stored):
         ("PatientBirthDate", "19600101", "", 1),
     ],
 )
-def test_one_id_may_be_two_patients_even_across_imports(cli, study, stored, tmp_path, tag, first, second, count):
+def test_one_id_may_be_two_patients_even_across_imports(
+    cli, study, stored, tmp_path, tag, first, second, count
+):
     for seed, value in enumerate([first, second, second]):
         cli.text("import", study, save_dicom(tmp_path / str(seed), seed, "P1", str(seed), **{tag: value}))
     assert patients(stored()) == ["SP-0001", f"SP-000{count}", f"SP-000{count}"]
@@ -76,7 +80,13 @@ def test_an_unrelated_accession_number_neither_renames_a_case_nor_takes_its_row(
 
 
 def test_a_changed_pathology_comes_first_with_both_values(cli, study, tmp_path):
-    cli.text("import", study, save_scan(tmp_path / "a.png", 0), "--table", write(tmp_path / "t.csv", "case,label\na,B"))
+    cli.text(
+        "import",
+        study,
+        save_scan(tmp_path / "a.png", 0),
+        "--table",
+        write(tmp_path / "t.csv", "case,label\na,B"),
+    )
     later = write(tmp_path / "u.csv", "case,label\na,M\n" + "".join(f"x{row},B\n" for row in range(218)))
     cli.text("import", study, "--table", later)
     first, *rest = cli.err.splitlines()

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from support.shapes import CENTRE, ellipse, save_dicom, save_mask, save_scan, snapshot, write
 
-import sonocadx
+from sonocadx.engine.api.study import create_project
 from sonocadx.engine.importing.burned_in_text import sign_off
 from sonocadx.engine.importing.find_files import File
 from sonocadx.engine.importing.mask_names import pair_by_name
@@ -52,13 +52,18 @@ def bus_bra(tmp_path):
         ({f"{part}/img/ori/1.bmp": [f"{part}/gt/ori/1_anno.bmp"] for part in ("train", "test")}, []),
         ({f"images/{kind}/1.png": [f"masks/{kind}/1.png"] for kind in ("benign", "malignant")}, []),
         ({"Images/us_7-l.png": ["Masks/mask_7-l.png"], "Images/us_7-r.png": ["Masks/m7-r.png"]}, []),
-        ({"images/malignant_1.png": [], "images/benign_2.png": ["masks/benign_2.png"]}, ["masks/benign_1.png"]),
+        (
+            {"images/malignant_1.png": [], "images/benign_2.png": ["masks/benign_2.png"]},
+            ["masks/benign_1.png"],
+        ),
         ({"a.dcm": ["a_mask.nii.gz"], "b.dcm": ["b.json"], "case_1.png": ["case_mask_1.png"]}, []),
     ],
 )
 def test_masks_find_their_scans(pairs, others):
     names = [*pairs, *others, *(mask for masks in pairs.values() for mask in masks)]
-    found = pair_by_name([File(Path(name), ("with_GT", *Path(name).parts[:-1]), Path(name)) for name in names])
+    found = pair_by_name(
+        [File(Path(name), ("with_GT", *Path(name).parts[:-1]), Path(name)) for name in names]
+    )
     assert {str(scan): [str(mask.file.path) for mask in masks] for scan, masks in found.masks.items()} == {
         scan: masks for scan, masks in pairs.items() if masks
     }
@@ -78,7 +83,10 @@ def test_bus_bra_needs_no_flag(cli, study, stored, bus_bra, zipped):
 
 def test_an_unknown_set_of_that_shape_is_read_by_the_general_rules(cli, study, stored, bus_bra):
     rows = (line.split(",") for line in BUS_BRA.splitlines()[1:])
-    write(bus_bra / "bus_data.csv", "\n".join(["Name of view,Case,Dx,Class", *(",".join(row[:4]) for row in rows)]))
+    write(
+        bus_bra / "bus_data.csv",
+        "\n".join(["Name of view,Case,Dx,Class", *(",".join(row[:4]) for row in rows)]),
+    )
     cli.text("import", study, bus_bra)
     assert [view.lesion for view in stored().study.views if view.reference] == ["1", "1", "2"]
 
@@ -110,7 +118,9 @@ def test_a_pooled_project_keeps_cases_patients_and_credits_apart(cli, study, sto
 def test_two_hospitals_may_use_the_same_numbers(cli, study, stored, tmp_path):
     table = write(tmp_path / "t.csv", "case,label\nx,benign")
     for seed, site in enumerate(["North", "South"]):
-        cli.text("import", study, save_dicom(tmp_path / site / "x", seed, "P1"), "--table", table, "--site", site)
+        cli.text(
+            "import", study, save_dicom(tmp_path / site / "x", seed, "P1"), "--table", table, "--site", site
+        )
     assert [(name, lesion.patient, lesion.variables) for name, lesion in stored().study.lesions.items()] == [
         ("x", "SP-0001", {"site": "North"}),
         ("South-x", "SP-0002", {"site": "South"}),
@@ -125,7 +135,7 @@ def test_kept_columns_are_scrubbed_and_only_kept_on_request(cli, study, stored, 
         "x,B,Oslo,IVa,0.1234567,Jane seen 1.2.2024,xyzzy,Roe",
     )
     assert "never kept" in cli.refusal("import", study, scan, "--table", table, "--keep", "Name")
-    sonocadx.create_project(study).import_images(scan, table, site="Bergen", keep=["density", "Remark"])
+    create_project(study).import_images(scan, table, site="Bergen", keep=["density", "Remark"])
     assert stored().study.lesions["x"].variables == {
         "site": "Oslo",
         "birads": "4a",
@@ -167,7 +177,9 @@ def test_a_mask_with_several_lesions_is_a_question(cli, study, stored, tmp_path)
     assert stored().study.views[0].centre is None
     cli.text("import", study, tmp_path / "in", "--largest")
     assert stored().study.views[0].centre == CENTRE
-    cli.text("import", study, tmp_path / "in", "--table", write(tmp_path / "t.csv", "case,label,x,y\na,B,120,90"))
+    cli.text(
+        "import", study, tmp_path / "in", "--table", write(tmp_path / "t.csv", "case,label,x,y\na,B,120,90")
+    )
     assert stored().reference(stored().study.views[0]).sum() == 25 * 30
 
 

@@ -3,7 +3,18 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog
-from support.shapes import CENTRE, ellipse, loop, pixels, save_dicom, save_mask, save_scan, snapshot, with_flow, write
+from support.shapes import (
+    CENTRE,
+    ellipse,
+    loop,
+    pixels,
+    save_dicom,
+    save_mask,
+    save_scan,
+    snapshot,
+    with_flow,
+    write,
+)
 
 from sonocadx.gui.viewer.box_dialog import BoxDialog
 from sonocadx.imaging.geometry import Point
