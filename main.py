@@ -1,4 +1,4 @@
-"""Runs a command or, given a project, a package, a model or nothing, opens the window."""
+"""This runs a command or, given a project, a package, a model or nothing, opens the window."""
 
 import sys
 from collections.abc import Sequence
@@ -28,7 +28,9 @@ def window(arguments: Sequence[str] | None = None) -> int:
 
 def _names_a_project(argument: str) -> bool:
     path = Path(argument)
-    return argument not in COMMANDS and (path.suffix == ".sonocadx" or path.is_dir() or is_package(path))
+    return argument not in COMMANDS and (
+        path.suffix.lower() in (".sonocadx", ".sonomodel") or path.is_dir() or is_package(path)
+    )
 
 
 if __name__ == "__main__":

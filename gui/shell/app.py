@@ -53,7 +53,7 @@ def run(application: QApplication, project: Path | None) -> int:
     application.processEvents()
     window.prepare()
     if project:
-        window.open_project(project)
+        window.open_paths([project])
     status = application.exec()
     collector.timer.stop()
     return status

@@ -29,6 +29,7 @@ from sonocadx.gui.widgets.file_choice import Mode, choose_new, choose_one
 if TYPE_CHECKING:
     from sonocadx.engine.observer.remote.open_package import Package
     from sonocadx.gui.pages.reading.start_screen import ReadingRoom
+    from sonocadx.gui.shell.scoring_screen import ScoringScreen
 
 _ROOMY = QSize(1600, 950)
 
@@ -42,7 +43,10 @@ class MainWindow(QMainWindow):
         self.workspace: Workspace | None = None
         self._project_screen = QWidget()
         self.reader_mode: ReadingRoom | None = None
-        self.welcome = WelcomePage(self.ask_new, self.ask_open, self.ask_open_package, self.open_demo)
+        self.scoring_screen: ScoringScreen | None = None
+        self.welcome = WelcomePage(
+            self.score_lesion, self.ask_new, self.ask_open, self.ask_open_package, self.open_demo
+        )
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self.banner = label(role="warning")
@@ -57,6 +61,7 @@ class MainWindow(QMainWindow):
         self.menus.draw_icons()
         self.kernels.status.connect(self.status.setText)
         self.welcome.recent_chosen.connect(self.open_project)
+        self.welcome.dropped.connect(self.open_paths)
         self.jobs.changed.connect(self._enable)
         self.setWindowTitle("sonocadx")
         self.setWindowIcon(theme.application_icon())
@@ -80,6 +85,26 @@ class MainWindow(QMainWindow):
     def _enable(self) -> None:
         self.welcome.setEnabled(not self.jobs.running)
         self.menus.enable()
+
+    def open_paths(self, paths: list[Path]) -> None:
+        """Open a project or a reader's package, or else score the images with the model among them."""
+        first = paths[0]
+        if first.is_dir() or first.suffix == SUFFIX or is_package(first):
+            self.open_project(first)
+        else:
+            self.score_lesion().scoring.open_paths(paths)
+
+    def score_lesion(self) -> "ScoringScreen":
+        """The screen is kept, so that going back loses no opinion."""
+        from sonocadx.gui.shell.scoring_screen import ScoringScreen
+
+        if not self.scoring_screen:
+            self.scoring_screen = ScoringScreen(
+                self.kernels, partial(self._pages.setCurrentWidget, self.welcome)
+            )
+            self._pages.addWidget(self.scoring_screen)
+        self._pages.setCurrentWidget(self.scoring_screen)
+        return self.scoring_screen
 
     def open_project(self, path: Path) -> None:
         """Open a project, or a reader's package."""
@@ -203,6 +228,7 @@ class MainWindow(QMainWindow):
             self._project_screen.deleteLater()
             self.workspace = None
         self.welcome.refresh()
+        self._pages.setCurrentWidget(self.welcome)
         self.banner.hide()
         self.setWindowTitle("sonocadx")
         self._enable()
@@ -217,6 +243,8 @@ class MainWindow(QMainWindow):
         preferences.set_geometry(self.saveGeometry())
         self.jobs.close()
         self.kernels.close()
+        if self.scoring_screen:
+            self.scoring_screen.scoring.lane.close()
         if self.workspace:
             self.workspace.session.close()
         event.accept()

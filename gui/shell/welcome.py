@@ -10,27 +10,34 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from sonocadx.engine.core.wording import NOTICE
 from sonocadx.gui.core import preferences, theme
 from sonocadx.gui.core.controls import button, column, label, panel, row
+from sonocadx.gui.widgets.file_choice import dropped_paths
 
 
 class WelcomePage(QWidget):
     recent_chosen = Signal(object)
+    dropped = Signal(list)
+    """The paths of the files that were dropped on it."""
 
     def __init__(
         self,
+        score: Callable[[], object],
         new: Callable[[], None],
         open_: Callable[[], None],
         read: Callable[[], None],
         demo: Callable[[], None],
     ) -> None:
         super().__init__()
-        self.demo = button("Open the demo study", demo, "primary")
+        self.score, self.demo = (
+            button("Score a lesion", score, "primary"),
+            button("Open the demo study", demo),
+        )
         self.new, self.open = button("New project…", new), button("Open project…", open_)
         self.package = button("Open a reader's package…", read)
         self.setAcceptDrops(True)
         self.recent, self._recent_title = QListWidget(), label("Recent projects", "heading")
         self.recent.setAccessibleName("Recent projects")
         self.recent.setSpacing(3)
-        self.recent.setFixedHeight(190)
+        self.recent.setFixedHeight(160)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
@@ -42,9 +49,11 @@ class WelcomePage(QWidget):
                 "Would the computer say the same of this lesion twice?\n"
                 "Repeatability studies for breast ultrasound."
             ),
+            self.score,
+            label("Open or drop a scan, and click the lesion. This needs no project.", "muted"),
             row(self.new, self.open, self.package),
             self.demo,
-            label("The demo is 120 simulated lesions, made on this computer in a few seconds.", "muted"),
+            label("The demo is a whole study of 120 simulated lesions, with its results.", "muted"),
             self._recent_title,
             self.recent,
             label(NOTICE, "muted"),
@@ -62,10 +71,10 @@ class WelcomePage(QWidget):
             QListWidgetItem("None yet.", self.recent).setFlags(Qt.ItemFlag.NoItemFlags)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted([url.isLocalFile() for url in event.mimeData().urls()] == [True])
+        event.setAccepted(bool(dropped_paths(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.recent_chosen.emit(Path(event.mimeData().urls()[0].toLocalFile()))
+        self.dropped.emit(dropped_paths(event))
 
     def _choose(self, item: QListWidgetItem) -> None:
         if path := item.data(Qt.ItemDataRole.UserRole):

@@ -25,7 +25,7 @@ class Desk:
         self._qtbot.waitUntil(self.window.isActiveWindow)
 
     def open(self, path):
-        """With the Annotate page on screen, if there is anything to annotate."""
+        """Open a project on Mark lesions, if it has any."""
         self.window.open_project(path)
         self.settle()
         if (
@@ -45,7 +45,12 @@ class Desk:
     def settle(self):
         def idle():
             workspace, room = self.window.workspace, self.window.reader_mode
-            lanes = [one.lane for one in (workspace and workspace.session, room) if one]
+            screen = self.window.scoring_screen
+            lanes = [
+                owner.lane
+                for owner in (workspace and workspace.session, room, screen and screen.scoring)
+                if owner
+            ]
             return not (self.window.jobs.running or drawing() or any(lane.waiting for lane in lanes))
 
         self._qtbot.waitUntil(idle, timeout=240_000)

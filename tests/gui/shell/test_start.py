@@ -53,7 +53,7 @@ def test_the_demo_opens_marked_as_simulated_and_is_then_recent(desk, qtbot, monk
     qtbot.mouseClick(window.welcome.demo, LEFT)
     desk.settle()
     assert window.workspace.simulated.isVisible()
-    assert window.workspace.current == "overview"
+    assert window.workspace.current == "annotate"
     page = window.workspace.show_page("annotate")
     desk.settle()
     assert page.viewer.display.outline
@@ -63,6 +63,21 @@ def test_the_demo_opens_marked_as_simulated_and_is_then_recent(desk, qtbot, monk
     qtbot.mouseClick(recent.viewport(), LEFT, pos=recent.visualItemRect(recent.item(0)).center())
     desk.settle()
     assert len(window.workspace.session.project.study.lesions) == 4
+
+
+def test_a_scan_is_scored_from_the_first_screen_and_kept_on_going_back(desk, qtbot, tmp_path):
+    window, scan = desk.window, tmp_path / "a.png"
+    save_scan(scan, 0)
+    qtbot.mouseClick(window.welcome.score, LEFT)
+    screen = window.scoring_screen
+    assert (screen.isVisible(), window.workspace) == (True, None)
+    qtbot.mouseClick(screen.back, LEFT)
+    assert window.welcome.isVisible()
+    window.welcome.dropped.emit([scan])
+    desk.settle()
+    assert window.scoring_screen is screen
+    assert screen.isVisible()
+    assert "a.png" in screen.scoring.title.text()
 
 
 def test_a_new_project_is_filled_and_outlined(desk, qtbot, tmp_path):
