@@ -78,7 +78,11 @@ def _lesion_document(model: Model, lesion: ScoredLesion) -> dict[str, Any]:
         "probability": _UNDEFINED | {"reason": lesion.refusal},
         "category": _UNDEFINED | {"reason": lesion.refusal},
         "descriptors": {
-            name: {"term": description.term, "probability": description.probability}
+            name: {
+                "term": description.terms[0],
+                "terms": list(description.terms),
+                "probability": description.probability,
+            }
             for name, description in lesion.descriptors.items()
         },
         "size": lesion.size._asdict() if lesion.size else None,

@@ -63,7 +63,8 @@ def _described(views: Sequence[ExaminedView]) -> dict[str, Description]:
     described = {}
     for descriptor, terms in chances[0].items():
         means = {term: float(np.mean([view[descriptor][term] for view in chances])) for term in terms}
-        described[descriptor] = Description(*stated_terms(descriptor, means))
+        chosen, probability = stated_terms(descriptor, means)
+        described[descriptor] = Description(sorted(chosen, key=means.__getitem__, reverse=True), probability)
     return described
 
 

@@ -113,14 +113,12 @@ class Opinion:
 
 
 class Description(NamedTuple):
-    """This is the computer's choice for one BI-RADS descriptor. Only a margin has several terms."""
+    """This is the computer's choice for one BI-RADS descriptor."""
 
     terms: Sequence[str]
+    """The likeliest comes first. Only a margin that is not circumscribed has several."""
     probability: float
-
-    @property
-    def term(self) -> str:
-        return ", ".join(self.terms)
+    """For such a margin, this is the probability that it is not circumscribed."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

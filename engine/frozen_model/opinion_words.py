@@ -16,6 +16,7 @@ from sonocadx.engine.frozen_model.saved import SavedModel
 from sonocadx.engine.render.probability import chance, stated
 from sonocadx.engine.render.table import TextTable
 from sonocadx.imaging.features.size import Size
+from sonocadx.imaging.opinion.descriptors import CIRCUMSCRIBED
 
 CANNOT_JUDGE = "I can't judge this"
 RETRAINING_MEANING = (
@@ -93,10 +94,16 @@ def size_words(size: Size | None) -> str:
 def description_rows(lesion: ScoredLesion) -> list[tuple[str, str, str]]:
     """List the size and each descriptor as a title, the computer's words, and its confidence."""
     described = [
-        (_DESCRIPTOR_TITLES[name], description.term, chance(description.probability))
+        (_DESCRIPTOR_TITLES[name], _terms_words(name, description.terms), chance(description.probability))
         for name, description in lesion.descriptors.items()
     ]
     return [("Size", size_words(lesion.size), ""), *described]
+
+
+def _terms_words(descriptor: str, terms: Sequence[str]) -> str:
+    if descriptor == "margin" and CIRCUMSCRIBED not in terms:
+        return f"not circumscribed ({', '.join(terms)})"
+    return terms[0]
 
 
 def lesion_warnings(model: Model, lesion: ScoredLesion) -> list[str]:

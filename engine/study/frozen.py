@@ -13,7 +13,7 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.features import SET_NAMES, FeatureTable
 from sonocadx.engine.study.records import Stamp
-from sonocadx.engine.study.runs import CLASSIFIERS, MAX_SEED
+from sonocadx.engine.study.runs import MAX_SEED
 from sonocadx.imaging.scan import Pixels
 
 BUILTIN = "builtin"
@@ -115,7 +115,7 @@ class FrozenModel:
     def __str__(self) -> str:
         lesions = count_of(len(self.table.cases), "simulated lesion" if self.simulated else "lesion")
         return (
-            f"Model {self.digest}: {len(self.weights):,} {CLASSIFIERS[self.recipe.classifier]}s, "
+            f"Model {self.digest}: {len(self.weights):,} {FREEZABLE[self.recipe.classifier]}s, "
             f"trained on {lesions} ({self.table.malignant.sum():,} malignant)"
         )
 

@@ -13,7 +13,6 @@ from sonocadx.engine.render.outcome import Input, Outcome
 from sonocadx.engine.results.analysis import USUAL, Options, Rows, Source, Verdict
 from sonocadx.engine.results.file import read_record
 from sonocadx.engine.results.filed import FiledAnalysis, same_numbers
-from sonocadx.engine.results.subgroups import subset_words
 from sonocadx.engine.storage.hdf5 import Tree
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.frozen import is_builtin
@@ -45,7 +44,6 @@ class Validation(FiledAnalysis[Settings, Validated]):
         parts = ["built-in model" if is_builtin(settings.model) else PurePath(settings.model).stem]
         if settings.cohort:
             parts.append(f"on {PurePath(settings.cohort).stem}")
-        parts += subset_words(settings.where, settings.by)
         if settings.keep_flagged:
             parts.append("with flagged views")
         return " · ".join(parts)

@@ -25,7 +25,7 @@ def performance_chart(found: Validated) -> Chart:
             f"The ROC curve shows the model's two fixed thresholds. {caption} Net benefit is the share of "
             "lesions that are cancers found, less needless biopsies weighted by the odds of the threshold."
         )
-    return Chart(f"{found.model.title} on {found.data.name}", caption, panels)
+    return Chart(found.title, caption, panels)
 
 
 def _roc_panel(found: Validated) -> Panel:

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from sonocadx.engine.frozen_model.category import category_of
 from sonocadx.engine.render.json_values import nan_to_null
 from sonocadx.engine.results.subgroups import Breakdown, Subgroup
@@ -21,7 +19,7 @@ def validation_document(found: Validated) -> dict[str, Any]:
             "name": data.name,
             "outside": data.outside,
             "eligible": len(data.cases) + sum(data.left_out.values()),
-            "patients": data.patient_count(np.ones(len(data.cases), bool)),
+            "patients": data.patient_count(),
             "views": sum(data.views),
             "credits": list(data.credits),
         },

@@ -73,11 +73,10 @@ def _lesions(found: Validated) -> str:
 
 
 def _summary(found: Validated) -> str:
-    overall, title = found.overall, found.model.title
+    overall = found.overall
     point = overall.at_sensitivity
     sentences = [
-        f"On {_lesions(found)} of {found.data.name}, the AUC was {tables.estimate_cell(overall.auc, 2)} for "
-        f"the {title if title.startswith('Bayes') else title[0].lower() + title[1:]}.",
+        f"{found.title}: the AUC was {tables.estimate_cell(overall.auc, 2)} in {_lesions(found)}.",
         f"At the threshold set for {stated(found.model.targets[0])} sensitivity, sensitivity was "
         f"{tables.share_cell(point.sensitivity)} and specificity {tables.share_cell(point.specificity)}.",
     ]
@@ -113,7 +112,7 @@ def _notes(found: Validated) -> list[str]:
 
 
 def _methods(found: Validated, clustered: bool) -> str:
-    patients = found.data.patient_count(found.malignant | ~found.malignant)
+    patients = found.data.patient_count()
     sentences = [
         found.model.methods,
         f"It was applied unchanged to {_lesions(found)} of {count_of(patients, 'patient')} "

@@ -64,8 +64,9 @@ class DataSet:
         }
         return {**known, DOUBT: self.doubts}
 
-    def patient_count(self, chosen: Flags) -> int:
-        return len({self.patients[case] or case for case in np.flatnonzero(chosen).tolist()})
+    def patient_count(self, chosen: Flags | None = None) -> int:
+        cases = range(len(self.cases)) if chosen is None else np.flatnonzero(chosen).tolist()
+        return len({self.patients[case] or case for case in cases})
 
 
 class Performance(NamedTuple):
@@ -99,6 +100,10 @@ class Validated:
 
     def probabilities(self, log_ratios: Floats | Sequence[float]) -> Floats:
         return np.asarray(expit(np.asarray(log_ratios) + logit(self.prevalence)))
+
+    @property
+    def title(self) -> str:
+        return f"{self.model.title}, tested on {self.data.name}"
 
     @property
     def risks(self) -> Floats:

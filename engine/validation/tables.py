@@ -71,8 +71,7 @@ def performance_table(found: Validated) -> TextTable:
         f"Probabilities hold at a prevalence of {stated(found.prevalence)}; "
         f"these lesions' is {stated(share)}."
     )
-    title = f"{found.model.title} on {found.data.name}"
-    return TextTable(title, ["Measure", "Value (95 % CI)", "Comment"], rows, note)
+    return TextTable(found.title, ["Measure", "Value (95 % CI)", "Comment"], rows, note)
 
 
 def two_by_two_table(found: Validated) -> TextTable:

@@ -28,6 +28,7 @@ class OpinionPanel(QWidget):
         self._grid = QGridLayout()
         self._grid.setContentsMargins(0, 4, 0, 4)
         self._grid.setVerticalSpacing(3)
+        self._grid.setHorizontalSpacing(12)
         self._grid.setColumnStretch(1, 1)
         self.descriptions: list[list[QLabel]] = []
         answer = column(
@@ -41,7 +42,7 @@ class OpinionPanel(QWidget):
             self.threshold,
             self.seen,
         )
-        answer.setSpacing(4)
+        answer.setSpacing(6)
         self._answer = panel(answer)
         about = label("How accurate is this model?", "heading")
         self.setLayout(column(self.prompt, self._answer, self.warnings, None, about, self.accuracy))
@@ -81,7 +82,8 @@ class OpinionPanel(QWidget):
         rows = words.description_rows(lesion)
         while len(self.descriptions) < len(rows):
             cells = [label(role="muted", wrap=False), label(), label(role="muted", wrap=False)]
-            cells[2].setAlignment(Qt.AlignmentFlag.AlignRight)
+            cells[0].setAlignment(Qt.AlignmentFlag.AlignTop)
+            cells[2].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
             for place, cell in enumerate(cells):
                 self._grid.addWidget(cell, len(self.descriptions), place)
             self.descriptions.append(cells)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
 
 from sonocadx.engine.stats.calibration import calibrate
 
@@ -21,3 +22,17 @@ def test_calibration_gives_a_value_or_a_reason(seed, spread, shift):
     random = np.random.default_rng(seed)
     found = calibrate(random.normal(shift, spread, 12), random.random(12) < 0.5)
     assert all(np.isfinite(measure.value) != bool(measure.reason) for measure in found[:3])
+
+
+def test_the_slopes_error_by_patient_is_that_of_leaving_out_each_patient():
+    random = np.random.default_rng(0)
+    patients = np.repeat(np.arange(200), 3)
+    truth = random.normal(size=200)[patients]
+    scores, malignant = truth + random.normal(0, 0.3, 600), truth + random.logistic(size=200)[patients] > 0
+    fit = LogisticRegression(C=1e12, solver="newton-cholesky").fit
+    slopes = [
+        fit(scores[patients != out, None], malignant[patients != out]).coef_[0, 0] for out in range(200)
+    ]
+    jackknife = np.sqrt(199 * np.var(slopes))
+    assert calibrate(scores, malignant, patients).slope.se == pytest.approx(jackknife, rel=0.04)
+    assert calibrate(scores, malignant).slope.se < 0.7 * jackknife
