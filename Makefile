@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run demo quick test hooks lint types lock
+.PHONY: run demo quick test hooks lint types lock installer test-windows test-lowest
 
 run: $(READY)
 	@$(BIN)/sonocadx
@@ -36,6 +36,15 @@ types: $(READY)
 	@mkdir -p build/types/sonocadx
 	@ln -sf $(addprefix ../../../,__init__.py __main__.py main.py engine gui imaging resources) build/types/sonocadx
 	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml sonocadx
+
+test-lowest:
+	PYTHON=$(PYTHON) .ci/lowest $(TESTS)
+
+installer: $(READY)
+	$(BIN)/python installer/build.py
+
+test-windows: installer
+	$(BIN)/python installer/check.py
 
 lock:
 	$(PYTHON) -m venv --clear build/lock
