@@ -28,9 +28,7 @@ def window(arguments: Sequence[str] | None = None) -> int:
 
 def _names_a_project(argument: str) -> bool:
     path = Path(argument)
-    return argument not in COMMANDS and (
-        path.suffix.lower() in (".sonocadx", ".sonomodel") or path.is_dir() or is_package(path)
-    )
+    return argument not in COMMANDS and (path.suffix == ".sonocadx" or path.is_dir() or is_package(path))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zipfile import is_zipfile
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent
@@ -89,7 +90,8 @@ class MainWindow(QMainWindow):
     def open_paths(self, paths: list[Path]) -> None:
         """Open a project or a reader's package, or else score the images with the model among them."""
         first = paths[0]
-        if first.is_dir() or first.suffix == SUFFIX or is_package(first):
+        # A package may have been renamed to pass a mail filter.
+        if first.is_dir() or first.suffix in (SUFFIX, *SUFFIXES.values()) or is_zipfile(first):
             self.open_project(first)
         else:
             self.score_lesion().scoring.open_paths(paths)
