@@ -27,7 +27,7 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import LEFT_OUT
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.features import read_features
-from sonocadx.engine.tables.reading import column_key
+from sonocadx.engine.tables.table import column_key
 
 _LARGEST_FEATURE = 1e100
 

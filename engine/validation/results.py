@@ -144,7 +144,7 @@ class Validated:
 
     def _performance(self, chosen: Flags) -> Performance:
         scores, malignant = self.scores[chosen, 0], self.malignant[chosen]
-        names = [self.data.patients[case] for case in np.flatnonzero(chosen)]
+        names = [self.data.patients[case] for case in np.flatnonzero(chosen).tolist()]
         patients = patient_numbers(names)
         at_sensitivity, at_specificity = (
             accuracy(scores >= threshold, malignant, patients, self.stated_prevalence)

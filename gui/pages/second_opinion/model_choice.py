@@ -85,4 +85,4 @@ class PrevalenceField(QDoubleSpinBox):
         return round(self.value() / 100, 3) or None
 
     def show_prevalence(self, prevalence: float | None) -> None:
-        self.setValue(100 * (prevalence or 0))
+        self.setValue(100 * prevalence if prevalence else 0)
