@@ -7,7 +7,7 @@ from scipy.special import logit
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.frozen_model.model import Facts, Model, Targets
-from sonocadx.engine.frozen_model.opinion import Examination, Scores
+from sonocadx.engine.frozen_model.opinion import Examination, LogRatios
 from sonocadx.engine.stats.measure import Z_95
 from sonocadx.engine.study.frozen import Thresholds
 from sonocadx.engine.study.marks import Method
@@ -43,7 +43,7 @@ class BuiltinModel(Model):
     def examine(self, scan: Scan, outline: Mask) -> Examination:
         return Examination(networks=judge_view(scan, outline))
 
-    def score(self, views: Sequence[Examination], fingerprints: Collection[str] = ()) -> Scores:
+    def score(self, views: Sequence[Examination], fingerprints: Collection[str] = ()) -> LogRatios:
         """Use only the members that were trained on none of the views."""
         judged = [view.networks for view in views if view.networks]
         logits = [dict(zip(view.members, view.logits, strict=True)) for view in judged]
@@ -57,7 +57,7 @@ class BuiltinModel(Model):
         # So few members have no usable percentiles.
         mean, reach = float(members.mean()), Z_95 * float(members.std(ddof=1))
         seen = sorted({view.training.data_set for view in judged if view.training})
-        return Scores(mean, mean - reach, mean + reach, members, np.array(unseen), seen)
+        return LogRatios(mean, mean - reach, mean + reach, members, np.array(unseen), seen)
 
     def accuracy(self) -> Sequence[Accuracy]:
         return self.card.accuracy

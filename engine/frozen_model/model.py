@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
-from sonocadx.engine.frozen_model.opinion import Examination, Opinion, Scores
+from sonocadx.engine.frozen_model.opinion import Examination, LogRatios, Opinion
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.frozen import Thresholds, check_prevalence
 from sonocadx.engine.study.marks import Mark, Method
@@ -54,7 +54,7 @@ class Model(ABC):
         """Raise ImageError for an outline that is empty or does not fit."""
 
     @abstractmethod
-    def score(self, views: Sequence[Examination], fingerprints: Collection[str] = ()) -> Scores:
+    def score(self, views: Sequence[Examination], fingerprints: Collection[str] = ()) -> LogRatios:
         """Score one lesion. The fingerprints of its images tell whether the model has met it before."""
 
     @abstractmethod

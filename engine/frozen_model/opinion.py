@@ -46,7 +46,7 @@ class Outside(NamedTuple):
     high: float
 
 
-class Scores(NamedTuple):
+class LogRatios(NamedTuple):
     """These are a lesion's log-likelihood ratios, which hold at any prevalence."""
 
     value: float
@@ -73,7 +73,7 @@ def at_prevalence(log_ratio: float, prevalence: float) -> float:
 class Opinion:
     """This states a lesion's scores as probabilities of malignancy at one prevalence."""
 
-    scores: Scores
+    scores: LogRatios
     prevalence: float
     threshold_score: float
     """A score at or above this one is positive. It was set for the model's target sensitivity."""

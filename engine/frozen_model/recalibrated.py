@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.frozen_model.model import Model, Targets
-from sonocadx.engine.frozen_model.opinion import Examination, Scores
+from sonocadx.engine.frozen_model.opinion import Examination, LogRatios
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.frozen import Recalibration
 from sonocadx.engine.study.marks import Mark
@@ -43,7 +43,7 @@ class RecalibratedModel(Model):
     def leaves_out(self, view: View) -> bool:
         return self._base.leaves_out(view)
 
-    def score(self, views: Sequence[Examination], fingerprints: Collection[str] = ()) -> Scores:
+    def score(self, views: Sequence[Examination], fingerprints: Collection[str] = ()) -> LogRatios:
         scores = self._base.score(views, fingerprints)
         intercept, slope = self.recalibration.intercept, self.recalibration.slope
         return scores._replace(

@@ -12,7 +12,7 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.frozen_model.comparability import require_image_features
 from sonocadx.engine.frozen_model.model import Facts, Model, Targets
-from sonocadx.engine.frozen_model.opinion import Examination, Neighbour, Outside, Scores
+from sonocadx.engine.frozen_model.opinion import Examination, LogRatios, Neighbour, Outside
 from sonocadx.engine.outlining.features import view_features
 from sonocadx.engine.stats.delong import auc_measure
 from sonocadx.engine.storage.project import Project
@@ -87,7 +87,7 @@ class SavedModel(Model):
     def leaves_out(self, view: View) -> bool:
         return view.flagged and not self.frozen.recipe.keep_flagged
 
-    def score(self, views: Sequence[Examination], fingerprints: Collection[str] = ()) -> Scores:
+    def score(self, views: Sequence[Examination], fingerprints: Collection[str] = ()) -> LogRatios:
         frozen, values = self.frozen, np.array([view.features for view in views], np.float64)
         standard = (values - self._origin) / self._unit
         seen = self._recognise(standard, fingerprints)
@@ -102,7 +102,7 @@ class SavedModel(Model):
         )[:, 0]
         # On the log-odds scale, so that the median's side of a threshold does not depend on the prevalence.
         median, low, high = np.percentile(members, [50, 2.5, 97.5]).tolist()
-        return Scores(
+        return LogRatios(
             value=median,
             low=low,
             high=high,
