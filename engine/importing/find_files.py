@@ -71,9 +71,12 @@ class Listing:
                 self._skip(link, "a link to a folder; import that folder itself")
             yield from (Path(folder, name) for name in names)
 
+    def _is_left(self, real: Path) -> bool:
+        return f"{real}{os.sep}".startswith(tuple(self._leave))
+
     def _add(self, path: Path, folders: tuple[str, ...]) -> None:
         real = Path(os.path.realpath(path))
-        if real in self._found or f"{real}{os.sep}".startswith(tuple(self._leave)):
+        if real in self._found or self._is_left(real):
             return
         if path.suffix.lower() == ".zip" and path.is_file():
             self._add_archive(path, real, folders)
@@ -113,6 +116,8 @@ class Listing:
             parts = PureWindowsPath(member.filename).parts
             if reason := _refusal(member):
                 self._skip(f"{path}{os.sep}{member.filename}", reason)
+                continue
+            if self._is_left(real.joinpath(*parts)):
                 continue
             file = File(
                 path.joinpath(*parts), (*folders, path.stem, *parts[:-1]), partial(_open, archive, member)

@@ -44,8 +44,8 @@ def inspect_files(paths: Sequence[Path]) -> Job[list[Inspected]]:
         **{path: {"usable": False, "reason": why} for path, why in unused},
     }
     with closing(in_parallel(_inspect, listing.files)) as results:
-        for one in results:
-            inspected.append(one._replace(**roles.get(one.path, {})) if one.usable else one)
+        for file in results:
+            inspected.append(file._replace(**roles.get(file.path, {})) if file.usable else file)
             yield Progress("Reading", len(inspected), len(listing.files))
     return inspected + [Inspected(path, reason=reason) for path, reason in listing.skipped]
 

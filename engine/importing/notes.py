@@ -73,7 +73,10 @@ def without_a_row(preview: Preview) -> list[str]:
 def described(preview: Preview, scan: Found) -> str:
     """Say where a scan's pathology comes from, and what it is."""
     pathology = preview.grouping.pathology_of(scan)
-    return f"{pathology} in row {scan.entry.row}" if scan.entry else f"{pathology} by its folder or mask"
+    if scan.entry:
+        return f"{pathology} in row {scan.entry.row}"
+    label = preview.grouping.labels.get(scan.path)
+    return f"{pathology} by its {'folder' if label.of_folder else 'mask'}" if label else pathology
 
 
 def _notes(lists: Lists, grave: bool) -> list[Note]:

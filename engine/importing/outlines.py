@@ -18,7 +18,8 @@ from sonocadx.imaging.scan import ImageError
 
 # Beside a piece this many times its area, another is a satellite and no rival.
 _DWARFED = 5
-_COLOURS = ("", "blue", "green", "cyan", "red", "magenta", "yellow", "")
+# A colour is named by its strong channels.
+_COLOURS = {"r": "red", "g": "green", "b": "blue", "rg": "yellow", "gb": "cyan", "rb": "magenta"}
 
 
 class Reference(NamedTuple):
@@ -72,9 +73,9 @@ def read_references(
 
 def _paint(label: str) -> str:
     if re.fullmatch("#[0-9a-f]{6}", label):
-        red, green, blue = bytes.fromhex(label[1:])
-        half = max(red, green, blue) / 2
-        return _COLOURS[4 * (red > half) + 2 * (green > half) + (blue > half)]
+        levels = bytes.fromhex(label[1:])
+        strong = (channel for channel, level in zip("rgb", levels, strict=True) if level > max(levels) / 2)
+        return _COLOURS.get("".join(strong), "")
     return "" if label == "255" else label.casefold()
 
 

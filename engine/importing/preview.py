@@ -35,7 +35,8 @@ from sonocadx.imaging.io.read import read_image
 from sonocadx.imaging.outlines import from_runs
 from sonocadx.imaging.scan import ImageError, Pixels, Scan
 
-_OUTLINE_COLOUR = 255, 214, 10
+# These are the colours of the outlines on a thumbnail.
+_CHOSEN, _OTHER = (255, 214, 10), (86, 180, 233)
 
 
 class Totals(NamedTuple):
@@ -106,20 +107,18 @@ class Preview:
         return {name: views for lesions in patients.values() for name, views in lesions.items()}
 
     def thumbnail(self, scan: Found) -> Pixels:
-        """Return a small picture of a scan, with its boxes blanked and its outline drawn."""
+        """Return a small picture of a scan, with its boxes blanked and its outlines drawn."""
         assert scan.thumbnail is not None
         shrink = np.tile(np.divide(scan.thumbnail.shape[:2], scan.shape), 2)
         boxes = self.grouping.study.boxes.get(scan.tags.scanner, ())
         small = blank_inside(scan.thumbnail, [Box(*np.rint(box * shrink).astype(int)) for box in boxes])
-        reference = self.choices.reference(scan)
-        if not reference or reference.frame:
-            return small
-        rows, columns = (
-            np.linspace(0, scan.shape[axis] - 1, small.shape[axis], dtype=int) for axis in (0, 1)
-        )
-        inside = from_runs(reference.runs, scan.shape)[np.ix_(rows, columns)]
-        small = np.dstack([small] * 3) if small.ndim == 2 else small
-        small[ndimage.binary_dilation(inside) & ~inside] = _OUTLINE_COLOUR
+        chosen, height, width = self.choices.reference(scan), *small.shape[:2]
+        rows, columns = np.arange(height) * scan.shape[0] // height, np.arange(width) * scan.shape[1] // width
+        for reference in scan.references:
+            if not reference.frame:
+                inside = from_runs(reference.runs, scan.shape)[np.ix_(rows, columns)]
+                small = np.dstack([small] * 3) if small.ndim == 2 else small
+                small[ndimage.binary_dilation(inside) & ~inside] = _CHOSEN if reference is chosen else _OTHER
         return small
 
     def targets(self) -> dict[str, Target]:

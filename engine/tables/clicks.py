@@ -1,4 +1,4 @@
-"""The clicks table: an image, the lesion's centre in it, and optionally its scale."""
+"""The clicks table gives an image, the lesion's centre in it, and optionally its scale."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Dates as people type them. Whether 01/02/2024 is in January is settled by the other dates, or refused."""
+"""Dates are read as people type them. Whether 01/02/2024 is in January is settled by the other dates, or refused."""
 
 import re
 from collections.abc import Iterable
@@ -18,11 +18,11 @@ class Dates:
         self._table = table
         texts = {table.text(row, column) for column in columns for row in table.rows}
         found = [match for match in map(_YEAR_LAST.fullmatch, texts) if match]
-        self._day_first = {int(one[1]) > 12 for one in found if max(int(one[1]), int(one[3])) > 12}
+        self._day_first = {int(match[1]) > 12 for match in found if max(int(match[1]), int(match[3])) > 12}
         self._known: dict[str, datetime | None] = {}
 
     def __call__(self, row: Row, column: str) -> datetime | None:
-        """In UTC, unless the cell names a zone."""
+        """Return the time, in UTC unless the cell names a zone."""
         text = self._table.text(row, column)
         if text not in self._known:
             time = None if text.casefold() in MISSING else self._parse(row, text)

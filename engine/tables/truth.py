@@ -1,4 +1,4 @@
-"""The truth table of an analysis. Nothing of it is stored, so ages over 89 stay as they are."""
+"""A truth table gives an analysis its pathology. Nothing of it is stored, so ages over 89 stay."""
 
 from pathlib import Path
 
@@ -12,21 +12,18 @@ from sonocadx.engine.tables.vocabulary import MISSING
 
 
 def read_truth(path: Path) -> tuple[dict[str, Truth], dict[str, str], list[str]]:
-    """Each case's truth, its patient if that is given, and what was taken for granted."""
+    """Return each case's truth, its patient if that is given, and what was taken for granted."""
     try:
         table = read_table(path, ("case", "label"))
     except NoHeaderError:  # A pathology sheet may name its lesions by patient or by image.
         sheet = read_sheet(path)
-        return (
-            sheet.truth,
-            {case: patient for case, patient in sheet.patients.items() if patient},
-            sheet.notes,
-        )
+        patients = {case: patient for case, patient in sheet.patients.items() if patient}
+        return sheet.truth, patients, sheet.notes
     return *table_truth(table), sorted(table.notes)
 
 
 def table_truth(table: Table) -> tuple[dict[str, Truth], dict[str, str]]:
-    """From the columns that describe a case, which may be repeated in each of its rows."""
+    """Read the columns that describe a case, which may be repeated in each of its rows."""
     table = with_roles(table, ("case", "label", "patient", "age", "histology", "verification"))
     name, age = Names(table, "case"), Ages(table, "age")
     truth: dict[str, Truth] = {}

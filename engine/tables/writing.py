@@ -1,4 +1,4 @@
-"""Writes CSV that a spreadsheet opens safely."""
+"""CSV is written here so that a spreadsheet opens it safely."""
 
 import csv
 import io

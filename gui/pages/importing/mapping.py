@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
 
 from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.records import Pathology
@@ -43,12 +43,13 @@ class MappingStep(QWidget):
         self.problem, self._sample, self._view = label(role="warning"), Rows(), table_view()
         self._view.setModel(self._sample)
         self.confirm = button("Confirm and preview", lambda: self.confirmed.emit(self._mapping), "primary")
-        self.decline = button("Import without this table", self.declined.emit)
-        self.kept = QListWidget()
-        self.kept.setAccessibleName("Columns to keep")
-        self.kept.itemChanged.connect(self._choose_kept)
+        self.decline = button("Go on without this table", self.declined.emit)
+        self.kept: dict[str, QCheckBox] = {}
+        self._ticks = QFormLayout()
         labels = column(label("Labels", "heading"), scrolling(panel(self._values)))
-        keeping = column(label("Also keep", "heading"), label(_KEEPING, "muted"), self.kept)
+        keeping = column(
+            label("Also keep", "heading"), label(_KEEPING, "muted"), scrolling(panel(self._ticks))
+        )
         parts = row(
             panel(
                 column(label("Columns", "heading"), scrolling(panel(column(roles, self._unit, None)))), 300
@@ -90,14 +91,16 @@ class MappingStep(QWidget):
             )
         self._unit.setText(f"Pixel size is read in {'mm' if mapping.unit_mm == 1 else 'cm'}.")
         self._unit.setVisible("spacing" in mapping.columns)
-        self.kept.clear()
+        for form in (self._values, self._ticks):
+            while form.rowCount():
+                form.removeRow(0)
+        self.kept = {}
         for key in mapping.keepable():
-            item = QListWidgetItem(mapping.table.heading(key))
-            item.setCheckState(Qt.CheckState.Checked if key in mapping.kept else Qt.CheckState.Unchecked)
-            self.kept.addItem(item)
+            tick = self.kept[key] = QCheckBox(mapping.table.heading(key).replace("&", "&&"))
+            tick.setChecked(key in mapping.kept)
+            tick.toggled.connect(self._choose_kept)
+            self._ticks.addRow(tick)
         mapping = mapping.keeping(self._ticked())
-        while self._values.rowCount():
-            self._values.removeRow(0)
         self.labels = {}
         for value, rows in list(mapping.label_rows().items())[:_MOST_VALUES]:
             box = self.labels[value] = QComboBox(placeholderText=_UNDECIDED)
@@ -125,8 +128,7 @@ class MappingStep(QWidget):
             self._draw(self._mapping.with_column(role, self.columns[role].itemData(place)))
 
     def _ticked(self) -> list[str]:
-        items = map(self.kept.item, range(self.kept.count()))
-        return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+        return [key for key, tick in self.kept.items() if tick.isChecked()]
 
     def _choose_kept(self) -> None:
         if self._mapping:

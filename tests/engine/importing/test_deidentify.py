@@ -66,9 +66,11 @@ def test_nothing_planted_reaches_the_project_the_log_or_an_export(cli, caplog, s
     stored = [read_tree(file)["pixels"] for file in study.glob("images/*")]
     exported = [dcmread(file) for file in (tmp_path / "out").rglob("*.dcm")]
     assert (len(stored), len(exported)) == (5, 4)
-    assert not any(picture[:BANNER].any() for picture in stored + [one.pixel_array for one in exported])
-    assert {(one.PatientID, one.PatientAge) for one in exported} == {("SP-0001", "090Y")}
-    assert not any(element.is_private for one in exported for element in one.iterall())
+    assert not any(
+        picture[:BANNER].any() for picture in stored + [dataset.pixel_array for dataset in exported]
+    )
+    assert {(dataset.PatientID, dataset.PatientAge) for dataset in exported} == {("SP-0001", "090Y")}
+    assert not any(element.is_private for dataset in exported for element in dataset.iterall())
     with closing(Project(study)) as project:
         assert project.truth["SC-0001"].histology == "IDC (Mrs [removed], b. [removed])"
 

@@ -35,7 +35,7 @@ def lesions(path):
 
 
 def reasons(result):
-    return {one["path"].rsplit("/", 1)[-1]: one["reason"] for one in result["skipped"]}
+    return {file["path"].rsplit("/", 1)[-1]: file["reason"] for file in result["skipped"]}
 
 
 def test_a_table_names_images_masks_and_scale(load, study, scans):

@@ -13,7 +13,7 @@ from sonocadx.imaging.io import dicom
 
 
 def reasons(files):
-    return {one["path"].rsplit("/", 1)[-1]: one["reason"] for one in files if one["reason"]}
+    return {file["path"].rsplit("/", 1)[-1]: file["reason"] for file in files if file["reason"]}
 
 
 def zipped(path, members):
@@ -45,7 +45,7 @@ def test_no_member_leaves_its_archive(cli, tmp_path):
     names = ["../up.png", f"{tmp_path}/root.png", "..\\back.png", "C:/drive.png", "inner.zip", "fine.png"]
     result = cli.json("import", folder / "S.sonocadx", zipped(folder / "e.zip", dict.fromkeys(names, scan)))
     assert result["views"] == 1
-    assert sum("outside the archive" in one["reason"] for one in result["skipped"]) == 4
+    assert sum("outside the archive" in file["reason"] for file in result["skipped"]) == 4
     assert "inside an archive" in reasons(result["skipped"])["inner.zip"]
     assert list(tmp_path.rglob("*.png")) == [scan]
 

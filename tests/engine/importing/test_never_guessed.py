@@ -14,6 +14,8 @@ from sonocadx.engine.storage.project import Project
 
 INPUTS = Path(__file__).parent / "inputs"
 MASKS = Path(__file__).parents[2] / "imaging" / "io" / "inputs"
+# labelme's polygon has an area of 576 and 48 pixels on its border, so by Pick's theorem it covers these.
+DIAMOND = 576 + 48 // 2 + 1
 
 
 def patients(project):
@@ -109,12 +111,16 @@ def test_copies_with_opposite_pathologies_are_asked_about_and_left_out_together(
 
 @pytest.mark.parametrize(
     ("folder", "areas"),
-    [("mask-contour-only", [893]), ("mask-loop-stack", [893]), ("mask-nifti-nrrd-seg", [893] * 5)],
+    [
+        ("mask-contour-only", [893]),
+        ("mask-loop-stack", [893]),
+        ("mask-nifti-nrrd-seg", [893, DIAMOND, 893, 893, 893]),
+    ],
 )
 def test_masks_of_every_format_reach_their_views(cli, study, stored, folder, areas):
     assert cli.json("import", study, MASKS / folder)["skipped"] == []
     project = stored()
-    assert [project.reference(view).sum() for view in project.study.views] == pytest.approx(areas, rel=0.1)
+    assert [project.reference(view).sum() for view in project.study.views] == areas
     assert "unknown" not in {project.truth_of(name).pathology for name in project.study.lesions}
 
 

@@ -17,7 +17,7 @@ def read(tmp_path):
 @pytest.fixture
 def load(cli, tmp_path):
     def run(table, *flags, images=True, how=cli.json):
-        paths = [tmp_path / "in"] * images
+        paths = [tmp_path / "in"] if images else []
         return how(
             "import", tmp_path / "S.sonocadx", *paths, "--table", write(tmp_path / "t.csv", table), *flags
         )
@@ -43,7 +43,10 @@ def labelled(tmp_path):
 )
 def test_a_plain_sheet_is_understood_and_the_reading_reported(read, text):
     sheet = read(text)
-    assert {case: one.pathology for case, one in sheet.truth.items()} == {"007": "benign", "12": "malignant"}
+    assert {case: truth.pathology for case, truth in sheet.truth.items()} == {
+        "007": "benign",
+        "12": "malignant",
+    }
     assert sheet.notes[0].startswith("The table was read with case from")
 
 
@@ -66,7 +69,7 @@ def test_a_doubt_is_never_guessed(read, text, message):
 
 def test_ages_as_people_type_them(read):
     sheet = read("case,label,Age (years)\na,B,54 y\nb,B,>89\nc,B,97\nd,B,n/a")
-    assert [one.age for one in sheet.truth.values()] == [54, 90, 90, None]
+    assert [truth.age for truth in sheet.truth.values()] == [54, 90, 90, None]
 
 
 def test_a_sheet_has_a_limit_of_rows(read, monkeypatch):
