@@ -1,4 +1,4 @@
-"""Dates are read as people type them. Whether 01/02/2024 is in January is settled by the other dates, or refused."""
+"""Dates are read as people type them. The other dates settle what 01/02/2024 is, or it is refused."""
 
 import re
 from collections.abc import Iterable

@@ -47,7 +47,8 @@ def assemble(path: Path, raw: Iterator[Row], headers: Headers) -> Table | None:
             raise table.error(
                 row, "a value has no heading above it. Look for a stray separator or decimal comma"
             )
-        if row.cells and row.cells != head.cells:
+        is_rule = len(row.cells) == 1 and not row.cells[0].strip("`-=_")
+        if row.cells and row.cells != head.cells and not is_rule:
             table.rows.append(row)
     return table
 
