@@ -10,7 +10,7 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.observer import Case
 from sonocadx.engine.study.records import Study, Truth
 
-_AMEND = "until you amend the study's design"
+_AMEND = "in sessions that have begun, and in later ones until you amend the design"
 
 
 class StudyCases(NamedTuple):

@@ -5,6 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.observer.remote.merge import merge
+from sonocadx.engine.observer.remote.merge_tables import merge_summary
+from sonocadx.engine.observer.sync_copies import copies_to_merge, merge_advice
 from sonocadx.engine.project.check import check_project, give_up_damaged
 from sonocadx.engine.storage.project import Project
 
@@ -16,6 +20,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="with no backup to hand: set the damaged files aside and go on without them, on record",
     )
+    parser.add_argument(
+        "--merge-copies",
+        action="store_true",
+        help="add the answers that are only in a sync program's conflicted copies",
+    )
 
 
 def run(options: Namespace) -> Output:
@@ -23,15 +32,31 @@ def run(options: Namespace) -> Output:
         with closing(Project(options.project)) as project:
             for name, reason in with_progress(give_up_damaged(project)).items():
                 warn(f"Gave up {name}: {reason}.")
+    if options.merge_copies:
+        _merge_copies(options.project)
     checked = with_progress(check_project(options.project))
     problems = checked.problems.items()
+    lines = [*(f"{name}: {reason}" for name, reason in problems), *map(str, checked.copies)]
     return Output(
         {
             "ok": not problems,
             "problems": [{"path": name, "reason": reason} for name, reason in problems],
             "files": checked.files,
             "given_up": checked.given_up,
+            "copies": [copy.document() for copy in checked.copies],
         },
-        "\n".join([*(f"{name}: {reason}" for name, reason in problems), str(checked)]),
+        "\n".join([*lines, str(checked), *merge_advice(checked.copies)]),
         status=1 if problems else 0,
     )
+
+
+def _merge_copies(path: Path) -> None:
+    with closing(Project(path)) as project:
+        if copies := copies_to_merge(path):
+            merged = with_progress(merge(project, copies))
+            if merged.conflicts:
+                raise InputError(
+                    f"{merged.conflicts[0].path}: some answers contradict the project's, so nothing was merged. "
+                    "Give this file to 'sonocadx merge', which shows them and lets you choose."
+                )
+            warn(*merged.notes, merge_summary(merged))

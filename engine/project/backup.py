@@ -13,12 +13,14 @@ from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.core.places import require_outside
 from sonocadx.engine.core.wording import count_of, some
 from sonocadx.engine.project.check import Checked, check_project
+from sonocadx.engine.storage.folder import original_of
 from sonocadx.engine.storage.project import SUFFIX
 from sonocadx.engine.storage.trail import PENDING_SUFFIX
 
 _TOP = f"Study{SUFFIX}"
 _COMMENT = b"sonocadx backup; files: "
 _PLAIN_NAME = re.compile(r"[\w-][\w.-]*(/[\w-][\w.-]*){0,3}", re.ASCII)
+_UNSAFE = re.compile(r'[\x00-\x1f\ud800-\udfff\\:*?"<>|]')  # In a file's name on some system.
 _MAX_SWELLING = 200  # Our own archives are not compressed; one that was packed again by hand may be.
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, OverflowError)
 
@@ -36,7 +38,8 @@ def write_backup(project: Path, out: Path) -> Job[Checked]:
     with new_file(out) as file, zipfile.ZipFile(file, "w") as archive:
 
         def keep(name: str, content: bytes) -> None:
-            if _PLAIN_NAME.fullmatch(name):  # Not the copies that a user or a sync program made.
+            name = _UNSAFE.sub("_", name)
+            if _is_kept(name) and f"{_TOP}/{name}" not in archive.NameToInfo:
                 archive.writestr(f"{_TOP}/{name}", content)
 
         checked = yield from check_project(project, keep, "Backing up")
@@ -110,17 +113,18 @@ def _members(archive: zipfile.ZipFile, path: Path) -> dict[str, zipfile.ZipInfo]
             raise InputError(
                 f"{path}: the archive has an unsafe entry, '{one.filename}'. Nothing was restored."
             )
-        if (
-            one.filename.startswith(top)
-            and name.endswith((".h5", PENDING_SUFFIX))
-            and _PLAIN_NAME.fullmatch(name)
-        ):
+        if one.filename.startswith(top) and name.endswith((".h5", PENDING_SUFFIX)) and _is_kept(name):
             members[name] = one
     if archive.comment.startswith(_COMMENT) and archive.comment not in map(_comment, range(len(members) + 1)):
         raise zipfile.BadZipFile("files are missing from its list")
     if sum(one.file_size for one in members.values()) > _MAX_SWELLING * path.stat().st_size:
         raise InputError(f"{path}: the archive would swell far beyond any project's. Nothing was restored.")
     return members
+
+
+def _is_kept(name: str) -> bool:
+    """A backup holds the project's own files and the conflicted copies of them, which may hold answers."""
+    return bool(_PLAIN_NAME.fullmatch(name) or (original_of(name) and not _UNSAFE.search(name)))
 
 
 def _comment(files: int) -> bytes:
@@ -133,7 +137,8 @@ def _listed(checked: Checked) -> str:
 
 
 def backed_up(checked: Checked, out: Path) -> str:
+    copies = "".join(f"{copy} The backup keeps it. " for copy in checked.copies)
     return (
-        f"Verified {count_of(checked.files, 'file')} and wrote them to {out}. "
+        f"Verified {count_of(checked.files, 'file')} and wrote them to {out}. {copies}"
         "A key to study codes is not part of a project: keep a copy of it separately."
     )

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from sonocadx.engine.core.errors import MISSING, DamagedError, InputError
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.core.wording import count_of
-from sonocadx.engine.storage.folder import require_project
+from sonocadx.engine.observer.sync_copies import SyncCopy, sync_copies
+from sonocadx.engine.storage.folder import original_of, require_project
 from sonocadx.engine.storage.hdf5 import (
     Tree,
     decode_foreign_tree,
@@ -36,12 +37,19 @@ class Checked(NamedTuple):
     problems: dict[str, str]
     """What is wrong, by the file's path within the project."""
     given_up: list[str]
+    copies: list[SyncCopy]
+    """The conflicted copies that a sync program left. They are no damage, but may hold work."""
 
     def __str__(self) -> str:
-        losses = f" Given up earlier: {count_of(len(self.given_up), 'file')}." * bool(self.given_up)
         if self.problems:
-            return f"Damaged or missing: {count_of(len(self.problems), 'file')}.{losses}"
-        return f"No damage found in {count_of(self.files, 'file')}.{losses}"
+            verdict = f"Damaged or missing: {count_of(len(self.problems), 'file')}."
+        elif unmerged := sum(copy.answers for copy in self.copies):
+            verdict = f"The files are whole, but the project lacks {count_of(unmerged, 'answer')}."
+        else:
+            verdict = f"No damage found in {count_of(self.files, 'file')}."
+        if self.given_up:
+            verdict += f" Given up earlier: {count_of(len(self.given_up), 'file')}."
+        return verdict
 
 
 def check_project(path: Path, keep: Keep = lambda *_: None, stage: str = "Checking") -> Job[Checked]:
@@ -67,7 +75,7 @@ def check_project(path: Path, keep: Keep = lambda *_: None, stage: str = "Checki
     images_went = any(name.startswith("images/") and reason == MISSING for name, reason in found.items())
     if images_went and not snapshot.held.get(STUDY, b"").startswith(read_seal(path / STUDY)):
         raise InputError(f"{path}: its images were changed meanwhile. Try again.")
-    return Checked(files, dict(sorted(found.items())), sorted(lost))
+    return Checked(files, dict(sorted(found.items())), sorted(lost), sync_copies(path))
 
 
 class _Inspection:
@@ -103,7 +111,7 @@ class _Inspection:
             content = self._snapshot.content(name)
             if name in self._expected or looks_sealed(content):
                 verify_seal(content, self._folder / name)
-                if not name.startswith(("images/", "history/", ORIGINALS)):
+                if not name.startswith(("images/", "history/", ORIGINALS)) and not original_of(name):
                     self.anchors[name] = Anchor.of(read_attributes(content))
                 return content
         return b""
@@ -117,7 +125,8 @@ class _Inspection:
             self._expected.add(SPARE)
         found = set(self._snapshot.names)
         for view in unpack_study(tree).views:
-            self._expected.update([image_file(view.reference)] * bool(view.reference))
+            if view.reference:
+                self._expected.add(image_file(view.reference))
             for frame in range(min(view.frames, len(found) + 1)):
                 self._expected.add(image_file(view.image, frame))
         self._images_known = True

@@ -6,7 +6,7 @@ import re
 import threading
 import uuid
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from sonocadx.engine.core.atomic import PARTIAL_SUFFIX, move_file
 from sonocadx.engine.core.errors import MISSING, DamagedError, InputError
@@ -20,7 +20,23 @@ from sonocadx.engine.study.records import Stamp
 
 GIVEN_UP = "given-up"
 _OFF_THE_TRAIL = ("history", "checkpoints", "edits", "earlier_marks")
-_OURS = re.compile(r"[0-9a-f][\w.-]*\.h5")  # Not the copies that a sync program leaves.
+_OURS = re.compile(r"[0-9a-f][\w.-]*\.h5")
+_CHANGING = {
+    ".": re.compile("study_spare|study|truth|protocol|merge"),
+    "marks": re.compile(r"\d{4,}"),
+    "history": re.compile(r"\d{4,}"),
+    "sessions": re.compile("[0-9a-f]{16}"),
+    "set_aside": re.compile(r"\d+-[0-9a-f]{16}"),
+}
+"""The names of the files that change, by folder. Only those can come into conflict."""
+
+
+def original_of(name: str) -> str:
+    """Return the file of which this is a copy, or empty text. Each sync program adds its own words to a name."""
+    path = PurePosixPath(name)
+    pattern = _CHANGING.get(str(path.parent))
+    found = pattern.search(path.stem) if pattern and not path.name.startswith(".") else None
+    return str(path.with_stem(found[0])) if found and found[0] != path.stem else ""
 
 
 def is_project(path: Path) -> bool:
@@ -113,7 +129,8 @@ class ProjectFolder:
 
     def require_whole(self, name: str) -> None:
         if name in self.damaged:
-            raise DamagedError(self.path / name, self.damaged[name], *[MENDING] * (name == STUDY))
+            advice = [MENDING] if name == STUDY else []
+            raise DamagedError(self.path / name, self.damaged[name], *advice)
 
     def holds(self, name: str) -> bool:
         """Also if it should be there and is missing; `read` then says so."""
@@ -125,6 +142,7 @@ class ProjectFolder:
         found = {
             f"{folder}/{file.name}" for file in self.path.glob(f"{folder}/*") if _OURS.fullmatch(file.name)
         }
+        found = {name for name in found if not original_of(name)}
         return sorted(found | {name for name in self._trail.last.files if name.startswith(f"{folder}/")})
 
     def read(self, name: str) -> Tree:
@@ -188,15 +206,15 @@ class ProjectFolder:
         author, time = Stamp.now(self.author)
         return [
             Entry(
-                time,
-                _text(one.author or author),
-                one.what,
-                _text(one.subject),
-                one.view,
-                _text(one.detail),
-                file,
+                time=time,
+                author=_text(event.author or author),
+                what=event.what,
+                subject=_text(event.subject),
+                view=event.view,
+                detail=_text(event.detail),
+                file=file,
             )
-            for one in events
+            for event in events
         ]
 
 
