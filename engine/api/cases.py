@@ -13,11 +13,14 @@ from sonocadx.engine.cohort.draft import Draft
 from sonocadx.engine.cohort.duplicates import DUPLICATE_KEYS, find_duplicates
 from sonocadx.engine.cohort.summary import project_cohort
 from sonocadx.engine.cohort.take_in import take_in
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.outlining.batch import Written, segment_clicks
 from sonocadx.engine.outlining.earlier import earlier_outlines, numbered_view, restore_numbered
 from sonocadx.engine.outlining.imported import compare_outlines, use_imported_outlines
-from sonocadx.engine.outlining.outline import outline_again
+from sonocadx.engine.outlining.outline import outline_again, switch_method
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.marks import AUTOMATIC, Method
 
 Cases = str | Sequence[str]
 Views = int | Sequence[int]
@@ -137,6 +140,11 @@ class OutlineMethods(StudyBase):
         with self._opened() as project:
             return finish(outline_again(project, workers(n_jobs)))
 
+    def use_outline_method(self, method: str, *, n_jobs: int | None = None) -> list[str]:
+        """Switch the project to `learned` or `horsch`. Outlines that a person drew or accepted are kept."""
+        with self._opened() as project:
+            return finish(switch_method(project, _automatic(method), workers(n_jobs)))
+
     def outline_agreement(self, *, n_jobs: int | None = None) -> pd.DataFrame:
         """Give the Dice overlap of the computer's outline with the imported one, for each view with both."""
         with self._opened() as project:
@@ -156,6 +164,18 @@ class OutlineMethods(StudyBase):
         """Bring back the outline in this row of `earlier_outlines`."""
         with self._opened() as project:
             restore_numbered(project, numbered_view(project, case, view + 1), row + 1)
+
+
+def segment(clicks: FilePath, out: FilePath, method: str = "horsch") -> pd.DataFrame:
+    """Outline each image of a clicks table into a mask in the folder `out`. Gives a row for each mask."""
+    written = finish(segment_clicks(full_path(clicks), full_path(out), _automatic(method)))
+    return pd.DataFrame(written, columns=list(Written._fields))
+
+
+def _automatic(method: str) -> Method:
+    if method not in AUTOMATIC:
+        raise InputError(f"There is no outline method '{method}'. Choose {' or '.join(AUTOMATIC)}.")
+    return Method(method)
 
 
 def _numbers(views: Views) -> list[int]:

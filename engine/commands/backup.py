@@ -18,5 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Output:
     out = options.out or backup_path(options.project)
     checked = with_progress(write_backup(options.project, out))
-    document = {"path": str(out), "files": checked.files, "copies": [copy.document() for copy in checked.copies]}
+    document = {
+        "path": str(out),
+        "files": checked.files,
+        "copies": [copy.document() for copy in checked.copies],
+    }
     return Output(document, "\n".join([backed_up(checked, out), *merge_advice(checked.copies)]))

@@ -37,17 +37,8 @@ def run(options: Namespace) -> Output:
     checked = with_progress(check_project(options.project))
     problems = checked.problems.items()
     lines = [*(f"{name}: {reason}" for name, reason in problems), *map(str, checked.copies)]
-    return Output(
-        {
-            "ok": not problems,
-            "problems": [{"path": name, "reason": reason} for name, reason in problems],
-            "files": checked.files,
-            "given_up": checked.given_up,
-            "copies": [copy.document() for copy in checked.copies],
-        },
-        "\n".join([*lines, str(checked), *merge_advice(checked.copies)]),
-        status=1 if problems else 0,
-    )
+    text = "\n".join([*lines, str(checked), *merge_advice(checked.copies)])
+    return Output(checked.document(), text, status=1 if problems else 0)
 
 
 def _merge_copies(path: Path) -> None:

@@ -10,6 +10,7 @@ from sonocadx.engine.observer.amendments import named
 from sonocadx.engine.observer.design import is_frozen, summary
 from sonocadx.engine.observer.readings import derived_session
 from sonocadx.engine.observer.schedule import Schedule, session_cases, session_names
+from sonocadx.engine.observer.sync_copies import merge_advice, sync_copies
 from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.storage.observer_files import damaged_sessions, read_protocol, read_sessions
 from sonocadx.engine.storage.project import Project
@@ -60,12 +61,15 @@ def read_board(project: Project) -> Board | None:
         [f"{entry.reader} · package" if entry.has_package else entry.reader, *entry.progress, entry.due]
         for entry in standings
     ]
+    copies = sync_copies(project.path)
     computer = derived_session(sessions, COMPUTER)
     return Board(
         summary=f"{SIMULATED} · {summary(design)}" if project.study.simulated else summary(design),
         frozen=is_frozen(project, protocol, sessions),
         standings=standings,
-        table=TextTable("Progress", header, rows, "\n".join(map(str, damage))),
+        table=TextTable(
+            "Progress", header, rows, "\n".join([*map(str, damage), *map(str, copies), *merge_advice(copies)])
+        ),
         record=_record(project, protocol, sessions),
         has_aided=bool(design.aided_sessions),
         has_password=bool(protocol.password),
@@ -89,6 +93,7 @@ def board_document(project: Project, board: Board) -> dict[str, Any]:
         "simulated": project.study.simulated,
         "readers": readers,
         "damaged": [str(error.path) for error in damaged_sessions(project)],
+        "copies": [copy.document() for copy in sync_copies(project.path)],
         "computer_reader": board.computer or None,
     }
 

@@ -66,7 +66,9 @@ def copies_to_merge(folder: Path) -> list[Path]:
 
 
 def is_session_copy(folder: Path, path: Path) -> bool:
-    return path.resolve().parent == (folder / "sessions").resolve() and bool(original_of(f"sessions/{path.name}"))
+    return path.resolve().parent == (folder / "sessions").resolve() and bool(
+        original_of(f"sessions/{path.name}")
+    )
 
 
 def read_session_copy(path: Path) -> ReadingSession:
@@ -87,5 +89,8 @@ def _with_answers(folder: Path, copy: SyncCopy) -> SyncCopy:
         known += [(ours.cases[answer.place], answer) for answer in (*ours.answers, *ours.set_aside)]
     held = {(case, answer.aided, answer.time, answer.seconds) for case, answer in known}
     latest = (*theirs.latest.values(), *theirs.latest_aided.values())
-    lacking = sum((theirs.cases[answer.place], answer.aided, answer.time, answer.seconds) not in held for answer in latest)
+    lacking = sum(
+        (theirs.cases[answer.place], answer.aided, answer.time, answer.seconds) not in held
+        for answer in latest
+    )
     return copy._replace(whose=f"{theirs.reader}'s {theirs.title.lower()}", answers=lacking)

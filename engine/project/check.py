@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sonocadx.engine.core.errors import MISSING, DamagedError, InputError
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
@@ -50,6 +50,15 @@ class Checked(NamedTuple):
         if self.given_up:
             verdict += f" Given up earlier: {count_of(len(self.given_up), 'file')}."
         return verdict
+
+    def document(self) -> dict[str, Any]:
+        return {
+            "ok": not self.problems,
+            "problems": [{"path": name, "reason": reason} for name, reason in self.problems.items()],
+            "files": self.files,
+            "given_up": self.given_up,
+            "copies": [copy.document() for copy in self.copies],
+        }
 
 
 def check_project(path: Path, keep: Keep = lambda *_: None, stage: str = "Checking") -> Job[Checked]:

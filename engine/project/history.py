@@ -41,6 +41,8 @@ class History(NamedTuple):
     texts: list[str]
     """What a search looks through, for each line."""
     problems: dict[str, str]
+    views: Sequence[int] = ()
+    """The id of the view that each line is about, or -1."""
 
     def matching(self, search: str = "", what: str = "", author: str = "") -> list[Line]:
         """Each word of the search must be somewhere in the line. A date is a word too."""
@@ -63,7 +65,7 @@ def read_history(project: Project) -> Job[History]:
     numbers, problems = part_numbers(project.path), {}
     parts: dict[int, Part] = {}
     lines: list[Line] = []
-    texts, names = [], _view_names(project.study)
+    texts, views, names = [], [], _view_names(project.study)
     when = cache(lambda minute: local(datetime.fromisoformat(f"{minute}+00:00")))
     for done, number in enumerate(numbers):
         yield Progress("Reading the history", done, len(numbers))
@@ -80,9 +82,10 @@ def read_history(project: Project) -> Job[History]:
                 lesion, place = names.get(view, ("A removed image", ""))
                 subject = lesion if what in OF_A_LESION else lesion + place
             lines.append(Line(len(lines) + 1, time, author, what, subject, detail))
+            views.append(NO_VIEW if what in OF_A_LESION else view)
             texts.append(f"{when(time[:16])} {author} {what} {subject} {detail}".casefold())
     known = {name: reason for name, reason in project.damaged.items() if name.startswith("history/")}
-    return History(lines, texts, dict(broken_links(parts)) | known | problems)
+    return History(lines, texts, dict(broken_links(parts)) | known | problems, views)
 
 
 def _view_names(study: Study) -> dict[int, tuple[str, str]]:

@@ -12,6 +12,7 @@ from sonocadx.engine.core.wording import count_of, local
 from sonocadx.engine.observer.readings import lesion_names
 from sonocadx.engine.observer.remote.write_package import aliases, as_of, fingerprint, study_code
 from sonocadx.engine.observer.schedule import new_session, session_names
+from sonocadx.engine.observer.sync_copies import is_session_copy, read_session_copy
 from sonocadx.engine.storage.observer_files import (
     is_set_aside,
     read_protocol,
@@ -73,16 +74,21 @@ def merge(
 ) -> Job[Merged]:
     """`keep` settles conflicts, all alike or one by one: `project` or `file`. That needs a reason."""
     project.require_writable()
-    envelopes: list[Envelope] = []
+    contents: list[Envelope | ReadingSession] = []
     for path in paths:
-        yield Progress("Reading the answers", len(envelopes), len(paths))
-        envelopes.append(read_answers(path))
+        yield Progress("Reading the answers", len(contents), len(paths))
+        contents.append(
+            read_session_copy(path) if is_session_copy(project.path, path) else read_answers(path)
+        )
     with project.marking:
         if (protocol := read_protocol(project)) is None:
             raise InputError(f"{project.path}: there is no observer study to merge answers into.")
         merging = _Merging(project, protocol, keep, Stamp.now(author), reason.strip())
-        for path, envelope in zip(paths, envelopes, strict=True):
-            merging.add(path, envelope)
+        for path, content in zip(paths, contents, strict=True):
+            if isinstance(content, ReadingSession):
+                merging.add_copy(path, content)
+            else:
+                merging.add(path, content)
         return merging.commit()
 
 
@@ -119,6 +125,12 @@ class _Merging:
             self._project.require_whole(session_file(session.reader, session.name))
             if session.answers:
                 self._add_session(path, self._recognised(path, session))
+
+    def add_copy(self, path: Path, session: ReadingSession) -> None:
+        """Add the session in a sync program's conflicted copy, which has the project's own cases."""
+        self._project.require_whole(session_file(session.reader, session.name))
+        if session.answers:
+            self._add_session(path, session)
 
     def _recognised(self, path: Path, session: ReadingSession) -> ReadingSession:
         """Return the session with the project's own cases in place of the aliases."""

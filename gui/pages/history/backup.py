@@ -16,8 +16,10 @@ from sonocadx.gui.core.controls import button, column, label, panel, row
 from sonocadx.gui.core.messages import confirm
 from sonocadx.gui.core.session import Session
 from sonocadx.gui.core.workers import Failed, Jobs
+from sonocadx.gui.pages.history.sync_copies import SyncCopiesBar
 from sonocadx.gui.widgets.file_choice import choose_new, choose_one
 
+_MOST_LISTED = 6
 _ADVICE = (
     "The rest of the project can be used, and these files will not be overwritten. Close the project and "
     "copy them back from a backup, which is an ordinary ZIP archive, or restore the whole backup."
@@ -58,15 +60,21 @@ class Safekeeping(QWidget):
         self.result, self.damage = label(), label(role="warning")
         self.give_up = button("Give up these files…", self._ask_to_give_up)
         self._trouble = panel(row(self.damage, self.give_up, grow=self.damage))
-        self.setLayout(column(row(*self.buttons, self.result, grow=self.result), self._trouble))
+        self.copies = SyncCopiesBar(session)
+        self.copies.merged.connect(self.result.setText)
+        self.setLayout(column(row(*self.buttons, self.result, grow=self.result), self._trouble, self.copies))
         session.jobs.changed.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
         problems, free = self._project.damaged | self._found, not self._session.jobs.busy
         lines = [f"{name}: {reason}." for name, reason in problems.items()]
-        more = [f"And {len(lines) - 6:,} more, which 'sonocadx check' lists."] * (len(lines) > 6)
-        self.damage.setText("\n".join([*lines[:6], *more, _ADVICE, *[MENDING] * (STUDY in problems)]))
+        if len(lines) > _MOST_LISTED:
+            lines[_MOST_LISTED:] = [f"And {len(lines) - _MOST_LISTED:,} more, which 'sonocadx check' lists."]
+        lines.append(_ADVICE)
+        if STUDY in problems:
+            lines.append(MENDING)
+        self.damage.setText("\n".join(lines))
         self._trouble.setVisible(bool(problems))
         for one in self.buttons:
             one.setEnabled(free)
@@ -78,10 +86,11 @@ class Safekeeping(QWidget):
 
     def _checked(self, checked: Checked) -> None:
         self._found = checked.problems
-        again = " Open the project again to use what was put back." * bool(
-            self._project.damaged.keys() - checked.problems.keys()
-        )
-        self.result.setText(f"{checked}{again}")
+        verdict = str(checked)
+        if self._project.damaged.keys() - checked.problems.keys():
+            verdict += " Open the project again to use what was put back."
+        self.result.setText(verdict)
+        self.copies.look()
         self.refresh()
 
     def ask_to_back_up(self) -> None:

@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.project.history import HEADER, History, Line, export_history, read_history
+from sonocadx.engine.study.records import View
 from sonocadx.gui.core.controls import button, column, label, row, show_text, table_view
 from sonocadx.gui.core.session import Session
 from sonocadx.gui.pages.history.backup import Safekeeping
+from sonocadx.gui.pages.history.earlier_dialog import EarlierDialog
 from sonocadx.gui.widgets.file_choice import choose_new
 from sonocadx.gui.widgets.sharing import share_table
 from sonocadx.gui.widgets.table_model import Grid
@@ -49,6 +51,8 @@ class HistoryPage(QWidget):
         for widget, name in ((self.search, "Search"), (self.what, "Kind of change"), (self.author, "Author")):
             widget.setAccessibleName(name)
         self.export = button("Export…", self._ask_to_export)
+        self.earlier = button("Earlier outlines…", self._show_earlier)
+        self.earlier.setToolTip("Choose an entry about a view, to see and restore the outlines that it had")
         self.model, self.view = _Lines(), table_view()
         self.view.setModel(self.model)
         self.view.setAccessibleName("History")
@@ -60,6 +64,7 @@ class HistoryPage(QWidget):
             self.what,
             self.author,
             self.count,
+            self.earlier,
             self.export,
         )
         self.setLayout(
@@ -79,6 +84,7 @@ class HistoryPage(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.safekeeping.refresh()
+        self.safekeeping.copies.look()
         self._load()
 
     def _load(self) -> None:
@@ -108,14 +114,26 @@ class HistoryPage(QWidget):
             self.view.setColumnWidth(place, self.fontMetrics().horizontalAdvance(widest) + 14)
         self.count.setText(f"{len(lines):,} of {len(self._history.lines):,}")
         self.export.setEnabled(bool(lines))
+        self.earlier.setEnabled(self._chosen_view() is not None)
         empty = "Nothing is recorded yet. Each mark, import and change of protocol will be listed here."
         show_text(self.detail, "" if self._history.lines else empty)
 
     def _show_detail(self, index: QModelIndex) -> None:
-        """In full, as a reason may be longer than its cell."""
+        """Show it in full, as a reason may be longer than its cell."""
+        self.earlier.setEnabled(self._chosen_view() is not None)
         if index.isValid():
             line = self.model.lines[-1 - index.row()]
             show_text(self.detail, f"{line.subject}: {line.detail}")
+
+    def _chosen_view(self) -> View | None:
+        if (place := self.view.currentIndex().row()) < 0:
+            return None
+        view = self._history.views[self.model.lines[-1 - place].number - 1]
+        return self._session.project.study.view_by_id.get(view)
+
+    def _show_earlier(self) -> None:
+        if view := self._chosen_view():
+            EarlierDialog(self._session, view, self).open()
 
     def _ask_to_export(self) -> None:
         project = self._session.project.path.resolve()

@@ -190,3 +190,20 @@ def test_python_makes_the_same_edits(path):
     assert frame["views"].to_dict() == {"A": 1, "C": 2, "Z": 2}
     assert frame["age"].isna().all()
     assert study.cases()["excluded"].isna().all()
+
+
+def test_importing_again_undoes_no_correction(cli, path):
+    again = "import", path, path.parent / "in", "--table", path.parent / "t.csv"
+    cli.text("cases", path, "--remove-image", "D", "2", "--yes")
+    cli.text(
+        "cases", path, *EDITS["label"], "--set", "A", "patient=Q", "--exclude", "A", "--reason", "implant"
+    )
+    cli.text("cases", path, "--move", "C", "1", "D", "--rename", "B", "Z")
+    before = cases(cli, path)
+    said = cli.text(*again) + cli.err
+    assert cases(cli, path) == before
+    assert "A: pathology malignant, not benign" in said
+    assert "removed in the case table" in said
+    cli.text("cases", path, "--allow-removed")
+    cli.text(*again)
+    assert cases(cli, path)["D"]["views"] == 3

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog
 from support.curated import make_curated
 from support.shapes import write
 
+from sonocadx.engine.outlining.editor import Annotator
 from sonocadx.engine.storage.project import Project
 
 
@@ -174,8 +175,16 @@ def test_another_project_is_taken_in(desk, path, small_demo):
     assert page.lesions.table.count.text() == "34 of 34"
 
 
-def test_a_reader_goes_on_past_a_lesion_whose_images_were_removed(desk, path, cli):
-    cli.text("cases", path, *(word for name in "ABCD" for word in ("--remove-image", name, "1,2")), "--yes")
-    desk.open(path)
-    desk.window.workspace.session.reading_wanted.emit()
+def test_an_outline_that_was_removed_is_restored_from_the_history(desk, path):
+    with closing(Project(path)) as project:
+        view, imported = project.study.views[0], project.mark(project.study.views[0])
+        Annotator(project).remove(view)
+    page = desk.open(path).show_page("history")
     desk.settle()
+    page.view.selectRow(0)
+    page.earlier.click()
+    dialog = dialog_of(desk)
+    assert dialog.list.item(0).text().startswith("Imported outline")
+    dialog.restore.click()
+    desk.settle()
+    assert imported.same_outline(desk.window.workspace.session.project.mark(view))

@@ -168,3 +168,15 @@ def test_the_outline_method_is_switched_on_record(desk, cli, tmp_path):
     assert [project.mark(view).method for view in project.study.views[:2]] == ["learned", "hand"]
     (entry,) = cli.json("history", path, "--what", "method")["entries"]
     assert entry["detail"] == "outline method from horsch to learned"
+
+
+def test_a_conflicted_copy_is_merged_from_the_page(desk, tmp_path):
+    source = Path(__file__).parents[3] / "inputs" / "sync-conflict" / "A.sonocadx"
+    page = desk.open(shutil.copytree(source, tmp_path / "A.sonocadx")).show_page("history")
+    desk.settle()
+    bar = page.safekeeping.copies
+    assert "holds 5 answers" in bar.note.text()
+    bar.merge.click()
+    desk.settle()
+    assert "can be deleted" in bar.note.text()
+    assert not bar.merge.isVisible()
