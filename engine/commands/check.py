@@ -47,7 +47,7 @@ def _merge_copies(path: Path) -> None:
             merged = with_progress(merge(project, copies))
             if merged.conflicts:
                 raise InputError(
-                    f"{merged.conflicts[0].path}: some answers contradict the project's, so nothing was merged. "
+                    f"{merged.conflicts[0].path}: some answers conflict, so nothing was merged. "
                     "Give this file to 'sonocadx merge', which shows them and lets you choose."
                 )
             warn(*merged.notes, merge_summary(merged))

@@ -1,4 +1,4 @@
-"""Finds the conflicted copies that a sync program leaves in a project, and the answers that only they hold."""
+"""Finds the conflicted copies that a sync program leaves, and the answers that only they hold."""
 
 from contextlib import suppress
 from pathlib import Path

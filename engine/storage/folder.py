@@ -32,7 +32,7 @@ _CHANGING = {
 
 
 def original_of(name: str) -> str:
-    """Return the file of which this is a copy, or empty text. Each sync program adds its own words to a name."""
+    """Return the file of which this is a copy, or empty text. Sync programs add words to its name."""
     path = PurePosixPath(name)
     pattern = _CHANGING.get(str(path.parent))
     found = pattern.search(path.stem) if pattern and not path.name.startswith(".") else None

@@ -37,7 +37,7 @@ def ask_to_restore(
     """Asks for a backup in the folder `start`, and then for the new project's name."""
 
     def restore(archive: Path, path: Path) -> None:
-        jobs.start(restore_backup(archive, path), lambda _: restored(path), failed)
+        jobs.start(restore_backup(archive, path), lambda _: restored(path), failed, owner=parent)
 
     def name(archive: Path) -> None:
         suggested = free_path(start, f"{archive.stem} restored", SUFFIX)
@@ -82,7 +82,9 @@ class Safekeeping(QWidget):
 
     def check(self) -> None:
         self.result.clear()
-        self._session.jobs.start(check_project(self._project.path), self._checked, self._session.fail)
+        self._session.jobs.start(
+            check_project(self._project.path), self._checked, self._session.fail, owner=self
+        )
 
     def _checked(self, checked: Checked) -> None:
         self._found = checked.problems
@@ -101,7 +103,7 @@ class Safekeeping(QWidget):
         self.result.clear()
         job = write_backup(self._project.path, out)
         self._session.jobs.start(
-            job, lambda checked: self.result.setText(backed_up(checked, out)), self._session.fail
+            job, lambda checked: self.result.setText(backed_up(checked, out)), self._session.fail, owner=self
         )
 
     def _ask_to_restore(self) -> None:
@@ -115,7 +117,9 @@ class Safekeeping(QWidget):
         confirm(self, _GIVE_UP, "", self._give_up)
 
     def _give_up(self) -> None:
-        self._session.jobs.start(give_up_damaged(self._project), self._gave_up, self._session.fail)
+        self._session.jobs.start(
+            give_up_damaged(self._project), self._gave_up, self._session.fail, owner=self
+        )
 
     def _gave_up(self, problems: dict[str, str]) -> None:
         self._found = {}

@@ -92,7 +92,7 @@ class HistoryPage(QWidget):
             self._loading = True
             self.count.setText("Reading…")
             self._session.lane.call(
-                lambda: finish(read_history(self._session.project)), self._loaded, self._failed
+                lambda: finish(read_history(self._session.project)), self._loaded, self._failed, owner=self
             )
 
     def _failed(self, error: Exception) -> None:
@@ -146,6 +146,7 @@ class HistoryPage(QWidget):
             job,
             lambda count: show_text(self.detail, f"Entries written to {out}: {count:,}."),
             self._session.fail,
+            owner=self,
         )
 
 

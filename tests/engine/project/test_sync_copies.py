@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-import sonocadx
+from sonocadx.engine.api.safekeeping import restore
 from sonocadx.engine.storage.folder import original_of
 from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
@@ -31,10 +31,10 @@ def test_the_copy_is_named_kept_and_merged(cli, tmp_path, name):
         said = cli.text(command[0], path, *command[1:])
         assert all(words in said for words in (name, "holds 5 answers", "--merge-copies"))
         assert "No damage found" not in said
-    restored = Path(sonocadx.restore(tmp_path / "A.zip", tmp_path / "B.sonocadx"))
+    restored = Path(restore(tmp_path / "A.zip", tmp_path / "B.sonocadx"))
     assert "can be deleted" in cli.text("check", restored, "--merge-copies")
     assert answers(restored) == before + 5
-    assert sonocadx.open_project(restored).check()["copies"] == [
+    assert cli.json("check", restored)["copies"] == [
         {"path": f"sessions/{name}", "copy_of": f"sessions/{ID}.h5", "unmerged_answers": 0}
     ]
 
