@@ -17,14 +17,21 @@ from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 LESIONS, VIEWS, ENTRIES, READERS, SESSIONS = 12_500, 28_500, 100_000, ("Ann", "Bo"), 3
 LEFT_TO_READ = 200
 
 
-def build(path):
-    from support.small_study import response
+def response(questions, number):
+    """Give a whole answer, a different one for each number."""
+    from sonocadx.engine.study.form import Response
 
+    given = Response()
+    for question in questions:
+        given = given.choose(question, question.terms[number % len(question.terms)])
+    return given
+
+
+def build(path):
     from sonocadx.engine.core.jobs import finish
     from sonocadx.engine.observer.design import current_plan, save_plan
     from sonocadx.engine.observer.schedule import new_session
@@ -43,7 +50,8 @@ def build(path):
         names = [f"simulated-{id_ * LESIONS // VIEWS:05d}" for id_ in range(VIEWS)]
         views = tuple(one._replace(id=id_, lesion=names[id_]) for id_, one in enumerate(models))
         truth = {name: few.truth_of(one.lesion) for name, one in zip(names, models, strict=True)}
-        project.commit(Study({name: Lesion(name, name, True) for name in names}, views, VIEWS), truth)
+        lesions = {name: Lesion(name, name, True, {"site": "ABC"[int(name[-5:]) % 3]}) for name in names}
+        project.commit(Study(lesions, views, VIEWS), truth)
         for done in range(0, ENTRIES, VIEWS):
             marked = zip(views[: ENTRIES - done], models, strict=False)
             project.save_marks({view: replace(few.mark(one)) for view, one in marked})
@@ -54,7 +62,7 @@ def build(path):
                 session = new_session(read_protocol(project), reader, str(number))
                 then = datetime.now(UTC) - timedelta(days=400 - 100 * number)
                 count = LESIONS - LEFT_TO_READ * (number == SESSIONS)
-                given = [replace(response(session.questions, one), comment="") for one in range(60)]
+                given = [response(session.questions, kind) for kind in range(60)]
                 answers = tuple(Answer(place, given[place % 60], then, 20) for place in range(count))
                 finished = then if count == LESIONS else None
                 write_session(project, replace(session, answers=answers, place=count, finished=finished))
@@ -82,6 +90,39 @@ def report(title, *actions):
     print(f"{title}: {times}", flush=True)
 
 
+def measure_case_table(workspace, wait, scroll, stalls):
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QDialog
+
+    def step(title, action):
+        stalls.clear()
+        start = time.thread_time()
+        report(title, lambda: (action(), stalls.append(time.thread_time() - start), wait()))
+        print(f"  longest stall (processor): {1000 * max(stalls):.0f} ms")
+
+    def confirm_twice(reason):
+        """The first press brings up what the edit does to the observer study."""
+        dialog = [dialog for dialog in tab.findChildren(QDialog) if dialog.isVisible()][-1]
+        dialog.fields["Reason"].setText(reason)
+        step("preview an exclusion", dialog.accept)
+        step("save it, and show the table again", dialog.accept)
+
+    step("show the case table", lambda: workspace.show_page("cases"))
+    tab = workspace.page("cases").lesions
+    table, header = tab.table, tab.table.view.horizontalHeader()
+    scroll("scroll the case table by a screen", table.view)
+    step("sort it", lambda: header.setSortIndicator(0, Qt.SortOrder.DescendingOrder))
+    step("search it", lambda: table.search.setText("malignant"))
+    step("filter it", lambda: (table.typed.setText("site=A and size>=5"), table.typed.editingFinished.emit()))
+    step("clear both", lambda: (table.search.clear(), table.typed.clear()))
+    step("select every lesion", table.view.selectAll)
+    scroll("scroll with every lesion selected", table.view)
+    table.view.selectRow(5)
+    tab.exclude.click()
+    wait()
+    confirm_twice(f"reason {time.time() % 1000:.0f}")
+
+
 def measure(path):
     import resource
 
@@ -90,8 +131,6 @@ def measure(path):
     from sonocadx.gui.shell.preflight import start_qt
 
     application = start_qt()
-    from support.small_study import response
-
     from sonocadx.engine.observer.session import Sitting
     from sonocadx.gui.pages import PAGES
     from sonocadx.gui.shell.app import collect_on_this_thread, open_window
@@ -117,6 +156,7 @@ def measure(path):
     workspace = window.workspace
     project, annotator = workspace.session.project, workspace.session.annotator
     report("fill in the Overview page", wait)
+    measure_case_table(workspace, wait, scroll, stalls)
     report("show the Annotate page", lambda: (workspace.show_page("annotate"), wait()))
     lesions = workspace.page("annotate").lesions
     scroll("scroll the lesions by a screen", lesions.view)

@@ -219,7 +219,12 @@ class _Joining:
 
     def _reader_names(self, sessions: list[ReadingSession]) -> Mapping[tuple[str, bool], str]:
         """A reader there need not be the person of the same name here."""
-        taken, names = {session.reader for session in read_sessions(self._project)}, {}
+        protocol, here = read_protocol(self._project), self._project.study.lesion_of_case
+        taken, names = set(protocol.design.readers if protocol else ()), {}
+        # What an interrupted attempt left is about no lesion, and is replaced.
+        for session in read_sessions(self._project):
+            if any(case[0] in here for case in session.cases):
+                taken.add(session.reader)
         for reader, imported in sorted({(session.reader, session.imported) for session in sessions}):
             name = reader
             while name in taken:

@@ -191,12 +191,13 @@ class Project(ProjectFolder):
             for file in list(self.path.glob(f"{GIVEN_UP}/images-*")):
                 if file.name.removeprefix("images-").partition(".")[0] not in used:
                     file.unlink()
-            for name, marks in list(self._shards.items()):
-                if not marks.keys() <= views.keys():
-                    kept = {id_: mark for id_, mark in marks.items() if id_ in views}
-                    self.write(name, pack_marks(kept))
-                    self._shards[name] = kept
-            (self.path / REMOVING).unlink(missing_ok=True)
+            with suppress(OSError):  # The pixels are gone, and the next opening sees to the marks.
+                for name, marks in list(self._shards.items()):
+                    if not marks.keys() <= views.keys():
+                        kept = {id_: mark for id_, mark in marks.items() if id_ in views}
+                        self.write(name, pack_marks(kept))
+                        self._shards[name] = kept
+                (self.path / REMOVING).unlink(missing_ok=True)
 
     def _sweep(self) -> None:
         super()._sweep()

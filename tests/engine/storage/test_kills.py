@@ -1,3 +1,5 @@
+"""The harness runs in a process of its own, since forking one that has threads is unsafe."""
+
 import os
 import subprocess
 import sys
@@ -8,9 +10,9 @@ import pytest
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="the harness forks")
 def test_no_kill_or_failed_write_loses_what_was_acknowledged():
-    harness = Path(__file__).parents[3] / "benchmarks" / "kills.py"
     run = subprocess.run(
-        [sys.executable, harness, "--kills", "18", "--failures", "18"],
+        [sys.executable, "-m", "support.kills", "--kills", "18", "--failures", "18"],
+        cwd=Path(__file__).parents[2],
         capture_output=True,
         text=True,
         check=False,
