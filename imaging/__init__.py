@@ -1,1 +1,1 @@
-"""Pixels in, numbers out. Knows no study, no file layout and no Qt."""
+"""This package turns pixels into numbers. It knows no study, no file layout and no Qt."""

@@ -1,4 +1,4 @@
-"""Small pictures of scans, and sheets of them to look over."""
+"""Draws small pictures of scans, and sheets of them to look over."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ _ACROSS, _GAP, _LINE = 4, 8, 26
 
 
 def thumbnail(pixels: Pixels, spacing: Spacing, within: tuple[int, int]) -> Pixels:
-    """In its true proportions."""
+    """Shrink a scan to its true proportions."""
     size_mm = np.multiply(pixels.shape[:2], spacing)
     rows, columns = np.rint(size_mm * (within / size_mm).min()).clip(1).astype(int).tolist()
     return np.asarray(

@@ -5,6 +5,7 @@ from sonocadx.engine.api.any_model import RepeatabilityMethods
 from sonocadx.engine.api.base import FilePath, full_path
 from sonocadx.engine.api.cases import CaseMethods, OutlineMethods
 from sonocadx.engine.api.comparison import ComparisonMethods
+from sonocadx.engine.api.export import ExportMethods
 from sonocadx.engine.api.frames import FrameMethods
 from sonocadx.engine.api.importing import ImportMethods
 from sonocadx.engine.api.models import ModelMethods
@@ -17,6 +18,7 @@ from sonocadx.engine.storage.project import Project
 class Study(
     FrameMethods,
     ImportMethods,
+    ExportMethods,
     CaseMethods,
     OutlineMethods,
     RepeatabilityMethods,

@@ -1,4 +1,4 @@
-"""`sonocadx export`."""
+"""`sonocadx export` writes a study out for other programs."""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
@@ -6,7 +6,6 @@ from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.flags import add_keep_flagged, keywords
-from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import SIMULATED
 from sonocadx.engine.project.export import PARTS, export_study
 from sonocadx.engine.storage.project import Project
@@ -22,8 +21,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> Output:
     parts = keywords(options.only) if options.only else PARTS
-    if unknown := [part for part in parts if part not in PARTS]:
-        raise InputError(f"There is no export '{unknown[0]}'. Choose from {', '.join(PARTS)}.")
     with closing(Project(options.project)) as project:
         exported = with_progress(export_study(project, options.out, parts, options.keep_flagged))
     warn(*exported.notes)
@@ -31,7 +28,8 @@ def run(options: Namespace) -> Output:
         warn("To see that sheet: sonocadx pixels PROJECT --sheet DIR")
     simulated = project.study.simulated
     document = dict.fromkeys(PARTS, 0) | exported.counts | {"held_back": exported.held_back}
+    text = f"Wrote {exported} to {options.out}."
     return Output(
         {**document, "notes": exported.notes, "simulated": simulated},
-        f"{SIMULATED}. " * simulated + f"Wrote {exported} to {options.out}.",
+        f"{SIMULATED}. {text}" if simulated else text,
     )

@@ -1,4 +1,4 @@
-"""`sonocadx inspect`."""
+"""`sonocadx inspect` says what import would make of each file."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -24,12 +24,14 @@ def run(options: Namespace) -> Output:
 def _describe(file: Inspected) -> str:
     if not file.usable:
         return f"skipped: {file.reason}"
+    if file.rows is None:  # A mask that is no picture.
+        return file.warning or ""
     facts = [
         f"{file.columns} × {file.rows}",
-        f"{file.frames} frames" * (file.frames != 1),
+        f"{file.frames} frames" if file.frames != 1 else "",
         f"{file.spacing_x_mm:.4f} × {file.spacing_y_mm:.4f} mm a pixel" if file.spacing_x_mm else "no scale",
         file.warning or "",
-        "colour flow" * bool(file.has_colour),
-        "calipers" * bool(file.has_calipers),
+        "colour flow" if file.has_colour else "",
+        "calipers" if file.has_calipers else "",
     ]
     return ", ".join(filter(None, facts))

@@ -31,7 +31,7 @@ def run(options: Namespace) -> Output:
         if options.blank:
             with_progress(pixels.blank_boxes(project, _boxes(project, options.blank)))
         if options.sign_off:
-            _sign_off(project, options.sign_off)
+            pixels.sign_off_sheet(project, options.sign_off)
         if options.sheet:
             if not pixels.awaiting(project.study):
                 raise InputError(f"{project.path}: no image is waiting to be signed off.")
@@ -51,16 +51,6 @@ def run(options: Namespace) -> Output:
     header = "Scanner", "Make and size", "Views", "Not checked", "Signed off"
     table = TextTable("Burned-in text", header, [list(map(str, row)) for row in rows])
     return Output({"scanners": [dict(zip(keys, row, strict=True)) for row in rows]}, str(table))
-
-
-def _sign_off(project: Project, code: str) -> None:
-    views = pixels.awaiting(project.study)
-    if code.lower() != pixels.sheet_code(views):
-        raise InputError(
-            f"'{code}' is not the code of the images as they are now. Write the sheet with --sheet DIR, "
-            "and take the code from its last page."
-        )
-    pixels.sign_off(project, views)
 
 
 def _boxes(project: Project, texts: Sequence[str]) -> dict[str, list[Box]]:

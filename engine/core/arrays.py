@@ -1,4 +1,4 @@
-"""Names for the array types that the engine passes around."""
+"""Names the array types that the engine passes around."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,4 @@
-"""A Dask cluster that the user names, as a joblib backend. The only code that touches the network."""
+"""Makes a joblib backend of a Dask cluster that the user names. No other code touches the network."""
 
 import re
 import threading
@@ -68,8 +68,10 @@ def _watch(
 
 
 class _Backend(ParallelBackendBase):  # type: ignore[misc]
-    """In place of joblib's own Dask backend, which scatters arrays where a lost worker takes them with it,
-    never hears of a task that the cluster gave up, and does the work at home if there is only one worker.
+    """This stands in for joblib's own Dask backend.
+
+    That one scatters arrays where a lost worker takes them with it, never hears of a task that the cluster
+    gave up, and does the work at home if there is only one worker.
     """
 
     supports_retrieve_callback = True

@@ -1,4 +1,4 @@
-"""The exceptions that are meant for the user's eyes."""
+"""These exceptions are meant for the user's eyes."""
 
 import errno
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Long work as a generator: it yields progress, returns its result, and is cancelled by closing it."""
+"""Long work is a generator: it yields progress, returns its result, and is cancelled by closing it."""
 
 import os
 import time
@@ -37,7 +37,7 @@ def finish(job: Job[Result], watch: Callable[[Progress], object] | None = None) 
 
 
 class Paced:
-    """Does a chore now and then. One that slows as a job grows gets at most 1 / `share` of the time."""
+    """This does a chore now and then. One that slows as a job grows gets at most 1 / `share` of the time."""
 
     def __init__(self, interval_s: float, share: int, cost: Callable[[], float], at_once: bool) -> None:
         """`cost` is the clock that the chore is timed by."""

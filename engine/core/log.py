@@ -1,4 +1,4 @@
-"""The log of errors. It says where and what kind, but leaves out the message, which may name a patient."""
+"""Logs where an error arose and its kind, but not its message, which may name a patient."""
 
 import logging
 import platform

@@ -1,4 +1,4 @@
-"""256 bytes of floats as one value inside a kernel: 64 singles or 32 doubles.
+"""Lanes are 256 bytes of floats as one value inside a kernel: 64 singles or 32 doubles.
 
 Arithmetic on lanes becomes SIMD instructions on any processor. Left to find those itself, the compiler spends
 most of a short loop on remainders and overlap checks. numba's cache does not notice a change in this file:
@@ -79,7 +79,7 @@ def _spread(context: Any, builder: Any, value: Any, given: Any, lanes: _Type) ->
 
 @_primitive
 def load(_: Any, array: Any, index: Any) -> Any:
-    """The lanes that start at this index of a contiguous array."""
+    """Load the lanes that start at this index of a contiguous array."""
 
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
@@ -120,7 +120,7 @@ def total(_: Any, lanes: Any) -> Any:
 
 @_primitive
 def spread(_: Any, number: Any) -> Any:
-    """This number in every lane."""
+    """Put this number in every lane."""
 
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return _spread(context, builder, arguments[0], number, signature.return_type)
@@ -133,7 +133,7 @@ def _teach(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
 
     @type_callable(function)
     def _(context: Any) -> Any:
-        return lambda first, second: next((one for one in (first, second) if isinstance(one, _Type)), None)
+        return lambda first, second: next((kind for kind in (first, second) if isinstance(kind, _Type)), None)
 
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pairs = zip(arguments, signature.args, strict=True)
@@ -161,14 +161,14 @@ _teach(smaller, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a
 
 
 def zeros(rows: int, columns: int, dtype: Any) -> Any:
-    """An array that starts on a cache line, so that no load straddles two."""
+    """Make an array that starts on a cache line, so that no load straddles two."""
     raw = np.zeros(rows * columns + 16, dtype)
     start = -raw.ctypes.data % 64 // raw.itemsize
     return raw[start : start + rows * columns].reshape(rows, columns)
 
 
 def whole_lanes(rows: Floats, length: int) -> Floats:
-    """A copy whose rows are padded with zeros to a multiple of `length`."""
+    """Make a copy whose rows are padded with zeros to a multiple of `length`."""
     padded: Floats = zeros(len(rows), -(-rows.shape[1] // length) * length, np.float64)
     padded[:, : rows.shape[1]] = rows
     return padded

@@ -1,8 +1,8 @@
-"""The versions that a result records."""
+"""Looks up the versions that a result records."""
 
 from importlib.metadata import version
 
 
 def versions_of(*libraries: str) -> dict[str, str]:
-    """Our own first."""
+    """Give our own version first, then the libraries'."""
     return {name: version(name) for name in ("sonocadx", *libraries)}

@@ -1,4 +1,4 @@
-"""Small pieces of English that messages share."""
+"""Messages share these small pieces of English."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -21,16 +21,16 @@ def count_of(count: int, noun: str) -> str:
 
 
 def count_notes(counts: Mapping[str, int]) -> list[str]:
-    """A note for each thing that occurred, with how often."""
+    """Write a note for each thing that occurred, with how often."""
     return [f"{title}: {count}." for title, count in counts.items() if count]
 
 
 def listed(items: Sequence[str]) -> str:
-    """As in a sentence: a, b and c."""
+    """Join items as in a sentence: a, b and c."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def some(items: Sequence[object], most: int = 5) -> str:
-    """A list that stays short."""
+    """List the first few items, and count the rest."""
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(str, items[:most])) + rest

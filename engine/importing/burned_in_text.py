@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from sonocadx.engine.core.atomic import new_folder
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.core.wording import SIMULATED
 from sonocadx.engine.storage.image_file import image_name
@@ -74,6 +75,16 @@ def awaiting(study: Study) -> list[View]:
 def sheet_code(views: Iterable[View]) -> str:
     """Give the code that is printed on the sheet alone, and holds for just those pixels."""
     return hashlib.sha256(" ".join(view.image for view in views).encode()).hexdigest()[:8]
+
+
+def sign_off_sheet(project: Project, code: str) -> None:
+    views = awaiting(project.study)
+    if code.lower() != sheet_code(views):
+        raise InputError(
+            f"'{code}' is not the code of the images as they are now. Write the contact sheet again, "
+            "and take the code from its last page."
+        )
+    sign_off(project, views)
 
 
 def write_contact_sheet(project: Project, out: Path) -> Job[int]:

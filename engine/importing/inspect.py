@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from sonocadx.engine.importing.find_files import File, Listing
 from sonocadx.engine.importing.pair_masks import sort_files
 from sonocadx.engine.importing.read_files import examine
 from sonocadx.engine.tables.pathology import Sheet
+from sonocadx.imaging.io.masks import mask_link
 from sonocadx.imaging.scan import ImageError, Scan
 
 
@@ -34,18 +35,15 @@ def inspect_files(paths: Sequence[Path]) -> Job[list[Inspected]]:
     yield Progress("Listing files", 0, 0)
     listing, inspected = Listing(paths), []
     scans, unused = sort_files(listing.files, Sheet())
-    masks = {
-        str(mask.file.path): {"warning": f"taken as the mask of {scan.path.name}"}
-        for scan in scans
-        for mask in scan.masks
-    }
-    roles: dict[str, dict[str, Any]] = {
-        **masks,
-        **{path: {"usable": False, "reason": why} for path, why in unused},
-    }
+    scan_of = {str(mask.file.path): scan.path.name for scan in scans for mask in scan.masks}
+    why_unused = dict(unused)
     with closing(in_parallel(_inspect, listing.files)) as results:
         for file in results:
-            inspected.append(file._replace(**roles.get(file.path, {})) if file.usable else file)
+            if file.path in why_unused and file.usable:
+                file = file._replace(usable=False, reason=why_unused[file.path])
+            elif file.path in scan_of and file.usable:
+                file = file._replace(warning=f"taken as the mask of {scan_of[file.path]}")
+            inspected.append(file)
             yield Progress("Reading", len(inspected), len(listing.files))
     return inspected + [Inspected(path, reason=reason) for path, reason in listing.skipped]
 
@@ -54,6 +52,8 @@ def _inspect(file: File) -> Inspected:
     try:
         first, _, doppler, calipers = examine(file.content)
     except ImageError as error:
+        if mask_link(file.content) is not None:
+            return Inspected(str(file.path), usable=True)
         return Inspected(str(file.path), reason=str(error))
     scan = first.scan
     depth_mm, width_mm = scan.panes[0].spacing if scan.calibrated else (None, None)

@@ -49,6 +49,8 @@ _INDEX = (
 
 
 class Exported(NamedTuple):
+    """This says what an export wrote, and what it left out."""
+
     counts: dict[str, int]
     """Views, or rows, of each part that was asked for."""
     held_back: int
@@ -69,6 +71,8 @@ def export_study(
     project: Project, out: Path, parts: Collection[str] = PARTS, keep_flagged: bool = False
 ) -> Job[Exported]:
     """Export into a new or empty folder: all of it, or nothing."""
+    if unknown := [part for part in parts if part not in PARTS]:
+        raise InputError(f"There is no export '{unknown[0]}'. Choose from {', '.join(PARTS)}.")
     with new_folder(out, project.path) as folder:
         unsaved = yield from outline_pending(project)
         marks = current_marks(project, unsaved)

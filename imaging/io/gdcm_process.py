@@ -63,7 +63,7 @@ def _end_all() -> None:
 
 
 def _serve() -> None:
-    """Until the parent has gone, or a frame is faulty: GDCM's state is not trusted after that."""
+    """Serve until the parent has gone, or a frame is faulty: GDCM's state is not trusted after that."""
     with tempfile.TemporaryFile(buffering=0) as complaints, os.fdopen(os.dup(1), "wb") as replies:
         for stream in (1, 2):
             os.dup2(complaints.fileno(), stream)

@@ -29,7 +29,7 @@ _TOUCHING = np.ones((3, 3), bool)
 
 
 class MaskedLesion(NamedTuple):
-    """One lesion of a mask file."""
+    """A masked lesion is one filled outline of a mask file."""
 
     mask: Mask
     label: str
@@ -37,7 +37,7 @@ class MaskedLesion(NamedTuple):
 
 
 class MaskFile(NamedTuple):
-    """What a mask file outlines on its image."""
+    """This is what a mask file outlines on its image."""
 
     lesions: tuple[MaskedLesion, ...]
     """At least one, the largest first."""
@@ -48,7 +48,7 @@ class MaskFile(NamedTuple):
 
 
 class MaskLink(NamedTuple):
-    """What a mask file says of the image that it belongs to. Both are empty if it says nothing."""
+    """A link is what a mask file says of its image. Both fields are empty if it says nothing."""
 
     image_uids: frozenset[str] = frozenset()
     """To compare with `Identity.instance`."""

@@ -1,4 +1,4 @@
-"""Marking a simulated scan as such, in its pixels and in the tags of its DICOM file."""
+"""Marks a simulated scan as such, in its pixels and in the tags of its DICOM file."""
 
 from functools import cache
 from pathlib import Path
@@ -28,7 +28,7 @@ EMPTY_ATTRIBUTES = (
 
 
 def burn_label(pixels: Pixels) -> Pixels:
-    """A copy with SIMULATED in its bottom right corner, which is tissue and so is never blanked."""
+    """Write SIMULATED on a copy, in its bottom right corner, which is tissue and so is never blanked."""
     labelled, label = pixels.copy(), _label()
     corner = labelled[-label.shape[0] :, -label.shape[1] :]
     np.maximum(corner, label, out=corner)

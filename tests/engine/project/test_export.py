@@ -10,7 +10,8 @@ from PIL import Image
 from pydicom import dcmread
 from support.shapes import SHAPE, pixels, save_dicom, save_mask, save_scan, with_flow, write
 
-from sonocadx.engine.importing.burned_in_text import sign_off
+from sonocadx.engine.api import open_project
+from sonocadx.engine.importing.burned_in_text import sheet_code, sign_off
 from sonocadx.engine.project.export import export_study
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.tables.features import read_features
@@ -93,3 +94,16 @@ def test_every_kind_of_dicom_export_is_valid_and_claims_only_what_is_so(cli, tmp
         dataset, case = dcmread(path), path.name.split("_")[0]
         assert (dataset.get("LossyImageCompression") == "01") == (case == "lossy")
         assert (dataset.PatientIdentityRemoved == "YES") == (case in ("colour", "王"))
+
+
+def test_sign_off_and_export_from_python(cli, tmp_path):
+    save_scan(tmp_path / "in/a.png", 0)
+    save_mask(tmp_path / "in/a_mask.png")
+    cli.text("import", tmp_path / "S.sonocadx", tmp_path / "in")
+    study = open_project(tmp_path / "S.sonocadx")
+    assert study.contact_sheet(tmp_path / "sheet") == 1
+    with closing(Project(study.path)) as project:
+        code = sheet_code(project.study.views)
+    study.sign_off(code)
+    assert study.export(tmp_path / "out", only="masks").counts == {"masks": 1}
+    assert (tmp_path / "out/views.csv").read_bytes().startswith(b"\xef\xbb\xbfcase,")
