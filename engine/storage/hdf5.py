@@ -99,7 +99,7 @@ def looks_sealed(content: bytes) -> bool:
 def read_seal(path: Path) -> bytes:
     """Read the seal, which stands for the whole file. It is empty if there is no file."""
     try:
-        with patiently(path.open, "rb") as file:
+        with patiently(lambda: path.open("rb")) as file:
             return file.read(_USER_BLOCK)
     except FileNotFoundError:
         return b""
@@ -108,7 +108,7 @@ def read_seal(path: Path) -> bytes:
 def read_attributes(source: Path | bytes) -> Tree:
     """Take a quick look at the top of a large file, without checking its seal."""
     with (
-        io.BytesIO(source) if isinstance(source, bytes) else patiently(source.open, "rb") as data,
+        io.BytesIO(source) if isinstance(source, bytes) else patiently(lambda: source.open("rb")) as data,
         h5py.File(data, "r") as file,
     ):
         return _attributes(file)

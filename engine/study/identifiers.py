@@ -49,7 +49,7 @@ def _spelling(*parts: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFC", text))
+    return list(_WORD.findall(unicodedata.normalize("NFC", text)))
 
 
 def _is_distinctive(text: str) -> bool:

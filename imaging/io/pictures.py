@@ -51,7 +51,7 @@ def pages(picture: Image.Image) -> Iterator[Image.Image]:
 
 def orientation(picture: Image.Image) -> int:
     """Give the EXIF code by which `decode` turns the picture."""
-    code = picture.getexif().get(ExifTags.Base.Orientation)
+    code = picture.getexif().get(ExifTags.Base.Orientation, 1)
     return int(code) if code in range(2, 9) else 1
 
 
