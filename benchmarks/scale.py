@@ -48,20 +48,20 @@ def build(path):
         (seed / "images").rename(path / "images")
         models = [few.study.views[id_ % len(few.study.views)] for id_ in range(VIEWS)]
         names = [f"simulated-{id_ * LESIONS // VIEWS:05d}" for id_ in range(VIEWS)]
-        views = tuple(one._replace(id=id_, lesion=names[id_]) for id_, one in enumerate(models))
-        truth = {name: few.truth_of(one.lesion) for name, one in zip(names, models, strict=True)}
+        views = tuple(model._replace(id=id_, lesion=names[id_]) for id_, model in enumerate(models))
+        truth = {name: few.truth_of(model.lesion) for name, model in zip(names, models, strict=True)}
         lesions = {name: Lesion(name, name, True, {"site": "ABC"[int(name[-5:]) % 3]}) for name in names}
         project.commit(Study(lesions, views, VIEWS), truth)
         for done in range(0, ENTRIES, VIEWS):
             marked = zip(views[: ENTRIES - done], models, strict=False)
-            project.save_marks({view: replace(few.mark(one)) for view, one in marked})
+            project.save_marks({view: replace(few.mark(model)) for view, model in marked})
         plan = current_plan(project)
         save_plan(project, replace(plan, design=replace(plan.design, readers=READERS, sessions=SESSIONS)))
         for reader in READERS:
             for number in range(1, SESSIONS + 1):
                 session = new_session(read_protocol(project), reader, str(number))
                 then = datetime.now(UTC) - timedelta(days=400 - 100 * number)
-                count = LESIONS - LEFT_TO_READ * (number == SESSIONS)
+                count = LESIONS - LEFT_TO_READ if number == SESSIONS else LESIONS
                 given = [response(session.questions, kind) for kind in range(60)]
                 answers = tuple(Answer(place, given[place % 60], then, 20) for place in range(count))
                 finished = then if count == LESIONS else None
@@ -76,8 +76,8 @@ class Times(list):
         self.append((time.perf_counter() - start[0], time.process_time() - start[1]))
 
     def __str__(self):
-        clock, processor = ([1000 * one for one in column] for column in zip(*self, strict=True))
-        most = f", most {max(clock):.0f} ms" * (len(self) > 1)
+        clock, processor = ([1000 * seconds for seconds in column] for column in zip(*self, strict=True))
+        most = f", most {max(clock):.0f} ms" if len(self) > 1 else ""
         return f"{statistics.median(clock):.0f} ms{most} (processor {statistics.median(processor):.0f} ms)"
 
 
@@ -171,7 +171,7 @@ def measure(path):
     sittings = []
     report("begin a sitting", lambda: sittings.append(Sitting(project, READERS[0])))
     answers = [response(sittings[0].questions, number) for number in range(20)]
-    report("save an answer", *(lambda one=one: sittings[0].answer(one) for one in answers))
+    report("save an answer", *(lambda given=given: sittings[0].answer(given) for one in answers))
     report("read the history", lambda: (workspace.show_page("history"), wait()))
     history = workspace.page("history")
     scroll("scroll the history by a screen", history.view)

@@ -49,7 +49,7 @@ class Draft:
 
     @cached_property
     def first_views_read(self) -> set[int]:
-        """The ids of the views by which readers' answers are tied to a lesion."""
+        """Return the ids of the views by which readers' answers are tied to a lesion."""
         return {case[0] for case in study_cases(self.project).every}
 
     def scrubbed(self, text: str, variable: str = "") -> str:

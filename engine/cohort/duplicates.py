@@ -44,7 +44,7 @@ def view_number(project: Project, view: View) -> int:
 
 
 def view_signatures(project: Project, views: Sequence[View]) -> Job[list[Pixels]]:
-    """They are not stored, so that a removed image leaves no small copy behind."""
+    """Make the views' signatures. They are not stored, so that a removed image leaves no small copy."""
     signatures = []
     with closing(in_parallel(lambda view: signature(project.scan(view)), views)) as results:
         for found in results:

@@ -22,7 +22,7 @@ class Selection(NamedTuple):
 
     @property
     def reasons(self) -> dict[str, int]:
-        """How many lesions are left out for each reason, as in a flow diagram."""
+        """Count the lesions that are left out for each reason, as a flow diagram does."""
         return dict(Counter(self.left_out.values()))
 
     @property

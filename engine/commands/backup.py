@@ -1,4 +1,4 @@
-"""`sonocadx backup`."""
+"""`sonocadx backup` writes a project as one archive."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`sonocadx check`."""
+"""`sonocadx check` verifies a project's files, and deals with damaged ones and conflicted copies."""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""`sonocadx features`."""
+"""`sonocadx features` outlines and measures a project's marked views."""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
@@ -41,12 +41,16 @@ def run(options: Namespace) -> Output:
         unsaved = with_progress(outline.outline_pending(project, n_jobs, method))
         marks = outline.current_marks(project, unsaved)
         lesions = with_progress(lesion_features(project, marks, options.set, keep, n_jobs))
-    notes += [f"The new outlines were not stored, because {project.read_only}."] * bool(unsaved)
+    if unsaved:
+        notes.append(f"The new outlines were not stored, because {project.read_only}.")
     warn(*notes, *outline.marking_notes(project, marks, keep))
     names, methods = FEATURE_SETS[options.set], outline.method_counts(marks, keep)
     header, rows = (*DESCRIBING, *names), feature_rows(lesions)
-    text = f"{SIMULATED}. " * project.study.simulated + f"Measured {count_of(len(rows), 'view')}."
-    text += f" Outlines: {', '.join(methods)}." * bool(methods)
+    text = f"Measured {count_of(len(rows), 'view')}."
+    if project.study.simulated:
+        text = f"{SIMULATED}. {text}"
+    if methods:
+        text += f" Outlines: {', '.join(methods)}."
     if options.out:
         write_features(options.out, names, lesions, project.study.simulated)
         text += f" Wrote {options.out}."

@@ -1,4 +1,4 @@
-"""`sonocadx history`."""
+"""`sonocadx history` shows or exports who changed what."""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing

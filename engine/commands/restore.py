@@ -1,4 +1,4 @@
-"""`sonocadx restore`."""
+"""`sonocadx restore` makes a project from a backup."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`sonocadx segment`."""
+"""`sonocadx segment` outlines the images of a clicks table, without a project."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -24,5 +24,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Output:
     written = with_progress(segment_clicks(options.clicks, options.out, Method(options.method)))
     lines = [f"Wrote {count_of(len(written), 'mask')} to {options.out}."]
-    lines += [f"  Review {one.mask}: {', '.join(one.doubts)}" for one in written if one.doubts]
-    return Output({"method": options.method, "masks": [one._asdict() for one in written]}, "\n".join(lines))
+    lines += [f"  Review {mask.mask}: {', '.join(mask.doubts)}" for mask in written if mask.doubts]
+    return Output({"method": options.method, "masks": [mask._asdict() for mask in written]}, "\n".join(lines))

@@ -21,7 +21,7 @@ class Written(NamedTuple):
 
 
 def segment_clicks(path: Path, out: Path, method: Method = Method.HORSCH) -> Job[list[Written]]:
-    """No mask is written unless every row can be outlined."""
+    """Write a mask for each row of a clicks table, or none unless every row can be outlined."""
     table, clicks = read_clicks(path)
     images = {click.image.resolve() for click in clicks}
     first_with: dict[str, Click] = {}

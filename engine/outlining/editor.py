@@ -1,4 +1,4 @@
-"""One person's edits to the marks and views of a project. Each is saved as it is made, and can be undone."""
+"""An annotator makes one person's edits to marks and views. Each is saved at once, and can be undone."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -21,7 +21,7 @@ from sonocadx.imaging.segmentation.raster import one_piece
 
 
 class Stroke(Enum):
-    """What the area inside a drawn loop does to the outline."""
+    """A stroke says what the area inside a drawn loop does to the outline."""
 
     REPLACE = auto()
     ADD = auto()
@@ -60,7 +60,7 @@ class Annotator:
         return bool(self._redo) and not self.unsaved
 
     def mark(self, view: View) -> Mark | None:
-        """As the user left it, saved or not."""
+        """Return a view's mark as the user left it, saved or not."""
         kept = self.unsaved.get(view.id)
         return kept.edit.mark if kept else self.project.mark(view)
 
@@ -86,7 +86,7 @@ class Annotator:
         self.unsaved = {}
 
     def click(self, view: View, centre: Point, scan: Scan | None = None) -> None:
-        """With the `scan` that is on screen, the mark is made even if the project's drive has gone."""
+        """Outline from a click. Given the `scan` on screen, this works even if the project's drive has gone."""
         self._measure(
             view, scan, lambda scan, stamp: mark_centre(view, scan, centre, stamp, self.project.method)
         )
@@ -134,7 +134,7 @@ class Annotator:
             self._change(view, replace(mark, checked=True, stamp=self._stamp()))
 
     def remove(self, view: View) -> None:
-        """An imported centre goes too, or the next run would outline the view again."""
+        """Unmark a view. An imported centre goes too, or the next run would outline it again."""
         if self._stored(view).centre:
             self._change(view, None, centre=None)
         elif self.mark(view):
@@ -149,7 +149,7 @@ class Annotator:
         self._change(self._stored(view), self.mark(view), doppler=doppler, calipers=calipers)
 
     def set_scale(self, view: View, start: Point, end: Point, length_mm: float) -> None:
-        """From a line along the depth ruler. An outline is measured again."""
+        """Set the scale from a line along the depth ruler. An outline is measured again."""
         self.retry()
         view = self._stored(view)
         scan = self.project.scan(view)
@@ -161,7 +161,7 @@ class Annotator:
         self._change(view, mark, spacing=spacing)
 
     def undo(self) -> View | None:
-        """Returns the view that changed."""
+        """Undo the latest edit, and return the view that changed."""
         return self._step(self._undo, self._redo, "undo")
 
     def redo(self) -> View | None:
@@ -246,7 +246,7 @@ def corrected_outline(before: Mask, loop: Mask, stroke: Stroke) -> Mask:
 
 
 def next_view(project: Project, after: View | None, status: Status) -> View | None:
-    """The next view with this status, in the order of the lesions, going round at the end."""
+    """Find the next view with this status, in the order of the lesions, going round at the end."""
     wanted = project.views_with(status)
     views = [view for group in project.study.views_of.values() for view in group]
     start = next((place for place, view in enumerate(views, 1) if after and view.id == after.id), 0)

@@ -42,7 +42,7 @@ class OutlineAgreement(NamedTuple):
 
     @property
     def poor_lesions(self) -> list[str]:
-        """Those with a poor outline, the worst first."""
+        """List the lesions with a poor outline, the worst first."""
         order = np.argsort(self.dice, kind="stable")
         return list(dict.fromkeys(self.views[place].lesion for place in order if self.dice[place] < POOR))
 
@@ -61,7 +61,7 @@ class OutlineAgreement(NamedTuple):
 
 
 def views_with_imported_outline(project: Project) -> list[View]:
-    """An imported mask is of a loop's first frame."""
+    """List the views that have a mask of the frame that is measured, which is a loop's first."""
     return [view for view in project.study.views if view.reference and view.frame == view.reference_frame]
 
 

@@ -1,4 +1,4 @@
-"""A lesion's outline from one click, by either automatic method."""
+"""Outlines a lesion from one click, by either automatic method."""
 
 from sonocadx.engine.study.marks import Method
 from sonocadx.imaging.geometry import Mask, Point, dice
@@ -12,7 +12,7 @@ LEAST_AGREEMENT = 0.7
 
 
 def outline_by(method: Method, scan: Scan, centre: Point, compare: bool = True) -> Segmentation:
-    """Raises ImageError for a click outside the tissue.
+    """Return an outline and the doubts about it. A click outside the tissue raises ImageError.
 
     The learned outline is checked against Horsch's, unless `compare` is off. Horsch's stands alone.
     """

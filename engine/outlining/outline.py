@@ -1,4 +1,4 @@
-"""From a centre to an outline and its features, for one view or for all."""
+"""Goes from a centre to an outline and its features, for one view or for all."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -153,7 +153,7 @@ def switch_method(project: Project, method: Method, n_jobs: int | None = None) -
 
 
 def switch_notes(project: Project, method: Method) -> list[str]:
-    """Asked before the switch."""
+    """Say what a switch of method would change and keep. Ask this before the switch."""
     marks = filter(None, map(project.mark, project.study.views))
     counted = {
         f"Outlines made again from their clicks by the {method} method": len(_replaceable(project, method)),
@@ -188,7 +188,7 @@ def _reaches_a_box(project: Project, view: View, mark: Mark) -> bool:
 
 
 def method_counts(marks: Mapping[View, Mark], keep_flagged: bool) -> Counter[str]:
-    """How many of the views that are measured each method outlined."""
+    """Count the measured views by the method that outlined them."""
     return Counter(mark.method.value for view, mark in marks.items() if keep_flagged or not view.flagged)
 
 

@@ -1,4 +1,4 @@
-"""A project as one ZIP archive, and back."""
+"""Writes a project as one ZIP archive, and restores it."""
 
 import re
 import shutil
@@ -81,7 +81,7 @@ def _unpack(path: Path, folder: Path) -> Job[None]:
     try:
         with zipfile.ZipFile(path) as archive:
             members = _members(archive, path)
-            if sum(one.file_size for one in members.values()) > shutil.disk_usage(folder).free:
+            if sum(member.file_size for member in members.values()) > shutil.disk_usage(folder).free:
                 raise InputError(f"{folder.parent}: the disk has too little free space for this backup.")
             for done, (name, member) in enumerate(members.items(), 1):
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -95,10 +95,12 @@ def _unpack(path: Path, folder: Path) -> Job[None]:
 
 
 def _members(archive: zipfile.ZipFile, path: Path) -> dict[str, zipfile.ZipInfo]:
-    """By their names within the project."""
+    """Return the files to restore, by their names within the project."""
     everything = archive.infolist()
     tops = [
-        one.filename.removesuffix("study.h5") for one in everything if Path(one.filename).name == "study.h5"
+        member.filename.removesuffix("study.h5")
+        for member in everything
+        if Path(member.filename).name == "study.h5"
     ]
     if not tops:
         raise InputError(f"{path}: this is not the backup of a project.")
@@ -117,7 +119,7 @@ def _members(archive: zipfile.ZipFile, path: Path) -> dict[str, zipfile.ZipInfo]
             members[name] = one
     if archive.comment.startswith(_COMMENT) and archive.comment not in map(_comment, range(len(members) + 1)):
         raise zipfile.BadZipFile("files are missing from its list")
-    if sum(one.file_size for one in members.values()) > _MAX_SWELLING * path.stat().st_size:
+    if sum(member.file_size for member in members.values()) > _MAX_SWELLING * path.stat().st_size:
         raise InputError(f"{path}: the archive would swell far beyond any project's. Nothing was restored.")
     return members
 

@@ -62,7 +62,7 @@ class Checked(NamedTuple):
 
 
 def check_project(path: Path, keep: Keep = lambda *_: None, stage: str = "Checking") -> Job[Checked]:
-    """`keep` is handed each whole file. Together they are the project as it was at one moment."""
+    """Verify a project. `keep` is handed each whole file; together they are the project at one moment."""
     yield Progress(stage, 0, 0)
     if not (path / "history").is_dir() and not (path / "images").is_dir():
         require_project(path)
@@ -115,7 +115,7 @@ class _Inspection:
         return sorted(kept | self._expected.intersection(found))
 
     def verified(self, name: str) -> bytes:
-        """Empty if the file is damaged, or is not one of ours."""
+        """Return a file's content, which is empty if it is damaged or is not one of ours."""
         with self._noting(name):
             content = self._snapshot.content(name)
             if name in self._expected or looks_sealed(content):

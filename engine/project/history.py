@@ -1,4 +1,4 @@
-"""The history as people read it: with today's names for the lesions, filtered, or as a table."""
+"""Gives the history as people read it: with today's names for the lesions, filtered, or as a table."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -97,7 +97,7 @@ def _view_names(study: Study) -> dict[int, tuple[str, str]]:
 
 
 def export_history(project: Project, lines: Sequence[Line], out: Path) -> Job[int]:
-    """CSV or XLSX, by the file's ending. Times are in UTC."""
+    """Write the lines as CSV or XLSX, by the file's ending. Times are in UTC."""
     if out.suffix.lower() not in (".csv", ".xlsx"):
         raise InputError(f"{out}: the name must end in .csv or .xlsx.")
     require_outside(out, project.path)
@@ -110,7 +110,7 @@ def export_history(project: Project, lines: Sequence[Line], out: Path) -> Job[in
 
 
 def _write_sheet(out: Path, lines: Sequence[Line]) -> Job[None]:
-    """A row at a time, as the history may be long."""
+    """Write a row at a time, as the history may be long."""
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 

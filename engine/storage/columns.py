@@ -1,4 +1,4 @@
-"""Lists of records to and from columns."""
+"""Turns lists of records into columns, and back."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,7 +13,7 @@ Pair = TypeVar("Pair")
 
 
 def pairs(values: Iterable[Sequence[float] | None]) -> Floats:
-    """An absent pair is two NaNs."""
+    """Stack pairs as rows. An absent pair is two NaNs."""
     return np.array([value or (math.nan, math.nan) for value in values], np.float64).reshape(-1, 2)
 
 

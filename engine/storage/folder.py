@@ -1,4 +1,4 @@
-"""The files of a project: who may write them, which are damaged, and the history of their changes."""
+"""A project's folder knows who may write its files, which are damaged, and how they changed."""
 
 import errno
 import logging
@@ -82,7 +82,7 @@ class ProjectFolder:
             raise
 
     def _load(self, study: Tree) -> None:
-        """For a subclass that keeps the project in memory."""
+        """A subclass that keeps the project in memory reads it here."""
 
     def _sweep(self) -> None:
         """Remove what a crash left half written."""
@@ -133,11 +133,11 @@ class ProjectFolder:
             raise DamagedError(self.path / name, self.damaged[name], *advice)
 
     def holds(self, name: str) -> bool:
-        """Also if it should be there and is missing; `read` then says so."""
+        """Say whether a file is there or should be. If it is missing, `read` says so."""
         return (self.path / name).exists() or name in self._trail.last.files
 
     def files_in(self, folder: str) -> list[str]:
-        """In order, with those that should be there and are missing."""
+        """List a folder's files in order, with those that should be there and are missing."""
         self._require_present()
         found = {
             f"{folder}/{file.name}" for file in self.path.glob(f"{folder}/*") if _OURS.fullmatch(file.name)
@@ -146,7 +146,7 @@ class ProjectFolder:
         return sorted(found | {name for name in self._trail.last.files if name.startswith(f"{folder}/")})
 
     def read(self, name: str) -> Tree:
-        """A damaged or missing file is noted, and raises `DamagedError`."""
+        """Read a file. A damaged or missing one is noted, and raises `DamagedError`."""
         try:
             tree = read_tree(self.path / name)
         except FileNotFoundError:
@@ -219,5 +219,5 @@ class ProjectFolder:
 
 
 def _text(text: str) -> str:
-    """As HDF5 will give it back. A file's name need not be valid text."""
+    """Return text as HDF5 will give it back. A file's name need not be valid text."""
     return text.replace("\0", "").encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""`images/<name>.h5`, and `images/<name>.<frame>.h5` for the later frames of a loop."""
+"""Packs a scan into `images/<name>.h5`, and a loop's later frames into `<name>.<frame>.h5`."""
 
 import hashlib
 import json
@@ -12,7 +12,7 @@ from sonocadx.imaging.scan import Pane, Pixels, Scan
 
 
 def fingerprint(pixels: Pixels, before: str = "") -> str:
-    """From the pixels alone, so that a picture is known in whatever file it comes.
+    """Hash the pixels alone, so that a picture is known in whatever file it comes.
 
     That of a loop runs through its frames: `before` is that of the earlier ones.
     """
@@ -22,7 +22,7 @@ def fingerprint(pixels: Pixels, before: str = "") -> str:
 
 
 def image_name(source: str, *treatment: object) -> str:
-    """Of the pixels with this fingerprint or name, once they have these panes or blanked boxes."""
+    """Name the pixels with this fingerprint or name, once they have these panes or blanked boxes."""
     return hashlib.sha256(json.dumps([source, *treatment]).encode()).hexdigest()[:32]
 
 

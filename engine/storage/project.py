@@ -1,4 +1,4 @@
-"""A project folder. What is in memory changes only after it is on disk."""
+"""A project holds a study with its marks and runs. What is in memory changes only after it is on disk."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
@@ -10,12 +10,11 @@ import numpy as np
 from sonocadx.engine.core.atomic import PARTIAL_SUFFIX, replace_file
 from sonocadx.engine.core.errors import DamagedError, InputError
 from sonocadx.engine.core.file_names import is_clutter
-from sonocadx.engine.storage.folder import GIVEN_UP, ProjectFolder
 from sonocadx.engine.storage.hdf5 import Tree, read_attributes, write_tree
-from sonocadx.engine.storage.image_file import fingerprint, image_file, pack_scan, unpack_scan
 from sonocadx.engine.storage.lock import LOCK_FILES, WriterLock
 from sonocadx.engine.storage.marks_file import earlier_file, pack_marks, shard_file, unpack_marks
 from sonocadx.engine.storage.migration import FORMAT_VERSION as FORMAT_VERSION
+from sonocadx.engine.storage.project_images import ProjectImages
 from sonocadx.engine.storage.run_file import pack_run, unpack_heading, unpack_run
 from sonocadx.engine.storage.spare import STUDY
 from sonocadx.engine.storage.study_file import (
@@ -30,8 +29,7 @@ from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.marks import Mark, Method, Status, view_status
 from sonocadx.engine.study.records import Study, Truth, View
 from sonocadx.engine.study.runs import Run, RunInfo, Settings
-from sonocadx.imaging.geometry import Mask, Point
-from sonocadx.imaging.scan import Scan
+from sonocadx.imaging.geometry import Point
 
 SUFFIX = ".sonocadx"
 OTHER_DATE = "the file is not of the same date as study.h5"
@@ -39,7 +37,7 @@ REMOVING = "removing"
 NEW_PROJECTS_METHOD = Method.LEARNED
 
 
-class Project(ProjectFolder):
+class Project(ProjectImages):
     """Asking for what a damaged file held raises `DamagedError`, so that nothing takes it for empty."""
 
     @classmethod
@@ -91,7 +89,7 @@ class Project(ProjectFolder):
             ids -= gone
 
     def views_with(self, status: Status) -> Set[int]:
-        """Their ids, kept up to date, so that a large study need not be looked through."""
+        """Return the ids of the views with a status. They are kept up to date, since a study may be large."""
         return self._by_status[status]
 
     @property
@@ -121,7 +119,7 @@ class Project(ProjectFolder):
             self._take(study)
 
     def save_study(self, study: Study, author: str = "", note: str = "") -> None:
-        """For a change that leaves the lesions as they are. Hold `marking` from reading the study to here."""
+        """Save a change that leaves the lesions as they are. Hold `marking` from reading the study to here."""
         events = _signed(study_events(self.study, study), author, note)
         self._write_study(pack_study(study), self._revision, self.method, *events)
         self._take(study)
@@ -137,7 +135,7 @@ class Project(ProjectFolder):
             self._sort(new.values())
 
     def set_method(self, method: Method) -> None:
-        """For the clicks to come. It changes no outline."""
+        """Choose how the clicks to come are outlined. This changes no outline."""
         with self.marking:
             if method is not self.method:
                 event = Event("method", "Study", f"outline method from {self.method} to {method}")
@@ -158,25 +156,6 @@ class Project(ProjectFolder):
     def _write_study(self, packed: Tree, revision: int, method: Method, *events: Event) -> None:
         self.write(STUDY, _study_tree(packed, revision, method), *events, compress=True)
 
-    def add_frame(self, name: str, index: int, scan: Scan) -> None:
-        self.require_writable()
-        self.require_whole(STUDY)
-        write_tree(self.path / image_file(name, index), pack_scan(scan), compress=True)
-
-    def add_mask(self, mask: Mask) -> str:
-        scan = Scan.whole(mask.view(np.uint8))
-        self.add_frame(name := fingerprint(scan.pixels), 0, scan)
-        return name
-
-    def remove_unused_images(self) -> None:
-        self.require_whole(STUDY)
-        # From the file, not from memory: a commit can be interrupted after its rename.
-        views = self.read(STUDY)["views"]
-        used = {*views["image"], *filter(None, views["reference"])}
-        for file in list(self.path.glob("images/*")):
-            if file.suffix in (".h5", PARTIAL_SUFFIX) and file.name.partition(".")[0] not in used:
-                file.unlink()
-
     def begin_removal(self) -> None:
         """Note that images are about to be removed, so that the next opening completes it after a crash."""
         self.require_writable()
@@ -185,12 +164,8 @@ class Project(ProjectFolder):
     def complete_removal(self) -> None:
         """Delete the pixels and marks that no view uses any longer, with any damaged copy of the pixels."""
         with self.marking:
-            self.remove_unused_images()
+            self.remove_unused_images(damaged_too=True)
             views = self.study.view_by_id
-            used = {name for view in views.values() for name in (view.image, view.reference)}
-            for file in list(self.path.glob(f"{GIVEN_UP}/images-*")):
-                if file.name.removeprefix("images-").partition(".")[0] not in used:
-                    file.unlink()
             with suppress(OSError):  # The pixels are gone, and the next opening sees to the marks.
                 for name, marks in list(self._shards.items()):
                     if not marks.keys() <= views.keys():
@@ -205,19 +180,6 @@ class Project(ProjectFolder):
             with suppress(OSError, InputError):
                 self.complete_removal()
 
-    def scan(self, view: View) -> Scan:
-        """The frame to measure."""
-        return self.frame(view, view.frame)
-
-    def frame(self, view: View, index: int) -> Scan:
-        """Each frame is a file of its own, so this reads and checks no other."""
-        return unpack_scan(self.read(image_file(view.image, index))).rescaled(view.spacing)
-
-    def reference(self, view: View) -> Mask | None:
-        if not view.reference or view.frame != view.reference_frame:
-            return None
-        return unpack_scan(self.read(image_file(view.reference))).pixels > 0
-
     def mark(self, view: View) -> Mark | None:
         self.require_whole(name := shard_file(view.id))
         return self._shards.get(name, {}).get(view.id)
@@ -226,7 +188,7 @@ class Project(ProjectFolder):
         return shard_file(view.id) in self.damaged
 
     def centre(self, view: View) -> Point | None:
-        """The mark's, or else the imported one."""
+        """Return the mark's centre, or else the imported one."""
         return mark.centre if (mark := self.mark(view)) else view.centre
 
     def status(self, view: View) -> Status:
@@ -234,7 +196,7 @@ class Project(ProjectFolder):
         return Status.UNMARKED if self.mark_is_damaged(view) else view_status(view, self.mark(view))
 
     def save_marks(self, changes: Mapping[View, Mark | None], author: str = "", note: str = "") -> None:
-        """`note` tells the history how the change came about."""
+        """Set or remove marks. `note` tells the history how the change came about."""
         self.require_writable()
         with self.marking:
             by_file: dict[str, dict[int, Mark | None]] = {}
@@ -261,7 +223,7 @@ class Project(ProjectFolder):
             self._shards[name] = marks
 
     def _keep_replaced(self, old: Mapping[int, Mark], new: Mapping[int, Mark | None]) -> None:
-        """They are written first, so that no outline is ever only in memory."""
+        """Store the outlines that are about to be replaced, so that none is ever lost."""
         views = self.study.view_by_id
         replaced = {
             id_: mark for id_, mark in old.items() if id_ in views and not mark.same_outline(new[id_])
@@ -285,11 +247,11 @@ class Project(ProjectFolder):
         self.write(f"runs/{run.info.id}.h5", pack_run(run), event)
 
     def run_ids(self) -> list[str]:
-        """The newest first."""
+        """List the stored runs, the newest first."""
         return [id_ for name in reversed(self.files_in("runs")) if (id_ := Path(name).stem)[0].isdecimal()]
 
     def run_heading(self, id_: str) -> tuple[RunInfo, Settings] | None:
-        """None if the file is damaged; `load_run` then names it."""
+        """Read a run's heading. It is None if the file is damaged; `load_run` then names it."""
         try:
             return unpack_heading(read_attributes(self.path / "runs" / f"{id_}.h5"))
         except (OSError, KeyError, ValueError, TypeError, RuntimeError):

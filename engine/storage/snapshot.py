@@ -1,4 +1,4 @@
-"""A project's files as they were at one moment, taken without a lock, so also beside a writer."""
+"""A snapshot has a project's files as they were at one moment. It takes no lock, so a writer may be at work."""
 
 import os
 from pathlib import Path
@@ -27,7 +27,7 @@ class Snapshot(NamedTuple):
 
 
 def take_snapshot(folder: Path) -> Snapshot:
-    """Reads again what has changed, until nothing has."""
+    """Read again what has changed, until nothing has."""
     held: dict[str, bytes] = {}
     before = None
     for _ in range(_ATTEMPTS):

@@ -1,4 +1,4 @@
-"""A second copy of `study.h5`, the one file without which no other could be understood."""
+"""Keeps a second copy of `study.h5`, the one file without which no other could be understood."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +18,7 @@ def copy_to_spare(folder: Path) -> None:
 
 
 def study_damage(folder: Path) -> str:
-    """Empty if `study.h5` is whole. Raises if the spare cannot stand in, or if the format is too new."""
+    """Say what is wrong with `study.h5`. Raises if the spare cannot stand in, or the format is too new."""
     try:
         _anchor_of(folder / STUDY)
     except DamagedError as damage:

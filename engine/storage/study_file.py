@@ -47,7 +47,7 @@ def pack_study(study: Study) -> Tree:
 
 
 def repack_views(packed: Tree, study: Study, changed: Iterable[int]) -> Tree:
-    """`pack_study(study)`, quickly, from that of a study that differs only in these views."""
+    """Do what `pack_study` does, quickly, from the tree of a study that differs only in these views."""
     places = np.flatnonzero(np.isin(packed["views"]["id"], list(changed)))
     patch, columns = _encoded(_pack_views([study.views[place] for place in places])), {}
     for name, column in packed["views"].items():

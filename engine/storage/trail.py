@@ -1,4 +1,4 @@
-"""`history/<part>.h5`: the trail, and how a change and its entries reach the disk together.
+"""The trail in `history/<part>.h5` reaches the disk together with the change that it records.
 
 The changed file is first written as `history/<part>-<row>.pending`, then the entries, and then the file takes
 its own name. That rename commits both: while the pending file exists, the entries from its row on are void.
@@ -27,7 +27,7 @@ CUT_SHORT = "entries are missing from the history"
 
 
 class Anchor(NamedTuple):
-    """A place in the trail, and the trail's hash there."""
+    """An anchor is a place in the trail, with the trail's hash there."""
 
     part: int
     rows: int
@@ -53,7 +53,7 @@ class Part(NamedTuple):
 
     @property
     def files(self) -> set[str]:
-        """Those that the project must hold, besides its images."""
+        """List the files that the project must hold, besides its images."""
         last = dict.fromkeys(self.earlier_files, "") | {entry.file: entry.what for entry in self.entries}
         return {name for name, what in last.items() if name and what != LOSS}
 
@@ -80,7 +80,7 @@ def part_numbers(folder: Path) -> list[int]:
 
 
 def unpack_part(number: int, tree: Tree, pending: Iterable[str]) -> Part:
-    """`pending` holds the names of the pending files."""
+    """Unpack a part without its void entries. `pending` holds the names of the pending files."""
     entries = tuple(map(Entry._make, rows(tree["entries"], " ".join(Entry._fields))))
     part = Part(number, tree["previous"], tuple(tree["earlier_files"]), entries, tree["hash"])
     marked = (Path(name).stem.partition("-") for name in pending)
@@ -109,7 +109,7 @@ def _pack_part(part: Part) -> Tree:
 
 
 class Trail:
-    """The end of the trail, which is all that a writer needs."""
+    """This is the end of the trail, which is all that a writer needs."""
 
     def __init__(self, folder: Path, damaged: Callable[[Path, str], None]) -> None:
         self._folder, self._damaged = folder, damaged
@@ -138,7 +138,7 @@ class Trail:
             self.last, self._seal = self.last.following(anchor.part + 1)._replace(previous="", hash=""), b""
 
     def append(self, entries: Sequence[Entry], tree: Tree | None = None, compress: bool = False) -> None:
-        """With `tree` as the new content of the entries' file."""
+        """Add entries, with `tree` as the new content of their file."""
         if read_seal(self._path) != self._seal:
             raise InputError(f"{self._folder}: something else has changed the project. Open it again.")
         if len(self.last.entries) >= ENTRIES_PER_PART:
@@ -147,8 +147,9 @@ class Trail:
         part = last._replace(entries=(*last.entries, *entries), hash=chained(last.hash, entries))
         pending = self._path.with_name(f"{last.number:04d}-{len(last.entries)}{PENDING_SUFFIX}")
         target = self._folder / entries[0].file
-        for folder in (pending.parent, *[target.parent] * (tree is not None)):
-            folder.mkdir(exist_ok=True)
+        pending.parent.mkdir(exist_ok=True)
+        if tree is not None:
+            target.parent.mkdir(exist_ok=True)
         try:
             if tree is not None:
                 replace_file(pending, encode_tree({**tree, ANCHOR: str(part.end)}, compress))

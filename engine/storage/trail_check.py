@@ -1,4 +1,4 @@
-"""Whether the history is as it was written, and the other files are of its date."""
+"""Checks that the history is as it was written, and that the other files are of its date."""
 
 from collections.abc import Iterator, Mapping
 
@@ -24,7 +24,7 @@ def broken_links(parts: Mapping[int, Part]) -> Iterator[tuple[str, str]]:
 
 
 def trail_problems(parts: Mapping[int, Part], anchors: Mapping[str, Anchor]) -> Iterator[tuple[str, str]]:
-    """`parts` are those that could be read, in order, and `anchors` those of the whole files."""
+    """Yield each file at fault, given the readable parts in order and the whole files' anchors."""
     hashes, written = {}, {}
     for number, part in parts.items():
         hashes[number] = [part.previous]

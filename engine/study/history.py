@@ -1,4 +1,4 @@
-"""The trail of who changed what, and when."""
+"""These records make the trail of who changed what, and when."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ OF_A_LESION = ("pathology", "variable", "exclusion", "lesion")
 
 
 class Event(NamedTuple):
-    """What a change did. No patient identifier may be in it."""
+    """An event says what a change did. No patient identifier may be in it."""
 
     what: str
     """Its kind, in a word: mark, pathology, protocol, merge."""

@@ -1,4 +1,4 @@
-"""A lesion's centre in one view, with the outline and measurements that follow from it."""
+"""A mark is a lesion's centre in one view, with the outline and measurements that follow from it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -23,7 +23,7 @@ AUTOMATIC = (Method.HORSCH, Method.LEARNED)
 
 
 class Status(StrEnum):
-    """In order of how much attention a view needs."""
+    """The statuses are in order of how much attention a view needs."""
 
     UNMARKED = "Unmarked"
     PENDING = "To outline"

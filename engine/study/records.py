@@ -13,7 +13,7 @@ from sonocadx.imaging.geometry import Box, Point, Spacing
 
 
 class Stamp(NamedTuple):
-    """Who did something, and when (ISO 8601, UTC)."""
+    """A stamp says who did something, and when (ISO 8601, UTC)."""
 
     author: str
     time: str
@@ -115,12 +115,12 @@ class View(NamedTuple):
 
     @property
     def flagged(self) -> bool:
-        """Colour flow and calipers spoil the features."""
+        """Say whether the view has colour flow or calipers, which spoil the features."""
         return self.doppler or self.calipers
 
     @property
     def pixels_unchecked(self) -> bool:
-        """If so, the view may enter no package or export."""
+        """Say whether the pixels may still show a name, and so may enter no package or export."""
         return not (self.blanked or self.simulated or self.signed_off)
 
 
@@ -156,18 +156,18 @@ class Study:
 
     @cached_property
     def lesion_of_case(self) -> Mapping[int, str]:
-        """The lesion to which readers' answers belong, by the first view of the case that they saw."""
+        """Map the first view of a case that readers saw to the lesion that has their answers."""
         names = {view.id: view.lesion for view in self.views}
         return names | {view: name for view, name in self.read_under.items() if name in self.lesions}
 
     @cached_property
     def excluded(self) -> Mapping[str, str]:
-        """The reason for each lesion that is excluded."""
+        """Map each lesion that is excluded to the reason."""
         return {name: lesion.excluded for name, lesion in self.lesions.items() if lesion.excluded}
 
     @cached_property
     def included_views(self) -> tuple[View, ...]:
-        """The views of the lesions that are not excluded."""
+        """List the views of the lesions that are not excluded."""
         return tuple(view for view in self.views if view.lesion not in self.excluded)
 
     def credits_of(self, lesions: Iterable[str]) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Checking, backing up and restoring a project, with what was found."""
+"""These controls check, back up and restore a project, and say what was found."""
 
 from collections.abc import Callable
 from functools import partial
@@ -76,8 +76,8 @@ class Safekeeping(QWidget):
             lines.append(MENDING)
         self.damage.setText("\n".join(lines))
         self._trouble.setVisible(bool(problems))
-        for one in self.buttons:
-            one.setEnabled(free)
+        for widget in self.buttons:
+            widget.setEnabled(free)
         self.give_up.setEnabled(free and not self._project.read_only)
 
     def check(self) -> None:

@@ -1,4 +1,4 @@
-"""The page that shows who changed what, and keeps the project safe."""
+"""This page shows who changed what, and keeps the project safe."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -28,7 +28,7 @@ _WIDEST = (
 
 
 class _Lines(Grid):
-    """The newest first."""
+    """The lines are shown with the newest first."""
 
     def __init__(self) -> None:
         super().__init__()

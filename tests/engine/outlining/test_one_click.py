@@ -19,9 +19,9 @@ def test_segment_outlines_by_the_method_asked_for(cli, tmp_path, flags, method):
     assert dice(mask, ellipse()) > 0.92
     scan = Scan.whole(np.array(Image.open(image)))
     same = [
-        one
-        for one in ("horsch", "learned")
-        if (outline_by(Method(one), scan, Point(50, 70)).mask == mask).all()
+        method
+        for method in ("horsch", "learned")
+        if (outline_by(Method(method), scan, Point(50, 70)).mask == mask).all()
     ]
     assert same == [method]
 

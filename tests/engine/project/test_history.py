@@ -30,12 +30,12 @@ def study(cli, tmp_path):
 
 def told(cli, study, *flags):
     entries = cli.json("history", study, *flags)["entries"]
-    return [(one["author"], one["what"], one["subject"], one["detail"]) for one in entries]
+    return [(entry["author"], entry["what"], entry["subject"], entry["detail"]) for entry in entries]
 
 
 def problems(cli, study):
     cli.run("check", study, "--json")
-    return {one["path"]: one["reason"] for one in json.loads(cli.out)["problems"]}
+    return {problem["path"]: problem["reason"] for problem in json.loads(cli.out)["problems"]}
 
 
 def test_each_edit_is_recorded_with_its_author(cli, study):
@@ -51,8 +51,8 @@ def test_each_edit_is_recorded_with_its_author(cli, study):
         annotator.set_scale(view, Point(10, 5), Point(110, 5), 10)
         pixels.sign_off(project, [view], "Bo")
         finish(pixels.blank_boxes(project, {view.scanner: [Box(0, 0, 4, 30)]}))
-    entries = [one for one in told(cli, study)[1:] if one[1] != "method"]
-    assert [one[:3] for one in entries] == [
+    entries = [entry for entry in told(cli, study)[1:] if entry[1] != "method"]
+    assert [entry[:3] for entry in entries] == [
         *(
             ("Ann", what, "left, view 1")
             for what in ("mark", "outline", "outline", "flag", "mark", "calibration")
@@ -61,7 +61,7 @@ def test_each_edit_is_recorded_with_its_author(cli, study):
         ("Ann", "blanking", view.scanner),
     ]
     assert entries[0][3].startswith("at x 70.0, y 50.0, horsch outline of 1,")
-    assert [one[3] for one in entries[1:4]] == ["accepted", "undo: no longer accepted", "colour Doppler"]
+    assert [entry[3] for entry in entries[1:4]] == ["accepted", "undo: no longer accepted", "colour Doppler"]
     assert entries[5][3] == "from the file's own to 0.1 × 0.1 mm a pixel"
     assert told(cli, study, "--author", "bo") == told(cli, study, "--what", "sign-off") == [entries[6]]
     assert told(cli, study, "--search", "LEFT undo") == [entries[2]]
@@ -71,7 +71,7 @@ def test_a_change_of_pathology_is_recorded_and_exported_as_text(cli, study, tmp_
     table = write(tmp_path / "u.csv", "case,label,age,image\n=1+1,malignant,61,b")
     cli.text("import", study, tmp_path / "in", "--table", table)
     wanted = ["pathology", "=1+1", "pathology from benign to malignant; age from none to 61"]
-    assert [list(one[1:]) for one in told(cli, study)] == [
+    assert [list(entry[1:]) for entry in told(cli, study)] == [
         ["import", "Study", "2 views of 2 lesions added"],
         wanted,
     ]

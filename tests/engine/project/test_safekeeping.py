@@ -139,13 +139,15 @@ def test_an_analysis_names_a_damaged_session_or_truth(cli, study):
 
 
 def test_giving_up_keeps_the_bytes_and_is_on_record(cli, study):
-    names = ["marks/0000.h5", "truth.h5", min(f"images/{one.name}" for one in study.glob("images/*"))]
+    names = ["marks/0000.h5", "truth.h5", min(f"images/{file.name}" for file in study.glob("images/*"))]
     for name in names:
         flip(study / name)
     spoilt = {(study / name).read_bytes() for name in names}
     assert cli.json("check", study, "--give-up")["ok"]
     assert {file.read_bytes() for file in study.glob("given-up/*")} == spoilt
-    assert {one["subject"] for one in cli.json("history", study, "--what", "loss")["entries"]} == set(names)
+    assert {entry["subject"] for entry in cli.json("history", study, "--what", "loss")["entries"]} == set(
+        names
+    )
     with closing(Project(study)) as project:
         assert (project.damaged, project.truth, project.mark(project.study.views[1])) == ({}, {}, None)
 
@@ -175,7 +177,7 @@ def test_a_backup_beside_a_writer_is_of_one_moment(study, tmp_path):
         finish(restore_backup(tmp_path / f"{turn}.zip", tmp_path / str(turn)))
         flags = hdf5.read_tree(tmp_path / str(turn) / "study.h5")["views"]["doppler"]
         with closing(Project(tmp_path / str(turn))) as copy:
-            assert flags[0] == sum(one.what == "flag" for one in copy._trail.last.entries) % 2
+            assert flags[0] == sum(entry.what == "flag" for entry in copy._trail.last.entries) % 2
 
 
 @pytest.fixture

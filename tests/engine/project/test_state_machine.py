@@ -138,9 +138,9 @@ class Work(RuleBasedStateMachine):
     @rule(data=st.data())
     def merge_any(self, data):
         chosen = data.draw(st.lists(st.sampled_from(range(len(self.files))), min_size=1, max_size=3))
-        assert finish(merge(self.project, [self.files[one][0] for one in chosen])).conflicts == []
+        assert finish(merge(self.project, [self.files[number][0] for number in chosen])).conflicts == []
         self.answers[ELSEWHERE] = max(
-            [self.answers[ELSEWHERE], self.files[max(chosen)][1]], key=lambda one: one[-1:]
+            [self.answers[ELSEWHERE], self.files[max(chosen)][1]], key=lambda given: given[-1:]
         )
 
     @invariant()
@@ -154,7 +154,8 @@ class Work(RuleBasedStateMachine):
                 }
             sessions, history = read_sessions(on_disk), finish(read_history(on_disk))
         assert {
-            one.reader: [answer.response for _, answer in sorted(one.latest.items())] for one in sessions
+            session.reader: [answer.response for _, answer in sorted(session.latest.items())]
+            for session in sessions
         } == {
             reader: [response(sessions[0].questions, number) for number in given]
             for reader, given in self.answers.items()

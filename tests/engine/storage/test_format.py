@@ -48,9 +48,9 @@ def test_the_code_on_the_page_reads_what_sonocadx_reads(project):
         key: {name: set(cell.split("&")) - {"cannot assess"} for name, cell in choices.items() if cell}
         for key, choices in page["answers"](project.path).items()
     } == {
-        (one.reader, one.name, one.cases[place][0], answer.aided): answer.response.choices
-        for one in read_sessions(project)
-        for place, answer in (*one.latest.items(), *one.latest_aided.items())
+        (session.reader, session.name, session.cases[place][0], answer.aided): answer.response.choices
+        for session in read_sessions(project)
+        for place, answer in (*session.latest.items(), *session.latest_aided.items())
     }
     (id_,) = project.run_ids()
     with np.errstate(invalid="ignore"):
@@ -60,8 +60,8 @@ def test_the_code_on_the_page_reads_what_sonocadx_reads(project):
     for id_ in analysis_ids(project):
         document = page["analysis"](project.path / "analyses" / f"{id_}.h5")
         assert document == read_result(project, id_).outcome.document
-    entries = [one for one in page["history"](project.path) if one["what"] != "file"]
-    assert [(one["time"], one["author"], one["detail"]) for one in entries] == [
+    entries = [entry for entry in page["history"](project.path) if entry["what"] != "file"]
+    assert [(entry["time"], entry["author"], entry["detail"]) for entry in entries] == [
         (line.time, line.author, line.detail) for line in finish(read_history(project)).lines
     ]
 

@@ -51,17 +51,17 @@ def test_format_1_images_truth_and_marks(first):
 def test_format_1_run(first):
     results = summarise(first.load_run(*first.run_ids()))
     assert (results.run.settings.seed, results.run.info.inputs_hash) == (3, results.run.table.digest())
-    aucs = [one.auc.value for one in results.protocols[0].classifiers.values()]
+    aucs = [result.auc.value for result in results.protocols[0].classifiers.values()]
     assert aucs == pytest.approx([0.9590258898521768, 0.9419662058600928])
 
 
 def test_format_1_observer_study(first):
-    assert [(one.design.gap_days, one.reason) for one in read_protocol(first).versions] == [
+    assert [(version.design.gap_days, version.reason) for version in read_protocol(first).versions] == [
         (28, ""),
         (14, "Shorter"),
     ]
-    sessions = {one.name: one for one in read_sessions(first)}
-    assert {name: (len(one.answers), bool(one.finished)) for name, one in sessions.items()} == {
+    sessions = {session.name: session for session in read_sessions(first)}
+    assert {name: (len(session.answers), bool(session.finished)) for name, session in sessions.items()} == {
         "teaching": (1, True),
         "1": (2, True),
         "2": (1, False),
@@ -104,7 +104,9 @@ def test_an_upgrade_keeps_the_originals_and_survives_a_crash_at_any_step(first, 
         patch.setattr(os, "fsync", keep_what_a_crash_would_leave)
         Annotator(first).accept(first.study.views[0])
     originals = snapshot(first.path / "format-1")
-    assert originals == {name: one for name, one in before.items() if name.parts[0] not in ("images", "runs")}
+    assert originals == {
+        name: content for name, content in before.items() if name.parts[0] not in ("images", "runs")
+    }
     outcomes = set()
     for crashed in tmp_path.glob("crash-*"):
         assert cli.json("check", crashed)["ok"]
@@ -113,7 +115,7 @@ def test_an_upgrade_keeps_the_originals_and_survives_a_crash_at_any_step(first, 
             assert (project.study, project.truth, project.method) == (first.study, first.truth, "horsch")
             outcomes.add((project.format_version, project.mark(view).checked))
             Annotator(project).accept(view)
-        assert [one["what"] for one in cli.json("history", crashed)["entries"]] == ["project", "outline"]
+        assert [entry["what"] for entry in cli.json("history", crashed)["entries"]] == ["project", "outline"]
     assert outcomes == {(1, False), (3, False), (3, True)}
 
 
@@ -130,11 +132,13 @@ def test_format_2(tmp_path, cli):
         assert (project.method, project.truth["simulated-3"][:2]) == ("learned", ("malignant", 53))
         protocol, run = read_protocol(project), project.load_run(*project.run_ids())
         assert protocol.design.aid.outputs[(1,)] == pytest.approx((0.2, 0.05, 0.9))
-        assert [one.reader for one in protocol.packages] == ["Simulated B"]
-        sessions = {(one.reader[-1], one.name): one for one in read_sessions(project)}
-        assert [one.answered for _, one in sorted(sessions.items())] == [4, 4, 1] * 2
+        assert [package.reader for package in protocol.packages] == ["Simulated B"]
+        sessions = {(session.reader[-1], session.name): session for session in read_sessions(project)}
+        assert [session.answered for _, session in sorted(sessions.items())] == [4, 4, 1] * 2
         given = sessions["A", "aided-1"]
-        likelihoods = [one[0].response.choices["likelihood"] for one in (given.latest, given.latest_aided)]
+        likelihoods = [
+            answers[0].response.choices["likelihood"] for answers in (given.latest, given.latest_aided)
+        ]
         assert likelihoods == [{"30"}, {"60"}]
         assert (len(sessions["B", "1"].set_aside), sessions["B", "1"].settlements[0].kept) == (1, "file")
         assert (run.settings.select, run.iterations[0].chosen.sum()) == (2, 24)

@@ -35,7 +35,7 @@ def click(desk, qtbot):
 
 
 def choose(desk, path):
-    (dialog,) = [one for one in desk.window.findChildren(QFileDialog) if one.isVisible()]
+    (dialog,) = [child for child in desk.window.findChildren(QFileDialog) if child.isVisible()]
     dialog.hide()
     dialog.fileSelected.emit(str(path))
     desk.settle()
@@ -89,7 +89,7 @@ def test_a_second_restore_is_offered_a_new_name(desk, study, tmp_path):
     (study.parent / "b restored.sonocadx").mkdir()
     desk.open(study).show_page("history").safekeeping.buttons[-1].click()
     choose(desk, tmp_path / "b.zip")
-    (dialog,) = [one for one in desk.window.findChildren(QFileDialog) if one.isVisible()]
+    (dialog,) = [child for child in desk.window.findChildren(QFileDialog) if child.isVisible()]
     assert dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
     assert dialog.selectedFiles() == [str(study.parent / "b restored 2.sonocadx")]
     dialog.reject()
@@ -125,7 +125,7 @@ def test_closing_asks_before_an_unsaved_mark_is_lost(desk, study, click, monkeyp
         assert not desk.window.close()
         (box,) = desk.messages()
         assert "1 mark could not be saved" in box.text()
-        next(one for one in box.buttons() if answer in one.text()).click()
+        next(choice for choice in box.buttons() if answer in choice.text()).click()
         assert desk.window.isVisible() == stays
 
 
