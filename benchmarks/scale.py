@@ -14,6 +14,7 @@ import time
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -171,7 +172,7 @@ def measure(path):
     sittings = []
     report("begin a sitting", lambda: sittings.append(Sitting(project, READERS[0])))
     answers = [response(sittings[0].questions, number) for number in range(20)]
-    report("save an answer", *(lambda given=given: sittings[0].answer(given) for one in answers))
+    report("save an answer", *(partial(sittings[0].answer, given) for given in answers))
     report("read the history", lambda: (workspace.show_page("history"), wait()))
     history = workspace.page("history")
     scroll("scroll the history by a screen", history.view)

@@ -11,6 +11,7 @@ from sonocadx.engine.api.importing import ImportMethods
 from sonocadx.engine.api.models import ModelMethods
 from sonocadx.engine.api.observer import ObserverMethods
 from sonocadx.engine.api.planning import PlanningMethods
+from sonocadx.engine.api.safekeeping import SafekeepingMethods
 from sonocadx.engine.api.stored import StoredResultMethods
 from sonocadx.engine.storage.project import Project
 
@@ -28,6 +29,7 @@ class Study(
     ComparisonMethods,
     PlanningMethods,
     StoredResultMethods,
+    SafekeepingMethods,
 ):
     """A study is a project. It is locked only while a call runs, so the window can have it open too."""
 

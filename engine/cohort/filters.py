@@ -121,7 +121,8 @@ def _alternatives(condition: Condition, variable: Variable) -> set[Value | None]
         elif variable.numeric:
             wanted.add(_number(condition, typed))
         else:
-            values = some(sorted(map(as_text, present.values()), key=natural_order), 10) or "none"
+            known = sorted(map(as_text, present.values()), key=natural_order)
+            values = some(known, 10) or "none"
             raise _refusal(condition, f"no lesion has the {variable.name} '{typed}'. There are: {values}")
     return wanted
 

@@ -134,7 +134,8 @@ def _cropped(pictures: Singles, crops: Singles) -> tuple[Singles, Singles]:
 
 
 def _places(spans: Singles) -> Singles:
-    return spans[:, :1] + (spans[:, 1:] - spans[:, :1]) * _CENTRES
+    places: Singles = spans[:, :1] + (spans[:, 1:] - spans[:, :1]) * _CENTRES
+    return places
 
 
 def _resampling(spans: Singles) -> Singles:

@@ -86,7 +86,7 @@ class Annotator:
         self.unsaved = {}
 
     def click(self, view: View, centre: Point, scan: Scan | None = None) -> None:
-        """Outline from a click. Given the `scan` on screen, this works even if the project's drive has gone."""
+        """Outline from a click. Given the `scan` on screen, this works even if the drive has gone."""
         self._measure(
             view, scan, lambda scan, stamp: mark_centre(view, scan, centre, stamp, self.project.method)
         )

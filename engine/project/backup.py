@@ -105,18 +105,18 @@ def _members(archive: zipfile.ZipFile, path: Path) -> dict[str, zipfile.ZipInfo]
     if not tops:
         raise InputError(f"{path}: this is not the backup of a project.")
     top, members = min(tops, key=len), {}
-    for one in everything:
-        name = one.filename.removeprefix(top)
+    for member in everything:
+        name = member.filename.removeprefix(top)
         if (
-            re.search(r"^[/\\]|^\w:|(^|[/\\])\.\.([/\\]|$)", one.filename)
+            re.search(r"^[/\\]|^\w:|(^|[/\\])\.\.([/\\]|$)", member.filename)
             or name in members
-            or one.header_offset < 0
+            or member.header_offset < 0
         ):
             raise InputError(
-                f"{path}: the archive has an unsafe entry, '{one.filename}'. Nothing was restored."
+                f"{path}: the archive has an unsafe entry, '{member.filename}'. Nothing was restored."
             )
-        if one.filename.startswith(top) and name.endswith((".h5", PENDING_SUFFIX)) and _is_kept(name):
-            members[name] = one
+        if member.filename.startswith(top) and name.endswith((".h5", PENDING_SUFFIX)) and _is_kept(name):
+            members[name] = member
     if archive.comment.startswith(_COMMENT) and archive.comment not in map(_comment, range(len(members) + 1)):
         raise zipfile.BadZipFile("files are missing from its list")
     if sum(member.file_size for member in members.values()) > _MAX_SWELLING * path.stat().st_size:

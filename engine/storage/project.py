@@ -89,7 +89,7 @@ class Project(ProjectImages):
             ids -= gone
 
     def views_with(self, status: Status) -> Set[int]:
-        """Return the ids of the views with a status. They are kept up to date, since a study may be large."""
+        """Return the ids of the views with a status. They are kept ready, as a study may be large."""
         return self._by_status[status]
 
     @property

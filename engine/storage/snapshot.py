@@ -1,4 +1,4 @@
-"""A snapshot has a project's files as they were at one moment. It takes no lock, so a writer may be at work."""
+"""A snapshot has a project's files as they were at one moment. It can be taken beside a writer."""
 
 import os
 from pathlib import Path

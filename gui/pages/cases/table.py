@@ -54,7 +54,7 @@ class CasesTable(QWidget):
             changed.connect(self._find)
         for entered in (self.where.activated, self.typed.editingFinished):
             entered.connect(self._take_filter)
-        self.typed.textChanged.connect(lambda text: text or self._take_filter())
+        self.typed.textChanged.connect(self._take_if_cleared)
 
     def _set_up_view(self) -> None:
         view, header = self.view, self.view.horizontalHeader()
@@ -77,7 +77,8 @@ class CasesTable(QWidget):
 
     @property
     def chosen(self) -> list[CaseRow]:
-        spans = self.view.selectionModel().selection()
+        selection = self.view.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
         places = {place for span in spans for place in range(span.top(), span.bottom() + 1)}
         return [self.model.rows[place] for place in sorted(places)]
 
@@ -94,6 +95,10 @@ class CasesTable(QWidget):
             self.where.addItems(["", *suggested_filters(table)])
             self.where.setEditText(text)
         self._find()
+
+    def _take_if_cleared(self, text: str) -> None:
+        if not text:
+            self._take_filter()
 
     def _take_filter(self) -> None:
         if self._where != self.typed.text():
