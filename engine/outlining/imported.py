@@ -10,7 +10,7 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.core.wording import count_notes, count_of, some
 from sonocadx.engine.outlining.one_click import outline_by
-from sonocadx.engine.outlining.outline import in_sample_notes, mark_outline, remake_marks
+from sonocadx.engine.outlining.outline import mark_outline, remake_marks, training_set_notes
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import AUTOMATIC, Mark, Method, Status
 from sonocadx.engine.study.records import Stamp, View
@@ -119,7 +119,7 @@ def compare_outlines(project: Project, n_jobs: int | None = None) -> Job[Outline
         for found in results:
             overlaps.append(found)
             yield Progress("Comparing the outlines", len(overlaps), len(views))
-    return OutlineAgreement(views, overlaps, in_sample_notes(project, views, methods))
+    return OutlineAgreement(views, overlaps, training_set_notes(project, views, methods))
 
 
 def _required(project: Project, views: list[View]) -> list[View]:

@@ -218,10 +218,10 @@ def kept_view_notes(project: Project, kept: Mapping[View, Mark]) -> list[str]:
     if len(methods) > 1:
         counted |= {f"Views outlined by the method '{name}'": count for name, count in methods.items()}
     credits = [f"{credit}." for credit in project.study.credits_of({view.lesion for view in kept})]
-    return count_notes(counted) + in_sample_notes(project, kept, methods) + credits
+    return count_notes(counted) + training_set_notes(project, kept, methods) + credits
 
 
-def in_sample_notes(project: Project, views: Collection[View], methods: Collection[str]) -> list[str]:
+def training_set_notes(project: Project, views: Collection[View], methods: Collection[str]) -> list[str]:
     """Warn if the learned outline was used on a data set that it was trained on."""
     credits = project.study.credits_of({view.lesion for view in views}) if Method.LEARNED in methods else ()
     return [

@@ -119,7 +119,7 @@ class Project(ProjectImages):
             self._take(study)
 
     def save_study(self, study: Study, author: str = "", note: str = "") -> None:
-        """Save a change that leaves the lesions as they are. Hold `marking` from reading the study to here."""
+        """Save a change that keeps the lesions. Hold `marking` from reading the study to here."""
         events = _signed(study_events(self.study, study), author, note)
         self._write_study(pack_study(study), self._revision, self.method, *events)
         self._take(study)
