@@ -37,7 +37,7 @@ class Grouping:
             for scanner in {**before.boxes, **choices.boxes}
         }
         self.patients, self.merger = Patients(before, scans, naming, choices), Merger()
-        self.labels = {} if sheet.entries else labels_without_table(scans, choices)
+        self.labels = {} if any(scan.entry for scan in scans) else labels_without_table(scans, choices)
         self.placed: list[Placed] = []
         """These are the scans whose view is new or changes."""
         self.given: list[tuple[Found, str]] = []

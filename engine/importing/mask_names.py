@@ -22,6 +22,7 @@ _MASK_FOLDER = re.compile(
     r"(masks?|seg|segmentations?|gt|groundtruths?|annotations?|labels?|rois?|outlines?))+"
     r"(train(ing)?|test|val(id(ation)?)?|tr|ts|images?|png|\d)*"
 )
+_FEW = 20
 _SCAN_WORDS = {"image", "img", "original"}
 _MASK_FORMATS = (".nii", ".nii.gz", ".nrrd", ".json")
 _PLAIN_PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff")
@@ -128,33 +129,52 @@ def _mask_names(file: File, among_masks: bool) -> Iterator[_Name]:
             yield _Name(file, _plain(after[:-1]), found[1], numbered=True)
 
 
+class _Namesakes:
+    """These are the scans of one name, such as each patient's 1.png."""
+
+    def __init__(self) -> None:
+        self.paths: list[Path] = []
+        self._under: dict[str, list[Path]] = defaultdict(list)
+
+    def add(self, scan: Path) -> None:
+        self.paths.append(scan)
+        for folder in set(scan.parts[:-1]):
+            self._under[folder].append(scan)
+
+    def nearest(self, mask: Path) -> Path | None:
+        """Return the one scan that lies nearest to a mask. The rarest folder in common narrows the search."""
+        sharing = filter(None, map(self._under.get, mask.parts[:-1]))
+        scans = min(sharing, key=len, default=[]) if len(self.paths) > _FEW else self.paths
+        nearness = {scan: _nearness(mask, scan) for scan in scans if scan != mask}
+        best = max(nearness.values(), default=None)
+        nearest = [scan for scan in nearness if nearness[scan] == best]
+        return nearest[0] if len(nearest) == 1 else None
+
+
 class _Scans:
     """This finds the scan that a mask is named after."""
 
     def __init__(self, files: Sequence[File]) -> None:
-        self._by_words: dict[Words, list[Path]] = defaultdict(list)
-        self._by_number: dict[Words, list[Path]] = defaultdict(list)
+        self._by_words: dict[Words, _Namesakes] = defaultdict(_Namesakes)
+        self._by_number: dict[Words, _Namesakes] = defaultdict(_Namesakes)
         self._prefixes: set[Words] = set()
         for file in files:
             words = _plain(_words(file.path))
-            self._by_words[words].append(file.path)
+            self._by_words[words].add(file.path)
             prefix, rest = _split_prefix(words)
             if rest and not any(map(_MASK.fullmatch, words)):
-                self._by_number[rest].append(file.path)
+                self._by_number[rest].add(file.path)
                 self._prefixes.add(prefix)
 
     def find(self, name: _Name) -> tuple[Path, _Name] | None:
-        mask = name.file.path
-        scans = self._by_words.get(name.words, [])
+        scans = self._by_words.get(name.words)
         prefix, rest = _split_prefix(name.words)
         # A prefix that scans have too, as `benign` in `benign_12`, is part of the name.
         is_surely_a_mask = name.kind in ("", "mask", "seg", "gt")
         if not scans and is_surely_a_mask and (not prefix or prefix not in self._prefixes):
-            scans = self._by_number.get(rest, [])
-        nearness = {scan: _nearness(mask, scan) for scan in scans if scan != mask}
-        best = max(nearness.values(), default=None)
-        nearest = [scan for scan in nearness if nearness[scan] == best]
-        return (nearest[0], name) if len(nearest) == 1 else None
+            scans = self._by_number.get(rest)
+        scan = scans.nearest(name.file.path) if scans else None
+        return (scan, name) if scan else None
 
     def cut_outs(self, masked: Iterable[Path]) -> Iterator[Path]:
         """Yield each `12 Lesion.bmp` that lies beside a `12 Image.bmp` with a mask."""
@@ -162,7 +182,7 @@ class _Scans:
             words = _words(scan)
             if words and words[-1] in _SCAN_WORDS:
                 for word in ("lesion", "crop", "cropped"):
-                    named = self._by_words.get((*_plain(words), word), [])
+                    named = self._by_words.get((*_plain(words), word), _Namesakes()).paths
                     yield from (path for path in named if path.parent == scan.parent)
 
 

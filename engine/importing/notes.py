@@ -62,7 +62,7 @@ def notes_on(preview: Preview) -> list[Note]:
 
 def without_a_row(preview: Preview) -> list[str]:
     """List the lesions of the images that no row names."""
-    if not preview.sheet.entries:
+    if not preview.sheet.entries or any(label.of_folder for label in preview.grouping.labels.values()):
         return []
     lesions = preview.grouping.study.lesions
     given = {scan.fingerprint for scan in preview.scans}
@@ -153,7 +153,7 @@ def _labelling(preview: Preview) -> Iterator[Note]:
         else:
             unexplained.append(label.word)
     if folders:
-        yield Note(f"With no table, the folders' names were taken as the pathology: {listed(folders)}.")
+        yield Note(f"The folders' names were taken as the pathology: {listed(folders)}.")
     if colours:
         yield Note(f"The masks' classes were taken as the pathology: {listed(colours)}.")
     if unexplained:

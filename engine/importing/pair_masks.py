@@ -43,7 +43,7 @@ class _Finder:
             for name in {comparable(file.path.name), comparable(file.path.stem)}:
                 self._by_name[name].append(file)
             if file.path.stem.isdigit():
-                self._by_number[file.path.stem.lstrip("0")].append(file)
+                self._by_number[file.path.stem.lstrip("0") or "0"].append(file)
 
     def typed_path(self, text: str) -> Path:
         return self._sheet.path.parent / text.replace("\\", "/")

@@ -16,7 +16,7 @@ from sonocadx.engine.tables.layouts import Layout, layout_of, layouts
 from sonocadx.engine.tables.reading import NoHeaderError, find_table
 from sonocadx.engine.tables.roles import candidates
 from sonocadx.engine.tables.table import Table, column_key
-from sonocadx.engine.tables.vocabulary import folded, is_identifying
+from sonocadx.engine.tables.vocabulary import folded, is_identifying, roles_of
 
 VARIABLES = ("site", "scanner", "birads")
 ROLES = (
@@ -198,7 +198,7 @@ def _known_layout(table: Table) -> SheetMapping | None:
 def _suggest_columns(table: Table) -> SheetMapping:
     fits = {role: candidates(table, role) for role in ROLES}
     fits["histology"] = [key for key in fits["histology"] if [key] != fits["label"]][:1]
-    fits["case"] = fits["case"] or fits["patient"] or fits["image"]
+    fits["case"] = _with_lesion_columns(table, fits["case"]) or fits["patient"] or fits["image"]
     fits["birads"] = [key for key in fits["birads"] if None not in map(parse_category, table.values(key))]
     columns = {role: keys[0] for role, keys in fits.items() if len(keys) == 1}
     # A variable can do no harm by being absent, so it is never a question.
@@ -206,6 +206,17 @@ def _suggest_columns(table: Table) -> SheetMapping:
     if not fits["label"]:
         undecided["label"] = []
     return SheetMapping(table, columns, table.label_meanings(columns.get("label", "")), undecided)
+
+
+def _with_lesion_columns(table: Table, cases: list[str]) -> list[str]:
+    """Add any column that tells lesions apart within a case, since they would be taken for views of one."""
+    names = table.texts(cases[0]) if cases else []
+    return cases + [
+        column
+        for column in table.columns
+        if cases and column not in cases and column.startswith("lesion") and "case" in roles_of(column)
+        if len(set(zip(names, table.texts(column), strict=True))) > len(set(names))
+    ]
 
 
 def _hashed(*texts: str) -> str:

@@ -54,11 +54,7 @@ def _label_candidates(table: Table, headed: list[str]) -> list[str]:
     spelled = [column for column in table.columns if _spells_labels(table, column)]
     if not headed:
         return [column for column in spelled if not is_opinion(table.heading(column))]
-    clear = [
-        column
-        for column in headed
-        if table.values(column) <= LABELS.keys() or states_truth(table.heading(column))
-    ]
+    clear = [column for column in headed if _is_clear(table, column)]
     rivals = [column for column in headed if column not in clear and _is_mostly_labels(table, column)]
     if clear:
         return [column for column in headed if column in clear or column in rivals]
@@ -66,6 +62,11 @@ def _label_candidates(table: Table, headed: list[str]) -> list[str]:
         return headed
     # Beside a result that needs explaining, a column of benign and malignant may be a reader's opinion.
     return headed + spelled
+
+
+def _is_clear(table: Table, column: str) -> bool:
+    values = table.values(column)
+    return bool(values - MISSING) and (values <= LABELS.keys() or states_truth(table.heading(column)))
 
 
 def _spells_labels(table: Table, column: str) -> bool:

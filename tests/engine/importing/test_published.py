@@ -56,6 +56,7 @@ def bus_bra(tmp_path):
             {"images/malignant_1.png": [], "images/benign_2.png": ["masks/benign_2.png"]},
             ["masks/benign_1.png"],
         ),
+        ({f"images/{patient}/1.png": [f"masks/{patient}/1.png"] for patient in range(30)}, []),
         ({"a.dcm": ["a_mask.nii.gz"], "b.dcm": ["b.json"], "case_1.png": ["case_mask_1.png"]}, []),
     ],
 )
@@ -89,6 +90,28 @@ def test_an_unknown_set_of_that_shape_is_read_by_the_general_rules(cli, study, s
     )
     cli.text("import", study, bus_bra)
     assert [view.lesion for view in stored().study.views if view.reference] == ["1", "1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "patients"),
+    [
+        ("00000{}", "Image;Type;Diagnosis\n0;Benign;CYST\n1;Malignant;IDC", ""),
+        (
+            "ALWI_00{}",
+            "Image;Resolution;Label;Doppler;Marks;Combined\n"
+            "ALWI_000.png;160x120;Benign;No;No;No\nALWI_001.png;160x120;Malignant;No;No;No",
+            "SP-0001",
+        ),
+    ],
+)
+def test_a_table_of_images(cli, study, stored, tmp_path, name, table, patients):
+    for number in range(2):
+        save_scan(tmp_path / "in" / "original" / f"{name.format(number)}.png", number)
+        save_mask(tmp_path / "in" / "GT" / f"{name.format(number)}.png")
+    write(tmp_path / "in" / "info.csv", table)
+    assert cli.json("import", study, tmp_path / "in")["skipped"] == []
+    assert pathologies(stored()) == ["benign", "malignant"]
+    assert {lesion.patient for lesion in stored().study.lesions.values()} == {patients}
 
 
 def test_tables_that_disagree_are_not_chosen_between(cli, study, stored, tmp_path):

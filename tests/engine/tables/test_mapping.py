@@ -58,6 +58,8 @@ def test_a_plain_sheet_is_understood_and_the_reading_reported(read, text):
         ("case,biopsy,outcome\na,B,M\nb,M,M", "holds the label: 'biopsy', 'outcome'"),
         ("case,histology,opinion\na,cyst,M\nb,IDC,B", "holds the label: 'histology', 'opinion'"),
         ("case,0 = malignant\na,0\nb,1", "holds the label"),
+        ("case,lesion,label\na,1,B\na,2,B", "holds the case: 'case', 'lesion'"),
+        ("case,pathology,outcome\na,IDC,", "holds the label"),
         ("Nummer,label\na,B", "holds the case"),
         ("case,label\na,B\nb,B\na,M\nb,M", "row 4: case 'a' has another pathology.*row 5: case 'b'"),
     ],
