@@ -4,7 +4,7 @@ They name rows and lesions, since a file's name may be a person's.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sonocadx.engine.core.wording import count_of, listed, some
@@ -15,7 +15,7 @@ from sonocadx.engine.study.corrections import KEPT
 from sonocadx.engine.study.identifiers import REMOVED
 from sonocadx.engine.study.records import Pathology
 
-Lists = Mapping[str, Iterable[str]]
+Lists = dict[str, Iterable[str]]
 
 _SEVERAL_PEOPLE = "Lesions of different patients with one patient ID, going by name, birth date or issuer"
 _SEVERAL_LESIONS = "Lesions left without an outline, as their mask holds several lesions"
