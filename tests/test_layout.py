@@ -37,7 +37,7 @@ ORDER = {
     "engine": (
         "core stats study classifiers tables storage render outlining observer importing cohort results "
         "instability repeatability agreement roc sample_size frozen_model "
-        "validation variability mrmc performance "
+        "validation sites variability mrmc performance "
         "comparison project report commands api"
     ),
     "gui": "core widgets plots viewer analysis pages shell",

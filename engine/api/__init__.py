@@ -1,13 +1,18 @@
 """This is sonocadx from Python. What `__all__` names keeps working in later releases."""
 
 from sonocadx.engine.api.agreement import mrmc, roc
-from sonocadx.engine.api.any_model import repeatability
+from sonocadx.engine.api.any_model import instability, repeatability, resamples, sites
 from sonocadx.engine.api.models import Opinions, describe_model, freeze, recalibrate, score, validate
 from sonocadx.engine.api.observer import answers
 from sonocadx.engine.api.planning import plan
 from sonocadx.engine.api.result import Result
 from sonocadx.engine.api.study import Study, open_project
-from sonocadx.engine.classifiers.estimators import BayesianNetwork, LinearDiscriminant, NaiveBayes
+from sonocadx.engine.classifiers.estimators import (
+    BayesianNetwork,
+    LinearDiscriminant,
+    NaiveBayes,
+    RidgeLogistic,
+)
 from sonocadx.engine.core.errors import InputError
 
 __all__ = [
@@ -17,16 +22,20 @@ __all__ = [
     "NaiveBayes",
     "Opinions",
     "Result",
+    "RidgeLogistic",
     "Study",
     "answers",
     "describe_model",
     "freeze",
+    "instability",
     "mrmc",
     "open_project",
     "plan",
     "recalibrate",
     "repeatability",
+    "resamples",
     "roc",
     "score",
+    "sites",
     "validate",
 ]

@@ -8,6 +8,8 @@ import pandas as pd
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import SIMULATED
 from sonocadx.engine.project.frames import row_frame, table_frame
+from sonocadx.engine.repeatability.frames import iteration_frame, output_frame
+from sonocadx.engine.repeatability.results import Results
 from sonocadx.engine.results import analysis as mechanism
 
 if TYPE_CHECKING:
@@ -49,6 +51,21 @@ class Result:
     def cases(self) -> pd.DataFrame:
         """This data frame holds each lesion's figures, where the analysis has any."""
         return row_frame(self._analysis.case_rows(self._outcome), self._outcome.simulated)
+
+    @cached_property
+    def iterations(self) -> pd.DataFrame:
+        """This data frame holds each iteration's AUCs and thresholds, of a repeatability run."""
+        return iteration_frame(self._run())
+
+    @cached_property
+    def outputs(self) -> pd.DataFrame:
+        """This data frame holds each test case's output in each iteration, of a repeatability run."""
+        return output_frame(self._run())
+
+    def _run(self) -> Results:
+        if not isinstance(found := self._result.found, Results):
+            raise InputError("Only a repeatability run keeps its iterations.")
+        return found
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -10,6 +10,8 @@ from sonocadx.engine.classifiers.model import Sample, Views
 from sonocadx.engine.core.arrays import NOT_DRAWN, Counts, Flags, Floats, Keys
 from sonocadx.engine.core.errors import InputError
 
+FRAME_STEP = "sonocadx frame"
+
 
 class Refits:
     """A fresh copy is fitted in each iteration, on each view as often as its case was drawn.
@@ -46,6 +48,15 @@ class Refits:
         estimator = clone(self._estimator) if hasattr(self._estimator, "fit") else self._estimator()
         names = sorted(name for name in estimator.get_params() if name.split("__")[-1] == "random_state")
         return estimator.set_params(**{name: (key + place) % 2**32 for place, name in enumerate(names)})
+
+
+def describe_estimator(estimator: Any) -> str:
+    """Name an estimator's classes. Its parameters are left out, since one could be a path or data."""
+    steps = getattr(estimator, "steps", None)
+    if steps is None:
+        return type(estimator).__name__
+    # A data frame is restored by a first step of our own.
+    return ", then ".join(describe_estimator(step) for name, step in steps if name != FRAME_STEP)
 
 
 def _fit_and_score(estimator: Any, training: Floats, labels: Any, scored: Floats) -> Floats:

@@ -35,3 +35,12 @@ def add_keep_flagged(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--keep-flagged", action="store_true", help="measure views with colour flow or calipers too"
     )
+
+
+def add_features(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--features",
+        default="",
+        metavar="FILE.csv",
+        help="your own features, such as pyradiomics' output, joined to the project's lesions by case",
+    )

@@ -1,17 +1,22 @@
-"""`sonocadx repeatability`."""
+"""`sonocadx repeatability` retrains classifiers on bootstrap samples, and says how far their answers move."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sonocadx.engine.commands.console import Output, warn, with_progress
-from sonocadx.engine.commands.flags import jobs_of
+from sonocadx.engine.commands.flags import add_features, jobs_of
 from sonocadx.engine.commands.study_flags import add_study_flags, study_fields
+from sonocadx.engine.commands.subgroup_flags import add_subgroup_flags
 from sonocadx.engine.core.errors import InputError
-from sonocadx.engine.core.wording import NOTICE
+from sonocadx.engine.core.wording import NOTICE, some
 from sonocadx.engine.repeatability.json import repeatability_document
+from sonocadx.engine.repeatability.results import Results
 from sonocadx.engine.repeatability.run import study_repeatability
-from sonocadx.engine.repeatability.tables import all_tables, headline, notes
+from sonocadx.engine.repeatability.subgroups import breakdown
+from sonocadx.engine.repeatability.tables import all_tables
 from sonocadx.engine.repeatability.warmup import warm_up, when_compiling
+from sonocadx.engine.repeatability.wording import finding, headline, notes
+from sonocadx.engine.results.subgroups import subgroup_summary
 from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.runs import Protocol, Settings
@@ -19,13 +24,15 @@ from sonocadx.engine.study.runs import Protocol, Settings
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_study_flags(parser)
+    add_features(parser)
+    add_subgroup_flags(parser)
     add = parser.add_argument
     add(
         "--protocol",
         action="append",
         default=[],
         metavar="N:I",
-        help="repeatable (default: the paper's four)",
+        help="n lesions retrained I times; repeatable (default: N:1000, N:500, N/2:1000 and N/5:2500)",
     )
     add("--resamples", type=Path, metavar="FILE.csv", help="use these training sets in place of random ones")
     add("--specificity", type=float, default=0.9, metavar="P", help="the target specificity (default: 0.9)")
@@ -48,10 +55,23 @@ def run(options: Namespace) -> Output:
                 settings, project, table, options.resamples, n_jobs, scheduler=options.scheduler
             )
         )
+    return results_output(results, options.json)
+
+
+def results_output(results: Results, as_json: bool) -> Output:
+    """Only the form that is asked for is made, since the JSON lists every case."""
     warn(*notes(results))
-    heading = f"{headline(results)}\nFeatures: {', '.join(results.run.table.names)}"
-    document = repeatability_document(results) if options.json else {}  # It lists every case.
-    return Output(document, "\n\n".join(map(str, [heading, *all_tables(results), NOTICE])))
+    if as_json:
+        return Output(repeatability_document(results), "")
+    heading = [headline(results)]
+    if names := results.run.table.names:
+        heading.append(f"Features: {some(names, 20)}")
+    found = [finding(results.main)]
+    if by_subgroup := breakdown(results):
+        found.append(subgroup_summary(by_subgroup))
+    return Output(
+        {}, "\n\n".join(map(str, ["\n".join(heading), " ".join(found), *all_tables(results), NOTICE]))
+    )
 
 
 def _settings(options: Namespace, source: Project | Path) -> Settings:
@@ -67,6 +87,9 @@ def _settings(options: Namespace, source: Project | Path) -> Settings:
         training_prevalence=options.training_prevalence,
         thresholds=dict(map(_threshold, options.threshold)),
         block_size=options.block_size,
+        features=options.features,
+        where=options.where,
+        by=options.by,
         **study_fields(options, source),
     )
 

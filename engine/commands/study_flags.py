@@ -28,8 +28,9 @@ def add_study_flags(parser: ArgumentParser) -> None:
 
 def study_fields(options: Namespace, source: Project | Path) -> dict[str, Any]:
     """The fields that both commands' settings have."""
-    if isinstance(source, Path) and (options.set or options.inputs is not None):
-        raise InputError(f"{source}: a table brings its own features. Leave out --set and --inputs.")
+    table = source if isinstance(source, Path) else getattr(options, "features", "")
+    if table and (options.set or options.inputs is not None):
+        raise InputError(f"{table}: a table brings its own features. Leave out --set and --inputs.")
     if options.scheduler is not None and not options.scheduler.strip():
         raise InputError("--scheduler is empty. Give an address, or leave it out to work on this machine.")
     return {

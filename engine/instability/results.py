@@ -1,7 +1,7 @@
 """The retrainings of one model, ours or anyone's, in the form that the sentence, tables and plots read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,11 @@ from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.stats.instability import CaseInstability, Instability, case_instability, instability
 
 DRAWN_RUNS = 200
+
+
+def are_risks(scores: Floats) -> bool:
+    """Take scores for probabilities if none lies outside 0 to 1."""
+    return not ((scores < 0) | (scores > 1)).any()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,6 +61,17 @@ class Retrainings:
             risks=risks,
             per_case=case_instability(scores, threshold, reference),
             drawn=np.array(scores[:DRAWN_RUNS]),
+        )
+
+    def among(self, chosen: Flags) -> "Retrainings":
+        places = np.flatnonzero(chosen)
+        return replace(
+            self,
+            cases=[self.cases[case] for case in places],
+            patients=[self.patients[case] for case in places],
+            malignant=None if self.malignant is None else self.malignant[chosen],
+            per_case=self.per_case.of(chosen),
+            drawn=self.drawn[:, chosen],
         )
 
     @cached_property

@@ -12,6 +12,7 @@ from sonocadx.engine.results.analysis import USUAL, Analysis, Options, Verdict
 from sonocadx.engine.results.listing import Listed, list_all, matching
 from sonocadx.engine.roc.analysis import ROC
 from sonocadx.engine.sample_size.analysis import SAMPLE_SIZE
+from sonocadx.engine.sites.analysis import SITES
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.validation.analysis import VALIDATION
 from sonocadx.engine.variability.analysis import VARIABILITY
@@ -19,6 +20,7 @@ from sonocadx.engine.variability.analysis import VARIABILITY
 _OF_LESIONS: tuple[Analysis[Any, Any], ...] = (
     REPEATABILITY,
     VALIDATION,
+    SITES,
     VARIABILITY,
     SAMPLE_SIZE,
     AGREEMENT,

@@ -3,28 +3,30 @@
 It stores every iteration in `runs`, and not an outcome, so that thresholds can be moved afterwards.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job
-from sonocadx.engine.core.wording import listed
 from sonocadx.engine.render.json_values import spread
-from sonocadx.engine.render.outcome import Outcome
-from sonocadx.engine.repeatability import figures, tables
+from sonocadx.engine.render.outcome import Outcome, Scores
+from sonocadx.engine.repeatability import figures, methods, tables, wording
 from sonocadx.engine.repeatability.json import repeatability_document
 from sonocadx.engine.repeatability.results import Results, summarise
+from sonocadx.engine.repeatability.retrainings import retrainings, risk_scale
+from sonocadx.engine.repeatability.subgroups import breakdown
+from sonocadx.engine.repeatability.wording import features_in_words as features_in_words
 from sonocadx.engine.results.analysis import USUAL, Analysis, Heading, Options, Result, Rows, Source, Verdict
-from sonocadx.engine.results.staleness import changes_between, stale_sentence
+from sonocadx.engine.results.subgroups import subgroup_summary
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.runs import Settings, classifier_title
+from sonocadx.engine.study.runs import Run, Settings
 
-_OVERALL = ("test_auc", "output_range", "mean_sigma", "sd_sigma", "sigma_ratio", "decision_threshold")
-
-
-def features_in_words(feature_set: str, inputs: Sequence[str] = ("image",)) -> str:
-    image = "four features" if feature_set == "classic" else f"{feature_set} features"
-    return listed([image if name == "image" else name for name in inputs])
+_OVERALL = (
+    *("test_auc", "output_range", "mean_sigma", "sd_sigma", "sigma_ratio"),
+    *("decision_threshold", "unstable_share"),
+)
 
 
 class Repeatability(Analysis[Settings, Results]):
@@ -35,19 +37,42 @@ class Repeatability(Analysis[Settings, Results]):
     def run(
         self, source: Source, settings: Settings, options: Options = USUAL
     ) -> Job[Result[Settings, Results]]:
+        from sonocadx.engine.repeatability.elsewhere import study_predictions
         from sonocadx.engine.repeatability.run import study_repeatability
 
         project = options.keeper(source)
-        found = yield from study_repeatability(
-            settings,
-            project,
-            features=None if isinstance(source, Project) else source,
-            n_jobs=options.n_jobs,
-            live=options.live,
-            author=options.author,
-            scheduler=options.scheduler,
-        )
+        if settings.predictions:
+            found = yield from study_predictions(settings, project, options.author)
+            if not isinstance(found, Results):
+                raise InputError(
+                    f"{settings.predictions}: each case needs a label, or a project that has it."
+                )
+        else:
+            found = yield from study_repeatability(
+                settings,
+                project,
+                features=None if isinstance(source, Project) else source,
+                n_jobs=options.n_jobs,
+                live=options.live,
+                author=options.author,
+                scheduler=options.scheduler,
+            )
         return self.result(found, stored=bool(project and not project.read_only))
+
+    def resume(self, project: Project, key: str, options: Options = USUAL) -> Job[Result[Settings, Results]]:
+        """Finish one of the project's interrupted runs."""
+        from sonocadx.engine.repeatability.run import resume_run
+
+        found = yield from resume_run(
+            project, key, options.n_jobs, options.live, options.author, options.scheduler
+        )
+        return self.result(found, stored=not project.read_only)
+
+    def recount(self, run: Run, thresholds: Mapping[str, float], options: Options = USUAL) -> Job[Results]:
+        """Count a run's reversed decisions at other thresholds. Nothing is stored."""
+        from sonocadx.engine.repeatability.run import recount
+
+        return (yield from recount(run, thresholds, options.n_jobs, options.scheduler))
 
     def result(self, found: Results, stored: bool) -> Result[Settings, Results]:
         run = found.run
@@ -60,15 +85,20 @@ class Repeatability(Analysis[Settings, Results]):
         )
 
     def describe(self, found: Results) -> Outcome:
+        summary, text, by_subgroup = wording.finding(found.main), methods.methods(found), breakdown(found)
         return Outcome(
             title=self.title,
-            summary=tables.headline(found),
-            methods="",
+            summary=f"{summary} {subgroup_summary(by_subgroup)}" if by_subgroup else summary,
+            methods=text,
             tables=tables.all_tables(found),
             charts=figures.all_charts(found),
             document=repeatability_document(found),
             simulated=found.run.table.simulated,
-            notes=tables.notes(found),
+            notes=list(filter(None, [found.run.table.left_out_sentence(), *wording.notes(found)])),
+            references=methods.references(text),
+            scores=_scores(found),
+            main_tables=2,
+            main_charts=3 if by_subgroup else 2,
         )
 
     def ids(self, project: Project) -> list[str]:
@@ -80,31 +110,15 @@ class Repeatability(Analysis[Settings, Results]):
         else:
             run = project.load_run(id_)  # This names the damage.
             info, settings = run.info, run.settings
-        features = (
-            "from a table"
-            if info.source == "table"
-            else features_in_words(settings.feature_set, settings.inputs)
-        )
-        classifiers = listed([classifier_title(name) for name in settings.classifiers])
-        largest = max(settings.protocols)
-        size = f"{largest.n:,} lesions, retrained {largest.iterations:,} times"
-        return Heading(info.stamp, f"{features} · {classifiers} · {size} · seed {settings.seed}")
+        return Heading(info.stamp, wording.about(info, settings))
 
     def open(self, project: Project, id_: str) -> Result[Settings, Results]:
         return self.result(summarise(project.load_run(id_)), stored=True)
 
     def why_stale(self, project: Project, id_: str, options: Options = USUAL) -> Job[str]:
-        """A run keeps its inputs, so they are compared with those that it would get now."""
-        from sonocadx.engine.repeatability.inputs import project_table
+        from sonocadx.engine.repeatability.sources import why_stale
 
-        run = project.load_run(id_)
-        if run.info.source != "project":
-            return ""
-        try:
-            table, _ = yield from project_table(project, run.settings, options.n_jobs)
-        except InputError as error:
-            return f"Stale. This result could not be made now. {error}"
-        return stale_sentence(changes_between(run.table, table))
+        return (yield from why_stale(project, project.load_run(id_), options.n_jobs))
 
     def repeat(self, project: Project, id_: str, options: Options = USUAL) -> Job[Verdict]:
         from sonocadx.engine.repeatability.repeat import repeat_run
@@ -116,6 +130,9 @@ class Repeatability(Analysis[Settings, Results]):
         return dict(outcome.document)
 
     def summary_rows(self, outcome: Outcome) -> Rows:
+        if "mape" in (document := outcome.document):  # It is of predictions.
+            overall = {key: document[key] for key in ("threshold", "mape", "unstable_share")}
+            return [overall | spread("mean_sigma", document["mean_sigma"])]
         return [
             {"n": protocol["n"], "iterations": protocol["iterations"], "classifier": name}
             | spread("auc", found["auc"])
@@ -125,12 +142,35 @@ class Repeatability(Analysis[Settings, Results]):
         ]
 
     def case_rows(self, outcome: Outcome) -> Rows:
+        if "cases" in outcome.document:
+            return list(outcome.document["cases"])
         return [
             {"n": protocol["n"], "iterations": protocol["iterations"], "classifier": name} | case
             for protocol in outcome.document["protocols"]
             for name, found in protocol["classifiers"].items()
             for case in found["cases"]
         ]
+
+
+def _scores(results: Results) -> list[Scores]:
+    """Score each lesion by its mean output over the models that were not trained on it."""
+    table, scores = results.run.table, []
+    for name, model in retrainings(results.main).items():
+        values = risk_scale(results.main, name).convert(results.main.classifiers[name].mean)
+        tested = np.flatnonzero(~np.isnan(values))
+        scores.append(
+            Scores(
+                name=model.model,
+                cases=[table.cases[case] for case in tested],
+                patients=[table.patients[case] for case in tested],
+                malignant=table.malignant[tested].tolist(),
+                values=values[tested].tolist(),
+                sigma=model.per_case.sigma[tested].tolist(),
+                threshold=None if np.isnan(model.threshold) else model.threshold,
+                probabilities=model.risks,
+            )
+        )
+    return scores
 
 
 REPEATABILITY = Repeatability()

@@ -153,7 +153,7 @@ class Passes:
     ) -> Job[None]:
         """Results come in the order of their tasks, whoever worked them out. None only marks a wait."""
         total, order = sum(protocol.iterations for protocol in self._run.settings.protocols), iter(tasks)
-        with closing(results), _one_blas_thread() if self._engine.uses_blas else nullcontext():
+        with closing(results), one_blas_thread() if self._engine.uses_blas else nullcontext():
             for result in results:
                 if result is not None:
                     place, task = next(order)
@@ -164,8 +164,8 @@ class Passes:
                 yield Progress(stage, done, total)
 
 
-def _one_blas_thread() -> AbstractContextManager[object]:
-    """The workers already fill the cores."""
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Hold BLAS to one thread, since the workers already fill the cores."""
     from threadpoolctl import threadpool_limits
 
     limit: AbstractContextManager[object] = threadpool_limits(1, "blas")

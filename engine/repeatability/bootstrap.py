@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sonocadx.engine.classifiers import bnn, linear, ridge
 from sonocadx.engine.classifiers.bnn import Bnn
 from sonocadx.engine.classifiers.lda import lda_for
 from sonocadx.engine.classifiers.model import Model, Views, WeightedModel
@@ -22,6 +23,8 @@ from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.runs import Iterations, Protocol, Settings, Trials
 
 MODELS: dict[str, Callable[[Views], WeightedModel]] = {"lda": lda_for, "bnn": Bnn, "ridge": Ridge}
+SCORE_VIEWS = {"lda": linear.score_views, "bnn": bnn.score_views, "ridge": ridge.score_views}
+"""These apply each model's weights to any views."""
 Estimators = Mapping[str, object]
 """scikit-learn estimators that the user brought, by the names that the settings call them."""
 
@@ -56,13 +59,33 @@ def _nameless(table: FeatureTable) -> FeatureTable:
     return replace(table, names=("",) * len(table.names), cases=blank, patients=blank, left_out={})
 
 
-class Bootstrap:
+class Draws:
+    """These are the seeded training sets of a table's protocols."""
+
+    def __init__(self, table: FeatureTable, settings: Settings) -> None:
+        self._units, self._seed = Units.of(table, settings.by_patient), settings.seed
+        self._strata = {n: self._units.strata(n, settings.training_prevalence) for n, _ in settings.protocols}
+
+    def keys(self, protocol: Protocol, purpose: str, batch: slice) -> Keys:
+        name = f"{self._seed} {protocol.n}:{protocol.iterations} {purpose}"
+        return iteration_keys(name, batch.stop - batch.start, batch.start)
+
+    def draw(self, protocol: Protocol, batch: slice) -> Counts:
+        units = self._units
+        counts = np.full((batch.stop - batch.start, len(units.malignant)), NOT_DRAWN, np.int32)
+        for purpose, stratum in zip(("malignant", "benign"), self._strata[protocol.n], strict=True):
+            draw_stratum(counts, self.keys(protocol, purpose, batch), *stratum)
+        return counts.take(units.of_case, axis=1) if len(units.of_case) > len(units.malignant) else counts
+
+
+class Bootstrap(Draws):
     """It travels to other processes and machines, so it holds no name of a case, patient or feature."""
 
     def __init__(self, table: FeatureTable, settings: Settings, estimators: Estimators | None = None) -> None:
-        self._units, table = Units.of(table, settings.by_patient), _nameless(table)
-        self._settings, self._malignant = settings, table.malignant
-        self._strata = {n: self._units.strata(n, settings.training_prevalence) for n, _ in settings.protocols}
+        super().__init__(table, settings)
+        table = _nameless(table)
+        self._settings = replace(settings, features="", where="", by="")
+        self._malignant = table.malignant
         keep = features_kept(table, settings)
         self._selector = Selector(table, keep) if keep else None
         self._models = {
@@ -87,19 +110,15 @@ class Bootstrap:
         for start in range(done, protocol.iterations, size):
             yield slice(start, min(start + size, protocol.iterations))
 
-    def keys(self, protocol: Protocol, purpose: str, batch: slice) -> Keys:
-        name = f"{self._settings.seed} {protocol.n}:{protocol.iterations} {purpose}"
-        return iteration_keys(name, batch.stop - batch.start, batch.start)
-
     def masks(self, counts: Counts) -> Flags | None:
         """The features that each training set chooses; None if all are used."""
         return self._selector.masks(counts) if self._selector else None
 
-    def draw(self, protocol: Protocol, batch: slice) -> Counts:
-        counts = np.full((batch.stop - batch.start, len(self._units.malignant)), NOT_DRAWN, np.int32)
-        for purpose, stratum in zip(("malignant", "benign"), self._strata[protocol.n], strict=True):
-            draw_stratum(counts, self.keys(protocol, purpose, batch), *stratum)
-        return counts.take(self._units.of_case, axis=1) if self._settings.by_patient else counts
+    def weights(self, classifier: str, counts: Counts, keys: Keys) -> Floats:
+        """Fit one of `MODELS` on each row of counts."""
+        model = self._models[classifier]
+        assert isinstance(model, WeightedModel)
+        return model.fit(counts, keys, self.masks(counts))
 
     def run(self, task: Task) -> Iterations:
         """The apparent AUC of the full sample is the same throughout, and only the first batch gives it."""
@@ -109,15 +128,7 @@ class Bootstrap:
         apparent, trials = self._apparent(protocol, batch, counts), {}
         for name, model in self._models.items():
             weights, outputs = _fit_and_test(model, counts, keys, masks, sets)
-            malignant, benign = roc.sort_sets(outputs, sets)
-            trials[name] = Trials(
-                apparent[name],
-                roc.auc(malignant, benign),
-                roc.sensitivity_threshold(malignant, self._settings.sensitivity),
-                roc.specificity_threshold(benign, self._settings.specificity),
-                outputs,
-                weights,
-            )
+            trials[name] = trials_of(outputs, sets, self._settings, apparent[name], weights)
         part = Iterations(sets.sizes, sets.cases, trials)
         return part if masks is None else replace(part, chosen=masks.sum(axis=0))
 
@@ -152,6 +163,19 @@ class Bootstrap:
             _, outputs = _fit_and_test(model, once, keys, masks, sets)
             aucs[name] = np.full(len(counts), roc.auc(*roc.sort_sets(outputs, sets)))
         return aucs
+
+
+def trials_of(outputs: Floats, sets: Sets, settings: Settings, apparent: Floats, weights: Floats) -> Trials:
+    """Measure each test set, from the outputs of its cases."""
+    malignant, benign = roc.sort_sets(outputs, sets)
+    return Trials(
+        apparent_auc=apparent,
+        test_auc=roc.auc(malignant, benign),
+        sensitivity_threshold=roc.sensitivity_threshold(malignant, settings.sensitivity),
+        specificity_threshold=roc.specificity_threshold(benign, settings.specificity),
+        outputs=outputs,
+        weights=weights,
+    )
 
 
 def _fit_and_test(

@@ -17,6 +17,7 @@ from sonocadx.engine.classifiers.width import (
 from sonocadx.engine.core.arrays import Flags, Indices
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.stats.patients import patient_numbers
 from sonocadx.engine.study.features import FeatureTable, is_radiomics
 from sonocadx.engine.study.runs import (
     CLASSIFIERS,
@@ -33,6 +34,7 @@ MAX_ITERATIONS = 1_000_000
 MAX_RESULTS = 5_000_000
 MAX_FITS = 2_000_000
 MAX_PROTOCOLS = 32
+SHRANK = "LDA shrank its covariance"
 _CASES_PER_INPUT = 5
 
 
@@ -50,13 +52,9 @@ class Units(NamedTuple):
     noun: str
 
     @classmethod
-    def of(cls, table: FeatureTable, by_patient: bool) -> "Units":
-        if not by_patient:
-            return cls(np.arange(len(table.cases)), table.malignant, "case")
-        places: dict[str | int, int] = {}
-        of_case = np.array(
-            [places.setdefault(name or case, len(places)) for case, name in enumerate(table.patients)]
-        )
+    def of(cls, table: FeatureTable, by_patient: bool | None) -> "Units":
+        if not by_patient or (of_case := patient_numbers(table.patients)) is None:
+            return cls(np.arange(len(table.cases)), table.malignant, "patient" if by_patient else "case")
         return cls(of_case, np.bincount(of_case, table.malignant) > 0, "patient")
 
     def strata(self, n: int, prevalence: float | None) -> tuple[Stratum, Stratum]:
@@ -92,10 +90,7 @@ def plan(
     check_settings(settings, brought)
     check_cases(table)
     _check_features(table, settings)
-    units, protocols = Units.of(table, settings.by_patient), []
     settings, notes = _without_wide_network(table, settings, brought)
-    if settings.by_patient and not any(table.patients):
-        notes.append("No case has a patient, so each case was drawn as a patient of its own.")
     if not (settings.select or is_wide(table)) and len(table.names) > max(
         4, len(table.cases) / _CASES_PER_INPUT
     ):
@@ -103,6 +98,26 @@ def plan(
             f"{len(table.names)} inputs for {len(table.cases)} cases will overfit. "
             "Consider letting each training set choose a few (Features to keep, or --select)."
         )
+    settings, on_draws = plan_draws(table, settings)
+    notes += on_draws
+    _check_size(table, settings.protocols, len(settings.classifiers))
+    if "lda" not in brought and (shrunk := shrunk_protocols(table, settings)):
+        where = "" if len(shrunk) == len(settings.protocols) else f" for {'; '.join(map(str, shrunk))}"
+        notes.append(
+            f"{SHRANK} (Ledoit–Wolf, in each training set){where}: its "
+            f"{settings.select or len(table.names):,} features are too many for the lesions, "
+            "or follow from each other."
+        )
+    return settings, notes
+
+
+def plan_draws(table: FeatureTable, settings: Settings) -> tuple[Settings, list[str]]:
+    """Settle what is drawn, and which protocols have enough of it."""
+    if settings.by_patient is None:
+        settings = replace(settings, by_patient=patient_numbers(table.patients) is not None)
+    units, protocols, notes = Units.of(table, settings.by_patient), [], []
+    if settings.by_patient and not any(table.patients):
+        notes.append("No case has a patient, so each case was drawn as a patient of its own.")
     for protocol in dict.fromkeys(settings.protocols or paper_protocols(len(table.cases))):
         if protocol.n > len(table.cases):
             raise InputError(
@@ -114,16 +129,18 @@ def plan(
             raise InputError(f"The protocol {protocol} cannot be run: {cause}.")
         else:
             notes.append(f"The protocol {protocol} was left out: {cause}.")
-    _check_size(table, protocols, len(settings.classifiers))
-    settings = replace(settings, protocols=tuple(protocols))
-    if "lda" not in brought and (shrunk := shrunk_protocols(table, settings)):
-        where = "" if len(shrunk) == len(protocols) else f" for {'; '.join(map(str, shrunk))}"
-        notes.append(
-            f"LDA shrank its covariance (Ledoit–Wolf, in each training set){where}: its "
-            f"{settings.select or len(table.names):,} features are too many for the lesions, "
-            "or follow from each other."
-        )
-    return settings, notes
+    return replace(settings, protocols=tuple(protocols)), notes
+
+
+def patient_warnings(table: FeatureTable, settings: Settings) -> list[str]:
+    """Warn if a patient's lesions can fall on both sides of a split."""
+    if settings.by_patient or (patients := patient_numbers(table.patients)) is None:
+        return []
+    return [
+        f"Patients with several lesions: {np.count_nonzero(np.bincount(patients) > 1):,}. Lesions were "
+        "drawn one by one, so a patient can be in both the training and the test set, which flatters the "
+        "AUC and σ. Draw whole patients (--by-patient) to prevent it."
+    ]
 
 
 def shrunk_protocols(table: FeatureTable, settings: Settings) -> list[Protocol]:
@@ -162,7 +179,7 @@ def check_settings(settings: Settings, brought: Collection[str] = ()) -> None:
             raise InputError(
                 f"The threshold {name}={threshold} is not a number for a classifier of this run."
             )
-        if name in PROBABILITIES and not 0 <= threshold <= 1:
+        if name in PROBABILITIES and name not in brought and not 0 <= threshold <= 1:
             raise InputError(
                 f"{classifier_title(name)} gives a probability, so its threshold must be from 0 to 1."
             )
@@ -186,7 +203,7 @@ def check_settings(settings: Settings, brought: Collection[str] = ()) -> None:
         raise InputError("A block of the profile needs at least 2 cases.")
 
 
-def _check_size(table: FeatureTable, protocols: list[Protocol], classifiers: int) -> None:
+def _check_size(table: FeatureTable, protocols: Collection[Protocol], classifiers: int) -> None:
     """What a run keeps in memory however large it is: a tally for each case, and the weights of each fit."""
     if (results := len(table.cases) * len(protocols) * classifiers) > MAX_RESULTS:
         raise InputError(

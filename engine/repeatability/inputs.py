@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import Protocol
 
 import numpy as np
 
@@ -19,24 +18,14 @@ from sonocadx.engine.study.descriptors import term_shares
 from sonocadx.engine.study.features import INPUTS, FeatureTable, Measured
 from sonocadx.engine.study.ratings import RatingSet
 from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.study.runs import Settings
 from sonocadx.imaging.features.sets import FEATURE_SETS
 
 _CLASSES = (Pathology.BENIGN, Pathology.MALIGNANT)
 
 
-class Wanted(Protocol):
-    """The part of an analysis's settings that says what goes in."""
-
-    @property
-    def keep_flagged(self) -> bool: ...
-    @property
-    def feature_set(self) -> str: ...
-    @property
-    def inputs(self) -> tuple[str, ...]: ...
-
-
 def project_table(
-    project: Project, settings: Wanted, n_jobs: int | None = None
+    project: Project, settings: Settings, n_jobs: int | None = None
 ) -> Job[tuple[FeatureTable, list[str]]]:
     """The table to analyse, and notes on it. Outlines and features that are missing are computed.
 
@@ -55,11 +44,12 @@ def project_table(
         )
         notes[:0] = yield from in_sample_notes(project, marks, settings.feature_set, n_jobs)
     else:
-        lesions = select(project).measured(
+        lesions = [
             Measured(name, lesion.patient, project.truth_of(name).pathology, [()])
             for name, lesion in project.study.lesions.items()
-        )
+        ]
         names, notes = (), [f"{credit}." for credit in project.study.credits]
+    lesions = select(project, settings.where).measured(lesions)
     read = _cases_read(readings) if readings else project.study.lesions.keys()
     unread = {one.name for one in lesions if one.name not in read and one.pathology in _CLASSES and one.views}
     table = FeatureTable.of(
@@ -74,7 +64,7 @@ def project_table(
     return table, notes
 
 
-def _check(settings: Wanted) -> None:
+def _check(settings: Settings) -> None:
     if settings.feature_set not in FEATURE_SETS:
         raise InputError(
             f"There is no feature set '{settings.feature_set}'. Choose {' or '.join(FEATURE_SETS)}."

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.core.wording import repeat_verdict
 from sonocadx.engine.repeatability.batches import Passes
 from sonocadx.engine.repeatability.results import Results, summarise
 from sonocadx.engine.repeatability.run import library_versions
+from sonocadx.engine.results.filed import ROUNDING
 from sonocadx.engine.storage.project import Project
-
-ROUNDING = 1e-9
-"""Sums that are added in another order differ by less than this."""
+from sonocadx.engine.study.runs import PREDICTIONS
 
 
 class Repeated(NamedTuple):
@@ -30,6 +30,10 @@ def repeat_run(
 ) -> Job[Repeated]:
     """Nothing is stored."""
     stored = project.load_run(id_)
+    if stored.info.source == PREDICTIONS:
+        raise InputError("This model was retrained elsewhere, so it cannot be repeated here.")
+    if stored.info.estimators:
+        raise InputError("This run's classifier came from Python, and is not stored. Run that script again.")
     passes = Passes(replace(stored, iterations=(), tallies=()), n_jobs, scheduler)
     yield from passes.advance()
     pairs = zip(_numbers(summarise(stored)), _numbers(summarise(passes.so_far())), strict=True)
@@ -46,7 +50,8 @@ def repeat_run(
         parts.append(
             "Rounding differs between processors and versions, and can lead a fit to another optimum."
         )
-        parts += [f"Changed since: {', '.join(changed)}."] * bool(changed)
+        if changed:
+            parts.append(f"Changed since: {', '.join(changed)}.")
     return Repeated(same, difference, " ".join(parts))
 
 

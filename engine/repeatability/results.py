@@ -1,18 +1,38 @@
 """The one summary of a run that every table, plot and JSON document reads. NaN means undefined."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, wraps
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from sonocadx.engine.core.arrays import Counts, Floats, Indices
 from sonocadx.engine.stats import repeatability as stats
+from sonocadx.engine.stats.instability import patient_mean
+from sonocadx.engine.stats.measure import Measure
+from sonocadx.engine.stats.patients import patient_numbers
 from sonocadx.engine.stats.repeatability import Block, Estimate
-from sonocadx.engine.study.runs import PROBABILITIES, Iterations, Protocol, Run
+from sonocadx.engine.study.runs import PREDICTIONS, PROBABILITIES, Iterations, Protocol, Run
 from sonocadx.engine.study.tally import BINS, Counted, Tally
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+def once_for_each(function: Callable[[Key], Value]) -> Callable[[Key], Value]:
+    """Keep what is derived from some results for as long as they live, since tables and figures share it."""
+    kept: WeakKeyDictionary[Key, Value] = WeakKeyDictionary()
+
+    @wraps(function)
+    def remembering(results: Key) -> Value:
+        if results not in kept:
+            kept[results] = function(results)
+        return kept[results]
+
+    return remembering
 
 
 class Operating(NamedTuple):
@@ -44,9 +64,9 @@ class Target:
 @dataclass(frozen=True, eq=False)
 class ClassifierResults:
     aucs: Floats
-    """.632+, in each iteration."""
+    """Of each iteration: .632+, or the test AUC for a model that was retrained elsewhere."""
     auc: Estimate
-    test_auc: float
+    test_aucs: Estimate
     running_auc: Floats
     tests: Indices
     mean: Floats
@@ -76,6 +96,13 @@ class ClassifierResults:
         return np.array([*targets, self.best_output, self.decision_threshold])
 
     @property
+    def test_auc(self) -> float:
+        return self.test_aucs.value
+
+    def mean_sigma_interval(self, patients: Sequence[str]) -> Measure:
+        return patient_mean(self.sigma, patient_numbers(patients))
+
+    @property
     def output_range(self) -> float:
         return self.output_limits[1] - self.output_limits[0]
 
@@ -85,6 +112,7 @@ class ClassifierResults:
 
 @dataclass(frozen=True, eq=False)
 class ProtocolResults:
+    run: Run
     protocol: Protocol
     iterations: Iterations
     classifiers: Mapping[str, ClassifierResults]
@@ -105,7 +133,7 @@ class ProtocolResults:
             return np.empty(0)
         low, width = stats.case_bins(one.mean[case], one.sigma[case], BINS)
         values = stats.values_in_bins(one.histograms[case], float(low), float(width))
-        return values.clip(0, 1) if classifier in PROBABILITIES else values
+        return values.clip(0, 1) if classifier in PROBABILITIES and self.run.is_stock(classifier) else values
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +144,8 @@ class Results:
     """The place of the protocol that gives r and that σ is compared with: the largest sample's."""
 
     @property
-    def least_repeatable(self) -> int:
-        """The case with the greatest σ under the first classifier."""
-        first = next(iter(self.protocols[self.reference].classifiers.values()))
-        return int(np.argmax(np.nan_to_num(first.sigma)))
+    def main(self) -> ProtocolResults:
+        return self.protocols[self.reference]
 
     @property
     def complete(self) -> bool:
@@ -151,7 +177,7 @@ def summarise(run: Run) -> Results:
             (first, second): stats.mean_estimate(related[first].aucs - related[second].aucs)
             for first, second in combinations(related, 2)
         }
-        results.append(ProtocolResults(protocol, part, related, differences))
+        results.append(ProtocolResults(run, protocol, part, related, differences))
     return Results(run, tuple(results), reference)
 
 
@@ -205,12 +231,14 @@ def _classifier(run: Run, place: int, name: str) -> ClassifierResults:
     counted = _counted(run, place, name, thresholds)
     whole = counted.done == len(trials.test_auc) and np.array_equal(counted.thresholds, thresholds, True)
     known = whole and not np.isnan(threshold)
-    aucs = stats.auc_632plus(trials.apparent_auc, trials.test_auc)
+    aucs = trials.test_auc
+    if run.info.source != PREDICTIONS:
+        aucs = stats.auc_632plus(trials.apparent_auc, trials.test_auc)
     mean_sigma, sd_sigma = stats.mean_and_sd(sigma)
     return ClassifierResults(
         aucs=aucs,
         auc=stats.mean_estimate(aucs),
-        test_auc=stats.mean_and_sd(trials.test_auc)[0],
+        test_aucs=stats.mean_estimate(trials.test_auc),
         running_auc=stats.running_mean(aucs),
         tests=tests,
         mean=mean,

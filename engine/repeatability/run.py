@@ -8,14 +8,18 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from sonocadx.engine.classifiers.refits import describe_estimator
+from sonocadx.engine.cohort.confounding import confounding_warnings
+from sonocadx.engine.core.arrays import Counts
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Paced
 from sonocadx.engine.core.versions import versions_of
 from sonocadx.engine.repeatability.batches import Passes
 from sonocadx.engine.repeatability.bootstrap import Estimators
-from sonocadx.engine.repeatability.checks import check_settings, plan
+from sonocadx.engine.repeatability.checks import check_settings, patient_warnings, plan
 from sonocadx.engine.repeatability.resamples_table import read_resamples
 from sonocadx.engine.repeatability.results import Results, summarise
+from sonocadx.engine.repeatability.sources import Loaded, load
 from sonocadx.engine.storage.checkpoint_file import (
     checkpoint_key,
     discard_checkpoint,
@@ -25,8 +29,7 @@ from sonocadx.engine.storage.checkpoint_file import (
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import Stamp, result_id
-from sonocadx.engine.study.runs import Protocol, Run, RunInfo, Settings
-from sonocadx.engine.tables.features import read_features
+from sonocadx.engine.study.runs import JOINED, PROJECT, TABLE, Protocol, Run, RunInfo, Settings
 
 CHECKPOINT_INTERVAL_S = 2.0
 _LIVE_INTERVAL_S = 0.2
@@ -42,30 +45,69 @@ def study_repeatability(
     live: bool = False,
     author: str = "",
     scheduler: str | None = None,
+    estimators: Estimators | None = None,
 ) -> Job[Results]:
     """Analyse a features table or, without one, the project's lesions. The run is stored in the project.
 
     With `live`, progress carries the `Results` so far, a few times a second. If the same run was interrupted
     before, it goes on from there.
     """
-    check_settings(settings)
+    check_settings(settings, estimators or ())
     source = features or project
     assert source is not None
-    table, notes = yield from load_table(source, settings, n_jobs)
+    loaded = yield from load(source, settings, n_jobs)
+    table, origin = loaded.table, TABLE if features else JOINED if settings.features else PROJECT
     counts = read_resamples(resamples, table) if resamples else None
     if counts is not None:
         settings = replace(settings, protocols=(Protocol(len(table.cases), len(counts)),))
     try:
-        settings, left_out = plan(table, settings)
+        run = planned_run(loaded, settings, origin, author, estimators, counts)
     except InputError as error:
-        raise InputError(f"{features}: {error}" if features else str(error)) from None
-    notes += left_out
-    if resamples:
+        file = features or settings.features
+        raise InputError(f"{file}: {error}" if file else str(error)) from None
+    if project and origin != TABLE:
+        run = noted(run, *confounding_warnings(project, table.cases))
+    if project and origin == PROJECT and "image" in settings.inputs:
+        run = replace(run, info=run.info._replace(outline_methods=_outline_methods(project, table)))
+    return (yield from carry_out(run, project, n_jobs, live, scheduler, estimators))
+
+
+def planned_run(
+    loaded: Loaded,
+    settings: Settings,
+    source: str,
+    author: str = "",
+    estimators: Estimators | None = None,
+    resamples: Counts | None = None,
+) -> Run:
+    """Check that a run can be made, and give it without any iterations."""
+    settings, notes = plan(loaded.table, settings, estimators or ())
+    if resamples is None:
+        notes += patient_warnings(loaded.table, settings)
+    else:
         notes.append("The training sets were supplied in a table.")
-    info = _info(table, notes, author, "table" if features else "project")
-    if isinstance(source, Project) and "image" in settings.inputs:
-        info = info._replace(outline_methods=_outline_methods(source, table))
-    return (yield from _carry_out(Run(info, settings, table, (), counts), project, n_jobs, live, scheduler))
+    run = new_run(loaded._replace(notes=loaded.notes + notes), settings, source, author)
+    described = {name: describe_estimator(estimator) for name, estimator in (estimators or {}).items()}
+    return replace(run, info=run.info._replace(estimators=described), resamples=resamples)
+
+
+def new_run(loaded: Loaded, settings: Settings, source: str, author: str) -> Run:
+    # A path may hold a person's name, and breaks when folders move.
+    settings = replace(
+        settings,
+        features=Path(settings.features).name,
+        predictions=Path(settings.predictions).name,
+        by=loaded.variable.name if loaded.variable else "",
+    )
+    info = RunInfo(
+        id=_new_id(),
+        stamp=Stamp.now(author),
+        source=source,
+        versions=library_versions(),
+        inputs_hash=loaded.table.digest(),
+        notes=loaded.notes,
+    )
+    return Run(info, settings, loaded.table, (), grouping=loaded.grouping)
 
 
 def resume_run(
@@ -80,9 +122,9 @@ def resume_run(
     if not (run := read_checkpoint(project, key)):
         raise InputError(f"{project.path}: that interrupted run is no longer there.")
     notes = [note for note in run.info.notes if not note.startswith(_RESUMED)]
-    info = _info(run.table, notes, author, run.info.source)._replace(outline_methods=run.info.outline_methods)
+    info = run.info._replace(id=_new_id(), stamp=Stamp.now(author), versions=library_versions(), notes=notes)
     run = replace(run, info=info, iterations=(), tallies=())
-    results = yield from _carry_out(run, project, n_jobs, live, scheduler)
+    results = yield from carry_out(run, project, n_jobs, live, scheduler)
     if not project.read_only:
         discard_checkpoint(project, key)  # Other versions of the libraries made it, if it is still there.
     return results
@@ -94,6 +136,10 @@ def recount(
     """The same run, with its crossings counted at other decision thresholds."""
     run = replace(run, settings=replace(run.settings, thresholds=thresholds))
     if run.tallies:
+        if run.info.estimators:
+            raise InputError(
+                "This run kept no outputs, and its classifier came from Python. Set the threshold there."
+            )
         own = tuple({name: replace(tally) for name, tally in one.items()} for one in run.tallies)
         run = replace(run, tallies=own)
         # The partial results of a cancelled run have no counts to redo.
@@ -109,14 +155,9 @@ def recount(
 def load_table(
     source: Project | Path, settings: Settings, n_jobs: int | None = None
 ) -> Job[tuple[FeatureTable, list[str]]]:
-    """The features of a table or of a project's lesions, with notes on what was taken for granted."""
-    if isinstance(source, Project):
-        # Imported here: a run on a table should not wait for the image libraries.
-        from sonocadx.engine.repeatability.inputs import project_table
-
-        return (yield from project_table(source, settings, n_jobs))
-    notes: list[str] = []
-    return read_features(source, notes), notes
+    """Give the features of a table or of a project's lesions, with notes on what was taken for granted."""
+    loaded = yield from load(source, settings, n_jobs)
+    return loaded.table, loaded.notes
 
 
 def analyse_table(
@@ -126,26 +167,30 @@ def analyse_table(
     scheduler: str | None = None,
     estimators: Estimators | None = None,
 ) -> Job[Results]:
-    """A run that is not stored."""
-    settings, notes = plan(table, settings, estimators or ())
-    passes = Passes(Run(_info(table, notes, "", "table"), settings, table, ()), n_jobs, scheduler, estimators)
-    yield from passes.advance()
-    return summarise(passes.so_far())
+    """Make a run that is not stored."""
+    run = planned_run(Loaded(table, [], None), settings, TABLE, estimators=estimators)
+    return (yield from carry_out(run, None, n_jobs, False, scheduler, estimators))
 
 
-def _carry_out(
-    run: Run, project: Project | None, n_jobs: int | None, live: bool, scheduler: str | None
+def carry_out(
+    run: Run,
+    project: Project | None,
+    n_jobs: int | None,
+    live: bool,
+    scheduler: str | None,
+    estimators: Estimators | None = None,
 ) -> Job[Results]:
-    if project:
+    """Make a planned run's iterations, and store it. A user's estimator cannot be kept in a checkpoint."""
+    if project and not estimators:
         run = _from_checkpoint(project, run)
     if project and project.read_only:
-        run, project = _noted(run, f"This run was not stored, because {project.read_only}."), None
-    passes = Passes(run, n_jobs, scheduler)
+        run, project = noted(run, f"This run was not stored, because {project.read_only}."), None
+    passes = Passes(run, n_jobs, scheduler, estimators)
 
     def checkpoint() -> None:
         # A disk that refuses this is no reason to stop. Saving the run will report it.
         with suppress(OSError, InputError):
-            if project and passes.has_results:
+            if project and passes.has_results and not estimators:
                 write_checkpoint(project, passes.so_far())
 
     show = Paced(_LIVE_INTERVAL_S, 10, time.thread_time, at_once=True)
@@ -162,7 +207,7 @@ def _carry_out(
     except BaseException:
         checkpoint()
         raise
-    if project:
+    if project and not estimators:
         with suppress(OSError):  # The run is safe, so this must not hide it.
             discard_checkpoint(project, checkpoint_key(run))
     return summarise(passes.so_far())
@@ -172,21 +217,20 @@ def _from_checkpoint(project: Project, run: Run) -> Run:
     try:
         before = read_checkpoint(project, checkpoint_key(run))
     except InputError:
-        return _noted(run, "The checkpoint of an interrupted run was damaged, so the run began afresh.")
+        return noted(run, "The checkpoint of an interrupted run was damaged, so the run began afresh.")
     if not before:
         return run
     done, total = sum(map(len, before.iterations)), sum(one.iterations for one in run.settings.protocols)
     run = replace(run, iterations=before.iterations, tallies=before.tallies)
-    return _noted(run, f"{_RESUMED} after {done:,} of {total:,} iterations. That changes no result.")
+    return noted(run, f"{_RESUMED} after {done:,} of {total:,} iterations. That changes no result.")
 
 
-def _noted(run: Run, note: str) -> Run:
-    return replace(run, info=run.info._replace(notes=[*run.info.notes, note]))
+def noted(run: Run, *notes: str) -> Run:
+    return replace(run, info=run.info._replace(notes=[*run.info.notes, *notes]))
 
 
-def _info(table: FeatureTable, notes: list[str], author: str, source: str) -> RunInfo:
-    id_ = result_id(uuid.uuid4().hex[:4])
-    return RunInfo(id_, Stamp.now(author), source, library_versions(), table.digest(), notes)
+def _new_id() -> str:
+    return result_id(uuid.uuid4().hex[:4])
 
 
 def _outline_methods(project: Project, table: FeatureTable) -> list[str]:

@@ -2,18 +2,25 @@
 
 import operator
 from collections.abc import Mapping, Sequence
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from sonocadx.engine.classifiers.refits import FRAME_STEP
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.repeatability.results import Results
-from sonocadx.engine.repeatability.run import analyse_table
-from sonocadx.engine.study.runs import Protocol, Settings
+from sonocadx.engine.repeatability.run import analyse_table, carry_out, planned_run
+from sonocadx.engine.repeatability.sources import Loaded, lesions_table, match_cases
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.features import FeatureTable
+from sonocadx.engine.study.runs import JOINED, TABLE, Protocol, Settings
 from sonocadx.engine.tables.arrays import Columns, table_of
 
 
@@ -32,6 +39,7 @@ def repeatability(
     sensitivity: float = 0.9,
     specificity: float = 0.9,
     training_prevalence: float | None = None,
+    project: str | PathLike[str] | None = None,
 ) -> Results:
     """Refit a classifier on bootstrap samples of the cases, and see how far each case's output moves.
 
@@ -44,14 +52,16 @@ def repeatability(
     n_jobs: how many processes; by default one for each core. With 1, the work stays in this process.
     scheduler: the address of a Dask cluster to do the work.
     patients: for each row, its patient. If given, whole patients are drawn.
+    project: the path of a project that is to store the run, so that its window and report show it. If every
+        case is one of its lesions, each leads to its images.
     """
     if n_jobs is not None and n_jobs != -1 and _whole("n_jobs", n_jobs) < 1:
         raise InputError("n_jobs must be 1 or more, or -1 for all cores.")
-    named = dict(estimator) if isinstance(estimator, Mapping) else {_name(estimator): estimator}
+    named = by_name(estimator)
     table, columns = table_of(features, labels, cases, patients)
     sizes = [len(table.cases)] if n is None else np.ravel(n).tolist()
     settings = Settings(
-        classifiers=tuple(map(str, named)),
+        classifiers=tuple(named),
         protocols=tuple(Protocol(_whole("n", size), _whole("iterations", iterations)) for size in sizes),
         seed=_whole("seed", seed),
         sensitivity=sensitivity,
@@ -59,8 +69,39 @@ def repeatability(
         by_patient=patients is not None,
         training_prevalence=training_prevalence,
     )
-    estimators = {str(name): _prepared(one, columns) for name, one in named.items()}
-    return finish(analyse_table(table, settings, None if n_jobs == -1 else n_jobs, scheduler, estimators))
+    estimators = {name: prepared(given, columns) for name, given in named.items()}
+    n_jobs = None if n_jobs == -1 else n_jobs
+    if project is None:
+        return finish(analyse_table(table, settings, n_jobs, scheduler, estimators))
+    with closing(Project(Path(project).expanduser())) as keeper:
+        loaded, source = _of_lesions(keeper, table)
+        run = planned_run(loaded, settings, source, keeper.author, estimators)
+        return finish(carry_out(run, keeper, n_jobs, False, scheduler, estimators))
+
+
+def _of_lesions(project: Project, table: FeatureTable) -> tuple[Loaded, str]:
+    """Join a table to the project's lesions, if it is of them."""
+    lesion_of = match_cases(project, table.cases)
+    if len(set(lesion_of.values())) < len(table.cases):
+        return Loaded(
+            table, ["Not every case is a lesion of the project, so none leads to an image."], None
+        ), TABLE
+    for case in table.lesions():
+        if (truth := project.truth_of(lesion_of[case.name]).pathology) != case.pathology:
+            raise InputError(
+                f"labels: case '{case.name}' is {case.pathology} here, but {truth} in the project."
+            )
+    views = {lesion_of[case.name]: case.views for case in table.lesions()}
+    return Loaded(lesions_table(project, table.names, views, ""), [], None), JOINED
+
+
+def by_name(estimators: Any) -> dict[str, Any]:
+    """Name one estimator after its class, or check the names of several. They become groups of a file."""
+    named = dict(estimators) if isinstance(estimators, Mapping) else {_name(estimators): estimators}
+    for name in map(str, named):
+        if "/" in name or name.strip(" .") in ("", "chosen", "tested", "test_sizes"):
+            raise InputError(f"A classifier cannot be called '{name}'. Choose another name, without a slash.")
+    return {str(name): estimator for name, estimator in named.items()}
 
 
 def _name(estimator: Any) -> str:
@@ -74,8 +115,8 @@ def _whole(argument: str, value: Any) -> int:
         raise InputError(f"{argument} must be a whole number, not {value!r}.") from None
 
 
-def _prepared(estimator: Any, columns: Columns | None) -> Any:
-    """An unfitted copy, so that nothing it learned elsewhere travels. It is fed a frame if we were."""
+def prepared(estimator: Any, columns: Columns | None = None) -> Any:
+    """Give an unfitted copy, so that nothing it learned elsewhere travels. It is fed a frame if we were."""
     try:
         copy = clone(estimator)
     except TypeError:
@@ -84,4 +125,6 @@ def _prepared(estimator: Any, columns: Columns | None) -> Any:
         raise InputError(
             f"{_name(copy)} has neither predict_proba nor decision_function, so it gives no score."
         )
-    return make_pipeline(FunctionTransformer(columns.frame), copy) if columns else copy
+    return (
+        Pipeline([(FRAME_STEP, FunctionTransformer(columns.frame)), ("estimator", copy)]) if columns else copy
+    )

@@ -62,7 +62,7 @@ def chosen_run(project: Project, wanted: str | None = None) -> str | None:
 
     def is_own(id_: str) -> bool:
         heading = project.run_heading(id_)  # A damaged run is not passed over: loading it will say so.
-        return heading is None or heading[0].source == "project"
+        return heading is None or heading[0].source != "table"
 
     return wanted or next(filter(is_own, stored), stored[0] if stored else None)
 

@@ -2,8 +2,9 @@
 
 from sonocadx.engine.core.wording import listed
 from sonocadx.engine.render.table import TextTable, interval, number, percent
-from sonocadx.engine.repeatability import figures, tables
+from sonocadx.engine.repeatability import figures, tables, wording
 from sonocadx.engine.repeatability.results import ProtocolResults, Results
+from sonocadx.engine.repeatability.retrainings import retrainings
 from sonocadx.engine.report.blocks import Draft, Heading, Paragraph
 from sonocadx.engine.study.runs import classifier_title
 
@@ -21,11 +22,14 @@ def write_results(draft: Draft, results: Results, why_stale: str) -> None:
         tables.sigma_table(results),
         tables.best_table(one),
         tables.threshold_table(results),
-        tables.operating_table(results, one),
+        tables.operating_table(one),
     ]
     extra = [*tables.difference_tables(one), *tables.selection_tables(results)]
     auc, *beside, sigma, best, thresholds, held = map(draft.table, [chosen[0], *extra, *chosen[1:]])
-    *papers, running = figures.all_charts(results)
+    least_stable = next(iter(retrainings(one).values())).least_stable
+    drawers = figures.sigma_chart, figures.profile_chart, figures.operating_chart
+    papers = [figures.output_chart(one, least_stable), *(draw(one) for draw in drawers)]
+    running = figures.convergence_chart(results)
     outputs, sigmas, profile, points = map(draft.figure, papers)
     convergence = draft.figure(running, supplement=True)
     placed = [tables.protocol_table(results), *chosen, *extra]
@@ -40,13 +44,15 @@ def write_results(draft: Draft, results: Results, why_stale: str) -> None:
         draft.add(Paragraph(why_stale, "warning"))
     also = f" See also {listed(list(map(str, beside)))}." * bool(beside)
     draft.add(
-        f"{_accuracy(one)} {auc} gives every protocol, and {convergence} the convergence.{also}", auc, *beside
+        f"{_accuracy(one)} {wording.finding(one).partition(' Its AUC')[0]} {auc} gives every protocol, "
+        f"and {convergence} the convergence.{also}",
+        auc,
+        *beside,
     )
     first = classifier_title(run.settings.classifiers[0])
     draft.add(
-        f"{outputs} shows the case that was least repeatable under {first}, and {sigmas} all the cases. "
-        + f"{_repeatability(one)}{_smaller(results)}".removesuffix(".")
-        + f" ({sigma}).",
+        f"{outputs} shows the case whose decision was least stable under {first}, and {sigmas} all the "
+        "cases. " + f"{_repeatability(one)}{_smaller(results)}".removesuffix(".") + f" ({sigma}).",
         *(outputs, sigmas, sigma),
     )
     draft.add(
@@ -63,7 +69,7 @@ def write_results(draft: Draft, results: Results, why_stale: str) -> None:
         f"The supplement, from {[*rest, every][0]} to {every}, has the rest, down to each case.",
         *(thresholds, held, points),
     )
-    draft.add(*(Paragraph(note, "note") for note in [" ".join(tables.notes(results))] if note))
+    draft.add(*(Paragraph(note, "note") for note in [" ".join(wording.notes(results))] if note))
 
 
 def _accuracy(one: ProtocolResults) -> str:

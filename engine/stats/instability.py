@@ -71,10 +71,15 @@ def case_instability(scores: Floats, threshold: float, reference: Floats | None 
     )
 
 
+def is_unstable(crossing: Floats) -> Floats:
+    """Give 1 or 0 for each case, or NaN where its crossing is undefined."""
+    # Rounded, or 1 − 0.95 would count as over 5 %.
+    return np.where(np.isnan(crossing), np.nan, np.round(crossing, 12) > UNSTABLE_CROSSING)
+
+
 def instability(cases: CaseInstability, patients: Sequence[str]) -> Instability:
     """Average over the cases. A case whose patient is '' is a patient of its own."""
-    # Rounded, or 1 − 0.95 would count as over 5 %.
-    unstable = np.where(np.isnan(cases.crossing), np.nan, np.round(cases.crossing, 12) > UNSTABLE_CROSSING)
+    unstable = is_unstable(cases.crossing)
     numbers = patient_numbers(patients)
     return Instability(*(patient_mean(values, numbers) for values in (cases.sigma, cases.mape, unstable)))
 
@@ -99,7 +104,7 @@ def patient_mean(values: Floats, patients: Indices | None) -> Measure:
     return percentile_interval(mean, sums[:, 0] / sums[:, 1])
 
 
-@lru_cache(1)
+@lru_cache(2)
 def _patient_counts(patients: int) -> Floats:
     """This is kept, since an analysis asks for many means over the same patients."""
     drawn = np.random.default_rng(0).integers(patients, size=(RESAMPLES, patients), dtype=np.int16)

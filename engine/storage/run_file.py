@@ -1,4 +1,4 @@
-"""`runs/<id>.h5`."""
+"""A repeatability run is stored whole, as `runs/<id>.h5`."""
 
 import json
 from collections.abc import Mapping
@@ -9,12 +9,15 @@ import numpy as np
 from sonocadx.engine.storage.hdf5 import Tree
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.records import Stamp
-from sonocadx.engine.study.runs import Iterations, Protocol, Run, RunInfo, Settings, Trials
+from sonocadx.engine.study.runs import Grouping, Iterations, Protocol, Run, RunInfo, Settings, Trials
 from sonocadx.engine.study.tally import Counted, Tally
 
 
 def pack_run(run: Run) -> Tree:
     table = run.table
+    optional: Tree = {"resamples": run.resamples, "original": run.original}
+    if run.grouping:
+        optional |= {"levels": list(run.grouping.levels), "level_of": run.grouping.of_case}
     return {
         "kind": "repeatability",
         "info": json.dumps(run.info._asdict()),
@@ -28,7 +31,7 @@ def pack_run(run: Run) -> Tree:
             "values": table.values,
             "left_out": json.dumps(table.left_out),
             "simulated": int(table.simulated),
-            **({} if run.resamples is None else {"resamples": run.resamples}),
+            **{name: array for name, array in optional.items() if array is not None},
         },
         "protocols": {
             str(place): _pack_protocol(part, run.tallies[place] if run.tallies else {})
@@ -57,14 +60,14 @@ def unpack_run(tree: Tree) -> Run:
     info, settings = unpack_heading(tree)
     inputs = tree["inputs"]
     table = FeatureTable(
-        tuple(inputs["names"]),
-        tuple(inputs["cases"]),
-        tuple(inputs["patients"]),
-        inputs["malignant"].astype(bool),
-        inputs["starts"],
-        inputs["values"],
-        json.loads(inputs["left_out"]),
-        bool(inputs["simulated"]),
+        names=tuple(inputs["names"]),
+        cases=tuple(inputs["cases"]),
+        patients=tuple(inputs["patients"]),
+        malignant=inputs["malignant"].astype(bool),
+        starts=inputs["starts"],
+        values=inputs["values"],
+        left_out=json.loads(inputs["left_out"]),
+        simulated=bool(inputs["simulated"]),
     )
     iterations, tallies = [], []
     for place in range(len(settings.protocols)):
@@ -75,7 +78,16 @@ def unpack_run(tree: Tree) -> Run:
         iterations.append(
             Iterations(trials={name: Trials(**group) for name, group in groups.items()}, **part)
         )
-    return Run(info, settings, table, tuple(iterations), inputs.get("resamples"), tuple(tallies))
+    return Run(
+        info=info,
+        settings=settings,
+        table=table,
+        iterations=tuple(iterations),
+        resamples=inputs.get("resamples"),
+        tallies=tuple(tallies),
+        grouping=Grouping(tuple(inputs["levels"]), inputs["level_of"]) if "levels" in inputs else None,
+        original=inputs.get("original"),
+    )
 
 
 def _unpack_tally(tree: Tree) -> Tally:

@@ -17,6 +17,11 @@ from sonocadx.engine.study.records import Pathology
 SET_NAMES = ("classic", "extended", "deep")
 IN_SAMPLE = "In-sample"
 """A note that starts so belongs beside the finding, not under it."""
+SET_TITLES = {
+    "classic": "Four features",
+    "extended": "Extended features",
+    "deep": "Learned by the built-in model",
+}
 INPUTS = ("image", "descriptors", "age")
 
 LEFT_OUT = {Pathology.UNKNOWN: "unknown pathology", Pathology.NORMAL: "normal, so no lesion"}
@@ -83,6 +88,25 @@ class FeatureTable:
         """With further inputs that have one value for each case, which all its views share."""
         added = np.repeat(np.column_stack(list(columns.values())), np.diff(self.starts), axis=0)
         return replace(self, names=(*self.names, *columns), values=np.hstack([self.values, added]))
+
+    def among(self, chosen: Flags) -> "FeatureTable":
+        places, views = np.flatnonzero(chosen), np.diff(self.starts)
+        return replace(
+            self,
+            cases=tuple(self.cases[case] for case in places),
+            patients=tuple(self.patients[case] for case in places),
+            malignant=self.malignant[chosen],
+            starts=np.r_[0, np.cumsum(views[chosen])],
+            values=self.values[np.repeat(chosen, views)],
+            left_out={},
+        )
+
+    def lesions(self) -> list[Measured]:
+        """Undo `of`, for the cases that it kept."""
+        return [
+            Measured(name, self.patients[case], Pathology(self.label(case)), list(self.views_of(case)))
+            for case, name in enumerate(self.cases)
+        ]
 
     def label(self, case: int) -> str:
         return (Pathology.MALIGNANT if self.malignant[case] else Pathology.BENIGN).value

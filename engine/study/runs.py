@@ -14,21 +14,38 @@ from sonocadx.engine.study.tally import Tally
 
 CLASSIFIERS = {
     "lda": "LDA",
-    "bnn": "BNN",
-    "ridge": "Ridge",
-    "logistic": "Logistic",
+    "bnn": "Neural network",
+    "ridge": "Ridge regression",
+    "logistic": "Logistic regression",
     "svm": "SVM",
-    "forest": "Forest",
+    "forest": "Random forest",
 }
 DEFAULT_CLASSIFIERS = ("lda", "bnn")
 PROBABILITIES = ("bnn", "ridge", "logistic", "forest")
 """The classifiers whose outputs are from 0 to 1."""
 MAX_SEED = 2**63 - 1
 
+# Where a run's inputs came from. These words are stored.
+PROJECT = "project"
+TABLE = "table"
+JOINED = "joined"
+"""The user's own features, of the project's lesions."""
+PREDICTIONS = "predictions"
+"""The scores of a model that was retrained elsewhere."""
+OWN_MODEL = "Your model"
+"""The name of the one classifier in a run of predictions."""
+
 
 def classifier_title(name: str) -> str:
     """An estimator that was brought from Python goes by the name it was given."""
     return CLASSIFIERS.get(name, name)
+
+
+def in_a_sentence(title: str) -> str:
+    """Give a classifier's title as it reads in the middle of a sentence."""
+    if title == OWN_MODEL:
+        return title.lower()
+    return f"the {title.lower()}" if title in CLASSIFIERS.values() and not title.isupper() else title
 
 
 class Protocol(NamedTuple):
@@ -55,7 +72,8 @@ class Settings:
     seed: int = 0
     sensitivity: float = 0.9
     specificity: float = 0.9
-    by_patient: bool = False
+    by_patient: bool | None = False
+    """None draws whole patients if any has several lesions. A stored run says which it was."""
     training_prevalence: float | None = None
     thresholds: Mapping[str, float] = field(default_factory=dict)
     """Decision thresholds by classifier. One that is absent gives the target sensitivity."""
@@ -67,6 +85,14 @@ class Settings:
     """What a project's table is made of: any of image, descriptors and age."""
     select: int | None = None
     """How many features each training set chooses for itself. None keeps them all."""
+    features: str = ""
+    """The path of the user's own features for a project's lesions. A stored run keeps only its name."""
+    predictions: str = ""
+    """Likewise, of the predictions of a model that was retrained elsewhere."""
+    where: str = ""
+    """A filter on the lesions, such as site=A."""
+    by: str = ""
+    """The variable by which results are broken down."""
 
 
 class Trials(NamedTuple):
@@ -113,12 +139,21 @@ class RunInfo(NamedTuple):
     id: str
     stamp: Stamp
     source: str
-    """'project', or 'table' for a features table."""
+    """PROJECT, TABLE, JOINED or PREDICTIONS."""
     versions: Mapping[str, str]
     inputs_hash: str
     notes: Sequence[str]
     outline_methods: Sequence[str] = ()
     """Those that made a project's features."""
+    estimators: Mapping[str, str] = {}
+    """A description of each classifier that was brought from Python, by its name in the settings."""
+
+
+class Grouping(NamedTuple):
+    """This divides a run's cases by the variable of its settings."""
+
+    levels: tuple[str, ...]
+    of_case: Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,3 +167,10 @@ class Run:
     """The training sets, if the user supplied them."""
     tallies: tuple[Mapping[str, Tally], ...] = ()
     """For each protocol and classifier, in place of the outputs of a run that is too large to keep them."""
+    grouping: Grouping | None = None
+    original: Floats | None = None
+    """Each case's score from the run named 'original', if predictions came with one."""
+
+    def is_stock(self, classifier: str) -> bool:
+        """Say whether a classifier is one of ours, and not one of the user's under the same name."""
+        return self.info.source != PREDICTIONS and classifier not in self.info.estimators

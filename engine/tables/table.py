@@ -11,7 +11,7 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.vocabulary import folded, label_meanings
 
-MAX_COLUMNS = 1000
+MAX_COLUMNS = 5000
 
 
 class Row(NamedTuple):

@@ -4,22 +4,31 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFileDialog, QLineEdit, QSpinBox
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QFileDialog,
+    QLineEdit,
+    QSizePolicy,
+    QSpinBox,
+)
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.results.analysis import SettingsT
 from sonocadx.engine.sample_size import settings as plans
 from sonocadx.engine.study import runs
-from sonocadx.engine.study.features import INPUTS, SET_NAMES
+from sonocadx.engine.study.features import INPUTS, SET_NAMES, SET_TITLES
 from sonocadx.gui.analysis.more_settings import MoreSettings
 from sonocadx.gui.analysis.parts import SettingsForm
 from sonocadx.gui.core import preferences
-from sonocadx.gui.core.controls import column, label, panel, seed_field
+from sonocadx.gui.core.controls import label, panel, row, seed_field
 from sonocadx.gui.widgets.path_field import PathField
 
 _CLASSIFIER_TIPS = {
-    "lda": "Linear discriminant analysis",
+    "lda": "Linear discriminant analysis: a weighted sum of the features",
     "bnn": "Bayesian neural network",
+    "ridge": "Logistic regression that copes with hundreds of features",
     "logistic": "Logistic regression",
     "svm": "Support vector machine. Slow with thousands of lesions.",
     "forest": "Random forest of 100 trees. Slow: try a few hundred iterations first.",
@@ -34,18 +43,16 @@ class StudyForm(SettingsForm[SettingsT]):
     def __init__(self) -> None:
         super().__init__()
         self.more = MoreSettings(self)
-        self.source = choice("Data", "This project's lesions", "A features table")
+        self.source = choice("Data", "This project's lesions", "A separate table of features")
         self.table = PathField("Features table", "CSV or XLSX", QFileDialog.FileMode.ExistingFile)
         self.inputs = {name: QCheckBox(title) for name, title in zip(INPUTS, _INPUT_TITLES, strict=True)}
-        self.feature_set = choice(
-            "Image features", "The paper's four features", "The extended set", "Deep features"
-        )
-        self.feature_set.setToolTip("The extended set measures more of what radiologists describe.")
+        self.feature_set = feature_set_choice()
         image, *others = self.inputs.values()
         image.setChecked(True)
         image.toggled.connect(self.feature_set.setEnabled)
-        self._of_project = panel(column(image, self.feature_set, *others))
-        self.data = panel(column(self.source, self.table, self._of_project))
+        self._of_project = panel(row(image, self.feature_set, *others, None))
+        self.data = panel(row(self.source, self.table, self._of_project))
+        self.source.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.table.hide()
         self.source.currentIndexChanged.connect(self._source_chosen)
         self.classifiers = {name: QCheckBox(title) for name, title in runs.CLASSIFIERS.items()}
@@ -91,7 +98,7 @@ class StudyForm(SettingsForm[SettingsT]):
 
     def chosen_table(self) -> Path | None:
         if self.source.currentIndex() and not self.table.path:
-            raise InputError("Choose the features table.")
+            raise InputError("Choose the table under Data.")
         return self.table.path if self.source.currentIndex() else None
 
     def shared_fields(self) -> dict[str, Any]:
@@ -118,7 +125,7 @@ class StudyForm(SettingsForm[SettingsT]):
         self.seed.setText(str(settings.seed))
         self.sensitivity.setValue(100 * settings.sensitivity)
         self.select.setValue(settings.select or 0)
-        self.by_patient.setChecked(settings.by_patient)
+        self.by_patient.setChecked(bool(settings.by_patient))
         self.keep_flagged.setChecked(settings.keep_flagged)
         self.more.summarise()
 
@@ -131,6 +138,15 @@ def choice(name: str, *options: str) -> QComboBox:
     box = QComboBox()
     box.setAccessibleName(name)
     box.addItems(options)
+    return box
+
+
+def feature_set_choice() -> QComboBox:
+    box = choice("Image features", *(SET_TITLES[name] for name in SET_NAMES))
+    box.setToolTip(
+        "The four features are shape, margin, texture and shadowing. The extended ones measure more of what "
+        "radiologists describe."
+    )
     return box
 
 

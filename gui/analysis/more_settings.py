@@ -21,9 +21,9 @@ class MoreSettings(QDialog):
 
     def __init__(self, owner: QWidget) -> None:
         super().__init__(owner)
-        self.setWindowTitle("More settings")
+        self.setWindowTitle("Advanced")
         self.setMinimumWidth(470)
-        self.opener, self.changes = button("More settings…", self.open), label(role="muted")
+        self.opener, self.changes = button("Advanced…", self.open), label(role="muted")
         self.form = QFormLayout()
         self._usual: list[tuple[str, Field, str]] = []
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)

@@ -74,6 +74,7 @@ PAGES = {
     "validation": Page(
         MODELS, "Validation", "validation.page.ValidationPage", "Does a model hold on lesions from elsewhere?"
     ),
+    "sites": Page(MODELS, "Across sites", "sites.page.SitesPage", "Would it do as well at another hospital?"),
     "variability": Page(
         MODELS,
         "Sources of variability",

@@ -31,11 +31,11 @@ class ResumeOffer(QWidget):
 
     def refresh(self) -> None:
         session = self._session
-        session.lane.call(partial(unfinished_runs, session.project), self._found, session.fail)
+        session.lane.call(partial(unfinished_runs, session.project), self._found, session.fail, owner=self)
 
     def _found(self, unfinished: list[Unfinished]) -> None:
         self._offered = unfinished
-        self.setVisible(bool(unfinished))
+        self.setVisible(bool(unfinished) and not self._session.jobs.busy)
         for run in unfinished[:1]:
             names = ", ".join(map(classifier_title, run.settings.classifiers))
             self.text.setText(
@@ -45,4 +45,4 @@ class ResumeOffer(QWidget):
     def _discard(self) -> None:
         self.hide()
         work = partial(discard_checkpoint, self._session.project, self._offered[0].key)
-        self._session.lane.call(work, lambda _: self.refresh(), self._session.fail)
+        self._session.lane.call(work, lambda _: self.refresh(), self._session.fail, owner=self)

@@ -134,9 +134,9 @@ def test_what_cannot_be_studied_is_explained(change, message):
 def test_all_five_classifiers_are_in_every_table(cli, reference):
     flags = "--classifiers=lda,bnn,logistic,svm,forest", "--protocol=120:3", "--jobs=1", "--select=2"
     text = cli.text("repeatability", reference / "features_small.csv", *flags)
-    for title in ("Table 3.", "Overall repeatability", "Table 4.", "Table 5."):
+    for title in ("Area under", "Overall repeatability", "Thresholds at", "Results at a constant"):
         (table,) = (part for part in text.split("\n\n") if part.startswith(title))
-        assert all(name in table for name in ("LDA", "BNN", "Logistic", "SVM", "Forest"))
+        assert all(name in table for name in ("LDA", "Neural network", "Logistic", "SVM", "Random forest"))
 
 
 def test_a_table_takes_no_choice_of_inputs(cli, reference):

@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 
 from sonocadx.engine.core import cluster
 from sonocadx.engine.repeatability import batches
@@ -21,7 +21,6 @@ def page(desk, small_demo):
 
 
 def run(desk, page, protocols="30:20", wait=True):
-    page.form.design.setCurrentIndex(1)
     page.form.protocols.setText(protocols)
     page.start.click()
     if wait:
@@ -34,17 +33,17 @@ def test_five_classifiers_fill_every_tab_and_fit_the_screen(desk, page, cli, sma
     page.form.inputs["age"].click()
     page.form.select.setValue(3)
     run(desk, page, "30:4")
-    for tab in range(page.tabs.count()):
-        page.tabs.setCurrentIndex(tab)
+    for tab in range(page.view.tabs.count()):
+        page.view.tabs.setCurrentIndex(tab)
         desk.settle()
         assert desk.window.minimumSizeHint().width() <= 1366
         assert desk.window.minimumSizeHint().height() <= 700
-    assert "Forest crosses" in page.tabs.ranking.model.header
-    assert page.results.run.table.names[-1] == "age"
-    assert "outlines: " in page.headline.text()
+    assert page.view.classifier.itemText(4) == "Random forest"
+    assert page.view.results.run.table.names[-1] == "age"
+    assert "outlines: " in page.view.tabs.notes.text()
     flags = "--classifiers=lda,bnn,logistic,svm,forest", "--inputs=image,age", "--select=3", "--jobs=1"
     printed = " ".join(cli.text("repeatability", small_demo, "--protocol=30:4", *flags).split())
-    assert len(rows := page.tabs.tables["3"].model.rows) == 5
+    assert len(rows := page.view.tabs.main.tables[1].model.rows) == 5
     assert all(" ".join(row) in printed for row in rows)
 
 
@@ -52,27 +51,26 @@ def test_a_stale_run_says_what_changed_and_still_repeats(desk, page, qtbot, monk
     assert not page.repeat.isEnabled()
     run(desk, page)
     workspace = desk.window.workspace
-    view = workspace.session.project.study.views_of[lesion := page.results.run.table.cases[0]][0]
+    view = workspace.session.project.study.views_of[lesion := page.view.results.run.table.cases[0]][0]
     for stale in (False, True):
         workspace.show_page("overview")
         if stale:
             workspace.session.annotator.remove(view)
         workspace.show_page("analyse")
         desk.settle()
-        assert page.view.stale.isVisible() is stale
-    assert lesion in page.view.stale.text()
+        assert page.stale.isVisible() is stale
+    assert lesion in page.stale.text()
     qtbot.mouseClick(page.repeat, LEFT)
     desk.settle()
-    assert "came out the same" in page.verdict.text()
+    assert "came out the same" in page.origin.text()
     project = workspace.session.project
-    stored = project.load_run(page.runs.selected)
+    stored = project.load_run(page.picker.selected.id)
     monkeypatch.setattr(
         project, "load_run", lambda _: replace(stored, settings=replace(stored.settings, seed=9))
     )
     qtbot.mouseClick(page.repeat, LEFT)
     desk.settle()
     assert "came out differently" in page.problem.text()
-    assert not page.verdict.isVisible()
 
 
 @pytest.fixture
@@ -93,7 +91,7 @@ def interrupted(desk, page, qtbot, small_demo, monkeypatch):
         patch.setattr(batches.Passes, "advance", stalled)
         page.form.classifiers["bnn"].click()
         run(desk, page, "30:400", wait=False)
-        qtbot.waitUntil(lambda: page.results is not None, timeout=240_000)
+        qtbot.waitUntil(lambda: page.view.results is not None, timeout=240_000)
         qtbot.mouseClick(desk.window.job_bar.cancel, LEFT)
         desk.settle()
     assert page.offer.isVisible()
@@ -107,10 +105,10 @@ def test_an_interrupted_run_is_offered_and_ends_as_if_unbroken(desk, interrupted
     assert "of 400 iterations" in page.offer.text.text()
     qtbot.mouseClick(page.offer.resume, LEFT)
     desk.settle()
-    assert (page.offer.isVisible(), page.runs.count()) == (False, 1)
-    assert any("resumed" in note for note in page.results.run.info.notes)
+    assert (page.offer.isVisible(), len(page.picker.results)) == (False, 1)
+    assert any("resumed" in note for note in page.view.results.run.info.notes)
     unbroken = cli.json("repeatability", small_demo, "--protocol=30:400")["protocols"][0]["classifiers"]
-    assert page.results.protocols[0].classifiers["bnn"].mean_sigma == unbroken["bnn"]["mean_sigma"]
+    assert page.view.results.protocols[0].classifiers["bnn"].mean_sigma == unbroken["bnn"]["mean_sigma"]
 
 
 def test_an_interrupted_run_can_be_discarded(desk, interrupted, qtbot, small_demo):
@@ -120,19 +118,19 @@ def test_an_interrupted_run_can_be_discarded(desk, interrupted, qtbot, small_dem
     assert not list(small_demo.glob("checkpoints/*"))
 
 
-def test_a_run_that_kept_no_outputs_reopens_and_recounts(desk, page, qtbot, monkeypatch):
+def test_a_run_that_kept_no_outputs_reopens_and_recounts(desk, page, monkeypatch):
     monkeypatch.setattr(batches, "KEPT_OUTPUTS", 0)
     run(desk, page, "30:60")
-    page.runs.clearSelection()
-    qtbot.mouseClick(page.runs.viewport(), LEFT, pos=QPoint(20, 15))
-    page.tabs.setCurrentIndex(1)
+    page.open_result(page.result.id)
+    page.view.tabs.setCurrentIndex(1)
     desk.settle()
-    assert page.results.run.tallies
-    assert page.results.protocols[0].classifiers["lda"].crossing.max() > 0
-    page.tabs.ranking.automatic.click()
-    page.tabs.ranking.spins["lda"].setValue(9999)
+    assert page.view.results.run.tallies
+    before = page.view.results.main.classifiers["lda"].crossing
+    page.view.tabs.threshold.automatic.click()
+    page.view.tabs.threshold.spin.setValue(99.99)
     desk.settle()
-    assert page.results.protocols[0].classifiers["lda"].crossing.max() == 0
+    after = page.view.results.main.classifiers["lda"].crossing
+    assert 0 <= after.sum() != before.sum() > 0
 
 
 def test_the_cluster_is_remembered_shown_and_used(desk, page, small_demo, monkeypatch):
@@ -146,4 +144,4 @@ def test_the_cluster_is_remembered_shown_and_used(desk, page, small_demo, monkey
     assert page.form.more.changes.text() == f"Cluster: {address}"
     run(desk, page)
     assert f"{address} cannot be reached" in page.problem.text()
-    assert page.runs.count() == 0
+    assert len(page.picker.results) == 0
