@@ -18,7 +18,7 @@ from sonocadx.engine.core.arrays import Flags, Indices
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.stats.patients import patient_numbers
-from sonocadx.engine.study.features import FeatureTable, is_radiomics
+from sonocadx.engine.study.features import FeatureTable, flagged_warning, is_radiomics
 from sonocadx.engine.study.runs import (
     CLASSIFIERS,
     DEFAULT_CLASSIFIERS,
@@ -242,7 +242,8 @@ def check_cases(table: FeatureTable) -> None:
         cause = f"Too few cases: {malignant} malignant and {benign} benign. It takes {MIN_PER_CLASS} of each."
     else:
         return
-    raise InputError(f"{cause} {table.left_out_sentence()}".strip())
+    flagged = flagged_warning(table.left_out, len(table.cases))
+    raise InputError(" ".join(filter(None, [cause, table.left_out_sentence(), flagged])))
 
 
 def _check_features(table: FeatureTable, settings: Settings) -> None:

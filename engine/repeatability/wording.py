@@ -11,7 +11,7 @@ from sonocadx.engine.repeatability.results import ProtocolResults, Results
 from sonocadx.engine.repeatability.retrainings import retrainings
 from sonocadx.engine.repeatability.tables import each_classifier, targets
 from sonocadx.engine.results.subgroups import subset_words
-from sonocadx.engine.study.features import IN_SAMPLE, SET_TITLES
+from sonocadx.engine.study.features import IN_SAMPLE, SET_TITLES, flagged_warning
 from sonocadx.engine.study.runs import (
     JOINED,
     PREDICTIONS,
@@ -46,8 +46,9 @@ def finding(protocol: ProtocolResults) -> str:
         f"Retraining changes the computer's decision for {listed(shares)}, at {listed(list(thresholds))}.",
         f"Its AUC is {listed(aucs)}.",
         *(note for note in protocol.run.info.notes if note.startswith(IN_SAMPLE)),
+        flagged_warning(protocol.run.table.left_out, len(protocol.run.table.cases)),
     ]
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def headline(results: Results) -> str:

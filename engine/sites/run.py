@@ -20,7 +20,7 @@ from sonocadx.engine.results.analysis import Source
 from sonocadx.engine.sites.settings import CLASSIFIERS, Settings, Site, Sites
 from sonocadx.engine.stats.resampling import iteration_keys
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.features import FeatureTable
+from sonocadx.engine.study.features import IN_SAMPLE, FeatureTable, flagged_warning
 
 MAX_CELLS = 50_000_000
 
@@ -71,7 +71,11 @@ def leave_sites_out(source: Source, settings: Settings, n_jobs: int | None = Non
     if not sites:
         raise InputError(notes[-1])
     notes += filter(None, [table.left_out_sentence()])
-    return Sites(settings, sites, list(dict.fromkeys(notes)), table.simulated, isinstance(source, Project))
+    warnings = [note for note in loaded.notes if note.startswith(IN_SAMPLE)]
+    warnings += filter(None, [flagged_warning(table.left_out, len(table.cases))])
+    return Sites(
+        settings, sites, list(dict.fromkeys(notes)), table.simulated, isinstance(source, Project), warnings
+    )
 
 
 def _leave_out(

@@ -55,3 +55,5 @@ class Sites(NamedTuple):
     notes: list[str]
     simulated: bool
     of_project: bool
+    warnings: list[str]
+    """These belong beside the finding."""

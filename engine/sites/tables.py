@@ -62,7 +62,7 @@ def sites_outcome(found: Sites) -> Outcome:
     ]
     return Outcome(
         title=f"Validation leaving out one {found.settings.by} at a time",
-        summary=_finding(found.settings, breakdown),
+        summary=" ".join([_finding(found.settings, breakdown), *found.warnings]),
         methods=methods,
         tables=[_table(found, breakdown), subgroup_table(breakdown)],
         charts=[

@@ -25,6 +25,18 @@ SET_TITLES = {
 INPUTS = ("image", "descriptors", "age")
 
 LEFT_OUT = {Pathology.UNKNOWN: "unknown pathology", Pathology.NORMAL: "normal, so no lesion"}
+ONLY_FLAGGED = "only views with colour flow or calipers"
+
+
+def flagged_warning(left_out: Mapping[str, int], kept: int) -> str:
+    """Warn if colour flow and calipers took away over a tenth of the lesions. Otherwise it is empty."""
+    lost = left_out.get(ONLY_FLAGGED, 0)
+    if 10 * lost <= lost + kept:
+        return ""
+    return (
+        f"Of {lost + kept:,} lesions, {lost:,} were left out for having {ONLY_FLAGGED}. To include them, "
+        "tick Keep flagged views (--keep-flagged)."
+    )
 
 
 def is_radiomics(names: Iterable[str]) -> bool:
@@ -68,7 +80,7 @@ class FeatureTable:
             if lesion.left_out:
                 left_out[lesion.left_out] += 1
             elif lesion.pathology in LEFT_OUT or not lesion.views:
-                no_view = "only views with colour flow or calipers" if lesion.flagged else "no marked view"
+                no_view = ONLY_FLAGGED if lesion.flagged else "no marked view"
                 left_out[LEFT_OUT.get(lesion.pathology, no_view)] += 1
             else:
                 cases.append(lesion)

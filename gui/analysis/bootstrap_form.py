@@ -50,7 +50,8 @@ class StudyForm(SettingsForm[SettingsT]):
         image, *others = self.inputs.values()
         image.setChecked(True)
         image.toggled.connect(self.feature_set.setEnabled)
-        self._of_project = panel(row(image, self.feature_set, *others, None))
+        self.keep_flagged = keep_flagged_box()
+        self._of_project = panel(row(image, self.feature_set, *others, self.keep_flagged, None))
         self.data = panel(row(self.source, self.table, self._of_project))
         self.source.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.table.hide()
@@ -62,7 +63,7 @@ class StudyForm(SettingsForm[SettingsT]):
         self.seed, self.sensitivity = seed_field(), share(1, 90)
         self.select = QSpinBox(minimum=0, maximum=999)
         self.select.setSpecialValueText("all")
-        self.by_patient, self.keep_flagged = QCheckBox("Draw whole patients"), QCheckBox("Keep flagged views")
+        self.by_patient = QCheckBox("Draw whole patients")
         self.address = QLineEdit(placeholderText="none, or such as tcp://name:8786", clearButtonEnabled=True)
 
     def add_sampling(self) -> None:
@@ -70,7 +71,6 @@ class StudyForm(SettingsForm[SettingsT]):
         add("Seed", self.seed, "The same seed gives the same results.")
         add("Features to keep", self.select, "Chosen afresh inside each training set.")
         add("", self.by_patient, "Keeps all of a patient's lesions on one side of each split.")
-        add("", self.keep_flagged, "Views with colour Doppler or calipers, which spoil the features.")
 
     def add_cluster(self) -> None:
         self.more.add_heading("Where to compute")
@@ -146,6 +146,14 @@ def feature_set_choice() -> QComboBox:
     box.setToolTip(
         "The four features are shape, margin, texture and shadowing. The extended ones measure more of what "
         "radiologists describe."
+    )
+    return box
+
+
+def keep_flagged_box() -> QCheckBox:
+    box = QCheckBox("Keep flagged views")
+    box.setToolTip(
+        "Views with colour Doppler or calipers, which can spoil the features, are otherwise left out."
     )
     return box
 

@@ -1,14 +1,14 @@
 """This page leaves out one site at a time, and tests there what was trained on the others."""
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox
 
 from sonocadx.engine.cohort.variables import SCANNER, SITE, variables
 from sonocadx.engine.sites.analysis import SITES
 from sonocadx.engine.sites.settings import CLASSIFIERS, Settings, Sites
 from sonocadx.engine.study.features import SET_NAMES
 from sonocadx.engine.study.runs import classifier_title
-from sonocadx.gui.analysis.bootstrap_form import choice, feature_set_choice, share
+from sonocadx.gui.analysis.bootstrap_form import choice, feature_set_choice, keep_flagged_box, share
 from sonocadx.gui.analysis.more_settings import MoreSettings
 from sonocadx.gui.analysis.outcome_view import OutcomeView
 from sonocadx.gui.analysis.page import AnalysisPage
@@ -36,19 +36,19 @@ class SitesForm(SettingsForm[Settings]):
         self.sensitivity, self.seed, self.keep_flagged = (
             share(1, 90),
             seed_field(),
-            QCheckBox("Keep flagged views"),
+            keep_flagged_box(),
         )
         self.more = more = MoreSettings(self)
         more.add("Target sensitivity", self.sensitivity, "It sets the threshold, at the other sites.")
         more.add("Retrainings", self.iterations, "For each site that is left out.")
         more.add("Features to keep", self.select, "Chosen afresh inside each training set.")
         more.add("Seed", self.seed, "The same seed gives the same results.")
-        more.add("", self.keep_flagged, "Views with colour Doppler or calipers, which spoil the features.")
         fields = titled_fields(
             ("Leave out each", self.variable, "Sites are set in the case table, or on import."),
             ("Features", self.feature_set, "What is measured of each lesion."),
             ("Classifier", self.classifier, "LDA is a weighted sum of the features."),
             ("Only these lesions", self.filter, "Such as size>=20, birads>=4a or age<50."),
+            ("", self.keep_flagged, self.keep_flagged.toolTip()),
             ("", more.opener, "Settings for statisticians."),
             grow=[self.filter],
         )
