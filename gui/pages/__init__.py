@@ -29,6 +29,7 @@ class Page(NamedTuple):
 HOME = "overview"
 PAGES = {
     HOME: Page("", "Home", "overview.page.OverviewPage", "Where the study stands, and the next step."),
+    "cases": Page(CASES, "Case table", "cases.page.CasesPage", "Look over, correct and exclude lesions."),
     "intake": Page(
         CASES, "Import", "importing.page.ImportPage", "Bring in images and pathology, without identifiers."
     ),
