@@ -1,6 +1,7 @@
 """One form trains a new model on the project, and the other recalibrates an existing one."""
 
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.model_file import SUFFIX, free_name
 from sonocadx.engine.study.frozen import Recipe
-from sonocadx.gui.analysis.more_settings import MoreSettings
+from sonocadx.gui.analysis.more_settings import Field, MoreSettings
 from sonocadx.gui.analysis.training_fields import TrainingFields
 from sonocadx.gui.core.controls import button, column, label, row, titled_fields
 from sonocadx.gui.core.session import Session
@@ -61,15 +62,14 @@ class TrainingForm(QWidget):
         self.start = button("Save a model", self.wanted.emit, "primary")
         patients = [lesion.patient for lesion in session.project.study.lesions.values() if lesion.patient]
         training.by_patient.setChecked(len(set(patients)) < len(patients))
-        plain = [
-            titled for titled in training.titled if titled[1] in (training.feature_set, training.classifier)
-        ]
-        advanced = MoreSettings(self)
-        for titled in training.titled:
-            if titled not in plain:
-                advanced.add(*titled)
+        plain, advanced = [], MoreSettings(self)
+        for title, field, tip in training.titled:
+            if field in (training.feature_set, training.classifier):
+                plain.append((title, field, tip))
+            else:
+                advanced.add(title, cast(Field, field), tip)
         advanced.add("Target specificity", self.specificity, "The model keeps a second threshold for this.")
-        advanced.add("", self.keep_flagged, "They spoil the features, so they are usually left out.")
+        self.keep_flagged.setToolTip("They spoil the four and the extended features.")
         fields = titled_fields(
             *plain,
             ("Target sensitivity", self.sensitivity, _FINDS_CANCERS),
@@ -81,7 +81,7 @@ class TrainingForm(QWidget):
                 label("Train a model on this project", "heading"),
                 label(_TRAIN, "muted"),
                 fields,
-                row(self.start, advanced.opener, advanced.changes, grow=advanced.changes),
+                row(self.start, self.keep_flagged, advanced.opener, advanced.changes, grow=advanced.changes),
             )
         )
 
