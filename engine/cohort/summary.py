@@ -30,6 +30,7 @@ from sonocadx.engine.study.answers import Answers
 from sonocadx.engine.study.records import Pathology, Truth
 from sonocadx.imaging.io.deidentify import OLDEST_KEPT
 
+_MOST_DIAGNOSES = 10
 Columns = Mapping[str, Flags]
 """The lesions that each column counts, by its title."""
 
@@ -102,7 +103,7 @@ def project_cohort(project: Project, where: str = "", by: str = "") -> TextTable
     lines.append(_sizes(columns, variable(project, SIZE), names))
     for name in (BIRADS, SCANNER):
         lines += _levels(columns, variable(project, name), names)
-    lines += _diagnoses(columns, truth)
+    lines += _diagnoses(columns, truth, _MOST_DIAGNOSES)
     notes = [_note(truth, patients), *selection.notes]
     if normal := len(selection.lesions) - len(names):
         notes.append(f"Not counted: {count_of(normal, 'normal case')}.")
@@ -127,8 +128,9 @@ def _count(count: int) -> Number:
 
 def _counts(columns: Columns, patient_of: Sequence[str], views_of: Sequence[int]) -> Iterator[_Line]:
     patients, views, groups = np.array(patient_of), np.array(views_of), columns.values()
+    named = [len(set(patients[group]) - {""}) for group in groups]
     yield _Line("Lesions", np.ones(len(views), bool), [_count(group.sum()) for group in groups])
-    yield _Line("Patients", patients != "", [_count(len(set(patients[group]) - {""})) for group in groups])
+    yield _Line("Patients", patients != "", [_count(count) if count else MISSING for count in named])
     yield _Line("Views", views > 0, [_count(views[group].sum()) for group in groups])
 
 
@@ -167,11 +169,15 @@ def _levels(columns: Columns, described: Variable, names: Sequence[str]) -> list
     return [_share(columns, f"{described.title}: {level.name}", level.members) for level in found]
 
 
-def _diagnoses(columns: Columns, truth: Sequence[Truth]) -> Iterator[_Line]:
+def _diagnoses(columns: Columns, truth: Sequence[Truth], most: int | None = None) -> Iterator[_Line]:
+    """Count the commonest entries, and any beyond the `most` together."""
     for field in ("verification", "histology"):
         texts = np.array([getattr(known, field) for known in truth])
-        for text, _ in Counter(texts.tolist()).most_common() if any(texts) else ():
-            yield _share(columns, f"{field.capitalize()}: {text or 'not given'}", texts == text)
+        if any(texts):
+            common = [text for text, _ in Counter(texts.tolist()).most_common(most)]
+            for text in common:
+                yield _share(columns, f"{field.capitalize()}: {text or 'not given'}", texts == text)
+            yield _share(columns, f"{field.capitalize()}: all others", ~np.isin(texts, common))
 
 
 def _credits(project: Project, names: Sequence[str], groups: Columns) -> Iterator[str]:

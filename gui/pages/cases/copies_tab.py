@@ -50,6 +50,7 @@ class CopiesTab(QWidget):
                 for caption, excluder, viewer in zip(self.captions, self.excluders, self.viewers, strict=True)
             )
         )
+        sides.setSpacing(16)
         self._pair = panel(column(self.view, sides, row(None, self.merge, None), grow=sides))
         self._pair.hide()
         layout = column(
@@ -108,7 +109,7 @@ class CopiesTab(QWidget):
             return
         for display, caption, viewer in zip(displays, self.captions, self.viewers, strict=True):
             name, number = display.view.lesion, view_number(self._project, display.view)
-            caption.setText(f"{name}, view {number}: {self._project.truth_of(name).pathology}")
+            caption.setText(f"Lesion {name}, view {number}: {self._project.truth_of(name).pathology}")
             viewer.show_view(display)
         for widget in (self.merge, *self.excluders):
             widget.setEnabled(not self._project.read_only)

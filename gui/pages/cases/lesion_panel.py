@@ -76,7 +76,7 @@ class LesionPanel(QWidget):
     def _show(self, name: str, displays: list[Display]) -> None:
         current = min(self.strip.currentRow(), len(displays) - 1) if name == self._name else 0
         self._name, self._displays = name, displays
-        self.title.setText(name or "Choose a lesion")
+        self.title.setText(f"Lesion {name}" if name else "Choose a lesion")
         show_text(self.problem, "")
         self.strip.show_views(displays, max(current, 0))
         self._show_view(max(current, 0))

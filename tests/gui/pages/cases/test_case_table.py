@@ -71,7 +71,7 @@ def test_the_table_is_sorted_searched_and_filtered(qtbot, desk, path):
     qtbot.keyClicks(table.where, "age>=52")
     qtbot.keyClick(table.where, Qt.Key.Key_Return)
     desk.settle()
-    assert (listed(tab), table.count.text(), tab.panel.title.text()) == ("DC", "2 of 4", "D")
+    assert (listed(tab), table.count.text(), tab.panel.title.text()) == ("DC", "2 of 4", "Lesion D")
     qtbot.keyClicks(table.where, "x")
     qtbot.keyClick(table.where, Qt.Key.Key_Return)
     desk.settle()
