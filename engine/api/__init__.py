@@ -2,10 +2,12 @@
 
 from sonocadx.engine.api.agreement import mrmc, roc
 from sonocadx.engine.api.any_model import instability, repeatability, resamples, sites
+from sonocadx.engine.api.cases import segment
 from sonocadx.engine.api.models import Opinions, describe_model, freeze, recalibrate, score, validate
 from sonocadx.engine.api.observer import answers
 from sonocadx.engine.api.planning import plan
 from sonocadx.engine.api.result import Result
+from sonocadx.engine.api.safekeeping import restore
 from sonocadx.engine.api.study import Study, open_project
 from sonocadx.engine.classifiers.estimators import (
     BayesianNetwork,
@@ -34,8 +36,10 @@ __all__ = [
     "recalibrate",
     "repeatability",
     "resamples",
+    "restore",
     "roc",
     "score",
+    "segment",
     "sites",
     "validate",
 ]
