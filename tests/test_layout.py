@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+import sonocadx
+from sonocadx.engine import api
+
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("engine", "gui", "imaging", "resources")
 
@@ -95,3 +98,21 @@ def test_commands_load_no_qt():
     )
     assert "sonocadx.engine.commands.repeatability" in loaded
     assert "PySide6" not in loaded
+
+
+def test_the_front_door_opens_lazily():
+    assert not {"pandas", "numpy"} & set(modules_after("import sonocadx; assert sonocadx.__version__"))
+    printed = subprocess.run([sys.executable, "-m", "sonocadx", "--version"], capture_output=True, text=True)
+    assert printed.stdout.split() == ["sonocadx", sonocadx.__version__]
+    assert sonocadx.open_project is api.open_project
+    assert set(dir(sonocadx)) == {"__version__", *api.__all__}
+
+
+@pytest.mark.parametrize(("folder", "other"), [("tests", "benchmarks"), ("benchmarks", "tests")])
+def test_tests_and_benchmarks_do_not_import_each_other(folder, other):
+    theirs = (
+        {other, "support"}
+        if other == "tests"
+        else {other, *(path.stem for path in (ROOT / other).glob("*.py"))}
+    )
+    assert [(path.name, name) for path, name in imports(folder) if name.split(".")[0] in theirs] == []
