@@ -1,6 +1,6 @@
 """This lists the lesions, with search and a status filter."""
 
-from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHeaderView, QLineEdit, QWidget
 
 from sonocadx.engine.storage.project import Project
@@ -30,6 +30,7 @@ class LesionList(QWidget):
         for widget, name in ((self.search, "Search"), (self.status, "Status"), (self.view, "Lesions")):
             widget.setAccessibleName(name)
         share_table(self.view)
+        self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # Names differ most at their ends.
         self.view.horizontalHeader().setStretchLastSection(False)
         top, bottom = row(self.search, self.status), row(self.pathology, None, self._count)
         self.setLayout(column(top, self.view, bottom))

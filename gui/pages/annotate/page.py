@@ -111,7 +111,7 @@ class AnnotatePage(QWidget):
         for part in (panel(column(self.lesions, row(*self.commands.list_buttons))), panel(centre)):
             splitter.addWidget(part)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([220, 700])
+        splitter.setSizes([265, 660])
         self.setLayout(row(splitter, panel(side, 235), margin=8))
         self.message.hide()
 
