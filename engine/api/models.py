@@ -111,6 +111,7 @@ def freeze(
     select: int | None = None,
     sensitivity: float = Recipe.sensitivity,
     specificity: float = Recipe.specificity,
+    where: str = "",
     by_patient: bool = False,
     keep_flagged: bool = False,
     seed: int = 0,
@@ -131,7 +132,7 @@ def freeze(
         specificity=specificity,
     )
     with project_or_table(full_path(source)) as opened:
-        frozen = finish(freeze_to(full_path(out), opened, recipe, workers(n_jobs)))
+        frozen = finish(freeze_to(full_path(out), opened, recipe, workers(n_jobs), where=where))
     return {"model": model_document(SavedModel(frozen)), "notes": list(frozen.notes)}
 
 

@@ -3,12 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from sonocadx.engine.cohort.filters import WHERE_HELP
 from sonocadx.engine.commands.console import Output, warn, with_progress
 from sonocadx.engine.commands.ensemble_flags import add_training, training_of
 from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.frozen_model.freeze import freeze_to
 from sonocadx.engine.frozen_model.json import model_document
-from sonocadx.engine.frozen_model.model_words import model_text, model_warnings
+from sonocadx.engine.frozen_model.model_words import model_text, training_warnings
 from sonocadx.engine.frozen_model.saved import SavedModel
 from sonocadx.engine.repeatability.warmup import when_compiling
 from sonocadx.engine.storage.access import project_or_table
@@ -28,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     for measure in ("sensitivity", "specificity"):
         add(f"--{measure}", type=float, default=0.9, metavar="P", help="sets a threshold (default: 0.9)")
+    add("--where", default="", metavar="FILTER", help=WHERE_HELP)
     add_training(parser)
 
 
@@ -35,7 +37,7 @@ def run(options: Namespace) -> Output:
     targets = {"sensitivity": options.sensitivity, "specificity": options.specificity}
     recipe = Recipe(members=options.members, **targets, **training_of(options))
     with when_compiling(warn), project_or_table(options.source) as source:
-        frozen = with_progress(freeze_to(options.out, source, recipe, jobs_of(options)))
+        frozen = with_progress(freeze_to(options.out, source, recipe, jobs_of(options), where=options.where))
     model = SavedModel(frozen)
-    warn(*model_warnings(model), *frozen.notes)
+    warn(*training_warnings(model), *frozen.notes)
     return Output({"model": model_document(model), "notes": frozen.notes}, model_text(model))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.classifiers import bnn, lda
 from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
@@ -15,8 +14,6 @@ from sonocadx.engine.repeatability.checks import plan
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.frozen import MAX_CELLS, Recipe
 from sonocadx.engine.study.runs import Protocol, Settings
-
-SCORE_VIEWS = {"lda": lda.score_views, "bnn": bnn.score_views}
 
 
 class Ensemble(NamedTuple):

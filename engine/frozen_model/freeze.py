@@ -32,9 +32,9 @@ from sonocadx.imaging.scan import Pixels
 
 
 def freeze(
-    source: Project | Path, recipe: Recipe, n_jobs: int | None = None, author: str = ""
+    source: Project | Path, recipe: Recipe, n_jobs: int | None = None, author: str = "", where: str = ""
 ) -> Job[FrozenModel]:
-    table, notes = yield from load_table(source, run_settings(recipe), n_jobs)
+    table, notes = yield from load_table(source, replace(run_settings(recipe), where=where), n_jobs)
     try:
         ensemble = yield from train(table, recipe, n_jobs=n_jobs)
     except InputError as error:
@@ -95,10 +95,15 @@ def _of_project(provenance: Provenance, project: Project, table: FeatureTable, r
 
 
 def freeze_to(
-    path: Path, source: Project | Path, recipe: Recipe, n_jobs: int | None = None, author: str = ""
+    path: Path,
+    source: Project | Path,
+    recipe: Recipe,
+    n_jobs: int | None = None,
+    author: str = "",
+    where: str = "",
 ) -> Job[FrozenModel]:
     check_target(path)
-    model = yield from freeze(source, recipe, n_jobs, author)
+    model = yield from freeze(source, recipe, n_jobs, author, where)
     write_model(path, model)
     if isinstance(source, Project) and not source.read_only:
         source.record("model", model.digest, str(model), author)

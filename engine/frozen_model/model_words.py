@@ -9,6 +9,7 @@ from sonocadx.engine.frozen_model.recalibrated import RecalibratedModel
 from sonocadx.engine.frozen_model.saved import SavedModel
 from sonocadx.engine.render.probability import chance, stated
 from sonocadx.engine.render.table import TextTable, percent
+from sonocadx.engine.study.features import flagged_warning
 from sonocadx.engine.study.frozen import FREEZABLE, FrozenModel
 from sonocadx.imaging.features.sets import FEATURE_SETS, FEATURES
 from sonocadx.imaging.opinion.card import Accuracy
@@ -115,6 +116,15 @@ def model_warnings(model: Model) -> list[str]:
                 f"benign. A recalibration needs at least {LEAST_FOR_SLOPE} of each."
             )
     return warnings
+
+
+def training_warnings(model: Model) -> list[str]:
+    """List what whoever saved the model should know, and can still put right."""
+    warnings = model_warnings(model)
+    if isinstance(model.base, SavedModel):
+        table = model.base.frozen.table
+        warnings.append(flagged_warning(table.left_out, len(table.cases)))
+    return list(filter(None, warnings))
 
 
 def model_table(model: Model) -> TextTable:

@@ -14,6 +14,7 @@ from sonocadx.engine.frozen_model.saved import SavedModel
 from sonocadx.engine.outlining.features import in_sample_notes
 from sonocadx.engine.outlining.outline import current_marks, kept_view_notes, outline_pending
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.features import ONLY_FLAGGED
 from sonocadx.engine.study.marks import Mark
 from sonocadx.engine.study.records import View, exclusion
 
@@ -62,7 +63,7 @@ def score_project(
         if examined_views := _examined_views(own, usable, examined):
             scored.append(score_lesion(model, name, examined_views, fingerprints[name], prevalence))
         elif any(view in marks for view in own):
-            left_out[name] = "only views with colour flow or calipers"
+            left_out[name] = ONLY_FLAGGED
         else:
             left_out[name] = "no marked view"
         yield Progress("Scoring", done, len(lesions))

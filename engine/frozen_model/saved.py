@@ -34,7 +34,7 @@ def lesion_log_ratios(
     classifier: str, weights: Floats, values: Floats, starts: Sequence[int], training: FeatureTable
 ) -> Floats:
     """Give members × lesions, where lesion i has the rows of `values` from starts[i] up to starts[i + 1]."""
-    from sonocadx.engine.frozen_model.ensemble import SCORE_VIEWS  # The built-in model needs no numba.
+    from sonocadx.engine.repeatability.bootstrap import SCORE_VIEWS  # The built-in model needs no numba.
 
     outputs = np.add.reduceat(SCORE_VIEWS[classifier](weights, values), starts[:-1], axis=1) / np.diff(starts)
     if classifier == "lda":

@@ -10,7 +10,7 @@ from sonocadx.engine.render.probability import stated
 from sonocadx.engine.results.aucs import patient_notes
 from sonocadx.engine.results.subgroups import with_breakdown
 from sonocadx.engine.stats.patients import patient_numbers
-from sonocadx.engine.study.features import IN_SAMPLE
+from sonocadx.engine.study.features import IN_SAMPLE, flagged_warning
 from sonocadx.engine.validation import tables
 from sonocadx.engine.validation.figures import performance_chart
 from sonocadx.engine.validation.json import breakdown, validation_document
@@ -91,8 +91,9 @@ def _summary(found: Validated) -> str:
             "are in-sample."
         )
     sentences += [note for note in found.notes if note.startswith(IN_SAMPLE)]
+    sentences.append(flagged_warning(found.data.left_out, len(found.data.cases)))
     sentences.append(instability_words.finding(found.retrainings))
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def _notes(found: Validated) -> list[str]:

@@ -14,10 +14,11 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.core.wording import count_notes
 from sonocadx.engine.frozen_model.comparability import outline_counts
-from sonocadx.engine.frozen_model.ensemble import SCORE_VIEWS, run_settings, train
+from sonocadx.engine.frozen_model.ensemble import run_settings, train
 from sonocadx.engine.frozen_model.freeze import one_click_method
 from sonocadx.engine.observer.readings import damage_notes, project_ratings
 from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.repeatability.bootstrap import SCORE_VIEWS
 from sonocadx.engine.repeatability.inputs import project_table
 from sonocadx.engine.results.subgroups import Breakdown, Subgroup
 from sonocadx.engine.stats.components import Pooled, pool, split_variance

@@ -37,7 +37,7 @@ class TrainingFields:
     def values(self) -> dict[str, Any]:
         """All but the number of training sets."""
         return {
-            "classifier": FREEZABLE[self.classifier.currentIndex()],
+            "classifier": list(FREEZABLE)[self.classifier.currentIndex()],
             "feature_set": SET_NAMES[self.feature_set.currentIndex()],
             "select": self.select.value() or None,
             "by_patient": self.by_patient.isChecked(),

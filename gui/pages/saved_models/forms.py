@@ -22,6 +22,7 @@ _RECALIBRATE = (
     "Fit the probabilities and the threshold of the model above to this project's lesions. "
     "Its ranking of lesions stays the same. The result is saved as a new model."
 )
+_WHERE = "Use one site here, and validate the model on another."
 _FINDS_CANCERS = "The model's threshold is set to find this share of the cancers."
 
 
@@ -57,7 +58,8 @@ class TrainingForm(QWidget):
         super().__init__()
         self.training = training = TrainingFields(Recipe.members)
         self.sensitivity, self.specificity = _percent_field(), _percent_field()
-        self.keep_flagged = QCheckBox("Keep views with colour flow or calipers")
+        self.keep_flagged = QCheckBox("Keep flagged views")
+        self.where = QLineEdit(placeholderText="All, or such as site=A", clearButtonEnabled=True)
         self.name = NameField(session.project.path, "")
         self.start = button("Save a model", self.wanted.emit, "primary")
         patients = [lesion.patient for lesion in session.project.study.lesions.values() if lesion.patient]
@@ -69,12 +71,13 @@ class TrainingForm(QWidget):
             else:
                 advanced.add(title, cast(Field, field), tip)
         advanced.add("Target specificity", self.specificity, "The model keeps a second threshold for this.")
-        self.keep_flagged.setToolTip("They spoil the four and the extended features.")
+        self.keep_flagged.setToolTip("Colour flow and calipers spoil the four and the extended features.")
         fields = titled_fields(
             *plain,
             ("Target sensitivity", self.sensitivity, _FINDS_CANCERS),
+            ("Only these lesions", self.where, _WHERE),
             ("Name", self.name, "The model is saved beside the project, under this name."),
-            grow=[self.name],
+            grow=[self.where, self.name],
         )
         self.setLayout(
             column(
@@ -101,12 +104,14 @@ class RecalibrationForm(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.sensitivity = _percent_field()
+        self.where = QLineEdit(placeholderText="All, or such as site=A", clearButtonEnabled=True)
         self.name = NameField(session.project.path, ", recalibrated")
         self.start = button("Recalibrate and save", self.wanted.emit)
         fields = titled_fields(
             ("Target sensitivity", self.sensitivity, _FINDS_CANCERS),
+            ("Only these lesions", self.where, _WHERE),
             ("Name", self.name, "The model is saved beside the project, under this name."),
-            grow=[self.name],
+            grow=[self.where, self.name],
         )
         heading = label("Recalibrate a model to this project", "heading")
         self.setLayout(column(heading, label(_RECALIBRATE, "muted"), fields, row(self.start, None)))

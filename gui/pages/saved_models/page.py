@@ -15,7 +15,7 @@ from sonocadx.engine.frozen_model.model_words import (
     accuracy_sentence,
     model_table,
     model_title,
-    model_warnings,
+    training_warnings,
 )
 from sonocadx.engine.frozen_model.recalibrate import recalibrate_to
 from sonocadx.engine.render.table import TextTable
@@ -115,9 +115,10 @@ class SavedModelsPage(QWidget):
 
     def _train(self) -> Job[Saved]:
         session, path, recipe = self.session, self.training.name.new_path(), self.training.recipe()
+        where = self.training.where.text().strip()
 
         def job() -> Job[Saved]:
-            model = yield from freeze_to(path, session.project, recipe, author=session.author)
+            model = yield from freeze_to(path, session.project, recipe, author=session.author, where=where)
             return path, model.notes
 
         return job()
@@ -125,10 +126,16 @@ class SavedModelsPage(QWidget):
     def _recalibrate(self) -> Job[Saved]:
         session, name, path = self.session, self.models.name, self.recalibration.name.new_path()
         sensitivity = self.recalibration.sensitivity.value() / 100
+        where = self.recalibration.where.text().strip()
 
         def job() -> Job[Saved]:
             _, notes = yield from recalibrate_to(
-                path, open_model(name), session.project, sensitivity=sensitivity, author=session.author
+                path,
+                open_model(name),
+                session.project,
+                sensitivity=sensitivity,
+                where=where,
+                author=session.author,
             )
             return path, notes
 
@@ -151,7 +158,7 @@ def _account(name: str) -> Account:
     finding = "\n".join([f"{model_title(model)}.", *map(accuracy_sentence, model.accuracy())])
     return Account(
         finding,
-        model_warnings(model),
+        training_warnings(model),
         model_table(model),
         model.facts.simulated,
         model.facts.targets.sensitivity,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -49,7 +50,8 @@ class LesionScoring(QWidget):
         """Only the lane's thread touches this."""
         self.shown: Snapshot | None = None
         self._edits_pending = 0
-        self._model_name, self._folder = BUILTIN, preferences.last_folder()
+        self._folder = preferences.last_folder()
+        self._model_names: WeakKeyDictionary[Model, str] = WeakKeyDictionary()
         self._waiting_model: tuple[str, Model] | None = None
         self.models, self.prevalence = (
             ModelChoice(session.project.path if session else None),
@@ -150,9 +152,11 @@ class LesionScoring(QWidget):
         self._edits_pending -= 1
         if refusal:
             self._explain(refusal)
-        if self._edits_pending:
+        if self._edits_pending or self._waiting_model:
             return
         self.shown = shown
+        if self.models.name != self._name_in_use():
+            self.models.select(self._name_in_use())
         self._stack.setCurrentIndex(1 if shown.views else 0)
         self.editor.show_snapshot(shown, place)
         self.panel.show_snapshot(shown)
@@ -180,13 +184,16 @@ class LesionScoring(QWidget):
     def _state_prevalence(self) -> None:
         self._edit(partial(OpenLesion.state_prevalence, prevalence=self.prevalence.prevalence))
 
+    def _name_in_use(self) -> str:
+        return self._model_names.get(self.shown.model, BUILTIN) if self.shown else BUILTIN
+
     def _open_model(self, name: str) -> None:
         self.problem.hide()
         opened, failed = partial(self._model_opened, name), partial(self._model_refused, name)
         self.lane.call(partial(_image_model, name), opened, failed, owner=self)
 
     def _model_refused(self, name: str, error: Exception) -> None:
-        self.models.reject(name, self._model_name)
+        self.models.reject(name, self._name_in_use())
         self._explain(error)
 
     def _model_opened(self, name: str, model: Model) -> None:
@@ -204,7 +211,7 @@ class LesionScoring(QWidget):
             self.editor.setEnabled(False)
             self.panel.ask("Preparing the model…")
             return
-        self._waiting_model, self._model_name = None, name
+        self._waiting_model, self._model_names[model] = None, name
         self._edit(partial(OpenLesion.use_model, model=model))
 
     def _ask_pdf(self) -> None:

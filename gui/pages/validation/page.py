@@ -43,7 +43,10 @@ class ValidationForm(SettingsForm[Settings]):
         self.simulate = button("Simulate a second study", lambda: None)
         self.simulate.setVisible(session.project.study.simulated)
         self.subgroups = SubgroupFields(session, _USUAL_VARIABLES)
-        self.keep_flagged = QCheckBox("Keep views with colour flow or calipers")
+        self.keep_flagged = QCheckBox("Keep flagged views")
+        self.keep_flagged.setToolTip(
+            "These show colour flow or calipers. The built-in model always keeps calipers."
+        )
         lesions = panel(row(self.cohort, table, self.simulate, grow=self.cohort))
         fields = titled_fields(
             ("Model", self.models, "The built-in model, or one that was saved."),

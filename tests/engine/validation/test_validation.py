@@ -220,3 +220,13 @@ def test_a_cropped_and_resized_training_image_counts_as_a_training_lesion(small_
         ("copy", "simulated-004")
     ]
     assert [case["in_training_set"] for case in found["cases"]] == [True, False]
+
+
+def test_a_model_of_one_site_is_validated_on_the_other(cli, tmp_path):
+    table, model = tmp_path / "sites.csv", tmp_path / "north.sonomodel"
+    pd.read_csv(normal_table(table, 1, 90)).assign(site=["North", "South", "South"] * 30).to_csv(
+        table, index=False
+    )
+    made = cli.json("freeze", table, "--out", model, "--classifier=lda", "--members=50", "--where=site=North")
+    found = cli.json("validate", model, table, "--where=site=South")
+    assert (made["model"]["lesions"], found["lesions"], found["in_training_set"]) == (30, 60, 0)
