@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from sonocadx.engine.cohort.filters import WHERE_HELP
 from sonocadx.engine.commands.console import Output, outcome_output, warn, with_progress
 from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.commands.study_flags import add_study_flags, study_fields
@@ -42,6 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="of an outside validation's intervals for AUC and sensitivity (default: %(default)s)",
     )
     add("--validation-prevalence", type=float, metavar="P", help="its share of cancers (default: as here)")
+    add("--where", default="", metavar="FILTER", help=WHERE_HELP)
     add_study_flags(parser)
 
 
@@ -57,6 +59,7 @@ def run(options: Namespace) -> Output:
             subsets=options.subsets,
             validation_width=options.validation_width,
             validation_prevalence=options.validation_prevalence,
+            where=options.where,
             **study_fields(options, source),
         )
         job = SAMPLE_SIZE.run(source, settings, Options(n_jobs=jobs_of(options), scheduler=options.scheduler))

@@ -95,7 +95,9 @@ def _annotate(project: Project) -> Step:
 def _repeatability(project: Project) -> Step:
     ids = project.run_ids()
     if not ids:
-        return Step("Not run yet.", advice="Run the bootstrap study, to see how repeatable the computer is.")
+        return Step(
+            "Not run yet.", advice="Run Repeatability, to see whether the computer says the same twice."
+        )
     heading = project.run_heading(ids[0])
     return Step(
         count_of(len(ids), "run") + (f"; the latest by {heading[0].stamp}." if heading else "."), True
@@ -141,5 +143,8 @@ _STEPS: dict[str, Callable[[Project], Step]] = {
     "variability": _further("variability"),
     "validation": _further("validation"),
     "aided": _further("aided"),
+    "performance": _further("performance"),
+    "comparison": _further("comparison"),
+    "sites": _further("sites"),
     "report": lambda _: Step("", advice="Write the report."),
 }

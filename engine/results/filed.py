@@ -48,11 +48,16 @@ ROUNDING = 1e-9
 
 
 @runtime_checkable
-class Subgrouped(Protocol):
-    """Settings with these two fields are marked stale, and told apart, by their filter and variable."""
+class Filtered(Protocol):
+    """Settings with a filter are marked stale by the lesions that fit it, and told apart by it."""
 
     @property
     def where(self) -> str: ...
+
+
+@runtime_checkable
+class BrokenDown(Protocol):
+    """Settings with a variable are marked stale by its values, and told apart by it."""
 
     @property
     def by(self) -> str: ...
@@ -81,7 +86,7 @@ class FiledAnalysis(Analysis[SettingsT, FoundT]):
 
     def variables(self, settings: SettingsT) -> list[str]:
         """Name the lesions' variables whose change makes the result stale."""
-        return [settings.by] if isinstance(settings, Subgrouped) and settings.by else []
+        return [settings.by] if isinstance(settings, BrokenDown) and settings.by else []
 
     def pack(self, found: FoundT) -> Tree | None:
         """Give what a page needs beyond the outcome, to be stored beside it."""
@@ -138,7 +143,7 @@ class FiledAnalysis(Analysis[SettingsT, FoundT]):
 
     def _filter(self, settings: SettingsT) -> str:
         """Give the filter on the project's own lesions."""
-        return settings.where if isinstance(settings, Subgrouped) else ""
+        return settings.where if isinstance(settings, Filtered) else ""
 
     def ids(self, project: Project) -> list[str]:
         return [id_ for id_ in analysis_ids(project) if kind_of(id_) == self.kind]
@@ -147,8 +152,10 @@ class FiledAnalysis(Analysis[SettingsT, FoundT]):
         record = read_record(project, id_)
         settings = self.read_settings(record.settings)
         parts = [self.about(settings)]
-        if isinstance(settings, Subgrouped):
-            parts += [settings.where, f"by {settings.by}" if settings.by else ""]
+        if isinstance(settings, Filtered):
+            parts.append(settings.where)
+        if isinstance(settings, BrokenDown) and settings.by:
+            parts.append(f"by {settings.by}")
         if record.source == "table":
             parts.append("from a table")
         elif lesions := max(map(len, record.inputs.values()), default=0):

@@ -21,7 +21,7 @@ def plan_chart(sweep: Sweep, needs: Mapping[str, Need]) -> Chart:
     x_label = "Lesions" if needs else "Training prevalence, %"
     widths = f"Sensitivity at the threshold for {100 * settings.sensitivity:g} %"
     scatter = {
-        "sigma": ("Repeatability", "Mean σ / r"),
+        "sigma": ("Repeatability", "Spread, as a share of the range"),
         "sensitivity_width": (widths, "Width of the 95 % interval"),
     }
     if settings.measure == "auc":

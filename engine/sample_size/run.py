@@ -131,6 +131,7 @@ def _study_settings(settings: Settings) -> runs.Settings:
         feature_set=settings.feature_set,
         inputs=settings.inputs,
         select=settings.select,
+        where=settings.where,
     )
 
 

@@ -28,7 +28,7 @@ class Aim(NamedTuple):
 
 
 AIMS = {
-    "sigma": Aim("sigma", "mean σ / r", 0.05),
+    "sigma": Aim("sigma", "spread on retraining", 0.05),
     "auc": Aim("auc_width", "width of the AUC's interval", 0.1),
     "sensitivity": Aim("sensitivity_width", "width of the sensitivity interval", 0.2),
 }
@@ -53,6 +53,7 @@ class Settings:
     feature_set: str = "classic"
     inputs: tuple[str, ...] = ("image",)
     select: int | None = None
+    where: str = ""
     validation_width: float = 0.1
     """How wide the 95 % intervals of the AUC and the sensitivity may be in an outside validation."""
     validation_prevalence: float | None = None

@@ -29,6 +29,8 @@ _KEYS = (*Scatter._fields, "auc_width")
 def plan_outcome(sweep: Sweep) -> Outcome:
     settings, table, names = sweep.settings, sweep.table, sweep.settings.classifiers
     goal = f"a {settings.aim.words} of {settings.limit:g} or less"
+    if settings.measure == "sigma":
+        goal = f"a score that moves on retraining by {stated(settings.limit)} of the scores' range or less"
     validations: dict[str, ValidationNeed] = {}
     if settings.sweep == "n":
         validations = {name: validation_need(sweep, name) for name in names}
@@ -224,10 +226,10 @@ def _step_table(sweep: Sweep, rows: Mapping[str, list[dict[str, Any]]]) -> TextT
         for row in own
     ]
     swept = "Lesions" if by_size else "Training prevalence"
-    header = ("Classifier", swept, "Studies", "Mean σ", "Mean σ / r", "AUC", "AUC width", "Sensitivity width")
+    header = ("Classifier", swept, "Studies", "Mean σ", "Spread", "AUC", "AUC width", "Sensitivity width")
     whose = "all the cases" if by_size else "each study"
     note = (
-        f"All measured, none extrapolated. r is the output range of {whose}. "
+        f"All measured, none extrapolated. The spread is mean σ over the output range of {whose}. "
         "A width is that of the 95 % interval; the sensitivity's is at the median threshold for "
         f"{_shares(sweep.settings.sensitivity)}. A value is undefined where no test set gave one."
     )

@@ -54,7 +54,7 @@ def find_sources(source: Project, settings: Settings, n_jobs: int | None = None)
     recipe, by = settings.recipe(), variable(source, settings.by) if settings.by else None
     table, notes = yield from project_table(
         source,
-        replace(run_settings(recipe), where=settings.where) if settings.where else run_settings(recipe),
+        replace(run_settings(recipe), where=settings.where),
         n_jobs,
     )
     ensemble = yield from train(table, recipe, settings.starts if recipe.classifier == "bnn" else 1, n_jobs)

@@ -16,8 +16,8 @@ _INTRO = (
     "fewer and fewer of your lesions,\nand the trend tells how many would meet the target."
 )
 _TARGET_TIP = (
-    "σ is how far a lesion's output moves when the classifier is retrained, and r is the range of the "
-    "outputs. An interval's width is its upper end minus its lower: 0.1 is 10 points."
+    "The spread is the SD of a lesion's score when the model is trained again, as a share of the scores' "
+    "range. An interval's width is its upper end minus its lower: 0.1 is 10 points."
 )
 
 
@@ -42,12 +42,13 @@ class PlanForm(StudyForm[Settings]):
         )
         self.validation_prevalence = QSpinBox(maximum=99, suffix=" %")
         self.validation_prevalence.setSpecialValueText("as here")
+        self.where = QLineEdit(placeholderText="all, or such as site=A and size>=20")
         self._fill_more()
-        words = [label(text, wrap=False) for text in ("Vary", "to bring the", "down to", "for")]
+        words = [label(text, wrap=False) for text in ("Vary", "to bring the", "down to")]
         fields = (self.sweep, self.measure, self.target)
-        sentence = [part for pair in zip(words, fields, strict=False) for part in pair]
-        top = row(*sentence, words[-1], *self.classifiers.values(), None, self.more.opener)
-        self.setLayout(column(self.more.changes, top))
+        sentence = [part for pair in zip(words, fields, strict=True) for part in pair]
+        top = row(*sentence, None, self.more.opener)
+        self.setLayout(column(top, row(*self.classifiers.values(), None), self.more.changes))
         self.measure.activated.connect(self._measure_chosen)
         self.sweep.currentIndexChanged.connect(self._sweep_chosen)
         self._sweep_chosen(0)
@@ -77,6 +78,7 @@ class PlanForm(StudyForm[Settings]):
         more.watch("Image features", self.feature_set)
         for box in self.inputs.values():
             more.watch("", box)
+        more.add("Only these lesions", self.where, "Such as site=A,B and size>=20.")
         self.add_sampling()
         self.add_cluster()
 
@@ -101,6 +103,7 @@ class PlanForm(StudyForm[Settings]):
             subsets=self.subsets.value(),
             validation_width=self.validation_width.value(),
             validation_prevalence=self.validation_prevalence.value() / 100 or None,
+            where=self.where.text().strip(),
             **self.shared_fields(),
         )
 
@@ -114,6 +117,7 @@ class PlanForm(StudyForm[Settings]):
         self.subsets.setValue(settings.subsets)
         self.validation_width.setValue(settings.validation_width)
         self.validation_prevalence.setValue(round(100 * (settings.validation_prevalence or 0)))
+        self.where.setText(settings.where)
         self.restore_shared(settings)
 
 
