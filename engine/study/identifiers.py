@@ -98,7 +98,9 @@ class Identifiers:
             if _IDEOGRAPHIC.fullmatch(name):
                 self._forms |= {_spelling(name, title) for title in _TITLES}
             if _is_distinctive(name):
-                self._forms |= {_spelling(name), _spelling(name, "s")}
+                self._forms.add(_spelling(name))
+            if len(name) > 3:  # A genitive. Mrs Mas must not take every mass with her.
+                self._forms.add(_spelling(name, "s"))
         for order in (*permutations(names, 2), *permutations(names, 3)):
             if _is_distinctive("".join(order)):
                 self._forms.add(joined := _spelling(*order))
@@ -129,7 +131,9 @@ class Identifiers:
             typed = latin = ""
             for last in pieces[place : place + _MOST_PIECES]:
                 typed, latin = typed + last[0], latin + _latin(last[0])
-                if _is_distinctive(typed) and _SPELLED_ACCENT.sub("", latin) in self._forms:
+                # Small words, such as "in a", spell a short name by chance.
+                by_chance = typed.isascii() and len(typed) < min(4, last.end() - first.start())
+                if _is_distinctive(typed) and not by_chance and _SPELLED_ACCENT.sub("", latin) in self._forms:
                     yield first.start(), last.end()
                 if len(latin) > _LONGEST_NAME:
                     break

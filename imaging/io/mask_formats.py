@@ -1,6 +1,8 @@
 """Decodes mask files: pictures, DICOM, DICOM SEG, NIfTI, NRRD and labelme's JSON."""
 
+import bz2
 import gzip
+import io
 import json
 import logging
 import math
@@ -15,7 +17,7 @@ from pydicom.pixels.utils import iter_pixels
 
 from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.io import dicom, pictures
-from sonocadx.imaging.io.limits import check_size, check_volume
+from sonocadx.imaging.io.limits import check_volume
 from sonocadx.imaging.io.mask_colours import classes_in, classes_of_picture
 from sonocadx.imaging.scan import ImageError
 
@@ -23,6 +25,8 @@ Shape = tuple[int, int]
 
 _MOST_JSON_BYTES = 100_000_000
 _MOST_SHAPES = 200
+_MOST_BYTES_A_PIXEL = 8
+_UNPACKERS: dict[str, Any] = {"gz": gzip.open, "gzip": gzip.open, "bz2": bz2.open, "bzip2": bz2.open}
 _GZIP = b"\x1f\x8b"
 _TRANSPOSED = "its rows and columns were swapped to fit the image; check that it lies on the lesion"
 _REORIENTED = "it is stored mirrored or turned, so it may not fit; check that it lies on the lesion"
@@ -166,7 +170,12 @@ def _nrrd(file: IO[bytes], image_shape: Shape | None) -> Decoded:
     sizes = header["sizes"].tolist()
     columns, rows = sizes[1:3] if layered else sizes[:2]
     check_volume(rows, columns, math.prod(sizes) // (rows * columns))
-    values, directions = nrrd.read_data(header, file), header.get("space directions")
+    unpack = _UNPACKERS.get(header["encoding"])
+    # pynrrd would unpack a stream whole, however far it runs past the size in its header.
+    content = (unpack(file) if unpack else file).read(_MOST_BYTES_A_PIXEL * math.prod(sizes))
+    if unpack:
+        header["encoding"] = "raw"
+    values, directions = nrrd.read_data(header, io.BytesIO(content)), header.get("space directions")
     if layered:
         values, directions = values.max(axis=0), None if directions is None else directions[1:]
     return _volume(values, directions, image_shape)
@@ -189,7 +198,7 @@ def _labelme(document: dict[str, Any], image_shape: Shape | None) -> Decoded:
     stated = document.get("imageHeight"), document.get("imageWidth")
     if not (shape := cast(Shape, stated) if all(stated) else image_shape):
         raise ImageError("it does not give the size of its image")
-    check_size(*shape)
+    check_volume(*shape, len(document["shapes"]))
     # Points and lines are measurements, and enclose nothing.
     areas = [drawn for drawn in document["shapes"] if drawn.get("shape_type") not in ("point", "line")]
     return Decoded(shape, (Layer(_filled(drawn, shape), str(drawn.get("label", ""))) for drawn in areas))

@@ -25,6 +25,8 @@ LEAST_PIXELS = 16
 _SPECK_SHARE = 0.01
 # A lesion may have a small hole. With this much of it hollow, it was drawn as a line.
 _HOLLOW_SHARE = 0.25
+# A piece that is longer than this many times its width is a stroke of the brush.
+_LONGEST_LESION = 10
 _TOUCHING = np.ones((3, 3), bool)
 
 
@@ -157,7 +159,7 @@ def _separate(layers: Sequence[Layer], notes: list[str]) -> list[MaskedLesion]:
     for number in kept:
         piece = np.zeros_like(painted)
         piece[window] = numbered == number
-        if not ndimage.binary_erosion(piece[window], _TOUCHING).any():
+        if _is_a_line(piece[window]):
             raise ImageError("the mask holds a line that is not closed")
         if painted[piece].mean() < 1 - _HOLLOW_SHARE:
             notes.append("it is drawn as a line, which was filled")
@@ -165,6 +167,11 @@ def _separate(layers: Sequence[Layer], notes: list[str]) -> list[MaskedLesion]:
             piece &= painted
         lesions += _by_class(piece, layers)
     return sorted(lesions, key=lambda lesion: -lesion.mask.sum())
+
+
+def _is_a_line(piece: Mask) -> bool:
+    width = 2 * ndimage.distance_transform_edt(np.pad(piece, 1)).max()
+    return bool(piece.sum() > _LONGEST_LESION * width**2)
 
 
 def _by_class(piece: Mask, layers: Sequence[Layer]) -> Iterator[MaskedLesion]:

@@ -106,6 +106,7 @@ def test_names_in_the_table_spelled_otherwise_than_in_the_tags(cli, tmp_path):
         ("王^芳", "王女士囊肿, 王", "[removed]囊肿, [removed]"),
         ("Li^Na", "Mrs Li, LiNa", "Mrs [removed], [removed]"),
         ("Noe^Nancy", "no malignancy", "no malignancy"),
+        ("Mas^Ina", "mass in a duct", "mass in a duct"),
         ("左^良", "左乳良性", "左乳良性"),
     ],
 )
