@@ -1,4 +1,4 @@
-"""The parts of `repeatability.py` that run in processes of their own. Each prints its result as JSON.
+"""These parts of `repeatability.py` run in processes of their own. Each prints its result as JSON.
 
 They share a folder: `views.csv` (case from 0, label, features), and the raw arrays `malignant` (int32),
 `draws` (int32, iterations × cases: −1 not in the sample, 0 a test case, else its multiplicity) and `outputs`.
@@ -6,6 +6,7 @@ They share a folder: `views.csv` (case from 0, label, features), and the raw arr
 
 import io
 import json
+import shutil
 import sys
 import time
 from contextlib import redirect_stdout
@@ -15,26 +16,57 @@ import numpy as np
 
 
 def prepare(table, folder, name, share):
-    """Writes the first draws of the paper's protocols, and our test outputs for the first protocol."""
-    from sonocadx.engine.repeatability.bootstrap import MODELS, Bootstrap
+    """Write the table, and the first draws of the paper's protocols."""
+    from sonocadx.engine.repeatability.bootstrap import Draws
     from sonocadx.engine.repeatability.checks import paper_protocols
     from sonocadx.engine.study.runs import Settings
     from sonocadx.engine.tables.features import read_features
 
-    table, folder = read_features(Path(table)), Path(folder)
+    folder = Path(folder)
+    shutil.copy(table, folder / "table.csv")
+    table = read_features(Path(table))
     protocols = paper_protocols(len(table.cases))
-    bootstrap = Bootstrap(table, Settings(protocols=protocols))
-    batches = [slice(0, max(2, round(float(share) * one.iterations))) for one in protocols]
-    draws = [bootstrap.draw(*pair) for pair in zip(protocols, batches, strict=True)]
-    outputs = MODELS[name](table).outputs(draws[0], bootstrap.keys(protocols[0], "start", batches[0]))
+    sizes = [max(2, round(float(share) * protocol.iterations)) for protocol in protocols]
+    drawer = Draws(table, Settings(protocols=protocols))
+    draws = [drawer.draw(protocol, slice(0, size)) for protocol, size in zip(protocols, sizes, strict=True)]
     case = np.repeat(np.arange(len(table.cases)), np.diff(table.starts))
     np.savetxt(
         folder / "views.csv", np.column_stack([case, table.malignant[case], table.values]), delimiter=","
     )
     table.malignant.astype(np.int32).tofile(folder / "malignant")
     np.vstack(draws).tofile(folder / "draws")
-    np.where(draws[0] == 0, outputs, np.nan).tofile(folder / "outputs")
-    return len(table.cases), len(draws[0]), sum(map(len, draws)), sum(one.iterations for one in protocols)
+    np.array(sizes).tofile(folder / "sizes")
+    return len(table.cases), sizes[0], sum(sizes), sum(protocol.iterations for protocol in protocols)
+
+
+def ours(folder, name):
+    """Do what the peers do for each draw. Ours also finds the thresholds of each test set."""
+    from sonocadx.engine.repeatability.bootstrap import Bootstrap, Task
+    from sonocadx.engine.repeatability.checks import paper_protocols
+    from sonocadx.engine.study.runs import Settings
+    from sonocadx.engine.tables.features import read_features
+
+    folder = Path(folder)
+    table = read_features(folder / "table.csv")
+    protocols, sizes = paper_protocols(len(table.cases)), np.fromfile(folder / "sizes", int)
+    draws = np.fromfile(folder / "draws", np.int32).reshape(-1, len(table.cases))
+    bootstrap = Bootstrap(table, Settings((name,), protocols))
+    tasks = [
+        Task(protocol, slice(batch.start, min(batch.stop, len(counts))), counts[batch])
+        for protocol, counts in zip(protocols, np.split(draws, sizes.cumsum()[:-1]), strict=True)
+        for batch in bootstrap.batches(protocol)
+        if batch.start < len(counts)
+    ]
+    bootstrap.run(tasks[0])
+    start = time.process_time()
+    parts = [bootstrap.run(task) for task in tasks]
+    seconds = time.process_time() - start
+    outputs = np.full(draws.shape, np.nan)
+    rows = np.repeat(np.arange(len(draws)), np.concatenate([part.test_sizes for part in parts]))
+    tested = np.concatenate([part.tested for part in parts])
+    outputs[rows, tested] = np.concatenate([part.trials[name].outputs for part in parts])
+    outputs.tofile(folder / "outputs")
+    return seconds
 
 
 def command(repeats, *arguments):
@@ -54,7 +86,7 @@ def command(repeats, *arguments):
 
 
 def scikit_learn(folder, name):
-    """The quickest solver for LDA, no checks that can be turned off, and an AUC by sorting."""
+    """Use the quickest solver for LDA, no checks that can be turned off, and an AUC by sorting."""
     import sklearn
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
     from sklearn.neural_network import MLPClassifier
@@ -95,5 +127,5 @@ def scikit_learn(folder, name):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (prepare, command, scikit_learn)}
+    parts = {part.__name__: part for part in (prepare, ours, command, scikit_learn)}
     print(json.dumps(parts[sys.argv[1]](*sys.argv[2:])))

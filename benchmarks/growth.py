@@ -1,4 +1,4 @@
-"""Times `sonocadx repeatability` at 1, 10 and 100 times the paper's 1,251 lesions, and gives its peak memory.
+"""This times `sonocadx repeatability` at 1, 10 and 100 times 1,251 lesions, and gives its peak memory.
 
     python benchmarks/growth.py [--times 1 10 100] [--bnn-share 0.1] [--jobs 2]
 
@@ -18,12 +18,12 @@ PAPER = ((1, 1000), (1, 500), (2, 1000), (5, 2500))
 
 
 def write_table(path, times):
-    """Returns the number of cases."""
+    """Return the number of cases."""
     with TABLE.open() as source, path.open("w", newline="") as target:
         (header, *rows), noise, writer = csv.reader(source), random.Random(0), csv.writer(target)
         writer.writerow(header)
         for copy in range(times):
-            shifts = {case: [noise.gauss(0, 0.1 * bool(copy)) for _ in values] for case, _, *values in rows}
+            shifts = {case: [noise.gauss(0, 0.1 if copy else 0) for _ in values] for case, _, *values in rows}
             for case, label, *values in rows:
                 moved = (
                     f"{float(value) + shift:.4f}" for value, shift in zip(values, shifts[case], strict=True)

@@ -1,10 +1,10 @@
-"""Times the paper's experiment side by side with scikit-learn and R, on the 1,251-lesion reference table.
+"""This times the paper's experiment beside scikit-learn and R, on the 1,251-lesion reference table.
 
-    python benchmarks/repeatability.py [--share 1] [--repeats 3] [--no-cores]
+    python benchmarks/repeatability.py [--share 1] [--rounds 3] [--no-cores]
 
-Ours is the whole command for all 5,000 iterations, from reading the table to printing the results. The peers
-are timed on their loops alone, over the first part of the same draws of each protocol. Each runs on one core,
-in a process of its own, and is timed by the processor time that it takes.
+Every contender is timed in the same way: by the processor time of its loop, on one thread, in a process of
+its own, over the same first draws of each protocol. They take turns, and each counts by its best round. Our
+whole command is timed too, from reading the table to printing the results of all 5,000 iterations.
 """
 
 import argparse
@@ -26,7 +26,7 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 
 
 def child(*command):
-    """What it printed, as JSON, and its peak memory in MB."""
+    """Give what it printed, as JSON, and its peak memory in MB."""
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, env=os.environ | ONE_THREAD)
     printed = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)
@@ -40,7 +40,7 @@ def contender(*arguments):
 
 
 def command(table, classifiers, jobs, repeats, *flags):
-    """The least wall and processor seconds of `sonocadx repeatability`, and the peak memory."""
+    """Give the least wall and processor seconds of `sonocadx repeatability`, and the peak memory."""
     seconds, peak = contender(
         "command", repeats, table, f"--classifiers={classifiers}", f"--jobs={jobs}", *flags
     )
@@ -48,7 +48,7 @@ def command(table, classifiers, jobs, repeats, *flags):
 
 
 def accuracy(folder, cases, iterations):
-    """The mean test AUC and mean σ of the full sample's protocol, from the outputs that a contender left."""
+    """Give the mean test AUC and mean σ of the full sample's protocol, from a contender's outputs."""
     outputs = np.fromfile(folder / "outputs", count=iterations * cases).reshape(iterations, cases)
     malignant = np.fromfile(folder / "malignant", np.int32) > 0
     pairs = ((row[malignant & ~np.isnan(row)], row[~malignant & ~np.isnan(row)]) for row in outputs)
@@ -62,38 +62,49 @@ def has_r():
     return shutil.which("Rscript") and subprocess.run(check, capture_output=True).returncode == 0
 
 
-def compare(name, folder, share, repeats):
+def compare(name, folder, share, rounds):
     (cases, first, drawn, total), _ = contender("prepare", TABLE, folder, name, share)
-    _, seconds, peak = command(TABLE, name, 1, repeats)
-    rows = {f"sonocadx {name}": (total, seconds / total, peak, *accuracy(folder, cases, first))}
-    loops = [(sys.executable, HERE / "contenders.py", "scikit_learn"), ("Rscript", HERE / "contenders.R")]
-    for peer, loop in list(zip(PEERS[name], loops, strict=True))[: 2 if has_r() else 1]:
-        seconds, peak = child(*loop, folder, name)
-        rows[peer] = drawn, seconds / drawn, peak, *accuracy(folder, cases, first)
-    ours, *others = (row[1] for row in rows.values())
-    for title, (iterations, each, peak, auc, sigma) in rows.items():
+    python = sys.executable, HERE / "contenders.py"
+    loops = {f"sonocadx {name}": (*python, "ours"), PEERS[name][0]: (*python, "scikit_learn")}
+    if has_r():
+        loops[PEERS[name][1]] = "Rscript", HERE / "contenders.R"
+    each, rest = dict.fromkeys(loops, np.inf), {}
+    for _ in range(rounds):
+        for title, loop in loops.items():
+            seconds, peak = child(*loop, folder, name)
+            each[title], rest[title] = (
+                min(each[title], seconds / drawn),
+                (peak, *accuracy(folder, cases, first)),
+            )
+    ours, *others = each.values()
+    for title, (peak, auc, sigma) in rest.items():
         print(
-            f"{title:26} {iterations:10} {each * 1e6:9.1f} {each / ours:6.1f} "
+            f"{title:26} {drawn:10} {each[title] * 1e6:9.1f} {each[title] / ours:6.1f} "
             f"{peak:7.0f} {auc:8.4f} {sigma:7.4f}"
         )
-    print(f"  {min(others) / ours:.0f} times the fastest peer. AUC and σ are of the first {first} draws.\n")
+    whole = command(TABLE, name, 1, rounds)[1] / total
+    print(
+        f"  {min(others) / ours:.0f} times the fastest peer, or {min(others) / whole:.0f} times for our "
+        f"whole command. AUC and σ are of the first {first} draws.\n",
+        flush=True,
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--share", type=float, default=1, help="scales the number of the peers' iterations")
-    parser.add_argument("--repeats", type=int, default=3, help="of our command, of which the best counts")
+    parser.add_argument("--share", type=float, default=1, help="scales the number of the iterations")
+    parser.add_argument("--rounds", type=int, default=3, help="of each contender, of which the best counts")
     parser.add_argument("--no-cores", action="store_true", help="leave out two cores against one")
     options = parser.parse_args()
     print(f"{'':26} iterations   µs each  ratio peak MB test AUC  mean σ")
     with TemporaryDirectory() as folder:
         for name, share in SHARES.items():
-            compare(name, Path(folder), min(1, share * options.share), options.repeats)
+            compare(name, Path(folder), min(1, share * options.share), options.rounds)
     if not options.no_cores:
-        one, two = (command(TABLE, "lda,bnn", jobs, options.repeats)[0] for jobs in (1, 2))
+        single, both = (command(TABLE, "lda,bnn", jobs, options.rounds)[0] for jobs in (1, 2))
         print(
-            f"The whole experiment: {one:.2f} s on one core, {two:.2f} s on two, "
-            f"{one / two:.2f} times as fast."
+            f"The whole experiment: {single:.2f} s on one core, {both:.2f} s on two, "
+            f"{single / both:.2f} times as fast."
         )
 
 

@@ -1,1 +1,1 @@
-"""Compiled classifiers, fitted on views with a multiplicity for each case."""
+"""These classifiers are fitted on views, with a multiplicity for each case."""

@@ -1,4 +1,4 @@
-"""A Bayesian network: 5 tanh units, a logistic output, and a prior set by the evidence (MacKay 1992)."""
+"""This network has 5 tanh units, a logistic output, and a prior set by the evidence (MacKay 1992)."""
 
 import math
 
@@ -32,10 +32,10 @@ class Bnn(WeightedModel):
         return 200_000 // (len(self._columns) * (n + 100))
 
     def initial_weights(self, keys: Keys) -> Floats:
-        return START_RANGE * (2 * uniforms(keys, HIDDEN * (len(self._columns) + 2) + 1) - 1)
+        return START_RANGE * (2 * uniforms(keys, network.weight_count(len(self._columns))) - 1)
 
     def fit(self, counts: Counts, keys: Keys, masks: Flags | None = None) -> Floats:
-        """Rows of each feature's mean, each one's 1 / SD, and the network. A key gives the start."""
+        """Give rows of each feature's mean, each one's 1 / SD, and the network. A key gives the start."""
         starts = self.initial_weights(keys)
         if masks is None:
             return self._fit(self._columns, counts, starts)
@@ -66,7 +66,7 @@ class Bnn(WeightedModel):
 
 
 def score_views(weights: Floats, values: Floats) -> Floats:
-    """Fits × views, from the rows that `Bnn.fit` gave and any views × features."""
+    """Give fits × views, from the rows that `Bnn.fit` gave and any views × features."""
     views = Sample(values, np.arange(len(values) + 1), np.zeros(len(values), bool))
     return Bnn(views).score(np.array(weights, order="C"), np.zeros((len(weights), len(values)), np.int32))
 

@@ -1,4 +1,4 @@
-"""Our classifiers as scikit-learn estimators, on the same kernels as the studies. Each takes two classes."""
+"""These are our classifiers as scikit-learn estimators, on the studies' kernels. Each takes two classes."""
 # ruff: noqa: N803
 # scikit-learn calls the features X, and its checks insist on it.
 
@@ -70,7 +70,7 @@ def _each_once(values: Floats, positive: Flags) -> tuple[Sample, NDArray[np.int3
 
 
 def _independent(values: Floats, positive: Flags) -> Flags:
-    """Features that vary within the classes, and that do not follow from each other."""
+    """Find the features that vary within the classes, and that do not follow from each other."""
     varies = np.ptp(values, axis=0) > 0
     residuals = (values - values[0]) / np.where(varies, values.std(axis=0), 1)
     for group in (positive, ~positive):
@@ -81,7 +81,7 @@ def _independent(values: Floats, positive: Flags) -> Flags:
 
 
 class LinearDiscriminant(_Binary):
-    """LDA. `decision_function` is the log-likelihood ratio, with no prior term, and `predict` its sign.
+    """This is LDA. `decision_function` is the log-likelihood ratio, and `predict` its sign.
 
     Of up to 64 features, one that is constant or follows from the others is left out. With more, the
     covariance is shrunk (Ledoit–Wolf) where there are too few samples for it.
@@ -111,7 +111,7 @@ class LinearDiscriminant(_Binary):
 
 
 class BayesianNetwork(_Probable):
-    """The Bayesian neural network. Its probability holds at the training prevalence."""
+    """This is the Bayesian neural network. Its probability holds at the training prevalence."""
 
     def __init__(self, random_state: int | np.random.RandomState | None = None) -> None:
         self.random_state = random_state
@@ -139,7 +139,7 @@ class RidgeLogistic(_Probable):
 
 
 class NaiveBayes(_Probable):
-    """The observer study's naive Bayes. NaN is a missing answer, which says nothing.
+    """This is the observer study's naive Bayes. NaN is a missing answer, which says nothing.
 
     `categories` has an entry for each column: how many categories it has, coded from 0, or None for a
     measurement, which is taken as normal in each class. By default all are measurements.

@@ -1,4 +1,4 @@
-"""Linear discriminant analysis from per-case sums, so that a refit never touches a view."""
+"""This is linear discriminant analysis from per-case sums, so that a refit never touches a view."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _CASES_IN_CACHE = 24 * DOUBLES
 
 
 class Lda(WeightedModel):
-    """Pooled covariance with divisor n − 2. The output is the log-likelihood ratio, with no prior term."""
+    """The covariance is pooled with divisor n − 2. The output is the log-likelihood ratio, with no prior."""
 
     def __init__(self, table: Views) -> None:
         # LDA does not depend on scale or origin, so this leaks nothing. It keeps the sums well conditioned.
@@ -38,7 +38,7 @@ class Lda(WeightedModel):
         return max(32, 10_000_000 // int(self._statistics.size))
 
     def fit(self, counts: Counts, keys: Keys, masks: Flags | None = None) -> Floats:
-        """Rows of each feature's centre, the intercept, and the slopes. NaN for a singular covariance."""
+        """Give rows of each feature's centre, the intercept and the slopes; NaN for a singular covariance."""
         if masks is None:
             masks = np.ones((len(counts), len(self._centre)), bool)
         size, sums = len(self._centre), np.zeros((len(counts) + 3, len(self._statistics)))
@@ -117,7 +117,7 @@ def _solve(sums: Floats, masks: Flags, means: Floats, system: Floats, solved: Fl
 
 @inner
 def _eliminate(system: Floats) -> None:
-    """Gauss–Jordan in place. Unlike LAPACK, it answers a singular matrix with NaN."""
+    """Do Gauss–Jordan in place. Unlike LAPACK, it answers a singular matrix with NaN."""
     for pivot in range(len(system)):
         if not system[pivot, pivot] > _SINGULAR:
             system[pivot, pivot] = np.nan

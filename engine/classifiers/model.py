@@ -1,4 +1,4 @@
-"""What the bootstrap asks of a classifier."""
+"""This is what the bootstrap asks of a classifier."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple, Protocol
@@ -9,7 +9,7 @@ from sonocadx.engine.stats.sets import Sets
 
 
 class Sample(NamedTuple):
-    """A `FeatureTable` without its names."""
+    """A sample is a `FeatureTable` without its names."""
 
     values: Floats
     starts: Indices
@@ -17,10 +17,10 @@ class Sample(NamedTuple):
 
 
 class Model(Protocol):
-    """A classifier bound to one table. A row's result depends on that row's counts, key and mask alone."""
+    """A model is a classifier bound to one table. A fit depends on its counts, key and mask alone."""
 
     def iterations_per_batch(self, n: int) -> int:
-        """How many fits on n cases make one task: short for Cancel, long beside the cost of a task."""
+        """Say how many fits on n cases make one task: short for Cancel, long beside the cost of a task."""
 
     def outputs(self, counts: Counts, keys: Keys, masks: Flags | None = None) -> Floats:
         """Fit on each row of counts, with the features of that row of masks. Iterations × cases.
@@ -30,7 +30,7 @@ class Model(Protocol):
 
 
 class WeightedModel(ABC):
-    """A model whose fit is a row of plain numbers, scaling included, so that it can be stored."""
+    """This model's fit is a row of plain numbers, scaling included, so that it can be stored."""
 
     uses_blas = False
     """If it does, the bootstrap holds BLAS to one thread, so that the number of cores changes no bit."""
@@ -40,11 +40,11 @@ class WeightedModel(ABC):
 
     @abstractmethod
     def fit(self, counts: Counts, keys: Keys, masks: Flags | None = None) -> Floats:
-        """A row of weights for each row of counts. The module's `score_views` applies them to any views."""
+        """Give a row of weights for each row of counts. The module's `score_views` applies them to views."""
 
     @abstractmethod
     def score(self, weights: Floats, counts: Counts) -> Floats:
-        """The outputs of this table's cases, but for those NOT_DRAWN."""
+        """Give the outputs of this table's cases. Those of cases NOT_DRAWN mean nothing."""
 
     def score_sets(self, weights: Floats, counts: Counts, sets: Sets) -> Floats:
         """Only the outputs of the cases in each fit's set."""

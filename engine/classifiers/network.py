@@ -1,4 +1,4 @@
-"""The Bayesian network's kernels. Passes over the views are in float32; the optimiser works in float64.
+"""These are the network's kernels. Passes over the views are in float32; the optimiser is in float64.
 
 Weights are one vector: for each hidden unit its bias and input weights, then the output's bias and weights.
 Views come in groups of 64, as rows of multiplicity, label, then each standardised feature.
@@ -41,9 +41,13 @@ _CONVERGED_NATS = 1e-5
 _GROUPS_IN_CACHE = 4
 
 
+def weight_count(features: int) -> int:
+    return HIDDEN * (features + 2) + 1
+
+
 @inner
 def _tanh(x: Lanes) -> Lanes:
-    """Lambert's continued fraction, 11 terms: within 1e-6."""
+    """Take 11 terms of Lambert's continued fraction, which is within 1e-6."""
     x = smaller(larger(x, -7.6), 7.6)
     s = x * x
     top = ((((s + 2145.0) * s + 675675.0) * s + 64324260.0) * s + 1964187225.0) * s
@@ -53,7 +57,7 @@ def _tanh(x: Lanes) -> Lanes:
 
 @inner
 def _minus_log(q: Lanes) -> Lanes:
-    """−ln q for q in [½, 1], by the series of 2 artanh."""
+    """Give −ln q for q in [½, 1], by the series of 2 artanh."""
     z = (1.0 - q) / (1.0 + q)
     s = z * z
     return z * ((((((s * (2 / 13) + 2 / 11) * s + 2 / 9) * s + 2 / 7) * s + 2 / 5) * s + 2 / 3) * s + 2.0)
@@ -61,7 +65,7 @@ def _minus_log(q: Lanes) -> Lanes:
 
 @inner
 def _forward(data: Singles, top: int, width: int, weights: Singles, hidden: Singles) -> Lanes:
-    """The logits of the group whose first row is `top`. `width` counts a unit's weights."""
+    """Give the logits of the group whose first row is `top`. `width` counts a unit's weights."""
     logit = spread(weights[HIDDEN * width])
     for unit in range(HIDDEN):
         summed = spread(weights[unit * width])
@@ -77,7 +81,7 @@ def _forward(data: Singles, top: int, width: int, weights: Singles, hidden: Sing
 def _objective(
     data: Singles, width: int, weights: Floats, precision: float, gradient: Floats, work: Work
 ) -> float:
-    """Cross-entropy plus α‖w‖² / 2. Fills in its gradient."""
+    """Give the cross-entropy plus α‖w‖² / 2, and fill in its gradient."""
     singles, hidden, sums = work
     cost = 0.0
     for k in range(len(singles)):
@@ -118,7 +122,7 @@ def _objective(
 def _hessian(
     data: Singles, width: int, weights: Floats, precision: float, hessian: Floats, slopes: Singles, work: Work
 ) -> None:
-    """Fills in the Gauss–Newton Hessian plus α."""
+    """Fill in the Gauss–Newton Hessian plus α."""
     singles, hidden, _ = work
     size = len(singles)
     for j in range(size):
@@ -157,7 +161,7 @@ def _hessian(
 
 @inner
 def _invert(matrix: Floats, column: Floats) -> None:
-    """Gauss–Jordan in place, for a positive definite matrix. LAPACK's threads would fight the workers."""
+    """Invert a positive definite matrix in place. LAPACK's threads would fight the workers."""
     for pivot in range(len(matrix)):
         scale = 1 / matrix[pivot, pivot]
         for j in range(len(matrix)):
@@ -196,7 +200,7 @@ def _multiply(result: Floats, symmetric: Floats, vector: Floats, scale: float) -
 def _minimise(
     data: Singles, width: int, weights: Floats, precision: float, inverse: Floats, vectors: Floats, work: Work
 ) -> None:
-    """BFGS with backtracking. Updates the weights and its estimate of the inverse Hessian in place."""
+    """Run BFGS with backtracking, on the weights and its estimate of the inverse Hessian in place."""
     gradient, trial_gradient, direction = vectors[0], vectors[1], vectors[2]
     change, turned = vectors[3], vectors[4]
     cost = _objective(data, width, weights, precision, gradient, work)
@@ -246,7 +250,7 @@ def train(data: Singles, bounds: Indices, networks: Floats) -> None:
 def compile_training() -> None:
     """Put the training kernel in the cache, in a process that does nothing else."""
     gc.disable()
-    train(zeros(0, SINGLES, f32), np.zeros(1, np.int64), np.empty((0, 3 * HIDDEN + 1)))
+    train(zeros(0, SINGLES, f32), np.zeros(1, np.int64), np.empty((0, weight_count(1))))
 
 
 @kernel

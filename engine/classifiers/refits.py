@@ -1,4 +1,4 @@
-"""Any scikit-learn classifier as a model of the bootstrap."""
+"""This module makes any scikit-learn classifier a model of the bootstrap."""
 
 from functools import cache
 from typing import Any

@@ -1,4 +1,4 @@
-"""Forward stepwise selection of features, made afresh from each training set alone."""
+"""This is forward stepwise selection of features, made afresh from each training set alone."""
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class Selector:
         self._keep = min(keep, table.values.shape[1])
 
     def masks(self, counts: Counts) -> Flags:
-        """Iterations × features: which are chosen from each row of counts.
+        """Give iterations × features: which are chosen from each row of counts.
 
         Fewer than `keep` are, where the rest are constant or redundant in that training set.
         Nor are there ever more than half its distinct cases: LDA would be all but singular.

@@ -1,4 +1,4 @@
-"""scikit-learn's classifiers that the window and the command line offer, with that library's defaults.
+"""The window and the command line offer these classifiers of scikit-learn, with its defaults.
 
 Each is imported only where it is fitted, which is never the window's process.
 """
@@ -33,5 +33,5 @@ def _forest() -> Any:
 
 
 def stock_estimator(name: str) -> Callable[[], Any]:
-    """A function that makes it."""
+    """Give a function that makes it."""
     return {"logistic": _logistic, "svm": _svm, "forest": _forest}[name]

@@ -1,4 +1,4 @@
-"""Flags that several commands take."""
+"""Several commands take these flags."""
 
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -13,7 +13,7 @@ def whole_number(text: str) -> int:
 
 
 def keywords(text: str) -> tuple[str, ...]:
-    """Of a flag that takes several, in any letter case, parted by commas or spaces."""
+    """Split a flag that takes several words, in any letter case, at commas or spaces."""
     return tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
 
 

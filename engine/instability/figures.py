@@ -7,6 +7,7 @@ import numpy as np
 from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.instability.results import Retrainings
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone, tone
+from sonocadx.engine.results.aucs import roc_panel
 from sonocadx.engine.stats import instability as stats
 from sonocadx.engine.stats.repeatability import defined
 
@@ -42,7 +43,7 @@ def case_dots(x: Floats, y: Floats, malignant: Flags | None, case: int | None) -
 
 def roc_chart(models: Sequence[Retrainings]) -> Chart:
     """Draw the median ROC curve of each model's retrainings in one panel. It needs both classes."""
-    series = [_DIAGONAL]
+    series = []
     for place, model in enumerate(models):
         malignant = np.asarray(model.malignant)
         runs = _runs(model)
@@ -61,7 +62,7 @@ def roc_chart(models: Sequence[Retrainings]) -> Chart:
         "The computer's median ROC curve over its retrainings, each on lesions that it was not trained on. "
         "The band holds 95 % of them, and the point is the decision threshold."
     )
-    panel = Panel("", "1 − specificity", "Sensitivity", series, (0, 1), (0, 1), square=True)
+    panel = roc_panel("", series)
     return Chart("ROC curve", caption, [panel])
 
 

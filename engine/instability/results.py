@@ -1,4 +1,4 @@
-"""The retrainings of one model, ours or anyone's, in the form that the sentence, tables and plots read."""
+"""The sentence, tables and plots read any model's retrainings in this one form."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -80,7 +80,7 @@ class Retrainings:
 
     @property
     def least_stable(self) -> int:
-        """The place of the case whose decision changes most often."""
+        """Give the place of the case whose decision changes most often."""
         return int(self.per_case.ranking[0])
 
     @property

@@ -1,4 +1,4 @@
-"""The passes over a run's iterations, from wherever they stand.
+"""These are the passes over a run's iterations, from wherever they stand.
 
 The first fits and tests. A run too large to keep its outputs keeps their moments and its weights instead, and
 a second pass scores the test sets again to count them against the thresholds, which only then are known.
@@ -52,7 +52,7 @@ class Passes:
 
     @property
     def has_results(self) -> bool:
-        """Whether there is something of every protocol, and Ctrl+C has not left a batch half added."""
+        """Say whether there is something of every protocol, and Ctrl+C has not left a batch half added."""
         return all(self._parts) and not self._torn
 
     def so_far(self) -> Run:
@@ -73,22 +73,22 @@ class Passes:
 
     def _add_fits(self, place: int, task: Task, part: Iterations) -> None:
         parts, trials = self._parts[place], dict(part.trials)
-        for name, one in part.trials.items():
+        for name, found in part.trials.items():
             if parts and task.protocol.n == len(self._run.table.cases):
-                one.apparent_auc[:] = parts[0].trials[name].apparent_auc[0]
+                found.apparent_auc[:] = parts[0].trials[name].apparent_auc[0]
             if self._run.tallies:
-                add_moments(self._run.tallies[place][name].moments, part.tested, one.outputs)
-                trials[name] = one._replace(outputs=np.empty(0))
+                add_moments(self._run.tallies[place][name].moments, part.tested, found.outputs)
+                trials[name] = found._replace(outputs=np.empty(0))
             else:
-                trials[name] = one._replace(weights=np.empty((0, 0)))
+                trials[name] = found._replace(weights=np.empty((0, 0)))
         tested = np.empty(0, np.int32) if self._run.tallies else part.tested
         parts.append(replace(part, tested=tested, trials=trials))
 
     def _count(self) -> Job[None]:
         run = self.so_far()
         wanted = [
-            self._uncounted(place, {name: c.thresholds for name, c in one.classifiers.items()})
-            for place, one in enumerate(summarise(run).protocols)
+            self._uncounted(place, {name: c.thresholds for name, c in protocol.classifiers.items()})
+            for place, protocol in enumerate(summarise(run).protocols)
         ]
         done = [
             min((counted.done for counted in left.values()), default=len(part))
@@ -116,7 +116,7 @@ class Passes:
         yield from self._gather("Counting at the thresholds", sum(done), tasks, results, add)
 
     def _uncounted(self, place: int, thresholds: Mapping[str, Floats]) -> dict[str, Counted]:
-        """Begins afresh the counts that were made at other thresholds."""
+        """Begin afresh the counts that were made at other thresholds."""
         iterations, cases = self._run.settings.protocols[place].iterations, len(self._run.table.cases)
         left = {}
         for name, tally in self._run.tallies[place].items():
@@ -134,7 +134,7 @@ class Passes:
             for place, protocol in enumerate(self._run.settings.protocols)
             for batch in self._engine.batches(protocol, done[place])
         )
-        return sorted(tasks, key=lambda one: one[1].batch.start / one[1].protocol.iterations)
+        return sorted(tasks, key=lambda placed: _share_done(*placed))
 
     def _spread(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Generator[Any, None, None]:
         if self._engine.has_weights and not self._scheduler:
@@ -162,6 +162,10 @@ class Passes:
                     self._torn = False
                     done += task.batch.stop - task.batch.start
                 yield Progress(stage, done, total)
+
+
+def _share_done(_place: int, task: Task) -> float:
+    return task.batch.start / task.protocol.iterations
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

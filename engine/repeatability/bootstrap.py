@@ -1,4 +1,4 @@
-"""Draws, fits and tests any stretch of a protocol's iterations, independently of every other."""
+"""This module draws, fits and tests any stretch of a protocol's iterations, apart from every other."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -39,7 +39,7 @@ class Task(NamedTuple):
 
 
 class Tested(NamedTuple):
-    """The test sets of a task end to end, and each classifier's outputs for them."""
+    """This holds the test sets of a task end to end, and each classifier's outputs for them."""
 
     sizes: Indices
     cases: Cases
@@ -94,7 +94,7 @@ class Bootstrap(Draws):
 
     @property
     def has_weights(self) -> bool:
-        """Whether every model has, so that none needs scikit-learn, nor a refit to be replayed."""
+        """Say whether every model has, so that none needs scikit-learn, nor a refit to be replayed."""
         return all(isinstance(model, WeightedModel) for model in self._models.values())
 
     @property
@@ -102,7 +102,7 @@ class Bootstrap(Draws):
         return any(isinstance(model, WeightedModel) and model.uses_blas for model in self._models.values())
 
     def batches(self, protocol: Protocol, done: int = 0) -> Iterator[slice]:
-        """The iterations after those done."""
+        """Cut the iterations after those done into batches."""
         cases = len(self._malignant)
         fits = 1 if protocol.n == cases else 2  # A subset is fitted whole as well.
         most = min(model.iterations_per_batch(protocol.n) for model in self._models.values()) // fits
@@ -111,7 +111,7 @@ class Bootstrap(Draws):
             yield slice(start, min(start + size, protocol.iterations))
 
     def masks(self, counts: Counts) -> Flags | None:
-        """The features that each training set chooses; None if all are used."""
+        """Give the features that each training set chooses, or None if all are used."""
         return self._selector.masks(counts) if self._selector else None
 
     def weights(self, classifier: str, counts: Counts, keys: Keys) -> Floats:
@@ -133,7 +133,7 @@ class Bootstrap(Draws):
         return part if masks is None else replace(part, chosen=masks.sum(axis=0))
 
     def replay(self, task: Task, weights: Mapping[str, Floats]) -> Tested:
-        """The outputs of these classifiers once more. One without weights is refitted from its seeds."""
+        """Give these classifiers' outputs once more. One without weights is refitted from its seeds."""
         counts, keys = self._draws(task)
         sets, outputs = Sets.of(counts == 0, self._malignant), {}
         for name, rows in weights.items():
@@ -181,7 +181,7 @@ def trials_of(outputs: Floats, sets: Sets, settings: Settings, apparent: Floats,
 def _fit_and_test(
     model: Model, counts: Counts, keys: Keys, masks: Flags | None, sets: Sets
 ) -> tuple[Floats, Floats]:
-    """The weights, if the model has any, and the outputs of the sets' cases."""
+    """Give the weights, if the model has any, and the outputs of the sets' cases."""
     if isinstance(model, WeightedModel):
         weights = model.fit(counts, keys, masks)
         return weights, model.score_sets(weights, counts, sets)

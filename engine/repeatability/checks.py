@@ -1,4 +1,4 @@
-"""Decides whether a repeatability run can be made from these cases, and says plainly why not."""
+"""This module decides whether a run can be made from these cases, and says plainly why not."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -45,7 +45,7 @@ class Stratum(NamedTuple):
 
 
 class Units(NamedTuple):
-    """What is drawn: cases, or whole patients. A patient with any cancer counts as malignant."""
+    """The units that are drawn are cases, or patients. A patient with any cancer counts as malignant."""
 
     of_case: Indices
     malignant: Flags
@@ -58,7 +58,7 @@ class Units(NamedTuple):
         return cls(of_case, np.bincount(of_case, table.malignant) > 0, "patient")
 
     def strata(self, n: int, prevalence: float | None) -> tuple[Stratum, Stratum]:
-        """The malignant and the benign part of a sample of n cases."""
+        """Give the malignant and the benign part of a sample of n cases."""
         size = _nearest(n * len(self.malignant) / len(self.of_case))
         subset = _nearest(size * self.malignant.mean())
         training = subset if prevalence is None else _nearest(size * prevalence)
@@ -77,7 +77,7 @@ def paper_protocols(cases: int) -> tuple[Protocol, ...]:
 
 
 def features_kept(table: FeatureTable, settings: Settings) -> int | None:
-    """How many a training set may choose. A rare descriptor is constant in some, and is dropped there."""
+    """Say how many a training set may choose. A rare descriptor is constant in some, and is dropped there."""
     return settings.select or (
         len(table.names) if "descriptors" in settings.inputs and not is_wide(table) else None
     )
@@ -86,7 +86,7 @@ def features_kept(table: FeatureTable, settings: Settings) -> int | None:
 def plan(
     table: FeatureTable, settings: Settings, brought: Collection[str] = ()
 ) -> tuple[Settings, list[str]]:
-    """The settings with their protocols filled in, and notes on what had to be left out."""
+    """Give the settings with their protocols filled in, and notes on what had to be left out."""
     check_settings(settings, brought)
     check_cases(table)
     _check_features(table, settings)
@@ -167,7 +167,7 @@ def _without_wide_network(
 
 
 def check_settings(settings: Settings, brought: Collection[str] = ()) -> None:
-    """`brought` names the user's own estimators."""
+    """Check what can be checked without the cases. `brought` names the user's own estimators."""
     known = ", ".join(CLASSIFIERS)
     if not settings.classifiers:
         raise InputError(f"Choose at least one classifier: {known}.")
@@ -204,7 +204,7 @@ def check_settings(settings: Settings, brought: Collection[str] = ()) -> None:
 
 
 def _check_size(table: FeatureTable, protocols: Collection[Protocol], classifiers: int) -> None:
-    """What a run keeps in memory however large it is: a tally for each case, and the weights of each fit."""
+    """Bound what even a large run keeps in memory: a tally for each case, and the weights of each fit."""
     if (results := len(table.cases) * len(protocols) * classifiers) > MAX_RESULTS:
         raise InputError(
             f"Cases × protocols × classifiers is {results:,}, past the limit of {MAX_RESULTS:,}. "

@@ -72,7 +72,15 @@ def sigma_chart(protocol: ProtocolResults, case: int | None = None) -> Chart:
         title += f": mean σ = {_in_r(found, found.mean_sigma)}"
         panels += [
             Panel(title, "", "Cases", [bars], span, top_axis=raw),
-            Panel("", unit, "", case_dots(sigma, heights, malignant, case), span, (0, 1), strip=True),
+            Panel(
+                "",
+                unit,
+                "",
+                case_dots(sigma, heights, malignant, case),
+                x_range=span,
+                y_range=(0, 1),
+                strip=True,
+            ),
         ]
     caption = (
         f"The SD σ of each case's test outputs, {protocol.protocol}: below in units of the output range r, "
@@ -104,8 +112,8 @@ def profile_chart(protocol: ProtocolResults, case: int | None = None) -> Chart:
         ]
         top = _span([0], _scaled(found, found.sigma)[0], level + sd)
         panels += [
-            Panel(title, "", unit, series, span, top, right_axis=raw),
-            Panel("", "Mean output", "Cancer", shares, span, (0, 1), strip=True),
+            Panel(title, "", unit, series, x_range=span, y_range=top, right_axis=raw),
+            Panel("", "Mean output", "Cancer", shares, x_range=span, y_range=(0, 1), strip=True),
         ]
     caption = (
         f"Each case's σ against its mean output, {protocol.protocol}. Blocks are of cases with neighbouring "
@@ -169,7 +177,7 @@ def _in_r(found: ClassifierResults, sigma: float) -> str:
 
 
 def _scaled(found: ClassifierResults, sigma: Floats) -> tuple[Floats, str, tuple[str, float] | None]:
-    """In units of r, if there is an r: the values, their axis's title, and the second axis."""
+    """Give the values in units of r, if there is an r, with their axis's title and the second axis."""
     return (
         (found.in_range_units(sigma), "σ, as a share of the range r", ("σ", found.output_range))
         if found.output_range > 0
@@ -178,7 +186,7 @@ def _scaled(found: ClassifierResults, sigma: Floats) -> tuple[Floats, str, tuple
 
 
 def _span(*parts: Numbers) -> tuple[float, float]:
-    """Never empty."""
+    """Give the least and greatest value, which are never equal."""
     known = defined(np.concatenate(parts, dtype=float))
     low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
     return low, max(high, low + 1e-6 * (1 + abs(low)))

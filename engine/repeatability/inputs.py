@@ -1,4 +1,4 @@
-"""What a classifier is given of a project: image features, readers' descriptors and age."""
+"""This module gives a classifier a project's image features, readers' descriptors and age."""
 
 from collections import Counter
 from dataclasses import replace
@@ -27,7 +27,7 @@ _CLASSES = (Pathology.BENIGN, Pathology.MALIGNANT)
 def project_table(
     project: Project, settings: Settings, n_jobs: int | None = None
 ) -> Job[tuple[FeatureTable, list[str]]]:
-    """The table to analyse, and notes on it. Outlines and features that are missing are computed.
+    """Give the table to analyse, and notes on it. Outlines and features that are missing are computed.
 
     It has a row for each view or, without image features, for each lesion.
     """
@@ -51,9 +51,13 @@ def project_table(
         names, notes = (), [f"{credit}." for credit in project.study.credits]
     lesions = select(project, settings.where).measured(lesions)
     read = _cases_read(readings) if readings else project.study.lesions.keys()
-    unread = {one.name for one in lesions if one.name not in read and one.pathology in _CLASSES and one.views}
+    unread = {
+        lesion.name
+        for lesion in lesions
+        if lesion.name not in read and lesion.pathology in _CLASSES and lesion.views
+    }
     table = FeatureTable.of(
-        names, [one for one in lesions if one.name not in unread], project.study.simulated
+        names, [lesion for lesion in lesions if lesion.name not in unread], project.study.simulated
     )
     if unread:
         table = replace(table, left_out=Counter(table.left_out) + Counter({"no reading": len(unread)}))
@@ -79,13 +83,13 @@ def _cases_read(readings: RatingSet) -> set[str]:
 
 def _fullest_readings(project: Project) -> RatingSet:
     """Lexicons do not share their terms, so one set of readings is used: that with most lesions."""
-    sets = [one for one in project_ratings(project) if _cases_read(one)]
+    sets = [readings for readings in project_ratings(project) if _cases_read(readings)]
     if not sets:
         raise InputError(
             "No reader has described a lesion of this project, so descriptors cannot be an input. "
             "Hold a reading session, or leave them out."
         )
-    return max(sets, key=lambda one: len(_cases_read(one)))
+    return max(sets, key=lambda readings: len(_cases_read(readings)))
 
 
 def _descriptors(readings: RatingSet, cases: tuple[str, ...], notes: list[str]) -> dict[str, Floats]:

@@ -1,4 +1,4 @@
-"""The repeatability study as the JSON document that scripts rely on."""
+"""This module gives a repeatability run as the JSON document that scripts rely on."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Makes a stored run again, from its recorded settings and inputs, and compares the two."""
+"""This module makes a stored run again, from its recorded settings and inputs, and compares the two."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -28,7 +28,7 @@ class Repeated(NamedTuple):
 def repeat_run(
     project: Project, id_: str, n_jobs: int | None = None, scheduler: str | None = None
 ) -> Job[Repeated]:
-    """Nothing is stored."""
+    """Repeat a run. Nothing is stored."""
     stored = project.load_run(id_)
     if stored.info.source == PREDICTIONS:
         raise InputError("This model was retrained elsewhere, so it cannot be repeated here.")
@@ -56,6 +56,6 @@ def repeat_run(
 
 
 def _numbers(results: Results) -> Iterator[Floats]:
-    for one in results.protocols:
-        for c in one.classifiers.values():
+    for protocol in results.protocols:
+        for c in protocol.classifiers.values():
             yield from (c.aucs, c.thresholds, c.mean, c.sigma)

@@ -1,4 +1,4 @@
-"""The resamples table: how often each case is in each iteration's training set."""
+"""A resamples table says how often each case is in each iteration's training set."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The one summary of a run that every table, plot and JSON document reads. NaN means undefined."""
+"""Every table, plot and JSON document of a run reads this one summary. NaN means undefined."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -36,7 +36,7 @@ def once_for_each(function: Callable[[Key], Value]) -> Callable[[Key], Value]:
 
 
 class Operating(NamedTuple):
-    """What one fixed threshold gives in each iteration's test set."""
+    """This is what one fixed threshold gives in each iteration's test set."""
 
     sensitivities: Floats
     specificities: Floats
@@ -46,7 +46,7 @@ class Operating(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """The threshold that a target sensitivity or specificity needs, and what holding its median gives."""
+    """This is the threshold that a target sensitivity or specificity needs, and what its median gives."""
 
     threshold: Estimate
     held: Operating
@@ -55,7 +55,7 @@ class Target:
 
     @cached_property
     def envelope(self) -> Indices:
-        """The iterations at its corners."""
+        """Give the iterations at its corners."""
         shares = self.held.sensitivities, self.held.specificities
         aimed, other = shares if self.of_sensitivity else reversed(shares)
         return stats.envelope(aimed, other, self.aim)
@@ -91,7 +91,7 @@ class ClassifierResults:
 
     @property
     def thresholds(self) -> Floats:
-        """In the order of `Counted.thresholds`."""
+        """List them in the order of `Counted.thresholds`."""
         targets = self.at_sensitivity.threshold.value, self.at_specificity.threshold.value
         return np.array([*targets, self.best_output, self.decision_threshold])
 
@@ -121,18 +121,18 @@ class ProtocolResults:
 
     @property
     def difference(self) -> Estimate:
-        """The first classifier minus the second."""
+        """Give the first classifier's AUC minus the second's."""
         return next(iter(self.differences.values()), stats.UNDEFINED)
 
     def outputs_of(self, classifier: str, case: int) -> Floats:
-        """Where they were not kept, values with the same histogram."""
+        """Give a case's outputs or, where they were not kept, values with the same histogram."""
         if self.iterations.tested.size:
             return stats.defined(self.iterations.trials[classifier].outputs[self.iterations.tested == case])
-        one = self.classifiers[classifier]
-        if one.histograms is None:
+        found = self.classifiers[classifier]
+        if found.histograms is None:
             return np.empty(0)
-        low, width = stats.case_bins(one.mean[case], one.sigma[case], BINS)
-        values = stats.values_in_bins(one.histograms[case], float(low), float(width))
+        low, width = stats.case_bins(found.mean[case], found.sigma[case], BINS)
+        values = stats.values_in_bins(found.histograms[case], float(low), float(width))
         return values.clip(0, 1) if classifier in PROBABILITIES and self.run.is_stock(classifier) else values
 
 
@@ -150,9 +150,9 @@ class Results:
     @property
     def complete(self) -> bool:
         return all(
-            len(one.iterations) == one.protocol.iterations
-            and all(c.counted for c in one.classifiers.values())
-            for one in self.protocols
+            len(protocol.iterations) == protocol.protocol.iterations
+            and all(c.counted for c in protocol.classifiers.values())
+            for protocol in self.protocols
         )
 
 
@@ -167,11 +167,11 @@ def summarise(run: Run) -> Results:
     for protocol, part, classifiers in zip(protocols, run.iterations, own, strict=True):
         related = {
             name: replace(
-                one,
+                found,
                 output_limits=own[reference][name].output_limits,
-                sigma_ratio=float(stats.ratio(one.mean_sigma, own[reference][name].mean_sigma)),
+                sigma_ratio=float(stats.ratio(found.mean_sigma, own[reference][name].mean_sigma)),
             )
-            for name, one in classifiers.items()
+            for name, found in classifiers.items()
         }
         differences = {
             (first, second): stats.mean_estimate(related[first].aucs - related[second].aucs)
@@ -182,7 +182,7 @@ def summarise(run: Run) -> Results:
 
 
 def with_thresholds(run: Run, thresholds: Mapping[str, float]) -> Results:
-    """The same run, with its crossings counted at other decision thresholds."""
+    """Give the same run, with its crossings counted at other decision thresholds."""
     return summarise(replace(run, settings=replace(run.settings, thresholds=thresholds)))
 
 

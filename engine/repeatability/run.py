@@ -1,4 +1,4 @@
-"""The repeatability study, from a project or a features table to stored results."""
+"""This module carries out the repeatability study, from a project or a table to stored results."""
 
 import time
 import uuid
@@ -133,20 +133,20 @@ def resume_run(
 def recount(
     run: Run, thresholds: Mapping[str, float], n_jobs: int | None = None, scheduler: str | None = None
 ) -> Job[Results]:
-    """The same run, with its crossings counted at other decision thresholds."""
+    """Give the same run, with its crossings counted at other decision thresholds."""
     run = replace(run, settings=replace(run.settings, thresholds=thresholds))
     if run.tallies:
         if run.info.estimators:
             raise InputError(
                 "This run kept no outputs, and its classifier came from Python. Set the threshold there."
             )
-        own = tuple({name: replace(tally) for name, tally in one.items()} for one in run.tallies)
+        own = tuple({name: replace(tally) for name, tally in tallies.items()} for tallies in run.tallies)
         run = replace(run, tallies=own)
         # The partial results of a cancelled run have no counts to redo.
         if all(
             tally.counted and tally.counted.done == len(tally.counted.held)
-            for one in own
-            for tally in one.values()
+            for tallies in own
+            for tally in tallies.values()
         ):
             yield from Passes(run, n_jobs, scheduler).advance()
     return summarise(run)
@@ -220,7 +220,10 @@ def _from_checkpoint(project: Project, run: Run) -> Run:
         return noted(run, "The checkpoint of an interrupted run was damaged, so the run began afresh.")
     if not before:
         return run
-    done, total = sum(map(len, before.iterations)), sum(one.iterations for one in run.settings.protocols)
+    done, total = (
+        sum(map(len, before.iterations)),
+        sum(protocol.iterations for protocol in run.settings.protocols),
+    )
     run = replace(run, iterations=before.iterations, tallies=before.tallies)
     return noted(run, f"{_RESUMED} after {done:,} of {total:,} iterations. That changes no result.")
 

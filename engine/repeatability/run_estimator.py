@@ -1,4 +1,4 @@
-"""The repeatability study of any scikit-learn classifier, from Python."""
+"""This module runs the repeatability study of any scikit-learn classifier, from Python."""
 
 import operator
 from collections.abc import Mapping, Sequence

@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager
 import numpy as np
 from numba.core import event
 
-from sonocadx.engine.classifiers import network
+from sonocadx.engine.classifiers import bnn, network
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.repeatability.run import analyse_table
 from sonocadx.engine.study.features import FeatureTable, Measured
@@ -39,7 +39,7 @@ class _FirstCompile(event.Listener):
 
 @contextmanager
 def when_compiling(tell: Callable[[str], object]) -> Iterator[None]:
-    """Calls `tell` once if a kernel is not in the cache."""
+    """Call `tell` once if a kernel is not in the cache."""
     with event.install_listener("numba:compile", _FirstCompile(tell)):
         yield
 
@@ -57,6 +57,7 @@ def warm_up() -> None:
 
         with when_compiling(start_helper):
             _tiny_study("lda")
+        bnn.score_views(np.zeros((1, 2 + network.weight_count(1))), np.zeros((1, 1)))
     _tiny_study("bnn")
 
 

@@ -1,4 +1,4 @@
-"""The variance of one lesion's output, split into training set, random start, click and view.
+"""This module splits the variance of one lesion's output into training set, start, click and view.
 
 Starts are nested in training sets, clicks are nested in views, and every model scores every click. By the
 law of total variance, the output of one model on one click varies with the model for a given click, and the
@@ -18,7 +18,7 @@ RESAMPLES = 2000
 
 
 class Components(NamedTuple):
-    """Unbiased, and so at times negative. NaN where the design does not show one."""
+    """The components are unbiased, and so at times negative. One is NaN where the design does not show it."""
 
     training_set: float
     random_start: float
@@ -27,7 +27,7 @@ class Components(NamedTuple):
 
 
 def split_variance(outputs: Floats, views: Indices) -> Components:
-    """From training sets × starts × clicks, with the view of each click. Views may differ in their clicks.
+    """Split training sets × starts × clicks, given each click's view. Views may differ in their clicks.
 
     It takes two training sets. One start means that the classifier has no random start.
     """

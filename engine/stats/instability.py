@@ -1,4 +1,4 @@
-"""How far a case's score moves when the model is trained again (Riley and Collins 2023).
+"""This module measures how far a score moves when the model is trained again (Riley and Collins 2023).
 
 `scores` is runs × cases. NaN stands where a run did not score a case, or had it in its training set.
 """
@@ -38,7 +38,7 @@ class CaseInstability(NamedTuple):
 
     @property
     def ranking(self) -> Indices:
-        """The cases from the least stable decision on: by crossing, then by σ. Those with no σ come last."""
+        """Order the cases from the least stable on: by crossing, then by σ. Those with no σ come last."""
         crossing = np.where(np.isnan(self.sigma), np.nan, self.crossing)
         return np.lexsort((-self.sigma, -crossing))
 
@@ -115,7 +115,7 @@ def _patient_counts(patients: int) -> Floats:
 
 
 def percentiles(values: Floats, levels: Sequence[float]) -> Floats:
-    """Levels × columns, as `np.nanpercentile` gives down the rows, but without its loop over the columns."""
+    """Give levels × columns, as `np.nanpercentile` does down the rows, but without its slow loop."""
     if not len(values):
         return np.full((len(levels), values.shape[1]), np.nan)
     rising, last = np.sort(values, axis=0), np.maximum((~np.isnan(values)).sum(axis=0) - 1, 0)
@@ -136,14 +136,14 @@ def positive_counts(scores: Floats, thresholds: Floats) -> Indices:
 
 
 def net_benefit(risks: Floats, malignant: Flags, thresholds: Floats) -> Floats:
-    """TP/n − FP/n × t/(1 − t) of one run at each threshold t, over the cases that it scored."""
+    """Give TP/n − FP/n × t/(1 − t) of one run at each threshold t, over the cases that it scored."""
     found = positive_counts(risks[malignant], thresholds)
     false = positive_counts(risks[~malignant], thresholds)
     return ratio(found - false * thresholds / (1 - thresholds), np.count_nonzero(~np.isnan(risks)))
 
 
 def calibration_curve(risks: Floats, malignant: Flags) -> tuple[Floats, Floats]:
-    """The mean risk and the share of cancers in groups of one run's cases. Equal risks stay together."""
+    """Give the mean risk and the share of cancers in groups of one run's cases. Equal risks stay together."""
     scored = ~np.isnan(risks)
     risks, malignant = risks[scored], malignant[scored]
     groups = min(max(len(risks) // _CASES_PER_GROUP, 2), _MOST_GROUPS)
@@ -155,7 +155,7 @@ def calibration_curve(risks: Floats, malignant: Flags) -> tuple[Floats, Floats]:
 
 
 def sensitivities_at(scores: Floats, malignant: Flags, false_rates: Floats) -> Floats:
-    """The height of one run's empirical ROC curve at each false-positive rate. NaN if a class is absent."""
+    """Give the height of one run's empirical ROC curve at each false-positive rate. It needs both classes."""
     cancers, benign = _rising(scores[malignant]), _rising(scores[~malignant])
     if not (len(cancers) and len(benign)):
         return np.full(len(false_rates), np.nan)

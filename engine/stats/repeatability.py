@@ -1,4 +1,4 @@
-"""Summaries of a bootstrap, case by case. NaN means undefined."""
+"""These functions summarise a bootstrap, case by case. NaN means undefined."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ _QUANTILES = np.array([0.5, 0.025, 0.975])
 
 
 class Estimate(NamedTuple):
-    """A value with the 2.5th and 97.5th percentiles around it."""
+    """An estimate is a value with the 2.5th and 97.5th percentiles around it."""
 
     value: float
     low: float
@@ -47,7 +47,7 @@ def mean_and_sd(values: Floats) -> tuple[float, float]:
 
 
 def ratio(numerator: Numbers, denominator: Numbers) -> Floats:
-    """Undefined, not infinite, where the denominator is not positive."""
+    """Divide, giving NaN and not infinity where the denominator is not positive."""
     return np.asarray(numerator / np.where(np.greater(denominator, 0), denominator, np.nan))
 
 
@@ -56,7 +56,7 @@ def running_mean(values: Floats) -> Floats:
 
 
 def auc_632plus(apparent: Floats, test: Floats) -> Floats:
-    """Efron and Tibshirani's .632+ estimate in each iteration, with 0.5 as the no-information AUC."""
+    """Give Efron and Tibshirani's .632+ estimate in each iteration, with 0.5 as the no-information AUC."""
     test = np.maximum(test, 0.5)
     overfit = np.where(apparent > test, ratio(apparent - test, apparent - 0.5), 0)
     weight = 0.632 / (1 - 0.368 * overfit)
@@ -64,7 +64,7 @@ def auc_632plus(apparent: Floats, test: Floats) -> Floats:
 
 
 def case_moments(moments: Floats) -> tuple[Indices, Floats, Floats]:
-    """From a tally: how often each case was tested, and the mean and SD (divisor n − 1) of its outputs."""
+    """Say from a tally how often each case was tested, and the mean and SD (divisor n − 1) of its outputs."""
     tests, first, total, squares = moments.T
     offset = ratio(total, tests)
     sigma = np.sqrt(ratio(np.maximum(squares - total * offset, 0), tests - 1))
@@ -72,19 +72,19 @@ def case_moments(moments: Floats) -> tuple[Indices, Floats, Floats]:
 
 
 def crossing_share(above: Counts, tests: Indices) -> Floats:
-    """For each case, the share of its outputs on the side of the threshold that it visits less: 0 to 0.5."""
+    """Give the share of each case's outputs on the side of the threshold that it visits less: 0 to 0.5."""
     positive = ratio(above, tests)
     return np.minimum(positive, 1 - positive)
 
 
 def case_bins(mean: Floats, sigma: Floats, bins: int) -> tuple[Floats, Floats]:
-    """Where each case's histogram starts, and the width of its bins."""
+    """Say where each case's histogram starts, and how wide its bins are."""
     width = np.nan_to_num(sigma) / 2
     return mean - width * bins / 2, width
 
 
 def values_in_bins(counts: Counts, low: float, width: float) -> Floats:
-    """Values that would give this histogram, spread evenly in each bin."""
+    """Make values that would give this histogram, spread evenly in each bin."""
     places = [place + (np.arange(count) + 0.5) / count for place, count in enumerate(counts)]
     return np.asarray(low + width * np.concatenate(places))
 
@@ -99,12 +99,12 @@ class Block(NamedTuple):
 
 
 def default_block_size(cases: int) -> int:
-    """The paper's 60, in proportion for a smaller study, and at least 5."""
+    """Give the paper's 60, in proportion for a smaller study, and at least 5."""
     return min(PAPER_BLOCK, max(5, round(PAPER_BLOCK * cases / PAPER_CASES)))
 
 
 def profile(mean: Floats, sigma: Floats, malignant: Flags, block_size: int) -> list[Block]:
-    """Blocks of cases in order of mean output, without the lowest and highest 2.5 %."""
+    """Cut the cases into blocks in order of mean output, without the lowest and highest 2.5 %."""
     known = np.flatnonzero(~np.isnan(sigma))
     dropped = len(known) // 40
     order = known[np.argsort(mean[known], kind="stable")][dropped : len(known) - dropped]
@@ -127,7 +127,7 @@ def profile(mean: Floats, sigma: Floats, malignant: Flags, block_size: int) -> l
 
 
 def envelope(aimed: Floats, other: Floats, target: float) -> Indices:
-    """The corners, in order, of the convex hull of the 95 % of points whose `aimed` is nearest the target.
+    """Trace the convex hull of the 95 % of points whose `aimed` is nearest the target.
 
     Of points equally near, those whose `other` is nearer its median are kept.
     """

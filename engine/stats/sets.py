@@ -1,4 +1,4 @@
-"""Many sets of cases, such as a batch of test sets, listed end to end."""
+"""These are many sets of cases, such as a batch of test sets, listed end to end."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class Sets(NamedTuple):
 
     @classmethod
     def of(cls, chosen: Flags, malignant: Flags) -> "Sets":
-        """From sets × cases."""
+        """List the chosen cases, from sets × cases."""
         cases, sizes = np.empty(np.count_nonzero(chosen) + 1, np.int32), np.empty((len(chosen), 2), np.int64)
         order = np.argsort(~malignant, kind="stable").astype(np.uint32)
         _list(chosen, order, np.count_nonzero(malignant), cases, sizes)
@@ -33,7 +33,7 @@ class Sets(NamedTuple):
         return self.class_sizes[:, 0] + self.class_sizes[:, 1]
 
     def pick(self, scores: Floats) -> Floats:
-        """The score of each entry of `cases`, from sets × cases."""
+        """Give the score of each entry of `cases`, from sets × cases."""
         rows = np.repeat(np.arange(len(scores)) * scores.shape[1], self.sizes)
         return np.asarray(scores.take(rows + self.cases))
 

@@ -1,4 +1,4 @@
-"""How a measure of scatter y falls with the size n of a study: its precision, 1 / y², is a line in n.
+"""A measure of scatter y falls with the size n of a study so that its precision, 1 / y², is a line in n.
 
 That is the square-root law with an offset, y = a / √(n − n₀). A free power of n would carry the quirks of the
 smallest studies out to large ones, where they have died away.
@@ -42,7 +42,7 @@ class SizeLaw(NamedTuple):
         return np.asarray(self.coefficient / np.sqrt(n - self.offset))
 
     def size_for(self, target: float) -> Estimate:
-        """The n at which a law that falls meets the target, with Fieller's 95 % interval."""
+        """Give the n at which a law that falls meets the target, with Fieller's 95 % interval."""
         rise, firm = target**-2 - self.level, self.slope**2 - self.slope_error**2
         # The shared error is a factor. As a sum, a large one would put the lower end below the offset.
         shared = np.expm1([-self.shared_error, self.shared_error]) / target**2
@@ -52,7 +52,7 @@ class SizeLaw(NamedTuple):
 
 
 def fit_size_law(sizes: Floats, values: Floats) -> SizeLaw | None:
-    """From studies drawn out of the largest one. None without a positive value at three sizes.
+    """Fit studies drawn out of the largest one. Give None without a positive value at three sizes.
 
     By least squares on logarithms. The variance of a study's log y goes as 1 / n, so n is its weight.
     """

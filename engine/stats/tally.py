@@ -1,4 +1,4 @@
-"""Adds test outputs to running sums, one at a time, so that how they were batched cannot change a bit.
+"""These add test outputs to running sums one at a time, so that batching cannot change a bit.
 
 `tested` names the case of each output. An output that is NaN, from a fit that failed, counts for nothing.
 """
@@ -11,7 +11,7 @@ from sonocadx.engine.core.compiled import kernel
 
 @kernel
 def add_moments(moments: Floats, tested: Cases, outputs: Floats) -> None:
-    """See `Tally.moments`. Measuring from a case's first output keeps the digits of a small σ."""
+    """Add to `Tally.moments`. Measuring from a case's first output keeps the digits of a small σ."""
     for place in range(len(tested)):
         case, output = np.uint32(tested[place]), outputs[place]
         if output == output:

@@ -1,4 +1,4 @@
-"""`checkpoints/<key>.h5`: a run that was interrupted, as far as it came. Losing one loses only time."""
+"""`checkpoints/<key>.h5` holds an interrupted run, as far as it came. Losing one loses only time."""
 
 import hashlib
 import json
@@ -27,7 +27,7 @@ class Unfinished(NamedTuple):
 
 
 def checkpoint_key(run: Run) -> str:
-    """The same for two runs that must give the same numbers."""
+    """Give the same key to two runs that must give the same numbers."""
     settings = asdict(run.settings) | {"thresholds": sorted(run.settings.thresholds.items())}
     digest = hashlib.sha256(json.dumps([run.info.inputs_hash, run.info.versions, settings]).encode())
     if run.resamples is not None:
@@ -53,7 +53,7 @@ def discard_checkpoint(project: Project, key: str) -> None:
 
 
 def unfinished_runs(project: Project) -> list[Unfinished]:
-    """The newest first, without any that cannot be read."""
+    """List them, the newest first, without any that cannot be read."""
     found = []
     for path in _newest_first(project):
         with suppress(InputError, OSError, KeyError, ValueError, TypeError, RuntimeError):

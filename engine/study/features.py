@@ -1,4 +1,4 @@
-"""The input of an analysis: a row of features for each view, grouped by case."""
+"""The input of an analysis is a row of features for each view, grouped by case."""
 
 import hashlib
 import json
@@ -45,7 +45,7 @@ def is_radiomics(names: Iterable[str]) -> bool:
 
 
 class Measured(NamedTuple):
-    """A lesion with the features of each of its outlined views."""
+    """This is a lesion with the features of each of its outlined views."""
 
     name: str
     patient: str
@@ -86,18 +86,18 @@ class FeatureTable:
                 cases.append(lesion)
         names, rows = tuple(names), [view for case in cases for view in case.views]
         return cls(
-            names,
-            tuple(case.name for case in cases),
-            tuple(case.patient for case in cases),
-            np.array([case.pathology is Pathology.MALIGNANT for case in cases], bool),
-            np.cumsum([0, *(len(case.views) for case in cases)], dtype=np.int64),
-            np.array(rows, np.float64).reshape(len(rows), len(names)),
-            dict(left_out),
-            simulated,
+            names=names,
+            cases=tuple(case.name for case in cases),
+            patients=tuple(case.patient for case in cases),
+            malignant=np.array([case.pathology is Pathology.MALIGNANT for case in cases], bool),
+            starts=np.cumsum([0, *(len(case.views) for case in cases)], dtype=np.int64),
+            values=np.array(rows, np.float64).reshape(len(rows), len(names)),
+            left_out=dict(left_out),
+            simulated=simulated,
         )
 
     def with_columns(self, columns: Mapping[str, Floats]) -> "FeatureTable":
-        """With further inputs that have one value for each case, which all its views share."""
+        """Add further inputs that have one value for each case, which all its views share."""
         added = np.repeat(np.column_stack(list(columns.values())), np.diff(self.starts), axis=0)
         return replace(self, names=(*self.names, *columns), values=np.hstack([self.values, added]))
 
@@ -131,7 +131,7 @@ class FeatureTable:
         return f"Left out: {reasons}." if reasons else ""
 
     def digest(self) -> str:
-        """SHA-256 of everything that an analysis reads."""
+        """Give the SHA-256 of everything that an analysis reads."""
         digest = hashlib.sha256(json.dumps([self.names, self.cases, self.patients]).encode())
         for array in (self.malignant, self.starts, self.values):
             digest.update(array.tobytes())

@@ -1,4 +1,4 @@
-"""What a repeatability run was asked to do, and what each iteration gave."""
+"""A run records what it was asked to do, and what each iteration gave."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -96,7 +96,7 @@ class Settings:
 
 
 class Trials(NamedTuple):
-    """One classifier's results in each iteration. NaN where an iteration gave none."""
+    """These are one classifier's results in each iteration, with NaN where an iteration gave none."""
 
     apparent_auc: Floats
     test_auc: Floats
@@ -110,7 +110,7 @@ class Trials(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Iterations:
-    """Consecutive iterations of one protocol."""
+    """These are consecutive iterations of one protocol."""
 
     test_sizes: Indices
     tested: Cases

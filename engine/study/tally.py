@@ -1,4 +1,4 @@
-"""What a classifier's test outputs add up to. It grows with cases and iterations, not their product."""
+"""A tally sums a classifier's test outputs. It grows with cases and iterations, not their product."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ BINS = 16
 
 @dataclass(eq=False)
 class Counted:
-    """What the outputs give at thresholds that are known only when all iterations are done."""
+    """This is what the outputs give at thresholds that are known only when all iterations are done."""
 
     thresholds: Floats
     """For the target sensitivity, the target specificity, the best repeatability, and the decision."""

@@ -1,4 +1,4 @@
-"""A features table from the arrays or data frames of a notebook."""
+"""This module makes a features table of the arrays or data frames of a notebook."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ _LABELS = {
 
 
 class Columns(NamedTuple):
-    """What it takes to turn a table's numbers back into a data frame, but for its index."""
+    """This is what it takes to turn a table's numbers back into a data frame, but for its index."""
 
     names: Sequence[Hashable]
     kinds: Sequence[Any]
@@ -91,7 +91,7 @@ def _coded(frame: pd.DataFrame) -> tuple[Floats, Columns]:
 
 
 def _texts(argument: str, given: Any, count: int) -> list[str]:
-    """Empty where missing."""
+    """Give each as text, which is empty where it is missing."""
     items = np.asarray(given, object)
     if items.shape not in ((count,), (count, 1)):
         raise InputError(

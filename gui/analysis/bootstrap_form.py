@@ -1,4 +1,4 @@
-"""The settings that a repeatability run and the planner share: data, classifiers and where to compute."""
+"""A repeatability run and the planner share these settings: data, classifiers and where to compute."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""Settings that few change, behind one button. Those that are changed stay in sight."""
+"""Settings that few change are behind one button. Those that are changed stay in sight."""
 
 from PySide6.QtWidgets import (
     QAbstractSpinBox,

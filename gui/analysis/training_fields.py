@@ -1,4 +1,4 @@
-"""The settings that every trained ensemble has, as labelled fields."""
+"""These labelled fields hold the settings that every trained ensemble has."""
 
 from typing import Any
 
@@ -35,7 +35,7 @@ class TrainingFields:
         )
 
     def values(self) -> dict[str, Any]:
-        """All but the number of training sets."""
+        """Give all but the number of training sets."""
         return {
             "classifier": list(FREEZABLE)[self.classifier.currentIndex()],
             "feature_set": SET_NAMES[self.feature_set.currentIndex()],

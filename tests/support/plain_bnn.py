@@ -1,4 +1,4 @@
-"""The Bayesian network written straight from its definition: float64, SciPy's BFGS, repeated rows."""
+"""This is the Bayesian network straight from its definition: float64, SciPy's BFGS, repeated rows."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -35,7 +35,7 @@ def gauss_newton(weights, inputs):
 
 
 def training_rows(table, counts):
-    """All views standardised, with a column of ones; then the training set's, and its labels."""
+    """Give all views standardised, with a column of ones; then the training set's, and its labels."""
     views = np.diff(table.starts)
     rows = np.repeat(np.arange(len(table.values)), np.repeat(np.maximum(counts, 0), views))
     standard = (table.values - table.values[rows].mean(axis=0)) / table.values[rows].std(axis=0)
@@ -56,7 +56,7 @@ def case_outputs(table, counts, weights):
 
 
 def both(path, iterations):
-    """The test AUC and mean σ of the fast network, and of this one from the same draws and starts."""
+    """Give the test AUC and mean σ of the fast network, and of this one from the same draws and starts."""
     table = read_features(path)
     protocol, net, keys = (
         Protocol(len(table.cases), iterations),

@@ -1,4 +1,4 @@
-"""Offers to finish the project's latest interrupted run."""
+"""This banner offers to finish the project's latest interrupted run."""
 
 from functools import partial
 

@@ -130,5 +130,5 @@ def test_the_network_learns_nothing_from_its_test_cases():
     counts = np.array([[1] * 20 + [0] * 4], np.int32)
     table, changed = random_table(2), random_table(2)
     changed.values[table.starts[23] :] *= 50
-    before, after = (bnn.Bnn(one).outputs(counts, KEY)[0] for one in (table, changed))
+    before, after = (bnn.Bnn(views).outputs(counts, KEY)[0] for views in (table, changed))
     np.testing.assert_array_equal(before[:23], after[:23])

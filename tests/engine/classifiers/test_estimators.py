@@ -22,8 +22,8 @@ def views():
 def test_lda_is_the_log_likelihood_ratio_of_two_normals(views):
     values, labels = views
     groups = values[labels], values[~labels]
-    pooled = sum((len(one) - 1) * np.cov(one.T) for one in groups) / (len(values) - 2)
-    malignant, benign = (multivariate_normal(one.mean(axis=0), pooled).logpdf(values) for one in groups)
+    pooled = sum((len(group) - 1) * np.cov(group.T) for group in groups) / (len(values) - 2)
+    malignant, benign = (multivariate_normal(group.mean(axis=0), pooled).logpdf(values) for group in groups)
     model = LinearDiscriminant().fit(values, np.where(labels, "malignant", "benign"))
     assert model.decision_function(values) == pytest.approx(malignant - benign, abs=1e-9)
     padded = np.c_[values, values[:, 0] - values[:, 1], np.ones(len(values))]
@@ -46,7 +46,9 @@ def test_naive_bayes_on_answers_and_an_age(views):
     labels, random = views[1], np.random.default_rng(3)
     answers, age = random.integers(0, 2, (200, 2)) + labels[:, None], random.normal(50 + 8 * labels, 10)
     theirs = CategoricalNB(min_categories=[3, 4]).fit(answers, labels).predict_log_proba(answers)
-    by_age = [norm(age[one].mean(), age[one].std(ddof=1)).logpdf(age) for one in (labels, ~labels)]
+    by_age = [
+        norm(age[members].mean(), age[members].std(ddof=1)).logpdf(age) for members in (labels, ~labels)
+    ]
     model = NaiveBayes([3, 4, None]).fit(np.c_[answers, age], labels)
     for ages, evidence in ((age, by_age[0] - by_age[1]), (age * np.nan, 0)):
         ours = np.log(model.predict_proba(np.c_[answers, ages]))

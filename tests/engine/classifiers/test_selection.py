@@ -23,7 +23,7 @@ def table_of(values, views=1):
 
 
 def stepwise(values, malignant, keep):
-    """From the definition of Wilks' Λ, on copies of the rows."""
+    """Work from the definition of Wilks' Λ, on copies of the rows."""
     within = values - np.where(malignant[:, None], values[malignant].mean(0), values[~malignant].mean(0))
     total, chosen = values - values.mean(0), []
 

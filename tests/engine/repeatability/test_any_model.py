@@ -61,7 +61,7 @@ def test_stock_models_match_a_plain_loop(frame, cli, reference, tmp_path, name, 
     printed = cli.json("repeatability", reference / "features_small.csv", *flags)
     ours = printed["protocols"][0]["classifiers"][name]
     assert ours["test_auc"] == pytest.approx(
-        np.mean([roc_auc_score(truth[one.index], one) for one in outputs])
+        np.mean([roc_auc_score(truth[run.index], run) for run in outputs])
     )
     assert ours["mean_sigma"] == pytest.approx(pd.concat(outputs, axis=1).std(axis=1).mean(), rel=1e-6)
 
@@ -100,8 +100,8 @@ def test_the_views_of_a_case_need_not_be_together(frame):
     later = frame["case"].duplicated()
     apart = pd.concat([frame[~later], frame[later]])
     first, second = (
-        only(repeatability(LinearDiscriminant(), *parts(one), iterations=5, n_jobs=1))
-        for one in (frame, apart)
+        only(repeatability(LinearDiscriminant(), *parts(rows), iterations=5, n_jobs=1))
+        for rows in (frame, apart)
     )
     np.testing.assert_array_equal(first.mean, second.mean)
 

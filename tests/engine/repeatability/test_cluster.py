@@ -1,4 +1,4 @@
-"""On a real cluster of worker processes, all on this machine's loopback address."""
+"""These tests use a real cluster of worker processes, all on this machine's loopback address."""
 
 import socket
 import subprocess
@@ -61,7 +61,7 @@ def cluster(tmp_path_factory):
 
 
 class Wire:
-    """Stands between this machine and the scheduler, and keeps all that is sent."""
+    """This stands between this machine and the scheduler, and keeps all that is sent."""
 
     def __init__(self, cluster):
         self._server, self._port = socket.create_server((HOST, 0)), cluster.scheduler.port
@@ -140,7 +140,7 @@ def test_only_features_and_labels_leave_the_machine(wire, cli, small, tmp_path):
         repeatability(*given, patients=frame["patient"], iterations=4, **how).protocols[0].classifiers
         for how in ({"scheduler": wire.address}, {"n_jobs": 1})
     )
-    np.testing.assert_array_equal(*(one["RandomForestClassifier"].mean for one in (there, here)))
+    np.testing.assert_array_equal(*(found["RandomForestClassifier"].mean for found in (there, here)))
     sent = b"".join(wire.sent)
     assert features.to_numpy()[0].tobytes() in sent
     for name in ("Okonkwo", "Lindqvist", "Hallam"):
@@ -171,10 +171,10 @@ def test_a_worker_of_another_version_is_refused(cluster, small, monkeypatch):
 
 def test_a_worker_killed_midway_changes_nothing(cluster, small):
     begin(job := long_run(small, cluster.scheduler_address, 200))
-    busy = next(one.name for one in list(cluster.scheduler.workers.values()) if one.processing)
+    busy = next(worker.name for worker in list(cluster.scheduler.workers.values()) if worker.processing)
     cluster.workers_by_name[busy].kill()
     there, here = (
-        finish(one).protocols[0].classifiers["logistic"] for one in (job, long_run(small, None, 200))
+        finish(run).protocols[0].classifiers["logistic"] for run in (job, long_run(small, None, 200))
     )
     assert len(cluster.scheduler.workers) == 1
     np.testing.assert_array_equal(there.aucs, here.aucs)
@@ -201,7 +201,7 @@ def test_an_unreachable_scheduler_is_explained(cli, small, monkeypatch):
 
 @pytest.fixture
 def offline(monkeypatch):
-    """Without Dask, and with the sockets that were asked for."""
+    """Run without Dask, and report the sockets that were asked for."""
     asked = []
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.setattr(socket.socket, "connect", lambda _, address: asked.append(address))

@@ -1,4 +1,4 @@
-"""What goes into an analysis of a project, and the features command."""
+"""These tests cover what goes into an analysis of a project, and the features command."""
 
 import csv
 from contextlib import closing
@@ -34,7 +34,7 @@ SQUARE = np.array([(30, 50), (30, 90), (70, 90), (70, 50)]) - 0.5
 
 @pytest.fixture
 def project(tmp_path):
-    """Lesions A (two views), B and C, outlined after Horsch, and D, which is not marked."""
+    """Make lesions A (two views), B and C, outlined after Horsch, and D, which is not marked."""
     for seed, name in enumerate(["a1", "a2", "b", "c", "d"]):
         save_dicom(tmp_path / "in" / f"{name}.dcm", seed, f"MRN-{name[0]}", name[0])
     rows = "A,malignant,70,a1\nA,malignant,70,a2\nB,benign,,b\nC,benign,30,c\nD,benign,40,d"
@@ -49,7 +49,7 @@ def project(tmp_path):
 
 
 def measured(project, settings=EXTENDED):
-    """The table, and how many views had to be measured for it."""
+    """Give the table, and how many views had to be measured for it."""
     stages = []
     table, _ = finish(project_table(project, settings), lambda progress: stages.append(progress.stage))
     return table, stages.count("Measuring")
@@ -130,7 +130,7 @@ def test_without_image_features_a_lesion_needs_a_reading_but_no_outline(project)
 
 def test_inputs_that_the_project_lacks_are_refused(project):
     assert tuple(FEATURE_SETS) == SET_NAMES
-    project.commit(project.study, {name: one._replace(age=None) for name, one in project.truth.items()})
+    project.commit(project.study, {name: truth._replace(age=None) for name, truth in project.truth.items()})
     for changes, cause in (
         ({"inputs": ("descriptors",)}, "No reader has described"),
         ({"inputs": ("image", "age")}, "No case has an age"),
@@ -188,7 +188,7 @@ def test_a_correction_made_during_the_switch_wins(project):
     next(job)
     Annotator(project).draw(view, SQUARE, Stroke.REPLACE)
     finish(job)
-    assert [project.mark(one).method for one in project.study.views[:2]] == [Method.HAND, Method.LEARNED]
+    assert [project.mark(view).method for view in project.study.views[:2]] == [Method.HAND, Method.LEARNED]
 
 
 def test_a_project_that_is_open_elsewhere_is_measured_but_not_changed(cli, project):

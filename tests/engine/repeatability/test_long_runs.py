@@ -1,4 +1,4 @@
-"""Runs that keep no outputs, that are interrupted, and that are repeated."""
+"""These tests cover runs that keep no outputs, that are interrupted, and that are repeated."""
 
 import subprocess
 import sys
@@ -70,12 +70,12 @@ def test_a_run_that_keeps_no_outputs_gives_the_same_bits(large, project, table, 
 
 
 def test_its_histograms_are_those_of_the_outputs(large, table, whole):
-    one, kept = finish(study_repeatability(SETTINGS, features=table)).protocols[0], whole.protocols[0]
+    alone, kept = finish(study_repeatability(SETTINGS, features=table)).protocols[0], whole.protocols[0]
     for case in range(0, 120, 9):
         outputs = np.sort(kept.outputs_of("lda", case))
         edges = outputs.mean() + outputs.std(ddof=1) * np.r_[-1e9, np.arange(-3.5, 4, 0.5), 1e9]
-        assert one.classifiers["lda"].histograms[case].tolist() == np.histogram(outputs, edges)[0].tolist()
-        np.testing.assert_allclose(one.outputs_of("lda", case), outputs, atol=outputs.std(ddof=1) / 2)
+        assert alone.classifiers["lda"].histograms[case].tolist() == np.histogram(outputs, edges)[0].tolist()
+        np.testing.assert_allclose(alone.outputs_of("lda", case), outputs, atol=outputs.std(ddof=1) / 2)
 
 
 def test_its_crossings_are_counted_again_at_another_threshold(large, table, whole):
@@ -146,7 +146,7 @@ def test_ctrl_c_in_the_middle_of_a_sum_leaves_no_half_checkpoint(large, monkeypa
 def test_only_the_same_run_is_resumed_and_few_are_kept(project, table):
     for seed in range(KEPT + 1):
         assert cancel(study_repeatability(replace(SETTINGS, seed=seed), project, table)).stage == "Bootstrap"
-    assert [one.settings.seed for one in unfinished_runs(project)] == [3, 2, 1]
+    assert [run.settings.seed for run in unfinished_runs(project)] == [3, 2, 1]
 
 
 def test_a_damaged_checkpoint_costs_only_time(project, table, whole):

@@ -92,14 +92,14 @@ def test_thresholds_and_crossings_match_a_plain_loop(reference):
     sets = list(zip(np.split(part.trials["lda"].outputs, ends), np.split(part.tested, ends), strict=True))
     cancers = [outputs[results.run.table.malignant[tested]] for outputs, tested in sets]
     benign = [outputs[~results.run.table.malignant[tested]] for outputs, tested in sets]
-    threshold = np.median([max(t for t in one if np.mean(one >= t) >= 0.8) for one in cancers])
+    threshold = np.median([max(t for t in scores if np.mean(scores >= t) >= 0.8) for scores in cancers])
     assert lda.at_sensitivity.threshold.value == lda.decision_threshold == threshold
     for ours, shares in (
-        (lda.at_sensitivity.held.sensitivity, [np.mean(one >= threshold) for one in cancers]),
-        (lda.at_sensitivity.held.specificity, [np.mean(one < threshold) for one in benign]),
+        (lda.at_sensitivity.held.sensitivity, [np.mean(scores >= threshold) for scores in cancers]),
+        (lda.at_sensitivity.held.specificity, [np.mean(scores < threshold) for scores in benign]),
     ):
         assert ours == pytest.approx(np.percentile(shares, [50, 2.5, 97.5]))
-    specific = np.median([min(t for t in one if np.mean(one <= t) >= 0.9) for one in benign])
+    specific = np.median([min(t for t in scores if np.mean(scores <= t) >= 0.9) for scores in benign])
     assert lda.at_specificity.threshold.value == pytest.approx(specific)
     case = int(np.argmax(lda.crossing))
     above = np.mean([outputs[tested == case][0] >= threshold for outputs, tested in sets if case in tested])
@@ -110,16 +110,16 @@ def test_results_depend_on_the_seed_and_on_nothing_else(cli, reference):
     def run(*flags):
         return cli.json("repeatability", reference / "features_small.csv", "--protocol=60:300", *flags)
 
-    one = run("--jobs=1")
-    assert one == run("--jobs=3")
-    assert one["protocols"] != run("--seed=1")["protocols"]
-    for name, result in one["protocols"][0]["classifiers"].items():
+    single = run("--jobs=1")
+    assert single == run("--jobs=3")
+    assert single["protocols"] != run("--seed=1")["protocols"]
+    for name, result in single["protocols"][0]["classifiers"].items():
         assert run("--classifiers", name)["protocols"][0]["classifiers"][name] == result
 
 
 def test_the_default_is_the_papers_four_protocols(cli, reference):
     protocols = cli.json("repeatability", reference / "features_small.csv")["protocols"]
-    assert [(one["n"], one["iterations"]) for one in protocols] == [
+    assert [(protocol["n"], protocol["iterations"]) for protocol in protocols] == [
         (120, 1000),
         (120, 500),
         (60, 1000),
@@ -127,7 +127,7 @@ def test_the_default_is_the_papers_four_protocols(cli, reference):
     ]
     lda, net = protocols[0]["classifiers"].values()
     assert protocols[0]["difference"]["value"] == pytest.approx(lda["auc"]["value"] - net["auc"]["value"])
-    assert {one["classifiers"]["lda"]["output_range"] for one in protocols} == {lda["output_range"]}
+    assert {protocol["classifiers"]["lda"]["output_range"] for protocol in protocols} == {lda["output_range"]}
 
 
 def test_draws_keep_the_prevalence_or_take_the_one_asked_for(reference):
@@ -171,7 +171,7 @@ def test_what_cannot_be_run_is_explained(cli, tmp_path, rows, flags, message):
 
 def test_a_small_study_says_what_it_left_out(cli, tmp_path):
     result = cli.json("repeatability", table_of(tmp_path, [*cases(12, 5), ["x", "unknown", 1, 2]]))
-    assert [one["n"] for one in result["protocols"]] == [17, 17]
+    assert [protocol["n"] for protocol in result["protocols"]] == [17, 17]
     assert result["left_out"] == [{"reason": "unknown pathology", "cases": 1}]
     assert "n = 8, I = 1000 was left out" in cli.err
     assert "with no AUC, as a class was missing" in cli.err

@@ -14,7 +14,7 @@ scores = st.lists(st.integers(-5, 5).map(float), min_size=1, max_size=40)
 
 
 def one_set(values):
-    """Among a case that is not chosen and one that has no score."""
+    """Put the scores among a case that is not chosen and one that has no score."""
     row = np.array([[99.0, *values, np.nan]])
     return roc.sort_class(row, row != 99, np.ones(row.shape[1], bool))
 

@@ -1,4 +1,4 @@
-"""The Repeatability page's other models and inputs, and what becomes of a run: stale, repeated, resumed."""
+"""These tests cover the page's other models, and runs that go stale, are repeated or are resumed."""
 
 import socket
 import time
@@ -75,7 +75,7 @@ def test_a_stale_run_says_what_changed_and_still_repeats(desk, page, qtbot, monk
 
 @pytest.fixture
 def interrupted(desk, page, qtbot, small_demo, monkeypatch):
-    """The page, after a run was cancelled with one batch done and the window was opened again."""
+    """Give the page, after a run was cancelled with one batch done and the window was opened again."""
     advance = batches.Passes.advance
 
     def stalled(self):

@@ -1,4 +1,4 @@
-"""Runs the tests that compare with an independent source, and prints the greatest difference in each."""
+"""This runs the tests that compare with an independent source, and prints the greatest difference in each."""
 
 import sys
 from collections import defaultdict
@@ -7,16 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-TESTS = Path(__file__).parents[1] / "tests"
+TESTS = Path(__file__).parents[1]
 sys.path.append(str(TESTS))
 COMPARISONS = (
-    "engine/test_agreement_reference.py",
-    "engine/test_classifiers.py",
-    "engine/test_repeatability.py",
-    "engine/test_mrmc.py",
-    "engine/test_variability.py",
-    "engine/test_frozen_model.py",
-    "real_data/test_van_dyke.py",
+    *("engine/stats", "engine/agreement", "engine/classifiers", "engine/mrmc", "engine/validation"),
+    *("engine/repeatability/test_repeatability.py", "engine/repeatability/test_their_retrainings.py"),
+    *("engine/variability", "real_data/test_van_dyke.py"),
 )
 
 
@@ -30,7 +26,7 @@ class Recorder:
         name = f"{request.path.stem}: {request.node.originalname}"
 
         def note(ours, theirs) -> None:
-            if not isinstance(theirs, dict):
+            if not isinstance(theirs, dict) and np.shape(theirs) in ((), np.shape(ours)):
                 gaps = np.abs(np.array(ours, float) - np.array(theirs, float))
                 self.greatest[name] = max(self.greatest[name], gaps[np.isfinite(gaps)].max(initial=0))
 
