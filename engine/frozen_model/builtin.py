@@ -5,8 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy.special import logit
 
-from sonocadx.engine.core.errors import InputError
-from sonocadx.engine.frozen_model.model import Facts, Model, Targets
+from sonocadx.engine.frozen_model.model import Facts, MixedViewsError, Model, Targets
 from sonocadx.engine.frozen_model.opinion import Examination, LogRatios
 from sonocadx.engine.stats.measure import Z_95
 from sonocadx.engine.study.frozen import Thresholds
@@ -49,7 +48,7 @@ class BuiltinModel(Model):
         logits = [dict(zip(view.members, view.logits, strict=True)) for view in judged]
         unseen = sorted(set(logits[0]).intersection(*logits))
         if len(unseen) < 2:
-            raise InputError(
+            raise MixedViewsError(
                 "These views are of different lesions that the built-in model was trained on. "
                 "Give the views of one lesion."
             )

@@ -23,7 +23,7 @@ from sonocadx.engine.repeatability.run import load_table
 from sonocadx.engine.stats import roc
 from sonocadx.engine.storage.model_file import check_target, write_model
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.features import FeatureTable
+from sonocadx.engine.study.features import IN_SAMPLE, FeatureTable
 from sonocadx.engine.study.frozen import FrozenModel, Provenance, Recipe, Thresholds
 from sonocadx.engine.study.marks import AUTOMATIC, Method
 from sonocadx.engine.study.records import Stamp
@@ -52,7 +52,8 @@ def freeze(
     pixels: dict[str, int] = {}
     signatures: dict[str, Pixels] = {}
     if isinstance(source, Project):
-        provenance = _of_project(provenance, source, table, recipe)
+        in_sample = any(note.startswith(IN_SAMPLE) for note in notes)
+        provenance = _of_project(provenance._replace(in_sample=in_sample), source, table, recipe)
         for place, case in enumerate(table.cases):
             pixels |= dict.fromkeys(view_fingerprints(source, source.study.views_of[case]), place)
         signatures = yield from training_signatures(source, table.cases, n_jobs)

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.frozen_model.opinion import Examination, LogRatios, Opinion
 from sonocadx.engine.storage.project import Project
@@ -16,6 +17,10 @@ from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.opinion.card import Accuracy
 from sonocadx.imaging.outlines import from_runs
 from sonocadx.imaging.scan import Scan
+
+
+class MixedViewsError(InputError):
+    """These views are of several training lesions, so too few members have seen none of them."""
 
 
 class Targets(NamedTuple):

@@ -107,6 +107,11 @@ def model_warnings(model: Model) -> list[str]:
                 f"This model rests on too few lesions: {facts.malignant:,} malignant and {benign:,} benign. "
                 f"With {count_of(features, 'feature')} it needs at least {needed:,} of each."
             )
+        if frozen.provenance.in_sample:
+            warnings.append(
+                "Its lesions had already trained the networks that give its features, so its accuracy is "
+                "overstated and its threshold may not hold on new lesions."
+            )
     if isinstance(model, RecalibratedModel):
         site = model.recalibration
         benign = site.lesions - site.malignant

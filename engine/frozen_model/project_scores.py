@@ -7,7 +7,7 @@ from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.core.wording import count_notes
 from sonocadx.engine.frozen_model.comparability import method_notes, view_fingerprints
 from sonocadx.engine.frozen_model.lesion import ExaminedView, score_lesion
-from sonocadx.engine.frozen_model.model import Model
+from sonocadx.engine.frozen_model.model import MixedViewsError, Model
 from sonocadx.engine.frozen_model.near_copies import NearCopy, find_near_copies, near_copy_notes
 from sonocadx.engine.frozen_model.opinion import Examination, ScoredLesion
 from sonocadx.engine.frozen_model.saved import SavedModel
@@ -61,14 +61,19 @@ def score_project(
     for done, name in enumerate(lesions, 1):
         own = study.views_of[name]
         if examined_views := _examined_views(own, usable, examined):
-            scored.append(score_lesion(model, name, examined_views, fingerprints[name], prevalence))
+            try:
+                scored.append(score_lesion(model, name, examined_views, fingerprints[name], prevalence))
+            except MixedViewsError:
+                left_out[name] = "its views are of different training lesions"
         elif any(view in marks for view in own):
             left_out[name] = ONLY_FLAGGED
         else:
             left_out[name] = "no marked view"
         yield Progress("Scoring", done, len(lesions))
 
-    used = {view: mark for view, mark in usable.items() if not examined[view].refusal}
+    used = {
+        view: mark for view, mark in usable.items() if not (examined[view].refusal or view.lesion in left_out)
+    }
     notes = count_notes(
         {
             "Views with colour flow or calipers, left out": len(marked) - len(usable),

@@ -8,10 +8,9 @@ from scipy.spatial import KDTree
 from scipy.special import logit
 
 from sonocadx.engine.core.arrays import Floats
-from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.frozen_model.comparability import require_image_features
-from sonocadx.engine.frozen_model.model import Facts, Model, Targets
+from sonocadx.engine.frozen_model.model import Facts, MixedViewsError, Model, Targets
 from sonocadx.engine.frozen_model.opinion import Examination, LogRatios, Neighbour, Outside
 from sonocadx.engine.outlining.features import view_features
 from sonocadx.engine.stats.delong import auc_measure
@@ -93,7 +92,7 @@ class SavedModel(Model):
         seen = self._recognise(standard, fingerprints)
         unseen = ~frozen.drawn[:, seen].any(axis=1)
         if unseen.sum() < 2:
-            raise InputError(
+            raise MixedViewsError(
                 f"These views are of {len(seen)} lesions of the training set, and nearly every member of the "
                 "model saw one of them. Give the views of one lesion."
             )
@@ -127,7 +126,9 @@ class SavedModel(Model):
         malignant, positive = table.malignant[held_out], scores >= frozen.thresholds.at_sensitivity
         return Accuracy(
             data="its own simulated study" if frozen.simulated else "its own study",
-            how="each lesion held out of training",
+            how="in-sample, so too good"
+            if frozen.provenance.in_sample
+            else "each lesion held out of training",
             lesions=len(scores),
             auc=auc_measure(scores, malignant).value,
             sensitivity=float(positive[malignant].mean()),

@@ -66,6 +66,8 @@ class Provenance(NamedTuple):
     """This counts the training views that each method outlined. It is empty for a features table."""
     feature_version: int
     credits: Sequence[str]
+    in_sample: bool = False
+    """This is set if the networks that give its deep features were trained on some of its lesions."""
 
 
 class Thresholds(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sonocadx.engine.cohort.levels import MOST_LEVELS, levels
-from sonocadx.engine.cohort.variables import AGE, BIRADS, SCANNER, SITE, SIZE, TITLES, Variable
+from sonocadx.engine.cohort.variables import AGE, BIRADS, SCANNER, SITE, SIZE, Variable
 from sonocadx.engine.core.arrays import Flags
 from sonocadx.engine.frozen_model.category import UPPER_LIMITS, category_of
 from sonocadx.engine.render.probability import chance, stated
@@ -124,12 +124,12 @@ def cohort_table(found: Validated) -> TextTable:
     for name, title in ((AGE, "Age, years"), (SIZE, "Longest diameter, mm")):
         if name in data.variables:
             rows.append([title, *(_quartiles(found, name, chosen) for chosen in classes)])
-    for name in (SITE, SCANNER, BIRADS):
+    for name, title in ((SITE, "Site"), (SCANNER, "Scanner"), (BIRADS, "Radiologists' BI-RADS")):
         values = data.variables.get(name, ())
         if 0 < len(set(values) - {None}) <= MOST_LEVELS:
             for level in levels(Variable.of(name, data.facts[name]), data.cases):
                 counts = (whole(int((level.members & chosen).sum())) for chosen in classes)
-                rows.append([f"{TITLES[name]}: {level.name}", *counts])
+                rows.append([f"{title}: {level.name}", *counts])
     notes = [f"{credit}." for credit in data.credits]
     if data.variables.keys() & {AGE, SIZE}:
         notes.insert(0, "Age and size are medians with their quartiles.")
