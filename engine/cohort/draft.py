@@ -9,6 +9,7 @@ from sonocadx.engine.cohort.edit_file import Edit, Excerpt, read_edit, remove_ol
 from sonocadx.engine.cohort.typed_values import Scrubber, tidy
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import some
+from sonocadx.engine.storage.feature_cache import prune_caches
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.history import Event
 from sonocadx.engine.study.records import Lesion, Study, Truth, View
@@ -150,6 +151,7 @@ class Draft:
             project.commit(study, self.truth, [self._with_reason(event) for event in events])
             if self.removes_images:
                 project.complete_removal()
+                prune_caches(project)
             remove_old_edits(project)
 
     def _with_reason(self, event: Event) -> Event:

@@ -80,7 +80,7 @@ def _copy_pixels(project: Project, other: Project, view: View) -> str:
     name = image_name(view.image, boxes) if boxes else view.image
     frames = (other.frame(view._replace(spacing=None), index) for index in range(view.frames))
     store_blanked(project, name, frames, boxes)
-    if (mask := other.reference(view._replace(frame=0))) is not None:
+    if (mask := other.reference(view._replace(frame=view.reference_frame))) is not None:
         project.add_mask(mask)
     return name
 

@@ -61,7 +61,7 @@ class OutlineAgreement(NamedTuple):
 
 
 def views_with_imported_outline(project: Project) -> list[View]:
-    """List the views that have a mask of the frame that is measured, which is a loop's first."""
+    """List the views that have a mask of the frame that is measured."""
     return [view for view in project.study.views if view.reference and view.frame == view.reference_frame]
 
 

@@ -43,5 +43,18 @@ def write_cache(project: Project, feature_set: str, values: Mapping[str, Values]
     )
 
 
+def prune_caches(project: Project) -> None:
+    """Drop what was measured of images and outlines that the project no longer has."""
+    views = [view for view in project.study.views if not project.mark_is_damaged(view)]
+    marks = {view: mark for view in views if (mark := project.mark(view))}
+    for feature_set in FEATURE_SETS:
+        if stored := read_cache(project, feature_set):
+            keys = (cache_key(view, mark, feature_set) for view, mark in marks.items())
+            try:
+                write_cache(project, feature_set, {key: stored[key] for key in keys if key in stored})
+            except OSError:
+                _path(project, feature_set).unlink()
+
+
 def _path(project: Project, feature_set: str) -> Path:
     return project.path / "features" / f"{feature_set}.h5"

@@ -15,6 +15,7 @@ from sonocadx.engine.cohort import correct, regroup
 from sonocadx.engine.cohort.draft import Draft
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.observer.readings import project_ratings
+from sonocadx.engine.storage.feature_cache import read_cache
 from sonocadx.engine.storage.project import Project
 
 EDITS = {
@@ -157,6 +158,13 @@ def test_a_removed_image_leaves_no_pixels_whenever_the_machine_stops(cli, path, 
         assert cli.json("check", crashed)["ok"]
     assert outcomes == {(True, 2, True), (False, 0, False)}
     assert "Removing an image ends" in cli.refusal("cases", path, "--undo")
+
+
+def test_a_removed_image_leaves_no_measurements(cli, path):
+    cli.text("features", path, "--set", "extended")
+    cli.text("cases", path, "--remove-image", "A", "1", "--yes")
+    with closing(Project(path)) as project:
+        assert len(read_cache(project, "extended")) == len(project.study.views) == 7
 
 
 def test_a_draft_of_a_project_that_has_changed_is_refused(path):

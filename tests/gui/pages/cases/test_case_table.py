@@ -137,6 +137,29 @@ def test_a_lesion_is_corrected_split_and_loses_an_image(qtbot, desk, path):
     assert page.cohort.table.model.header == ["", "All", "North", "Site not known"]
 
 
+def test_the_other_pages_follow_a_renaming_and_a_removal_of_the_lesion_that_they_show(desk, path):
+    tab = open_page(desk, path).lesions
+    tab.panel.rename.click()
+    dialog = dialog_of(desk)
+    dialog.fields["New name"].setText("Z")
+    agree(desk, dialog)
+    assert tab.panel.title.text() == "Lesion Z"
+    tab.panel.mark.click()
+    desk.settle()
+    workspace = desk.window.workspace
+    assert workspace.page("annotate").viewer.display.view.lesion == "Z"
+    workspace.show_page("cases")
+    desk.settle()
+    tab.panel.strip.selectAll()
+    tab.panel.remove.click()
+    dialog = dialog_of(desk)
+    dialog.fields["Reason"].setText("wrong patient")
+    agree(desk, dialog)
+    page = workspace.show_page("annotate")
+    desk.settle()
+    assert (page.viewer.display.view.lesion, workspace.session.project.damaged) == ("B", {})
+
+
 def test_a_near_copy_with_the_opposite_label_is_shown_and_merged(desk, small_demo, tmp_path, cli):
     with closing(Project(small_demo)) as project:
         view = next(view for view in project.study.views if project.truth[view.lesion].pathology == "benign")
