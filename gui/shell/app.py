@@ -10,6 +10,7 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
+from sonocadx.engine.storage.parcel import PACKAGE, SUFFIXES
 from sonocadx.gui.shell.main_window import MainWindow
 
 
@@ -51,7 +52,9 @@ def run(application: QApplication, project: Path | None) -> int:
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     collector = collect_on_this_thread()
     application.processEvents()
-    window.prepare()
+    # A reader needs none of the analyses, and their compiling would slow a small machine.
+    if not (project and project.suffix == SUFFIXES[PACKAGE]):
+        window.prepare()
     if project:
         window.open_paths([project])
     status = application.exec()

@@ -1,8 +1,10 @@
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
@@ -45,6 +47,36 @@ def test_the_window_starts_without_the_slow_libraries():
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
     )
+
+
+READ_A_PACKAGE = """
+import sys
+from PySide6.QtCore import QTimer
+from sonocadx.gui.shell import app
+from sonocadx.main import window
+
+def leave_once_open(main_window):
+    def look():
+        if main_window.reader_mode:
+            print("numba" in sys.modules, main_window.kernels._process)
+            main_window.close()
+        else:
+            QTimer.singleShot(50, look)
+    look()
+
+app.catch_errors = leave_once_open
+sys.exit(window())
+"""
+
+
+def test_a_package_opens_with_no_compiling_and_no_writable_home(tmp_path):
+    package = shutil.copy(Path(__file__).parents[2] / "packages/release-0.1.0/reader.sonopack", tmp_path)
+    nowhere = str(write(tmp_path / "a file", "") / "home")
+    homes = dict.fromkeys(
+        ["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"], nowhere
+    )
+    command = [sys.executable, "-c", READ_A_PACKAGE, package]
+    assert subprocess.check_output(command, env=os.environ | homes, text=True, timeout=120) == "False None\n"
 
 
 def test_the_demo_opens_marked_as_simulated_and_is_then_recent(desk, qtbot, monkeypatch):
