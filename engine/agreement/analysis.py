@@ -1,68 +1,53 @@
-"""The agreement analysis as a stored result, so that it can go stale, be repeated and be reported as set."""
+"""The analysis of agreement takes part in the shared mechanism through this class."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from sonocadx.engine.agreement.figures import all_charts
-from sonocadx.engine.agreement.json import agreement_document, all_tables
-from sonocadx.engine.agreement.kappa_tables import headline, notes
-from sonocadx.engine.agreement.results import Agreement
-from sonocadx.engine.agreement.run import study_agreement
+from sonocadx.engine.agreement.json import in_full
+from sonocadx.engine.agreement.outcome import agreement_outcome
+from sonocadx.engine.agreement.results import AgreementStudy, pack, unpack
+from sonocadx.engine.agreement.run import Settings, study_agreement
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.render.json_values import spread
 from sonocadx.engine.render.outcome import Input, Outcome
-from sonocadx.engine.results.analysis import Options, Rows, Source
+from sonocadx.engine.results.analysis import Options, Result, Rows, Source
 from sonocadx.engine.results.filed import FiledAnalysis
+from sonocadx.engine.storage.hdf5 import Tree
 
 
-@dataclass(frozen=True)
-class Settings:
-    truth: str = ""
-    """The path of a table that overrules the project's pathology."""
-    lexicon: str | None = None
-    seed: int = 0
-    threshold: float | None = None
-
-    @classmethod
-    def of(cls, truth: Path | None, lexicon: str | None, seed: int, threshold: float | None) -> "Settings":
-        """With full paths, so that they hold in another folder."""
-        if lexicon and Path(lexicon).is_file():
-            lexicon = str(Path(lexicon).resolve())
-        return cls(str(truth.resolve()) if truth else "", lexicon, seed, threshold)
-
-
-class ReaderAgreement(FiledAnalysis[Settings, Agreement]):
+class ReaderAgreement(FiledAnalysis[Settings, AgreementStudy]):
     kind = "agreement"
     title = "Agreement"
     settings_type = Settings
+    no_longer_stored = frozenset({"changes", "confusion"})
 
     def inputs(self, settings: Settings) -> Iterable[Input]:
         return Input.READINGS, Input.PATHOLOGY, Input.AGE
 
-    def compute(self, source: Source, settings: Settings, options: Options) -> Job[Agreement]:
-        truth = Path(settings.truth) if settings.truth else None
-        return study_agreement(source, truth, settings.lexicon, settings.seed, settings.threshold)
+    def compute(self, source: Source, settings: Settings, options: Options) -> Job[AgreementStudy]:
+        return study_agreement(source, settings)
 
-    def describe(self, found: Agreement) -> Outcome:
-        document = agreement_document(found)
-        return Outcome(
-            title=self.title,
-            summary=headline(found),
-            methods="",
-            tables=all_tables(found),
-            charts=all_charts(found),
-            document=document,
-            simulated=document["simulated"],
-            notes=notes(found),
-        )
+    def describe(self, found: AgreementStudy) -> Outcome:
+        return agreement_outcome(found)
 
     def about(self, settings: Settings) -> str:
-        return f"seed {settings.seed}"
+        words = settings.in_words()
+        if settings.threshold is not None:
+            words.append(f"threshold {settings.threshold:g}")
+        if settings.seed:
+            words.append(f"seed {settings.seed}")
+        return " · ".join(words) or "all readings"
 
-    def json(self, outcome: Outcome) -> dict[str, Any]:
-        return dict(outcome.document)
+    def pack(self, found: AgreementStudy) -> Tree:
+        """The subgroups are whole in the outcome."""
+        return pack(found.overall)
+
+    def unpack(self, details: Tree) -> AgreementStudy:
+        return AgreementStudy(unpack(details))
+
+    def full_json(self, result: Result[Settings, AgreementStudy]) -> dict[str, Any]:
+        document = self.json(result.outcome)
+        return in_full(document, result.found.overall) if result.found else document
 
     def summary_rows(self, outcome: Outcome) -> Rows:
         return [

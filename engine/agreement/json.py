@@ -1,107 +1,152 @@
-"""The observer study as text, and as the JSON document that scripts rely on."""
+"""This gives the observer study as the JSON document that scripts rely on."""
 
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from math import isnan
 from typing import Any
 
-from sonocadx.engine.agreement import diagnosis_tables as diagnosis
-from sonocadx.engine.agreement import kappa_tables as tables
-from sonocadx.engine.agreement.bayes import WITH_AGE, WITHOUT_AGE
-from sonocadx.engine.agreement.lesions import extremes_table
-from sonocadx.engine.agreement.results import Agreement, Pair
-from sonocadx.engine.agreement.roc import estimate
-from sonocadx.engine.cohort.summary import cohort
+import numpy as np
+
+from sonocadx.engine.agreement.bayes import WITH_AGE, WITHOUT_AGE, Classifier
+from sonocadx.engine.agreement.changes import Changes
+from sonocadx.engine.agreement.kappa import MeanKappa
+from sonocadx.engine.agreement.results import MOST_LISTED, Agreement, Pair
+from sonocadx.engine.agreement.wording import notes
+from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.render.json_values import nan_to_null
-from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.stats.icc import HEADLINE
+from sonocadx.engine.stats.kappa import confusion
+from sonocadx.engine.study.answers import Answers
 
 _AGE_KEYS = {"without_age": WITHOUT_AGE, "with_age": WITH_AGE}
-_CHANGES_SHOWN = 10
-
-
-def all_tables(results: Agreement) -> list[TextTable]:
-    pairs = results.pairs
-    found = [cohort(results.answers).table, tables.overall_table(pairs)]
-    found += [tables.kappa_table(results, pair) for pair in pairs]
-    found += [tables.consensus_table(results), tables.unanswered_map(results)[0]]
-    found += [extremes_table(results, highest) for highest in (True, False)]
-    if results.answers.verified.any():
-        found.append(diagnosis.auc_table(results))
-    if len(results.diagnosed) > 1:
-        found += [diagnosis.contrast_table(results, age) for age in diagnosis.AGES]
-        found.append(diagnosis.icc_table(results))
-        found += [diagnosis.transfer_table(results, age) for age in diagnosis.AGES]
-        found.append(diagnosis.flips_table(results, pairs))
-        changes = diagnosis.changes_table(
-            results, next(pair for pair in pairs if pair.changes), _CHANGES_SHOWN
-        )
-        found.append(
-            changes._replace(note=f"The first {_CHANGES_SHOWN} at most. --json has every lesion and pair.")
-        )
-    return [table for table in found if table.rows]
+_SUFFIXES = {"": WITHOUT_AGE, "_with_age": WITH_AGE}
 
 
 def agreement_document(results: Agreement) -> dict[str, Any]:
+    """Give the document that is stored. `in_full` adds what is too long for that."""
     answers = results.answers
     document = {
         "seed": results.seed,
         "simulated": answers.source.simulated,
         "lexicon": answers.source.lexicon.title,
-        "notes": tables.notes(results),
-        "threshold": results.threshold,
+        "notes": notes(results),
+        "threshold": None if isnan(results.threshold) else results.threshold,
         "cases": list(answers.cases),
-        "pairs": [_pair(results, pair) for pair in results.pairs],
-        "readings": [_reading(results, at) for at in range(len(answers.readings))],
-        "icc": [
-            {"reader": group.reader, "n": group.icc[WITHOUT_AGE].cases}
-            | {key: estimate(group.icc[age].forms[HEADLINE]) for key, age in _AGE_KEYS.items()}
-            for group in results.groups
-            if group.reader
-        ],
+        **main_keys(results),
     }
-    return nan_to_null(document)
+    assert results.transfers is not None
+    for at, reading in enumerate(document["readings"]):
+        for suffix, age in _SUFFIXES.items():
+            reading[f"probability{suffix}"] = _listed(results.diagnoses[at].bayes[age].values)
+            reading[f"auc_on_each{suffix}"] = _listed(results.transfers[int(age), at])
+    return document
+
+
+def main_keys(results: Agreement) -> dict[str, Any]:
+    """Give the keys that a subgroup has too."""
+    groups = results.groups
+    means = {
+        kind: {key: _mean(mean) for key, mean in of_kind.items()} for kind, of_kind in results.means.items()
+    }
+    return nan_to_null(
+        {
+            "mean_kappa": means,
+            "pairs": [_pair(results.answers, pair) for pair in results.listed_pairs],
+            "readings": [_reading(results, at) for at in range(len(results.answers.readings))],
+            "icc": [
+                {"reader": group.reader, "n": group.icc[WITHOUT_AGE].cases}
+                | {key: group.icc[age].forms[HEADLINE].as_json() for key, age in _AGE_KEYS.items()}
+                for group in groups
+                if group.reader
+            ],
+            "size_icc": [
+                {"readings": group.title, "n": group.size.cases, "icc": group.size.forms[HEADLINE].as_json()}
+                for group in groups
+                if group.size
+            ],
+        }
+    )
+
+
+def in_full(document: Mapping[str, Any], results: Agreement) -> dict[str, Any]:
+    """Give every pair, with its counts and changed lesions. They come one by one, as they may be many."""
+    return {**document, "pairs": _full_pairs(results)}
+
+
+def _full_pairs(results: Agreement) -> Iterator[dict[str, Any]]:
+    answers = results.answers
+    classifier_of = lru_cache(1)(lambda reading: Classifier(answers, reading))
+    for pair in results.pairs:
+        document = nan_to_null(_pair(answers, pair))
+        document["confusion"] = {
+            asked.name: {
+                "terms": list(asked.labels),
+                "counts": confusion(
+                    asked.codes[pair.first], asked.codes[pair.second], len(asked.labels)
+                ).tolist(),
+            }
+            for asked in answers.questions
+        }
+        if pair.same_reader or len(results.pairs) <= MOST_LISTED:
+            found = results.changes(pair, classifier_of(pair.first))
+            document["changes"] = _changes(answers, found) if found else None
+        yield document
+
+
+def _listed(values: Floats) -> list[float | None]:
+    return [None if isnan(value) else value for value in values.tolist()]
+
+
+def _mean(mean: MeanKappa) -> dict[str, Any]:
+    return {**mean.kappa.as_json(), "pairs": mean.pairs, "least": mean.least, "most": mean.most}
 
 
 def _reading(results: Agreement, at: int) -> dict[str, Any]:
-    one, count = results.diagnoses[at], len(results.diagnoses)
-    document: dict[str, Any] = results.answers.readings[at]._asdict() | {"n": one.bayes[WITHOUT_AGE].n}
-    for suffix, age in (("", WITHOUT_AGE), ("_with_age", WITH_AGE)):
-        document[f"auc{suffix}"] = estimate(one.bayes[age].auc)
-        document[f"probability{suffix}"] = one.bayes[age].values.tolist()
-        document[f"auc_on_each{suffix}"] = [results.transfers[at, other][age].value for other in range(count)]
-    return document | {"own_auc": {name: estimate(scored.auc) for name, scored in one.own.items()}}
+    reading, diagnosis = results.answers.readings[at], results.diagnoses[at]
+    document: dict[str, Any] = {
+        **reading._asdict(),
+        "role": reading.role.value,
+        "n": diagnosis.bayes[WITHOUT_AGE].n,
+    }
+    for suffix, age in _SUFFIXES.items():
+        document[f"auc_pairs{suffix}"] = diagnosis.by_pairs[age].as_json()
+        document[f"auc{suffix}"] = diagnosis.bayes[age].auc.as_json()
+    return document | {"own_auc": {name: scored.auc.as_json() for name, scored in diagnosis.own.items()}}
 
 
-def _pair(results: Agreement, pair: Pair) -> dict[str, Any]:
-    answers, kappa = results.answers, pair.kappa
-    found = {one.name: kappa.questions[one.name] for one in answers.descriptors}
+def _pair(answers: Answers, pair: Pair) -> dict[str, Any]:
+    kappa = pair.kappa
+    described = {descriptor.name: kappa.questions[descriptor.name] for descriptor in answers.descriptors}
     category = {"unweighted": kappa.questions[answers.category.name].kappa} if answers.category else {}
-    delong = {key: pair.contrasts[age].delong for key, age in _AGE_KEYS.items()}
-    return {
+    document = {
         "first": answers.readings[pair.first]._asdict(),
         "second": answers.readings[pair.second]._asdict(),
         "days": kappa.days,
-        "n": {name: one.n for name, one in found.items()} | {"overall": kappa.n},
-        "kappa": {name: estimate(one.kappa) for name, one in found.items()}
-        | {"overall": estimate(kappa.overall)},
-        "category_kappa": {name: estimate(measure) for name, measure in (category | kappa.weighted).items()},
-        "confusion": {
-            one.name: {"terms": list(one.labels), "counts": kappa.questions[one.name].counts.tolist()}
-            for one in answers.questions
-        },
-        "delong": {key: {"difference": one.difference.value, "p": one.p} for key, one in delong.items()},
-        "changes": _changes(results, pair),
+        "n": {name: found.n for name, found in described.items()} | {"overall": kappa.n},
+        "kappa": {name: found.kappa.as_json() for name, found in described.items()}
+        | {"overall": kappa.overall.as_json()},
+        "category_kappa": {name: measure.as_json() for name, measure in (category | kappa.weighted).items()},
     }
-
-
-def _changes(results: Agreement, pair: Pair) -> list[dict[str, Any]] | None:
-    if (one := pair.changes) is None:
-        return None
-    descriptors = list(enumerate(descriptor.name for descriptor in results.answers.descriptors))
-    return [
-        {
-            "case": results.answers.cases[case],
-            "before": float(one.before[row]),
-            "after": float(one.after[row]),
-            "moves": {name: float(one.moves[row, at]) for at, name in descriptors if one.changed[row, at]},
+    for name, field in (("delong", "delong"), ("delong_pairs", "by_pairs")) if pair.contrasts else ():
+        tests = {key: getattr(pair.contrasts[age], field) for key, age in _AGE_KEYS.items()}
+        document[name] = {
+            key: {"difference": test.difference.value, "p": test.p} for key, test in tests.items()
         }
-        for row, case in enumerate(one.cases)
+    if pair.size:
+        document["size_mm"] = {"n": pair.size.n, **pair.size.limits._asdict()}
+    return document
+
+
+def _changes(answers: Answers, found: Changes) -> list[dict[str, Any]]:
+    names = np.array([descriptor.name for descriptor in answers.descriptors], object)
+    rows, columns = np.nonzero(found.changed)
+    moves: list[dict[str, float]] = [{} for _ in range(len(found.cases))]
+    for row, name, move in zip(
+        rows.tolist(), names[columns], found.moves[rows, columns].tolist(), strict=True
+    ):
+        moves[row][name] = move
+    lesions = zip(found.cases.tolist(), found.before.tolist(), found.after.tolist(), moves, strict=True)
+    return [
+        {"case": answers.cases[case], "before": before, "after": after, "moves": moved}
+        for case, before, after, moved in lesions
     ]

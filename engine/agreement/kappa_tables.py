@@ -1,182 +1,226 @@
-"""The observer study's tables of agreement."""
+"""These are the observer study's tables of agreement."""
 
 from collections.abc import Sequence
 from math import isnan
+from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.agreement.kappa import Concordance
+from sonocadx.engine.agreement.kappa import BETWEEN, OVERALL, POWERS, WITHIN, Concordance
 from sonocadx.engine.agreement.results import Agreement, Pair
-from sonocadx.engine.agreement.roc import explained, with_interval
 from sonocadx.engine.core.arrays import Floats
-from sonocadx.engine.core.wording import SIMULATED, count_of, some
-from sonocadx.engine.render.table import TextTable, number, percent
-from sonocadx.engine.stats.kappa import RESAMPLES, band
+from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.render.table import Number, TextTable, explained, interval, number, percent, whole
+from sonocadx.engine.stats.kappa import DIGITS, band, confusion
 from sonocadx.engine.stats.measure import Measure
+from sonocadx.engine.stats.patients import RESAMPLES
 from sonocadx.engine.stats.repeatability import ratio
-from sonocadx.engine.study.answers import Question
-from sonocadx.engine.study.lexicon import CATEGORIES
+from sonocadx.engine.study.answers import Answers, Question
+
+KINDS = {WITHIN: "Within a reader", BETWEEN: "Between readers"}
 
 
-def headline(results: Agreement) -> str:
-    answers = results.answers
-    readers = len({one.reader for one in answers.readings})
-    pathology = f" ({answers.malignant.sum()} malignant, {answers.benign.sum()} benign)"
-    parts = [
-        SIMULATED * answers.source.simulated,
-        count_of(len(answers.cases), "lesion") + pathology * bool(answers.verified.any()),
-        f"{count_of(len(answers.readings), 'reading')} by {count_of(readers, 'reader')}",
-        answers.source.lexicon.title,
-    ]
-    return " · ".join(filter(None, parts))
+class Line(NamedTuple):
+    """A line of a table is about one question, by its place, or with None about all the descriptors."""
+
+    key: str
+    title: str
+    question: int | None
 
 
-def notes(results: Agreement) -> list[str]:
-    """What was left out, and why."""
-    answers, found = results.answers, list(results.answers.source.notes)
-    for reading, read in zip(answers.readings, answers.read, strict=True):
-        if unread := int((~read).sum()):
-            found.append(f"{reading} has not read {count_of(unread, 'lesion')}, which its results leave out.")
-    if len(answers.readings) == 1:
-        found.append("There is one reading, so there is no agreement to measure.")
-    if not answers.verified.any():
-        found.append("No pathology is known, so there is no classifier. Give a truth table.")
-        return found
-    if unverified := [case for case, known in zip(answers.cases, answers.verified, strict=True) if not known]:
-        found.append(
-            f"The classifier leaves out {count_of(len(unverified), 'lesion')} not known to be benign or "
-            f"malignant: {some(unverified)}."
-        )
-    if ageless := int((np.isnan(answers.age) & answers.verified).sum()):
-        found.append(
-            f"Age is not known for {count_of(ageless, 'lesion')}; there the descriptors count alone."
-        )
-    return found
+def mean_lines(results: Agreement) -> list[Line]:
+    """List the rows of `mean_table`."""
+    answers, category = results.answers, len(results.answers.descriptors)
+    lines = [Line(asked.name, asked.title, at) for at, asked in enumerate(answers.descriptors)]
+    lines.append(Line(OVERALL, "All descriptors", None))
+    if answers.category:
+        lines.append(Line(answers.category.name, "Category", category))
+        lines += [Line(name, f"Category, {name} weights", category) for name in POWERS]
+    return [line for line in lines if any(line.key in means for means in results.means.values())]
+
+
+def mean_table(results: Agreement) -> TextTable:
+    header, rows = [""], [[line.title] for line in mean_lines(results)]
+    for kind, means in results.means.items():
+        header += [f"{KINDS[kind]}, κ (95 %)", "Band"]
+        for row, line in zip(rows, mean_lines(results), strict=True):
+            row += _kappa_cells(means[line.key].kappa if line.key in means else Measure())
+    pairs = {kind: max(mean.pairs for mean in means.values()) for kind, means in results.means.items()}
+    counted = " and ".join(
+        f"{count_of(count, 'pair')} {KINDS[kind].lower()}" for kind, count in pairs.items()
+    )
+    note = (
+        f"Mean Cohen's κ over {counted}, without those in which it is undefined. {_resampling(results)} "
+        "They hold for these readers, not for others."
+    )
+    return TextTable("Agreement on each descriptor and on the category", header, rows, note)
 
 
 def kappa_table(results: Agreement, pair: Pair) -> TextTable:
-    kappa, rows = pair.kappa, []
+    answers, kappa = results.answers, pair.kappa
 
-    def add(title: str, n: int, measure: Measure, *companions: str) -> None:
-        cells = [title, str(n), with_interval(measure, 2), band(measure.value), *companions, "", "", ""]
-        rows.append(cells[:7])
+    def cells(found: Concordance) -> list[str]:
+        companions = percent(found.observed), number(found.pabak, DIGITS), number(found.ac1, DIGITS)
+        return [whole(found.n), *_kappa_cells(found.kappa), *companions]
 
-    def add_all(title: str, one: Concordance) -> None:
-        add(title, one.n, one.kappa, percent(one.observed), number(one.pabak, 2), number(one.ac1, 2))
-
-    for descriptor in results.answers.descriptors:
-        add_all(descriptor.title, kappa.questions[descriptor.name])
-        for term in descriptor.ticks:
-            add_all(f"  {term}", kappa.terms[descriptor.name, term])
-    add("Overall", kappa.n, kappa.overall, percent(kappa.observed))
-    if category := results.answers.category:
-        add_all(category.title, kappa.questions[category.name])
-        for weights, measure in kappa.weighted.items():
-            add(f"  {weights} weights", kappa.questions[category.name].n, measure)
-    unread = len(results.answers.cases) - kappa.n
-    note = (
-        f"Left out: {count_of(unread, 'lesion')} not read in both. " * bool(unread)
-        + "A smaller n leaves out lesions with no answer. "
-        * any(one.n < kappa.n for one in kappa.questions.values())
-        + f"Overall κ pools the descriptors; its interval is from "
-        f"{RESAMPLES:,} resamples of lesions, seed {results.seed}."
-    )
-    reasons = (one.kappa.reason for one in (*kappa.questions.values(), *kappa.terms.values()))
+    rows = []
+    for descriptor in answers.descriptors:
+        rows.append([descriptor.title, *cells(kappa.questions[descriptor.name])])
+        rows += [[f"  {term}", *cells(found)] for term, found in kappa.terms.get(descriptor.name, {}).items()]
+    if answers.descriptors:
+        rows.append(
+            ["Overall", whole(kappa.n), *_kappa_cells(kappa.overall), percent(kappa.observed), "", ""]
+        )
+    if answers.category:
+        category = kappa.questions[answers.category.name]
+        rows.append([answers.category.title, *cells(category)])
+        rows += [
+            [f"  {name} weights", whole(category.n), *_kappa_cells(measure), "", "", ""]
+            for name, measure in kappa.weighted.items()
+        ]
+    parts = [
+        *kappa.questions.values(),
+        *(found for terms in kappa.terms.values() for found in terms.values()),
+    ]
     header = ["", "n", "κ (95 %)", "Band", "Agree", "PABAK", "AC1"]
     apart = "" if isnan(kappa.days) else f", {count_of(round(kappa.days), 'day')} apart"
-    return TextTable(f"{pair.title}{apart}", header, rows, explained(note, reasons))
+    note = explained(_pair_note(results, pair), (found.kappa.reason for found in parts))
+    return TextTable(f"{pair.title}{apart}", header, rows, note)
 
 
-def kappa_row_questions(results: Agreement) -> list[int | None]:
-    """The question of each row of `kappa_table`. None is all the descriptors."""
-    answers = results.answers
+def kappa_row_questions(answers: Answers) -> list[int | None]:
+    """Give the question of each row of `kappa_table`. None is all the descriptors."""
     rows: list[int | None] = [
-        at for at, one in enumerate(answers.descriptors) for _ in range(1 + len(one.ticks))
+        at for at, asked in enumerate(answers.descriptors) for _ in range(1 + len(asked.ticks))
     ]
-    return [*rows, None, *[len(answers.descriptors)] * 3 * bool(answers.category)]
+    if answers.descriptors:
+        rows.append(None)
+    if answers.category:
+        rows += [len(answers.descriptors)] * (1 + len(POWERS))
+    return rows
+
+
+def all_pairs_table(results: Agreement) -> TextTable:
+    """Put every pair's `kappa_table` under one header."""
+    each = [kappa_table(results, pair) for pair in results.pairs]
+    rows = [[pair.title, *row] for pair, table in zip(results.pairs, each, strict=True) for row in table.rows]
+    note = (
+        "n counts the lesions that both answered. κ is undefined if there are none, or if "
+        "both always gave one answer."
+    )
+    header = ["Readings", "Question", "n", "κ (95 %)", "Band", "Agree", "PABAK", "AC1"]
+    return TextTable("Agreement of each pair in full", header, rows, note)
 
 
 def overall_table(pairs: Sequence[Pair]) -> TextTable:
     rows = [
         [
             pair.title,
-            "not dated" if isnan(pair.kappa.days) else f"{pair.kappa.days:.0f}",
-            str(pair.kappa.n),
-            with_interval(pair.kappa.overall, 2),
-            band(pair.kappa.overall.value),
+            "not dated" if isnan(pair.kappa.days) else number(pair.kappa.days, 0),
+            whole(pair.kappa.n),
+            *_kappa_cells(pair.kappa.overall),
         ]
         for pair in pairs
     ]
     note = explained(
-        "n counts the lesions read in both; days are their median.", (p.kappa.overall.reason for p in pairs)
+        "n counts the lesions read in both; days are their median.",
+        (pair.kappa.overall.reason for pair in pairs),
     )
     return TextTable("Overall κ", ["Readings", "Days apart", "n", "κ (95 %)", "Band"], rows, note)
 
 
-def consensus_table(results: Agreement) -> TextTable:
-    found = [
-        (group, one, group.consensus[one.name])
-        for group in results.groups
-        for one in results.answers.questions
-    ]
-    rows = [
-        [
-            group.title,
-            question.title,
-            str(c.complete),
-            number(c.fleiss.value, 2),
-            str(c.answered_twice),
-            number(c.alpha.value, 2),
-        ]
-        for group, question, c in found
-    ]
+def group_table(results: Agreement) -> TextTable:
+    rows, reasons = [], []
+    for group in results.groups:
+        for question in results.answers.questions:
+            found = group.kappas[question.name]
+            fleiss = whole(found.complete), number(found.fleiss.value, DIGITS)
+            rows.append(
+                [
+                    group.title,
+                    question.title,
+                    *fleiss,
+                    whole(found.answered_twice),
+                    number(found.alpha.value, DIGITS),
+                ]
+            )
+            reasons += [found.fleiss.reason, found.alpha.reason]
     note = "Fleiss' κ leaves out lesions that any reading did not answer; α those with under two answers."
-    reasons = (measure.reason for *_, c in found for measure in (c.fleiss, c.alpha))
-    header = ["Readings", "", "n", "Fleiss' κ", "n", "Krippendorff's α"]
+    header = ["Readings", "Question", "n for κ", "Fleiss' κ", "n for α", "Krippendorff's α"]
     return TextTable("All the readings together", header, rows, explained(note, reasons))
 
 
-def unanswered_map(results: Agreement) -> tuple[TextTable, Floats]:
-    """How often each reading gave no answer, as text and as shares."""
-    answers = results.answers
-    read = answers.read.sum(axis=1)
-    counts = np.column_stack([((one.codes < 0) & answers.read).sum(axis=1) for one in answers.questions])
-    rows = [
-        [str(reading), str(total), *(f"{n} ({percent(n / total)})" if n else "0" for n in row)]
-        for reading, total, row in zip(answers.readings, read, counts, strict=True)
-    ]
-    header = ["Reading", "Read", *(one.title for one in answers.questions)]
-    shares = np.column_stack([np.zeros(len(read)), counts / read[:, None]])
-    return TextTable("Cannot assess, or left blank", header, rows), shares
+def unanswered_map(answers: Answers) -> tuple[TextTable, Floats]:
+    """Say how often each reading gave no answer, as a table and as shares."""
+    rows, shares = [], []
+    for at, reading in enumerate(answers.readings):
+        read, cells = int(answers.read[at].sum()), []
+        shares.append([0.0])
+        for question in answers.questions:
+            blank = int(((question.codes[at] < 0) & answers.read[at]).sum()) if question.asked[at] else 0
+            text = f"{blank} ({percent(blank / read)})" if blank else "0"
+            cells.append(Number(text, blank) if question.asked[at] else "not asked")
+            shares[-1].append(blank / read)
+        rows.append([str(reading), whole(read), *cells])
+    header = ["Reading", "Read", *(question.title for question in answers.questions)]
+    return TextTable("Cannot assess, or left blank", header, rows), np.array(shares)
 
 
-def kappas(results: Agreement, pair: Pair) -> list[Measure]:
-    """Overall, then of each question."""
-    return [pair.kappa.overall, *(pair.kappa.questions[one.name].kappa for one in results.answers.questions)]
+def map_lines(answers: Answers) -> list[Line]:
+    """List the columns of `kappa_map`, after the first."""
+    lines = [Line(asked.name, asked.title, at) for at, asked in enumerate(answers.questions)]
+    return [Line(OVERALL, "Overall", None), *lines] if answers.descriptors else lines
+
+
+def kappa_of(pair: Pair, line: Line) -> Measure:
+    return pair.kappa.overall if line.key == OVERALL else pair.kappa.questions[line.key].kappa
 
 
 def kappa_map(results: Agreement) -> tuple[TextTable, Floats]:
-    """Every κ of every pair, as text and as numbers."""
-    found = [kappas(results, pair) for pair in results.pairs]
-    values = np.array([[one.value for one in row] for row in found])
+    """Give every κ of every listed pair, as a table and as numbers."""
+    pairs, lines = results.listed_pairs, map_lines(results.answers)
+    found = [[kappa_of(pair, line) for line in lines] for pair in pairs]
     rows = [
-        [pair.title, *(number(value, 2) for value in row)]
-        for pair, row in zip(results.pairs, values, strict=True)
+        [pair.title, *(number(kappa.value, DIGITS) for kappa in row)]
+        for pair, row in zip(pairs, found, strict=True)
     ]
-    header = ["Readings", "Overall", *(one.title for one in results.answers.questions)]
-    note = explained("", (one.reason for row in found for one in row))
-    return TextTable("Cohen's κ", header, rows, note), values
+    note = explained("", (kappa.reason for row in found for kappa in row))
+    table = TextTable(
+        "Cohen's κ of each pair of readings", ["Readings", *(line.title for line in lines)], rows, note
+    )
+    return table, np.array([[kappa.value for kappa in row] for row in found])
 
 
 def confusion_map(pair: Pair, question: Question) -> tuple[TextTable, Floats]:
-    """Counts, and each as a share of its row. Columns are numbered, since terms are long."""
-    one = pair.kappa.questions[question.name]
-    ordered = question.labels == CATEGORIES
-    marks = question.labels if ordered else [str(place + 1) for place in range(len(question.labels))]
-    rows = [
-        [label if ordered else f"{mark}  {label}", *map(str, counts)]
-        for mark, label, counts in zip(marks, question.labels, one.counts, strict=True)
-    ]
-    title = f"{question.title}: κ {number(one.kappa.value, 2)}, n = {one.n}"
-    shares = np.nan_to_num(ratio(one.counts, one.counts.sum(axis=1, keepdims=True)))
-    return TextTable(title, ["", *marks], rows, explained("", [one.kappa.reason])), shares
+    """Give the counts, and each as a share of its row. Columns are numbered, since terms are long."""
+    found = pair.kappa.questions[question.name]
+    counts = confusion(question.codes[pair.first], question.codes[pair.second], len(question.labels))
+    if question.name == "birads":
+        marks = titles = list(question.labels)
+    else:
+        marks = [str(place + 1) for place in range(len(question.labels))]
+        titles = [f"{mark}  {label}" for mark, label in zip(marks, question.labels, strict=True)]
+    rows = [[title, *map(whole, row)] for title, row in zip(titles, counts, strict=True)]
+    title = f"{question.title}: κ {number(found.kappa.value, DIGITS)}, n = {found.n}"
+    shares = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
+    return TextTable(title, ["", *marks], rows, explained("", [found.kappa.reason])), shares
+
+
+def _kappa_cells(kappa: Measure) -> list[str]:
+    return [interval(kappa, DIGITS), band(kappa.value)]
+
+
+def _resampling(results: Agreement) -> str:
+    unit = "lesions" if results.answers.patients is None else "patients"
+    return f"Intervals are from {RESAMPLES:,} resamples of {unit}, seed {results.seed}."
+
+
+def _pair_note(results: Agreement, pair: Pair) -> str:
+    answers, sentences = results.answers, []
+    if unread := len(answers.cases) - pair.kappa.n:
+        sentences.append(f"Left out: {count_of(unread, 'lesion')} not read in both.")
+    if any(found.n < pair.kappa.n for found in pair.kappa.questions.values()):
+        sentences.append("A smaller n leaves out lesions with no answer.")
+    if answers.descriptors:
+        sentences.append("Overall κ pools the descriptors.")
+    return " ".join(sentences)

@@ -1,27 +1,32 @@
-"""From a figure back to its lesions, and what each reading said of one."""
+"""This leads from a cell or a point back to its lesions, and to what each reading said of one."""
 
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.agreement.bayes import WITH_AGE, WITHOUT_AGE, Scored, transfer
+from sonocadx.engine.agreement.bayes import WITH_AGE, WITHOUT_AGE, Classifier, Scored
 from sonocadx.engine.agreement.results import Agreement, Pair
 from sonocadx.engine.core.arrays import Flags, Floats
-from sonocadx.engine.render.table import UNDEFINED, TextTable, number, percent
+from sonocadx.engine.render.table import Number, TextTable, percent
 from sonocadx.engine.study.answers import Question
+
+LESION_HEADER = ("Lesion", "Pathology", "Agree")
+AGREE = "Agree is the share of a lesion's pairs of answers that match. It is undefined with one reading."
 
 
 class Selection(NamedTuple):
     title: str
     cases: list[int]
     readings: list[int]
-    """Those that it is about."""
+    """These are the readings that it is about."""
 
 
 def select(
     results: Agreement, title: str, chosen: Flags, readings: list[int] | None = None, by: Floats | None = None
 ) -> Selection:
-    """In rising order of `by`, or else of agreement."""
+    """List the chosen lesions in rising order of `by`, or else of agreement."""
     order = np.argsort(results.lesions if by is None else by, kind="stable")
     return Selection(
         title, order[chosen[order]].tolist(), readings or list(range(len(results.answers.readings)))
@@ -43,9 +48,11 @@ def by_agreement(results: Agreement, highest: bool = False) -> Selection:
 
 
 def disagreements(results: Agreement, readings: list[int], about: str, question: int | None) -> Selection:
-    """The lesions on which these readings differ: on one question, or with None on any descriptor."""
+    """List the lesions on which these readings differ: on one question, or with None on any descriptor."""
     asked = results.answers.descriptors if question is None else [results.answers.questions[question]]
-    codes = np.array([one.codes[readings] for one in asked])
+    codes = np.array([each.codes[readings] for each in asked]).reshape(
+        len(asked), len(readings), len(results.lesions)
+    )
     differing = ((codes >= 0) & (codes != codes.max(axis=1, keepdims=True))).any(axis=1).sum(axis=0)
     what = "Any descriptor" if question is None else asked[0].title
     return select(results, f"{what} differs, {about}", differing > 0, readings, -differing)
@@ -66,10 +73,10 @@ def unanswered(results: Agreement, reading: int, question: int | None) -> Select
     return select(results, title, answers.read[reading] & (asked.codes[reading] < 0))
 
 
-def worst_scored(results: Agreement, about: str, scored: Scored, readings: list[int]) -> Selection:
+def worst_scored(results: Agreement, about: str, scores: Floats, readings: list[int]) -> Selection:
     """Cancers with low scores and benign lesions with high ones come first."""
-    known = ~np.isnan(scored.values)
-    rank = np.sort(scored.values).searchsorted(scored.values) / max(known.sum(), 1)
+    known = ~np.isnan(scores)
+    rank = np.sort(scores).searchsorted(scores) / max(known.sum(), 1)
     return select(
         results,
         f"Worst scored first, {about}",
@@ -80,17 +87,27 @@ def worst_scored(results: Agreement, about: str, scored: Scored, readings: list[
 
 
 def near_threshold(results: Agreement, reading: int, scored: Scored, threshold: float) -> Selection:
-    """The lesions that a point of an ROC curve calls positive, from those that make the point."""
+    """List the lesions that a point of an ROC curve calls positive, from those that make the point."""
     title = f"Scored {threshold:.3g} or more, {results.answers.readings[reading]}"
     return select(results, title, scored.values >= threshold, [reading], scored.values)
 
 
 def moved_most(results: Agreement, readings: list[int], about: str, age: bool) -> Selection:
     values = np.array([results.diagnoses[at].bayes[age].values for at in readings])
+    return _widest_first(results, f"Probability moved most first, {about}", values, readings)
+
+
+def sizes_differ_most(results: Agreement, readings: list[int], about: str) -> Selection:
+    return _widest_first(
+        results, f"Size differs most first, {about}", results.answers.size_mm[readings], readings
+    )
+
+
+def _widest_first(results: Agreement, title: str, values: Floats, readings: list[int]) -> Selection:
     spread = np.fmax.reduce(values) - np.fmin.reduce(values)
     return select(
         results,
-        f"Probability moved most first, {about}",
+        title,
         (~np.isnan(values)).sum(axis=0) > 1,
         readings,
         -spread,
@@ -99,16 +116,18 @@ def moved_most(results: Agreement, readings: list[int], about: str, age: bool) -
 
 def transferred(results: Agreement, taught: int, tested: int, age: bool) -> Selection:
     names = results.answers.readings
-    scored = transfer(results.answers, taught, tested)[age]
+    scores = Classifier(results.answers, taught).probabilities(tested)[int(age)]
     about = f"trained on {names[taught]} and tested on {names[tested]}"
-    return worst_scored(results, about, scored, list(dict.fromkeys([taught, tested])))
+    return worst_scored(results, about, scores, list(dict.fromkeys([taught, tested])))
 
 
 def flipped_by(results: Agreement, pairs: list[Pair], descriptor: int) -> Selection:
     flips = np.zeros(len(results.answers.cases))
-    for pair in pairs:
-        if pair.changes:
-            flips[pair.changes.cases] += pair.changes.flips[:, descriptor]
+    for first, of_first in groupby(sorted(pairs, key=attrgetter("first")), attrgetter("first")):
+        classifier = Classifier(results.answers, first)
+        for pair in of_first:
+            if found := results.changes(pair, classifier):
+                flips[found.cases] += found.flips[:, descriptor]
     about, readings = (
         (pairs[0].title, [pairs[0].first, pairs[0].second]) if len(pairs) == 1 else ("any pair", None)
     )
@@ -121,52 +140,50 @@ def flipped_by(results: Agreement, pairs: list[Pair], descriptor: int) -> Select
     )
 
 
-def changed(pair: Pair) -> Selection:
-    """In the order of `changes_table`."""
+def changed(results: Agreement, pair: Pair) -> Selection:
+    """List the lesions in the order of `changes_table`."""
+    found = results.changes(pair)
     return Selection(
-        f"Answers changed, {pair.title}",
-        pair.changes.cases.tolist() if pair.changes else [],
-        [pair.first, pair.second],
+        f"Answers changed, {pair.title}", found.cases.tolist() if found else [], [pair.first, pair.second]
     )
 
 
 def lesion_cells(results: Agreement, case: int) -> list[str]:
-    truth, share = results.answers.truth[case], results.lesions[case]
-    return [
-        results.answers.cases[case],
-        truth.pathology.value,
-        UNDEFINED if np.isnan(share) else percent(share),
-    ]
-
-
-LESION_HEADER = ("Lesion", "Pathology", "Agree")
-AGREE = "Agree is the share of a lesion's pairs of answers that match. It is undefined with one reading."
+    answers = results.answers
+    return [answers.cases[case], answers.truth[case].pathology.value, percent(results.lesions[case])]
 
 
 def extremes_table(results: Agreement, highest: bool, most: int = 5) -> TextTable:
-    selection = by_agreement(results, highest)
-    rows = [
-        lesion_cells(results, case) for case in selection.cases[:most] if not np.isnan(results.lesions[case])
-    ]
+    cases = by_agreement(results, highest).cases[:most]
+    rows = [lesion_cells(results, case) for case in cases if not np.isnan(results.lesions[case])]
     return TextTable(f"Lesions of {'highest' if highest else 'lowest'} agreement", LESION_HEADER, rows, AGREE)
 
 
 def answers_table(results: Agreement, case: int, readings: list[int]) -> TextTable:
-    """What each of these readings said of a lesion, side by side. The note holds their comments."""
+    """Set what each of these readings said of a lesion side by side. The note holds their comments."""
     answers = results.answers
-    given = {at: answers.ratings[at, case] for at in readings if answers.read[at, case]}
+    read = [at for at in readings if answers.read[at, case]]
     lines = {
-        one.title: [one.labels[code] if (code := one.codes[at, case]) >= 0 else "no answer" for at in given]
-        for one in answers.questions
+        question.title: [
+            question.labels[code] if code >= 0 else "no answer" for code in question.codes[read, case]
+        ]
+        for question in answers.questions
     }
-    extras = {
-        "Likelihood": ["" if one.likelihood is None else f"{one.likelihood:g} %" for one in given.values()],
-        "Difficulty": [str(one.difficulty or "") for one in given.values()],
-    }
-    for title, age in (("Probability", WITHOUT_AGE), ("  with age", WITH_AGE)):
-        values = (results.diagnoses[at].bayes[age].values[case] for at in given)
-        extras[title] = ["" if np.isnan(value) else number(value) for value in values]
-    rows = [[title, *cells] for title, cells in (*lines.items(), *extras.items()) if any(cells)]
+    numbers = [
+        ("Likelihood", answers.likelihood[read, case], "{:g} %"),
+        ("Size", answers.size_mm[read, case], "{:.1f} mm"),
+        ("Difficulty", answers.difficulty[read, case], "{:g}"),
+    ]
+    for title, age in (("Computer", WITHOUT_AGE), ("  with age", WITH_AGE)):
+        numbers.append(
+            (title, np.array([results.diagnoses[at].bayes[age].values[case] for at in read]), "{:.3f}")
+        )
+    rows = [[title, *cells] for title, cells in lines.items()]
+    rows += [
+        [title, *("" if np.isnan(value) else Number(form.format(value), value) for value in values)]
+        for title, values, form in numbers
+        if not np.isnan(values).all()
+    ]
     truth = answers.truth[case]
     facts = [
         answers.cases[case],
@@ -174,14 +191,17 @@ def answers_table(results: Agreement, case: int, readings: list[int]) -> TextTab
         truth.histology,
         "" if truth.age is None else f"age {truth.age:g}",
     ]
-    comments = "\n".join(f"{answers.readings[at]}: {one.comment}" for at, one in given.items() if one.comment)
-    return TextTable(
-        " · ".join(filter(None, facts)), ["", *(str(answers.readings[at]) for at in given)], rows, comments
-    )
+    comments = [
+        f"{answers.readings[comment.reading]}: {comment.text}"
+        for comment in answers.comments
+        if comment.case == case and comment.reading in read
+    ]
+    header = ["", *(str(answers.readings[at]) for at in read)]
+    return TextTable(" · ".join(filter(None, facts)), header, rows, "\n".join(comments))
 
 
 def dissenting_cells(results: Agreement, case: int, readings: list[int]) -> set[tuple[int, int]]:
-    """The rows and columns of `answers_table` whose answer is not that of more than half."""
+    """Find the rows and columns of `answers_table` whose answer is not that of more than half."""
     read = [at for at in readings if results.answers.read[at, case]]
     cells = set()
     for row, question in enumerate(results.answers.questions):

@@ -1,33 +1,39 @@
-"""The results of an observer study: the one object that every table, plot and document reads."""
+"""These are the results of an observer study: the one object that every table, plot and document reads."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from sonocadx.engine.agreement.bayes import WITHOUT_AGE, Changes, Diagnosis, Scored, changes
-from sonocadx.engine.agreement.kappa import (
-    Consensus,
-    PairKappa,
-    consensus,
-    lesion_agreement,
-    pair_kappa,
-)
+from sonocadx.engine.agreement.bayes import WITHOUT_AGE, Classifier, Diagnosis
+from sonocadx.engine.agreement.changes import Changes, Flips, changes
+from sonocadx.engine.agreement.groups import Group
+from sonocadx.engine.agreement.kappa import Means, PairKappa
 from sonocadx.engine.core.arrays import Floats
-from sonocadx.engine.stats.delong import Comparison, compare_aucs, roc_curve
-from sonocadx.engine.stats.icc import FORMS, Limits, intraclass, limits_of_agreement
-from sonocadx.engine.stats.measure import Measure
+from sonocadx.engine.results.packing import pack_records, unpack_records
+from sonocadx.engine.stats.delong import Comparison
+from sonocadx.engine.stats.icc import Limits
+from sonocadx.engine.stats.patients import patient_codes
+from sonocadx.engine.storage.hdf5 import Tree
 from sonocadx.engine.study.answers import Answers
+from sonocadx.imaging.io.deidentify import OLDEST_KEPT
 
-DEFAULT_SENSITIVITY = 0.9
+MOST_LISTED = 780
+"""Tables list this many pairs at most, which is all those of 40 readings."""
 
 
 class Contrast(NamedTuple):
-    """Two readings' probabilities, side by side. A difference is the first minus the second."""
+    """This sets two readings' classifiers side by side. A difference is the first minus the second."""
 
+    by_pairs: Comparison
     delong: Comparison
-    means: Floats
-    differences: Floats
+    limits: Limits
+
+
+class SizeContrast(NamedTuple):
+    """This sets two readings' caliper measurements side by side, in millimetres."""
+
+    n: int
     limits: Limits
 
 
@@ -37,28 +43,11 @@ class Pair(NamedTuple):
     title: str
     same_reader: bool
     kappa: PairKappa
-    contrasts: tuple[Contrast, ...]
-    """Without age, and with."""
-    changes: Changes | None
-    """None unless both readings have a classifier."""
-
-
-class Group(NamedTuple):
-    """One reader's sessions, or one session's readers."""
-
-    title: str
-    reader: str
-    """Empty for a session's readers."""
-    readings: list[int]
-    consensus: dict[str, Consensus]
-    icc: tuple["Correlation", ...]
-    """Without age, and with."""
-
-
-class Correlation(NamedTuple):
-    cases: int
-    readings: int
-    forms: dict[str, Measure]
+    contrasts: tuple[Contrast, ...] = ()
+    """These are without age, and with."""
+    flips: Flips | None = None
+    """It is None unless both readings have a classifier."""
+    size: SizeContrast | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,89 +55,68 @@ class Agreement:
     answers: Answers
     seed: int
     diagnoses: tuple[Diagnosis, ...]
-    threshold: float
-    """NaN if no reading has a classifier."""
-    threshold_origin: str
+    pairs: tuple[Pair, ...]
+    means: Means
+    groups: tuple[Group, ...]
     lesions: Floats
-    """Each lesion's share of agreeing answers."""
-    pairs: tuple[Pair, ...] = ()
-    groups: tuple[Group, ...] = ()
-    transfers: dict[tuple[int, int], tuple[Measure, ...]] = field(default_factory=dict)
-    """AUCs without age and with, by the reading trained on and the reading scored."""
-    complete: bool = False
+    """This is each lesion's share of agreeing answers."""
+    threshold: float = np.nan
+    """It is NaN if no reading has a classifier."""
+    threshold_origin: str = ""
+    transfers: Floats | None = None
+    """These are pooled AUCs: without age and with × the reading trained on × the reading scored."""
 
     @property
     def diagnosed(self) -> list[int]:
-        """The readings that have a classifier."""
-        return [at for at, one in enumerate(self.diagnoses) if not one.bayes[WITHOUT_AGE].auc.reason]
+        """These are the readings whose classifier has something to go by."""
+        return [
+            at for at, diagnosis in enumerate(self.diagnoses) if not diagnosis.bayes[WITHOUT_AGE].auc.reason
+        ]
 
+    @property
+    def listed_pairs(self) -> tuple[Pair, ...]:
+        return self.pairs[:MOST_LISTED]
 
-def begin(
-    answers: Answers, diagnoses: tuple[Diagnosis, ...], seed: int, threshold: float | None
-) -> Agreement:
-    results = Agreement(answers, seed, diagnoses, np.nan, "", lesion_agreement(answers))
-    if threshold is not None:
-        return replace(results, threshold=threshold, threshold_origin="as chosen")
-    for reading in results.diagnosed[:1]:
-        thresholds, _, sensitivity = roc_curve(
-            diagnoses[reading].bayes[WITHOUT_AGE].values, answers.malignant
+    @property
+    def measured_pairs(self) -> list[Pair]:
+        """These are the listed pairs that both measured sizes."""
+        return [pair for pair in self.listed_pairs if pair.size]
+
+    def changes(self, pair: Pair, classifier: Classifier | None = None) -> Changes | None:
+        """Work out a pair's changes lesion by lesion, which are too many to keep for every pair."""
+        if pair.flips is None:
+            return None
+        return changes(
+            self.answers, classifier or Classifier(self.answers, pair.first), pair.second, self.threshold
         )
-        origin = f"for {100 * DEFAULT_SENSITIVITY:g} % sensitivity in {answers.readings[reading]}"
-        highest = float(thresholds[np.argmax(sensitivity >= DEFAULT_SENSITIVITY)])
-        return replace(results, threshold=highest, threshold_origin=origin)
-    return results
 
 
-def compare(results: Agreement, first: int, second: int) -> Pair:
-    answers = results.answers
-    a, b = answers.readings[first], answers.readings[second]
-    mine, theirs = results.diagnoses[first].bayes, results.diagnoses[second].bayes
-    contrasts = tuple(
-        Contrast(
-            compare_aucs(x.values, y.values, answers.malignant),
-            (x.values + y.values) / 2,
-            x.values - y.values,
-            limits_of_agreement(x.values - y.values),
-        )
-        for x, y in zip(mine, theirs, strict=True)
+class AgreementStudy(NamedTuple):
+    overall: Agreement
+    variable: str = ""
+    subgroups: dict[str, Agreement] = {}  # noqa: RUF012
+
+
+def pack(results: Agreement) -> Tree:
+    bare = replace(results, answers=_without_identifiers(results.answers), pairs=())
+    return {"study": pack_records([bare]), "pairs": pack_records(results.pairs)}
+
+
+def unpack(details: Tree) -> Agreement:
+    (bare,) = unpack_records(details["study"], Agreement)
+    return replace(bare, pairs=tuple(unpack_records(details["pairs"], Pair)))
+
+
+def _without_identifiers(answers: Answers) -> Answers:
+    """A table has not been through the import, so its patients, comments and great ages are not stored."""
+    source = replace(answers.source, ratings=(), truth={})
+    if source.views:
+        return replace(answers, source=source)
+    codes = dict(zip(answers.cases, patient_codes(answers.patients, len(answers.cases)), strict=True))
+    return replace(
+        answers,
+        source=replace(source, patients={case: codes[case] for case in codes if case in source.patients}),
+        truth=tuple(truth._replace(age=truth.age and min(truth.age, OLDEST_KEPT)) for truth in answers.truth),
+        age=answers.age.clip(max=OLDEST_KEPT),
+        comments=(),
     )
-    return Pair(
-        first,
-        second,
-        f"{a} vs {b.session_title if a.reader == b.reader else b}",
-        a.reader == b.reader,
-        pair_kappa(answers, first, second, results.seed),
-        contrasts,
-        changes(answers, first, second, theirs[WITHOUT_AGE].values, results.threshold)
-        if {first, second} <= set(results.diagnosed)
-        else None,
-    )
-
-
-def groups(results: Agreement) -> tuple[Group, ...]:
-    members: dict[tuple[str, str], list[int]] = {}
-    for at, one in enumerate(results.answers.readings):
-        members.setdefault((f"{one.reader}, all sessions", one.reader), []).append(at)
-    for at, one in enumerate(results.answers.readings):
-        members.setdefault((f"{one.session_title}, all readers", ""), []).append(at)
-    return tuple(
-        Group(
-            title,
-            reader,
-            readings,
-            {one.name: consensus(one, readings) for one in results.answers.questions},
-            tuple(_correlation([results.diagnoses[at].bayes[age] for at in readings]) for age in (0, 1)),
-        )
-        for (title, reader), readings in members.items()
-        if len(readings) > 1
-    )
-
-
-def _correlation(readings: list[Scored]) -> Correlation:
-    scored = [one.values for one in readings if not one.auc.reason]
-    if len(scored) < 2:
-        reason = next(one.auc.reason for one in readings if one.auc.reason)
-        return Correlation(0, len(scored), dict.fromkeys(FORMS, Measure(reason=reason)))
-    values = np.column_stack(scored)
-    values = values[~np.isnan(values).any(axis=1)]
-    return Correlation(len(values), len(scored), intraclass(values))

@@ -1,111 +1,147 @@
-"""The observer study's analysis, of a project's readings or of a ratings table."""
+"""This analyses an observer study: how far its readings agree, and what that does to a classifier."""
 
-from dataclasses import replace
-from itertools import combinations
-from pathlib import Path
+from dataclasses import dataclass, replace
 
-from sonocadx.engine.agreement.bayes import diagnose, transfer
-from sonocadx.engine.agreement.results import Agreement, begin, compare, groups
+import numpy as np
+
+from sonocadx.engine.agreement.bayes import AGES, WITHOUT_AGE, Classifiers
+from sonocadx.engine.agreement.changes import changes, count_flips
+from sonocadx.engine.agreement.groups import groups, lesion_agreement
+from sonocadx.engine.agreement.kappa import ordered_pairs, pair_kappas
+from sonocadx.engine.agreement.readings import WhichReadings, breakdown_levels, gather
+from sonocadx.engine.agreement.results import Agreement, AgreementStudy, Contrast, Pair, SizeContrast
+from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress
-from sonocadx.engine.core.wording import count_of, some
-from sonocadx.engine.observer.readings import project_ratings
-from sonocadx.engine.storage.observer_files import damaged_sessions
-from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.answers import tabulate
-from sonocadx.engine.study.ratings import RatingSet
-from sonocadx.engine.study.records import Truth
-from sonocadx.engine.tables.lexicons import load_lexicon
-from sonocadx.engine.tables.ratings import read_ratings
-from sonocadx.engine.tables.truth import read_truth
+from sonocadx.engine.results.analysis import Source
+from sonocadx.engine.stats.delong import Comparison, auc_value, roc_curve
+from sonocadx.engine.stats.icc import limits_of_agreement
+from sonocadx.engine.stats.measure import Measure
+from sonocadx.engine.study.answers import Answers
 
-MAX_READINGS = 40
-MAX_CASES = 10_000
+DEFAULT_SENSITIVITY = 0.9
 
 
-def study_agreement(
-    source: Project | Path,
-    truth: Path | None = None,
-    lexicon: str | None = None,
-    seed: int = 0,
-    threshold: float | None = None,
-) -> Job[Agreement]:
-    if threshold is not None and not 0 < threshold < 1:
-        raise InputError(f"The threshold {threshold:g} is not a probability between 0 and 1.")
+@dataclass(frozen=True, kw_only=True)
+class Settings(WhichReadings):
+    seed: int = 0
+    threshold: float | None = None
+
+
+def study_agreement(source: Source, settings: Settings) -> Job[AgreementStudy]:
+    if settings.threshold is not None and not 0 < settings.threshold < 1:
+        raise InputError(f"The threshold {settings.threshold:g} is not a probability between 0 and 1.")
     yield Progress("Reading the ratings", 0, 1)
-    if isinstance(source, Path):
-        path, ratings = source, read_ratings(source, load_lexicon(lexicon) if lexicon else None)
-    else:
-        path, ratings = source.path, _from_project(source, lexicon)
-    return (yield from study_ratings(path, ratings, truth, seed, threshold))
+    answers = gather(source, settings)
+    variable, levels = breakdown_levels(source, settings, answers)
+    classifiers = Classifiers(answers)
+    overall = yield from analyse(answers, settings.seed, settings.threshold, classifiers)
+    subgroups = {}
+    for level in levels:
+        subgroups[level.name] = yield from _measure(
+            answers.only(level.members), classifiers, level.members, settings.seed
+        )
+    return AgreementStudy(overall, variable, subgroups)
 
 
-def study_ratings(
-    path: Path, ratings: RatingSet, truth: Path | None, seed: int, threshold: float | None
+def analyse(
+    answers: Answers, seed: int = 0, threshold: float | None = None, classifiers: Classifiers | None = None
 ) -> Job[Agreement]:
-    """`path` is where they came from."""
-    readings = {(one.reader, one.session) for one in ratings.ratings}
-    for found, most, noun in (
-        (readings, MAX_READINGS, "reading"),
-        ({one.case for one in ratings.ratings}, MAX_CASES, "case"),
-    ):
-        if len(found) > most:
-            raise InputError(f"{path}: there are {count_of(len(found), noun)}, and the limit is {most:,}.")
-    return (yield from analyse(_with_truth(ratings, truth) if truth else ratings, seed, threshold))
+    classifiers = classifiers or Classifiers(answers)
+    results = yield from _measure(answers, classifiers, np.ones(len(answers.cases), bool), seed)
+    results = _with_threshold(results, threshold)
+    pairs, diagnosed = [], set(results.diagnosed)
+    for done, pair in enumerate(results.pairs):
+        yield Progress("Comparing the classifiers", done, len(results.pairs))
+        pairs.append(_compared(results, classifiers, pair, {pair.first, pair.second} <= diagnosed))
+    transfers = []
+    for taught in range(len(answers.readings)):
+        yield Progress("Testing on other readings", taught, len(answers.readings))
+        transfers.append(_transfers(results, classifiers, taught))
+    return replace(results, pairs=tuple(pairs), transfers=np.stack(transfers, axis=1))
 
 
-def analyse(ratings: RatingSet, seed: int = 0, threshold: float | None = None) -> Job[Agreement]:
-    """Progress carries the results so far."""
-    answers = tabulate(ratings)
-    readings = range(len(answers.readings))
-    results = begin(answers, tuple(diagnose(answers, reading) for reading in readings), seed, threshold)
-    pairs = list(combinations(readings, 2))
-    # A reader against themself first: that is the paper's question.
-    pairs.sort(key=lambda pair: answers.readings[pair[0]].reader != answers.readings[pair[1]].reader)
-    for done, pair in enumerate(pairs, 1):
-        results = replace(results, pairs=(*results.pairs, compare(results, *pair)))
-        yield Progress("Comparing readings", done, len(pairs), results)
-    results = replace(results, groups=groups(results))
-    for taught in readings:
-        row = {(taught, at): tuple(one.auc for one in transfer(answers, taught, at)) for at in readings}
-        results = replace(results, transfers=results.transfers | row)
-        yield Progress("Testing on other readings", taught + 1, len(readings), results)
-    return replace(results, complete=True)
-
-
-def _from_project(project: Project, lexicon: str | None) -> RatingSet:
-    sets = project_ratings(project)
-    if not sets:
-        for error in damaged_sessions(project):
-            raise error
-        raise InputError(
-            f"{project.path}: no lesion has been read yet. Read a session, or give a ratings table."
-        )
-    wanted = load_lexicon(lexicon).title if lexicon else sets[0].lexicon.title
-    chosen = next((one for one in sets if one.lexicon.title == wanted), None)
-    others = "; ".join(one.lexicon.title for one in sets if one is not chosen)
-    if chosen is None:
-        raise InputError(f"{project.path}: there are no readings in {wanted}, only in {others}.")
-    left_out = [f"Left out the readings in {others}. Choose their lexicon, or give their sheet."] * bool(
-        others
+def _measure(answers: Answers, classifiers: Classifiers, members: Flags, seed: int) -> Job[Agreement]:
+    """Measure all that a subgroup has too. `answers` are those of the `members`."""
+    diagnoses = []
+    for reading in range(len(answers.readings)):
+        yield Progress("Training the classifiers", reading, len(answers.readings))
+        diagnoses.append(classifiers.diagnose(reading, members))
+    kappas, means = yield from pair_kappas(answers, seed)
+    pairs = []
+    for (first, second), kappa in zip(ordered_pairs(answers), kappas, strict=True):
+        this, that = answers.readings[first], answers.readings[second]
+        same_reader = this.reader == that.reader
+        title = f"{this} vs {that.session_title if same_reader else that}"
+        pairs.append(Pair(first, second, title, same_reader, kappa, size=_sizes(answers, first, second)))
+    return Agreement(
+        answers=answers,
+        seed=seed,
+        diagnoses=tuple(diagnoses),
+        pairs=tuple(pairs),
+        means=means,
+        groups=groups(answers, tuple(diagnoses), seed),
+        lesions=lesion_agreement(answers),
     )
-    return replace(chosen, notes=[*chosen.notes, *left_out])
 
 
-def _with_truth(ratings: RatingSet, path: Path) -> RatingSet:
-    given, patients, assumed = read_truth(path)
-    cases = list(dict.fromkeys(one.case for one in ratings.ratings))
-    if not given.keys() & cases:
-        raise InputError(
-            f"{path}: there is no label for any of the cases that were rated ({some(cases, 3)})."
+def _sizes(answers: Answers, first: int, second: int) -> SizeContrast | None:
+    differences = answers.size_mm[first] - answers.size_mm[second]
+    n = int(np.count_nonzero(~np.isnan(differences)))
+    return SizeContrast(n, limits_of_agreement(differences)) if n > 1 else None
+
+
+def _with_threshold(results: Agreement, threshold: float | None) -> Agreement:
+    if threshold is not None:
+        return replace(results, threshold=threshold, threshold_origin="as chosen")
+    if not results.diagnosed:
+        return results
+    answers, reading = results.answers, results.diagnosed[0]
+    curve = roc_curve(results.diagnoses[reading].bayes[WITHOUT_AGE].values, answers.malignant)
+    return replace(
+        results,
+        threshold=float(curve.thresholds[np.argmax(curve.sensitivity >= DEFAULT_SENSITIVITY)]),
+        threshold_origin=f"for {100 * DEFAULT_SENSITIVITY:g} % sensitivity in {answers.readings[reading]}",
+    )
+
+
+def _compared(results: Agreement, classifiers: Classifiers, pair: Pair, diagnosed: bool) -> Pair:
+    answers, first, second = results.answers, results.diagnoses[pair.first], results.diagnoses[pair.second]
+
+    def undefined(*aucs: Measure) -> Comparison | None:
+        reason = next((auc.reason for auc in aucs if auc.reason), "")
+        return Comparison(0, Measure(reason=reason), reason=reason) if reason else None
+
+    contrasts = []
+    for age in AGES:
+        these, those = first.bayes[age], second.bayes[age]
+        contrasts.append(
+            Contrast(
+                by_pairs=undefined(first.by_pairs[age], second.by_pairs[age])
+                or classifiers.compare(pair.first, pair.second, age, pooled=False),
+                delong=undefined(these.auc, those.auc)
+                or classifiers.compare(pair.first, pair.second, age, pooled=True),
+                limits=limits_of_agreement(these.values - those.values),
+            )
         )
-    old, new = ({case: truth.get(case, Truth()) for case in cases} for truth in (ratings.truth, given))
-    notes = [*ratings.notes, *assumed]
-    if overruled := [case for case in cases if old[case].conflicts(new[case])]:
-        notes.append(
-            f"{path.name} overrules what was known of {count_of(len(overruled), 'case')}: {some(overruled)}."
-        )
-    if unrated := [case for case in given if case not in old]:
-        notes.append(f"Nobody rated {count_of(len(unrated), 'case')} of {path.name}: {some(unrated)}.")
-    truth = {case: old[case].updated(new[case]) for case in cases}
-    return replace(ratings, truth=truth, patients={**ratings.patients, **patients}, notes=notes)
+    if not diagnosed:
+        return pair._replace(contrasts=tuple(contrasts))
+    found = changes(answers, classifiers.of_reading(pair.first), pair.second, results.threshold)
+    flips = count_flips(
+        found, first.bayes[WITHOUT_AGE].values, second.bayes[WITHOUT_AGE].values, results.threshold
+    )
+    return pair._replace(contrasts=tuple(contrasts), flips=flips)
+
+
+def _transfers(results: Agreement, classifiers: Classifiers, taught: int) -> Floats:
+    """Give the AUC of one reading's classifier on each reading, without age and with."""
+    answers = results.answers
+    probabilities = classifiers.of_reading(taught).probabilities(np.arange(len(answers.readings)))
+    aucs = np.full((len(AGES), len(answers.readings)), np.nan)
+    for age in AGES:
+        for scored in (
+            range(len(answers.readings)) if not results.diagnoses[taught].bayes[age].auc.reason else ()
+        ):
+            if not results.diagnoses[scored].bayes[age].auc.reason:
+                aucs[int(age), scored] = auc_value(probabilities[int(age), scored], answers.malignant)
+    return aucs

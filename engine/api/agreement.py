@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sonocadx.engine.agreement.analysis import AGREEMENT
-from sonocadx.engine.agreement.analysis import Settings as AgreementSettings
+from sonocadx.engine.agreement.run import Settings as AgreementSettings
 from sonocadx.engine.api.base import FilePath, StudyBase, full_path
 from sonocadx.engine.api.result import Result
 from sonocadx.engine.core.jobs import finish
@@ -18,16 +18,45 @@ from sonocadx.engine.storage.access import project_or_table
 
 class AgreementMethods(StudyBase):
     def agreement(
-        self, *, lexicon: str | None = None, seed: int = 0, threshold: float | None = None
+        self,
+        *,
+        truth: FilePath | None = None,
+        lexicon: FilePath | None = None,
+        seed: int = 0,
+        threshold: float | None = None,
+        where: str = "",
+        by: str = "",
     ) -> Result:
-        """Run `sonocadx agreement`."""
-        return self._analyse(AGREEMENT, AgreementSettings.of(None, lexicon, seed, threshold))
+        """Measure how far the project's readings agree. The arguments are those of `agreement`."""
+        return agreement(
+            self.path, truth=truth, lexicon=lexicon, seed=seed, threshold=threshold, where=where, by=by
+        )
 
     def mrmc(
         self, *, threshold: float | None = None, session: str | int = "", where: str = "", by: str = ""
     ) -> Result:
         """Compare the readers' aided answers with their unaided ones. The arguments are those of `mrmc`."""
         return mrmc(self.path, threshold=threshold, session=session, where=where, by=by)
+
+
+def agreement(
+    source: FilePath,
+    *,
+    truth: FilePath | None = None,
+    lexicon: FilePath | None = None,
+    seed: int = 0,
+    threshold: float | None = None,
+    where: str = "",
+    by: str = "",
+) -> Result:
+    """Measure how far readings agree, and what that does to a classifier, from a project or a ratings table.
+
+    `truth` is a table that overrules the pathology, and `lexicon` an edition, such as 'birads5', or a file.
+    `threshold` is the classifier's. `where` is a filter, such as 'site=A and size>=20', and `by` a variable
+    whose subgroups are compared.
+    """
+    which = _which_readings(truth, lexicon, where, by)
+    return _run(AGREEMENT, source, AgreementSettings(seed=seed, threshold=threshold, **which))
 
 
 def mrmc(
@@ -56,6 +85,10 @@ def roc(scores: FilePath, *, where: str = "", by: str = "") -> Result:
     `where` filters the cases by any column, and `by` names a column whose subgroups are compared.
     """
     return _run(ROC, scores, RocSettings(where, by))
+
+
+def _which_readings(truth: FilePath | None, lexicon: FilePath | None, where: str, by: str) -> dict[str, Any]:
+    return {"truth": str(truth or ""), "lexicon": str(lexicon) if lexicon else None, "where": where, "by": by}
 
 
 def _run(analysis: Analysis[SettingsT, Any], path: FilePath, settings: SettingsT) -> Result:

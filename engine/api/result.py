@@ -1,5 +1,6 @@
 """A `Result` gives what an analysis found as data frames and figures."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -40,7 +41,8 @@ class Result:
     @cached_property
     def json(self) -> dict[str, Any]:
         """This is everything that the command prints with `--json`."""
-        return self._analysis.json(self._outcome)
+        document = self._analysis.full_json(self._result)
+        return {key: list(value) if isinstance(value, Iterator) else value for key, value in document.items()}
 
     @cached_property
     def summary(self) -> pd.DataFrame:

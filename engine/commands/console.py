@@ -1,9 +1,12 @@
 """What the commands share: a progress bar, warnings, and the two forms of their output."""
 
+import json
 import sys
+from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
+import msgspec
 from tqdm import tqdm
 
 from sonocadx.engine.core.jobs import Job, Progress, Result, finish
@@ -14,7 +17,22 @@ class Output(NamedTuple):
     document: dict[str, Any]
     text: str
     status: int = 0
-    """The exit code."""
+    """This is the exit code."""
+
+    def json_pieces(self) -> Iterator[str]:
+        """Encode the document. A value that is an iterator is a long list, which is never held whole."""
+        encode = json.JSONEncoder(allow_nan=False).encode
+        yield "{"
+        for place, (key, value) in enumerate(self.document.items()):
+            yield f"{', ' if place else ''}{encode(key)}: "
+            if isinstance(value, Iterator):
+                yield "["
+                for at, item in enumerate(value):  # msgspec spells numbers ten times as fast as json does.
+                    yield (", " if at else "") + msgspec.json.encode(item).decode()
+                yield "]"
+            else:
+                yield encode(value)
+        yield "}"
 
 
 def warn(*messages: str) -> None:

@@ -1,7 +1,6 @@
 """The commands. Each has a module with `add_arguments` and `run`, imported only when it is called for."""
 
 import argparse
-import json
 import os
 import sys
 from collections.abc import Sequence
@@ -59,7 +58,8 @@ def run_command(arguments: Sequence[str]) -> int:
     try:
         output = _module(options.command).run(options)
         status = output.status
-        print(json.dumps(output.document, allow_nan=False) if options.json else output.text, flush=True)
+        sys.stdout.writelines(output.json_pieces() if options.json else [output.text])
+        print(flush=True)
     except BrokenPipeError:  # The reader, such as head, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except EXPECTED as error:

@@ -47,8 +47,8 @@ def _show(project: Project, wanted: str) -> Output:
     listed = find_result(project, wanted)
     if stale := with_progress(listed.analysis.why_stale(project, listed.id)):
         warn(stale)
-    outcome = listed.analysis.open(project, listed.id).outcome
-    return outcome_output(outcome)._replace(document=listed.analysis.json(outcome))
+    result = listed.analysis.open(project, listed.id)
+    return outcome_output(result.outcome)._replace(document=listed.analysis.full_json(result))
 
 
 def _list(project: Project) -> Output:

@@ -1,13 +1,12 @@
 """Collects what a report says of a project: its stored results, and the analysis of its readings."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from sonocadx.engine.agreement.analysis import AGREEMENT
-from sonocadx.engine.agreement.analysis import Settings as AgreementSettings
 from sonocadx.engine.agreement.lesions import by_agreement
 from sonocadx.engine.agreement.results import Agreement
-from sonocadx.engine.agreement.run import study_ratings
+from sonocadx.engine.agreement.run import Settings as AgreementSettings
+from sonocadx.engine.agreement.run import analyse
 from sonocadx.engine.core.errors import EXPECTED, DamagedError, InputError, explain
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.observer.readings import damage_notes, project_ratings
@@ -23,6 +22,7 @@ from sonocadx.engine.results.file import read_result
 from sonocadx.engine.results.staleness import snapshot
 from sonocadx.engine.storage.observer_files import read_protocol
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.answers import tabulate
 from sonocadx.engine.study.runs import Settings
 
 
@@ -87,13 +87,12 @@ def _observed(project: Project, missing: list[str]) -> Job[list[Observed]]:
     found, sets, imported = [], project_ratings(project), project_ratings(project, imported_only=True)
     latest = AGREEMENT.latest(project)
     last = latest.settings if latest else AgreementSettings()
-    truth = Path(last.truth) if last.truth else None
     if not sets:
         missing += damage_notes(project) or ["There is no observer study, as no lesion has been read."]
     for ratings in sets:
         about = f" ({ratings.lexicon.title})" * (len(sets) > 1)
         try:
-            results = yield from study_ratings(project.path, ratings, truth, last.seed, last.threshold)
+            results = yield from analyse(tabulate(ratings), last.seed, last.threshold)
         except EXPECTED as error:
             missing.append(f"The readings{about} could not be analysed. {explain(error)}")
             continue

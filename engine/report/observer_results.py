@@ -7,9 +7,10 @@ import numpy as np
 from sonocadx.engine.agreement import diagnosis_tables as diagnosis
 from sonocadx.engine.agreement import figures
 from sonocadx.engine.agreement import kappa_tables as tables
-from sonocadx.engine.agreement.bayes import WITH_AGE, WITHOUT_AGE
+from sonocadx.engine.agreement.bayes import AGES, WITH_AGE, WITHOUT_AGE
 from sonocadx.engine.agreement.lesions import answers_table, extremes_table
 from sonocadx.engine.agreement.results import Agreement
+from sonocadx.engine.agreement.wording import notes, spread
 from sonocadx.engine.cohort.summary import cohort
 from sonocadx.engine.core.wording import listed
 from sonocadx.engine.render.table import TextTable, number, percent
@@ -29,21 +30,21 @@ def write_results(draft: Draft, one: Observed, title: str) -> None:
     results, first = one.results, len(draft.supplement)
     draft.add(Heading(title))
     draft.table(cohort(results.answers).table._replace(title="The lesions that were read"), True, COHORT_ROWS)
-    facts = {"unanswered": draft.table(tables.unanswered_map(results)[0], True)}
+    facts = {"unanswered": draft.table(tables.unanswered_map(results.answers)[0], True)}
     if results.pairs:
         facts["kappa"] = _write_agreement(draft, one)
     if results.diagnosed:
         facts["reader_auc"] = _write_diagnosis(draft, results)
     details = [block for block in draft.supplement[first:] if isinstance(block, Table)]
     draft.add(f"The supplement, from {details[0]} to {details[-1]}, has the details.")
-    draft.add(*(Paragraph(note, "note") for note in [" ".join(tables.notes(results))] if note))
+    draft.add(*(Paragraph(note, "note") for note in [" ".join(notes(results))] if note))
     draft.facts = {**facts, **draft.facts}
 
 
 def _write_agreement(draft: Draft, one: Observed) -> Table:
     results, sentences = one.results, [_kappas(one.results)]
     every = tables.kappa_map(results)[0]._replace(title="Cohen's κ of each descriptor")
-    each, overall = draft.table(every), draft.table(tables.overall_table(results.pairs))
+    each, overall = draft.table(every), draft.table(tables.overall_table(results.listed_pairs))
     sentences.append(f"{each} gives each descriptor's κ, and {overall} the overall κ with its interval.")
     shown: list[Figure] = []
     if one.examples:
@@ -66,7 +67,7 @@ def _write_agreement(draft: Draft, one: Observed) -> Table:
         shown.append(draft.figure(figures.time_chart(results)))
         sentences.append(f"{shown[-1]} sets κ against the time between the readings.")
     draft.add(" ".join(filter(None, sentences)), each, overall, *shown)
-    rest = [_all_kappas(results), tables.consensus_table(results)]
+    rest = [tables.all_pairs_table(results), tables.group_table(results)]
     _append(draft, [*rest, *(extremes_table(results, highest) for highest in (True, False))])
     return overall
 
@@ -78,21 +79,21 @@ def _write_diagnosis(draft: Draft, results: Agreement) -> Table:
     )
     draft.add(f"{_aucs(results)} See {listed(list(map(str, [aucs, *curves, *own])))}.", aucs, *curves)
     if len(results.diagnosed) > 1:
-        plain, aged = (draft.table(diagnosis.contrast_table(results, age)) for age in diagnosis.AGES)
+        plain, aged = (draft.table(diagnosis.contrast_table(results, age)) for age in AGES)
         forms = diagnosis.icc_table(results)
         rows = [row for row in forms.rows if row[1] == HEADLINE]
         icc = [draft.table(forms._replace(rows=rows))] if rows else []
-        pair = next(pair for pair in results.pairs if pair.changes)
+        pair = next(pair for pair in results.pairs if pair.flips)
         plot = draft.figure(figures.difference_chart(results, pair))
         words = (
             f"{plain} and {aged} compare the readings in pairs, and {plot} shows one pair lesion by lesion."
         )
         correlation = f" {_correlations(results) or 'The ICC was undefined.'}".removesuffix(".")
         draft.add(words + "".join(f"{correlation} ({one})." for one in icc), plain, aged, *icc, plot)
-        transfers = [diagnosis.transfer_table(results, age) for age in diagnosis.AGES]
+        transfers = [diagnosis.transfer_map(results, age)[0] for age in AGES]
         six = forms._replace(title=f"{forms.title}, in all six forms")
         _append(draft, [six, *transfers, diagnosis.flips_table(results, results.pairs)])
-        if pair.changes and len(pair.changes.cases):
+        if pair.flips and any(pair.flips.changed):
             draft.table(diagnosis.changes_table(results, pair), True, _LESIONS_PRINTED)
     draft.table(_probabilities(results), True, _LESIONS_PRINTED)
     return aucs
@@ -102,15 +103,6 @@ def _append(draft: Draft, supplementary: Iterable[TextTable]) -> None:
     for table in supplementary:
         if table.rows:
             draft.table(table, supplement=True)
-
-
-def _all_kappas(results: Agreement) -> TextTable:
-    each = [tables.kappa_table(results, pair) for pair in results.pairs]
-    rows = [[pair.title, *row] for pair, table in zip(results.pairs, each, strict=True) for row in table.rows]
-    note = "n counts the lesions that both readings answered. κ is undefined if both always gave one answer."
-    return TextTable(
-        "Agreement of each pair in full", ["Readings", "Descriptor", *each[0].header[1:]], rows, note
-    )
 
 
 def _probabilities(results: Agreement) -> TextTable:
@@ -125,20 +117,14 @@ def _probabilities(results: Agreement) -> TextTable:
     return TextTable("Each lesion's probability of malignancy, without age", header, rows, note)
 
 
-def _spread(values: Iterable[float], digits: int) -> str:
-    """Empty if none is defined."""
-    known = sorted(value for value in values if not np.isnan(value))
-    return " to ".join(dict.fromkeys(number(value, digits) for value in (*known[:1], *known[-1:])))
-
-
 def _sentence(subject: str, spreads: dict[str, str]) -> str:
-    parts = [f"{spread} {words}" for words, spread in spreads.items() if spread]
+    parts = [f"{values} {words}" for words, values in spreads.items() if values]
     return f"{subject} was {', and '.join(parts)}." if parts else ""
 
 
 def _kappas(results: Agreement) -> str:
     spreads = {
-        words: _spread((pair.kappa.overall.value for pair in results.pairs if pair.same_reader == same), 2)
+        words: spread((pair.kappa.overall.value for pair in results.pairs if pair.same_reader == same), 2)
         for words, same in (("between one reader's sessions", True), ("between readers", False))
     }
     return _sentence("Overall κ", spreads)
@@ -146,15 +132,15 @@ def _kappas(results: Agreement) -> str:
 
 def _aucs(results: Agreement) -> str:
     spreads = {
-        words: _spread((one.bayes[age].auc.value for one in results.diagnoses), 3)
+        words: spread((one.by_pairs[age].value for one in results.diagnoses), 3)
         for words, age in (("from the descriptors alone", WITHOUT_AGE), ("with age", WITH_AGE))
     }
-    return _sentence("The naive Bayes classifier's AUC", spreads)
+    return _sentence("The naive Bayes classifier's leave-pair-out AUC", spreads)
 
 
 def _correlations(results: Agreement) -> str:
     spreads = {
-        words: _spread(
+        words: spread(
             (
                 one.icc[WITHOUT_AGE].forms[HEADLINE].value
                 for one in results.groups

@@ -118,6 +118,10 @@ class Analysis(ABC, Generic[SettingsT, FoundT]):
         """Give what the command prints with `--json`."""
         return {"simulated": outcome.simulated, "notes": list(outcome.notes), **outcome.document}
 
+    def full_json(self, result: Result[SettingsT, FoundT]) -> dict[str, Any]:
+        """Add what is too long to store. A long list may be an iterator, to be printed as it comes."""
+        return self.json(result.outcome)
+
     def summary_rows(self, outcome: Outcome) -> Rows:
         """Give the headline figures for a data frame: by default, those of the first table."""
         return table_records(outcome.tables[0])

@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from itertools import repeat
 from typing import Any, Protocol, cast, runtime_checkable
 
 from sonocadx.engine.cohort.variables import known_name, variable_names
@@ -71,6 +72,8 @@ class FiledAnalysis(Analysis[SettingsT, FoundT]):
 
     settings_type: type[SettingsT]
     """A frozen dataclass of plain values. Its field names are stored, so a new field needs a default."""
+    no_longer_stored: frozenset[str] = frozenset()
+    """An earlier release stored these keys in the document, and a repeat passes them over."""
 
     @abstractmethod
     def inputs(self, settings: SettingsT) -> Iterable[Input]:
@@ -192,22 +195,22 @@ class FiledAnalysis(Analysis[SettingsT, FoundT]):
                 "This result is of a table, which the project does not hold. Run it on that table again."
             )
         found = yield from self.compute(project, self.read_settings(record.settings), options)
-        same = same_numbers(outcome.document, self.describe(found).document)
+        same = same_numbers(outcome.document, self.describe(found).document, self.no_longer_stored)
         return Verdict(same, repeat_verdict(same))
 
 
-def same_numbers(before: Any, after: Any) -> bool:
+def same_numbers(before: Any, after: Any, ignored: frozenset[str] = frozenset()) -> bool:
     """Compare two JSON documents' numbers. A later release may word things anew, and add keys."""
     if isinstance(before, Mapping):
         return isinstance(after, Mapping) and all(
-            same_numbers(item, after.get(key)) for key, item in before.items()
+            same_numbers(item, after.get(key), ignored) for key, item in before.items() if key not in ignored
         )
     if isinstance(before, list):
         if not isinstance(after, list | tuple):
             return False
         if all(isinstance(item, str) for item in (*before, *after)):
             return True
-        return len(before) == len(after) and all(map(same_numbers, before, after))
+        return len(before) == len(after) and all(map(same_numbers, before, after, repeat(ignored)))
     if isinstance(before, str):
         return isinstance(after, str)
     if before is None or after is None:

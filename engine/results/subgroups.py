@@ -17,6 +17,7 @@ from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.stats.subgroups import Difference, Heterogeneity, difference, heterogeneity
 
 _MOST_PANELS = 6
+_FEWEST = 5
 
 
 class Subgroup(NamedTuple):
@@ -27,6 +28,14 @@ class Subgroup(NamedTuple):
     """These go by heading, such as "AUC", with the main one first. All subgroups have the same headings."""
     document: Mapping[str, Any]
     """These are the command's main JSON keys, for this subgroup."""
+
+    def tested(self, heading: str) -> Measure:
+        """Give a measure as the tests take it: without its interval, if that rests on too few lesions."""
+        measure = self.measures[heading]
+        rarer = min(self.malignant, self.lesions - self.malignant)
+        if self.lesions < 2 * _FEWEST or ("AUC" in heading and rarer < _FEWEST):
+            return Measure(measure.value, reason=measure.reason)
+        return measure
 
 
 class Breakdown(NamedTuple):
@@ -46,13 +55,13 @@ class Breakdown(NamedTuple):
         return max(self.known, key=lambda subgroup: subgroup.lesions, default=None)
 
     def test(self, heading: str) -> Heterogeneity:
-        return heterogeneity([subgroup.measures[heading] for subgroup in self.known])
+        return heterogeneity([subgroup.tested(heading) for subgroup in self.known])
 
     def differences(self, heading: str) -> dict[str, Difference]:
         """Take the reference from each other subgroup, by level."""
         reference = self.reference
         return {
-            subgroup.level: difference(subgroup.measures[heading], reference.measures[heading])
+            subgroup.level: difference(subgroup.tested(heading), reference.tested(heading))
             for subgroup in self.known
             if reference and subgroup is not reference
         }
@@ -90,7 +99,12 @@ def subgroup_table(breakdown: Breakdown) -> TextTable:
             [heading, "All", whole(lesions), whole(malignant), interval(overall), "", p_value(test.p)]
         )
         reasons.append(test.reason)
-    note = "The p beside All tests whether any subgroups differ. No p is adjusted for the number of tests."
+    note = (
+        "The p beside All tests whether any subgroups differ. No p is adjusted for the "
+        "number of tests. A subgroup "
+        f"is not tested if it has under {2 * _FEWEST} lesions, under {_FEWEST} of a class "
+        "for an AUC, or no variance."
+    )
     if breakdown.reference:
         note = f"Differences are from {breakdown.reference.level}, the largest subgroup. {note}"
     header = ["Measure", "Subgroup", "Lesions", "Malignant", "Estimate (95 %)", "Difference (95 %)", "p"]
@@ -173,6 +187,8 @@ def with_breakdown(outcome: Outcome, breakdown: Breakdown | None) -> Outcome:
     """Add all of the above to an outcome. The table and the plot go last in its main text."""
     if breakdown is None:
         return outcome
+    if not breakdown.overall:  # There is nothing to compare, but the subgroups can still be counted.
+        return outcome._replace(document={**outcome.document, **subgroup_document(breakdown)})
     tables, charts = list(outcome.tables), list(outcome.charts)
     tables.insert(outcome.main_tables, subgroup_table(breakdown))
     charts.insert(outcome.main_charts, forest_plot(breakdown))

@@ -36,14 +36,9 @@ class Roc(NamedTuple):
 
 def placements(scores: Floats, malignant: Flags) -> Floats:
     """Give each lesion the share of the other class that it is rightly ranked against, a tie as half."""
-
-    def share_below(these: Floats, others: Floats) -> Floats:
-        others = np.sort(others)
-        return (others.searchsorted(these, "left") + others.searchsorted(these, "right")) / (2 * len(others))
-
     cancers, benign = scores[malignant], scores[~malignant]
     shares = np.empty(len(scores))
-    shares[malignant], shares[~malignant] = share_below(cancers, benign), share_below(-benign, -cancers)
+    shares[malignant], shares[~malignant] = _share_below(cancers, benign), _share_below(-benign, -cancers)
     return shares
 
 
@@ -79,6 +74,12 @@ def auc_measure(scores: Floats, malignant: Flags, patients: Indices | None = Non
     if reason := lacking_class(malignant[scored]):
         return Measure(reason=reason)
     return area_of(placements(scores[scored], malignant[scored]), malignant[scored], among(patients, scored))
+
+
+def auc_value(scores: Floats, malignant: Flags) -> float:
+    """Compute the area alone, which is quicker. Both classes must have scores."""
+    scored = ~np.isnan(scores)
+    return float(_share_below(np.sort(scores[scored & malignant]), scores[scored & ~malignant]).mean())
 
 
 def compare_aucs(
@@ -125,3 +126,8 @@ def roc_curve(scores: Floats, malignant: Flags) -> Roc:
         return (len(rising) - rising.searchsorted(thresholds)) / len(rising)
 
     return Roc(thresholds, share_positive(~malignant), share_positive(malignant))
+
+
+def _share_below(these: Floats, others: Floats) -> Floats:
+    others = np.sort(others)
+    return (others.searchsorted(these, "left") + others.searchsorted(these, "right")) / (2 * len(others))

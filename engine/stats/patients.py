@@ -4,11 +4,12 @@ Throughout `stats`, `patients` gives each lesion its patient's number, and None 
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from math import isnan
 
 import numpy as np
 
-from sonocadx.engine.core.arrays import Flags, Floats, Indices
+from sonocadx.engine.core.arrays import Counts, Flags, Floats, Indices
 from sonocadx.engine.stats.measure import Measure
 
 RESAMPLES = 2000
@@ -41,8 +42,15 @@ def resampled_counts(lesions: int, patients: Indices | None, seed: int, resample
     """Draw whole patients with replacement, and say how often each lesion came: resamples × lesions."""
     patients = among(patients, np.arange(lesions))
     units = lesions if patients is None else int(patients.max()) + 1
-    draws = np.random.default_rng(seed).multinomial(units, np.full(units, 1 / units), resamples)
+    draws = _draws(units, seed, resamples)
     return (draws if patients is None else draws[:, patients]).astype(float)
+
+
+@lru_cache(maxsize=1)  # An analysis gives one statistic after another the same draws.
+def _draws(units: int, seed: int, resamples: int) -> Counts:
+    return (
+        np.random.default_rng(seed).multinomial(units, np.full(units, 1 / units), resamples).astype(np.int32)
+    )
 
 
 def percentile_interval(value: float, resampled: Floats) -> Measure:

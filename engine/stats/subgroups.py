@@ -34,28 +34,27 @@ def standard_error(measure: Measure) -> float:
     return (measure.high - measure.low) / (2 * Z_95) if isnan(measure.se) else measure.se
 
 
+def has_variance(measure: Measure) -> bool:
+    """An AUC of 1 has a standard error of 0, which shows a small subgroup and not a sure one."""
+    return not isnan(measure.value) and standard_error(measure) > _NO_SPREAD
+
+
 def difference(first: Measure, second: Measure) -> Difference:
     value = first.value - second.value
-    if isnan(value):
-        return Difference(Measure(reason=first.reason or second.reason))
+    if not (has_variance(first) and has_variance(second)):
+        return Difference(Measure(value, reason=first.reason or second.reason))
     se = sqrt(standard_error(first) ** 2 + standard_error(second) ** 2)
-    if not se > _NO_SPREAD:
-        return Difference(Measure(value))
     return Difference(
         Measure(value, value - Z_95 * se, value + Z_95 * se, se), erfc(abs(value) / se / sqrt(2))
     )
 
 
 def heterogeneity(measures: Sequence[Measure]) -> Heterogeneity:
-    """Test the subgroups that have an interval. With two of them, p is that of their difference."""
-    usable = [measure for measure in measures if not isnan(measure.value + standard_error(measure))]
+    """Test the subgroups that have a variance. With two of them, p is that of their difference."""
+    usable = list(filter(has_variance, measures))
     if len(usable) < 2:
-        return Heterogeneity(reason="it takes two subgroups with an interval")
+        return Heterogeneity(reason="it takes two subgroups that are large enough and have a variance")
     values = np.array([measure.value for measure in usable])
-    errors = np.array([standard_error(measure) for measure in usable])
-    if np.count_nonzero(errors <= _NO_SPREAD) > 1:
-        return Heterogeneity(reason="several subgroups have no variance")
-    # Contrasts, since weights by inverse variance would fail on a subgroup with an AUC of 1.
-    contrasts = values[1:] - values[0]
-    chi_square = float(contrasts @ np.linalg.solve(np.diag(errors[1:] ** 2) + errors[0] ** 2, contrasts))
-    return Heterogeneity(chi_square, len(contrasts), float(chdtrc(len(contrasts), chi_square)))
+    weights = np.array([standard_error(measure) ** -2 for measure in usable])
+    chi_square = float(weights @ (values - np.average(values, weights=weights)) ** 2)
+    return Heterogeneity(chi_square, len(usable) - 1, float(chdtrc(len(usable) - 1, chi_square)))

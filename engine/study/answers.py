@@ -1,19 +1,24 @@
 """This lays a set of ratings out as arrays of readings × cases, with each answer as a number."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sonocadx.engine.core.arrays import Flags, Floats, Indices
+from sonocadx.engine.stats.patients import among, patient_numbers
 from sonocadx.engine.study.lexicon import CATEGORIES, Descriptor
 from sonocadx.engine.study.ratings import Rating, RatingSet
 from sonocadx.engine.study.records import Pathology, Truth
 from sonocadx.engine.study.roles import Role, role_of
 
 NO_ANSWER = -1
+
+Spread = Callable[[list[Any], Any], Any]
+"""This lays a value for each rating out as readings × cases, with a filler where there is none."""
 
 
 class Reading(NamedTuple):
@@ -47,6 +52,8 @@ class Question(NamedTuple):
     """Readings × cases: places in `labels`."""
     ticks: dict[str, Indices]
     """If terms combine, each term as a question of its own: 1 for chosen, 0 for not."""
+    asked: Flags
+    """This says of each reading whether it was asked at all."""
 
     @property
     def features(self) -> list[tuple[Indices, int]]:
@@ -54,13 +61,19 @@ class Question(NamedTuple):
         return [(ticks, 2) for ticks in self.ticks.values()] or [(self.codes, len(self.labels))]
 
 
+class Comment(NamedTuple):
+    reading: int
+    case: int
+    text: str
+
+
 @dataclass(frozen=True)
 class Answers:
+    """Arrays are readings × cases, or have a value for each case."""
+
     source: RatingSet
     cases: tuple[str, ...]
     readings: tuple[Reading, ...]
-    ratings: dict[tuple[int, int], Rating]
-    """By reading and case."""
     read: Flags
     descriptors: tuple[Question, ...]
     category: Question | None
@@ -73,6 +86,10 @@ class Answers:
     age: Floats
     size_mm: Floats
     """The longest caliper measurement, or NaN."""
+    difficulty: Floats
+    comments: tuple[Comment, ...]
+    patients: Indices | None
+    """These number each case's patient, unless every patient has one lesion."""
 
     @property
     def questions(self) -> tuple[Question, ...]:
@@ -84,41 +101,58 @@ class Answers:
 
     def codes(self, reading: int) -> Indices:
         """Return one reading's answers as cases × descriptors."""
-        return np.column_stack([question.codes[reading] for question in self.descriptors])
+        answers = np.array([question.codes[reading] for question in self.descriptors], np.int64)
+        return answers.reshape(len(self.descriptors), len(self.cases)).T
+
+    def only(self, members: Flags) -> "Answers":
+        """Keep some of the cases, with all the readings and the same scales."""
+
+        def narrowed(question: Question) -> Question:
+            ticks = {term: codes[:, members] for term, codes in question.ticks.items()}
+            return question._replace(codes=question.codes[:, members], ticks=ticks)
+
+        grids = ("read", "likelihood", "days", "malignant", "benign", "age", "size_mm", "difficulty")
+        return replace(
+            self,
+            cases=tuple(compress(self.cases, members)),
+            descriptors=tuple(map(narrowed, self.descriptors)),
+            category=narrowed(self.category) if self.category else None,
+            truth=tuple(compress(self.truth, members)),
+            comments=(),
+            patients=among(self.patients, members),
+            **{name: getattr(self, name)[..., members] for name in grids},
+        )
 
 
 def tabulate(source: RatingSet) -> Answers:
+    given = source.ratings
     # Sorted, so that no result depends on the order of a table's rows.
-    cases = tuple(sorted({rating.case for rating in source.ratings}, key=_as_counted))
-    readings = _in_order(
-        list(dict.fromkeys(Reading(rating.reader, rating.session) for rating in source.ratings))
+    cases = tuple(sorted({rating.case for rating in given}, key=_as_counted))
+    owners = [(rating.reader, rating.session) for rating in given]
+    readings = _in_order([Reading(*owner) for owner in dict.fromkeys(owners)])
+    case_at = {case: at for at, case in enumerate(cases)}
+    reading_at: dict[tuple[str, str], int] = {reading: at for at, reading in enumerate(readings)}
+    rows, columns = (
+        np.array([reading_at[owner] for owner in owners]),
+        np.array([case_at[rating.case] for rating in given]),
     )
-    case_at, reading_at = {c: at for at, c in enumerate(cases)}, {r: at for at, r in enumerate(readings)}
-    ratings = {
-        (reading_at[Reading(rating.reader, rating.session)], case_at[rating.case]): rating
-        for rating in source.ratings
-    }
-    places = tuple(np.array(list(ratings)).T)
 
     def spread(values: list[Any], absent: float) -> Any:
         grid = np.full((len(readings), len(cases)), absent)
-        grid[places] = [absent if value is None else value for value in values]
+        grid[rows, columns] = [absent if value is None else value for value in values]
         return grid
 
-    given = list(ratings.values())
-    categories = spread(
-        [CATEGORIES.index(rating.category) if rating.category else None for rating in given], NO_ANSWER
-    )
-    category = Question("birads", "Category", CATEGORIES, len(CATEGORIES), categories, {})
+    if {"4"} < {rating.category for rating in given if rating.category.startswith("4")}:
+        note = "Categories 4a, 4b and 4c were merged to 4, since an undivided 4 is used too."
+        source = replace(source, notes=[*source.notes, note])
     truth = tuple(source.truth.get(case, Truth()) for case in cases)
     return Answers(
         source=source,
         cases=cases,
         readings=readings,
-        ratings=ratings,
         read=spread([True] * len(given), False),
         descriptors=tuple(_question(descriptor, given, spread) for descriptor in source.lexicon.descriptors),
-        category=category if (categories >= 0).any() else None,
+        category=_category([rating.category for rating in given], spread),
         likelihood=spread([rating.likelihood for rating in given], np.nan),
         days=spread([rating.time and rating.time.timestamp() / 86400 for rating in given], np.nan),
         truth=truth,
@@ -126,12 +160,36 @@ def tabulate(source: RatingSet) -> Answers:
         benign=np.array([known.pathology is Pathology.BENIGN for known in truth]),
         age=np.array([known.age for known in truth], float),
         size_mm=spread([rating.size_mm for rating in given], np.nan),
+        difficulty=spread([rating.difficulty for rating in given], np.nan),
+        comments=tuple(
+            Comment(int(rows[at]), int(columns[at]), rating.comment)
+            for at, rating in enumerate(given)
+            if rating.comment
+        ),
+        patients=patient_numbers([source.patients.get(case, "") for case in cases]),
     )
 
 
-def _question(
-    descriptor: Descriptor, given: list[Rating], spread: Callable[[list[Any], int], Any]
-) -> Question:
+def _category(categories: list[str], spread: Spread) -> Question | None:
+    """The scale gains category 1 if anyone gave it, and has one 4 if anyone left that undivided."""
+    used = set(categories) - {""}
+    if not used:
+        return None
+    names = {category: category[0] if "4" in used else category for category in ("1", "4", *CATEGORIES)}
+    scale = tuple(sorted({names[category] for category in (*CATEGORIES, *used)}))
+    codes = spread([scale.index(names[category]) if category else None for category in categories], NO_ANSWER)
+    return Question(
+        name="birads",
+        title="Category",
+        labels=scale,
+        declared=len(scale),
+        codes=codes,
+        ticks={},
+        asked=(codes >= 0).any(axis=1),
+    )
+
+
+def _question(descriptor: Descriptor, given: Sequence[Rating], spread: Spread) -> Question:
     names = [term.name for term in descriptor.terms]
     chosen = [rating.terms.get(descriptor.name) or None for rating in given]
     used = {terms for terms in chosen if terms} | {frozenset([name]) for name in names}
@@ -145,7 +203,15 @@ def _question(
     }
     labels = tuple(" & ".join(sorted(terms, key=names.index)) for terms in sets)
     declared = len(names) - combining + 2**combining - 1
-    return Question(descriptor.name, descriptor.title, labels, declared, codes, ticks)
+    return Question(
+        name=descriptor.name,
+        title=descriptor.title,
+        labels=labels,
+        declared=declared,
+        codes=codes,
+        ticks=ticks,
+        asked=spread([descriptor.name in rating.terms for rating in given], False).any(axis=1),
+    )
 
 
 def _as_counted(name: str) -> tuple[str, str]:

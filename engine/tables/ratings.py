@@ -119,7 +119,7 @@ def _ratings(table: Table, lexicon: Lexicon) -> RatingSet:
         )
     reader = _RatingReader(table, columns, [asked for asked in lexicon.descriptors if columns.of(asked.name)])
     ratings = _each_once(table, reader)
-    truth, patients = table_truth(table)
+    truth, patients = table_truth(_without_repeated_truth(table))
     if _sizes_are_the_lesions(ratings):
         ratings = [rating._replace(size_mm=None) for rating in ratings]
         table.notes.add(
@@ -151,6 +151,15 @@ def _each_once(table: Table, reader: "_RatingReader") -> list[Rating]:
     if not ratings:
         raise InputError(f"{table.path}: there are no answers under the header.")
     return ratings
+
+
+def _without_repeated_truth(table: Table) -> Table:
+    """A long table says the same of a case in each of its rows, and reading that once is enough."""
+    columns = [table.texts(role) for role in OF_THE_ROW if role not in ("reader", "session")]
+    first: dict[tuple[str, ...], Row] = {}
+    for cells, row in zip(zip(*columns, strict=True), table.rows, strict=True):
+        first.setdefault(cells, row)
+    return replace(table, rows=list(first.values()))
 
 
 def _sizes_are_the_lesions(ratings: Sequence[Rating]) -> bool:

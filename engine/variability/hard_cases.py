@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from sonocadx.engine.agreement.kappa import lesion_agreement
+from sonocadx.engine.agreement.groups import lesion_agreement
 from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
 from sonocadx.engine.render.table import TextTable, explained, interval, number, p_value

@@ -1,50 +1,74 @@
-"""Which readings to analyse, and how."""
+"""These forms say which readings to analyse, and how."""
 
 from pathlib import Path
+from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QSpinBox, QWidget
 
+from sonocadx.engine.agreement.readings import WhichReadings
+from sonocadx.engine.agreement.run import Settings
+from sonocadx.engine.results.analysis import SettingsT
 from sonocadx.engine.tables.lexicons import EDITIONS
-from sonocadx.gui.core.controls import row, titled_fields
+from sonocadx.gui.analysis.parts import SettingsForm
+from sonocadx.gui.analysis.subgroup_fields import SubgroupFields
+from sonocadx.gui.core.controls import Titled, button, column, row, titled_fields
+from sonocadx.gui.core.session import Session
 from sonocadx.gui.widgets.file_choice import choose_one
 from sonocadx.gui.widgets.path_field import PathField
 
 _FILE = QFileDialog.FileMode.ExistingFile
 
 
-class AgreementForm(QWidget):
-    def __init__(self) -> None:
+class ReadingsForm(SettingsForm[SettingsT]):
+    """Every analysis of readers has these fields. A subclass adds its own with `lay_out`."""
+
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self.ratings = PathField("Ratings table", "The project's readings", _FILE)
-        self.truth = PathField("Truth table", "As in the ratings", _FILE)
-        self.lexicon, self.threshold, self.seed = QComboBox(), QDoubleSpinBox(), QSpinBox()
+        self.truth = PathField("Truth table", "As with the readings", _FILE)
+        self.lexicon, self.subgroups = QComboBox(), SubgroupFields(session)
         self.lexicon.addItem("As read", None)
         for name, title in EDITIONS.items():
             self.lexicon.addItem(title, name)
         self.lexicon.addItem("From a file…", None)
         self.lexicon.setMaximumWidth(180)
         self.lexicon.activated.connect(self._browse)
-        self.threshold.setDecimals(3)
-        self.threshold.setRange(0, 0.999)
-        self.threshold.setSingleStep(0.01)
-        self.threshold.setSpecialValueText("90 % sensitivity")
-        self.seed.setMaximum(999_999)
-        fields = (
-            (
-                "Ratings",
-                self.ratings,
-                "Leave empty for the project's readings, or choose a long or wide table.",
-            ),
-            ("Truth", self.truth, "Optional: a table with the columns case, label and age."),
+        self.advanced = button("Advanced", lambda: None)
+        self.advanced.setCheckable(True)
+
+    def lay_out(self, usual: list[Titled], advanced: list[Titled]) -> None:
+        readings = ("Readings", self.ratings, "Leave empty for the project's, or choose a table of ratings.")
+        folded: QWidget = titled_fields(
+            ("Pathology", self.truth, "Optional: a table with the columns case, label and age."),
             ("Lexicon", self.lexicon, "The terms of a table, or which of the project's readings to take."),
-            (
-                "Decision threshold",
-                self.threshold,
-                "At 0, the first reading's threshold for 90 % sensitivity.",
-            ),
-            ("Seed", self.seed, "The same seed gives the same interval for overall κ."),
+            *advanced,
+            grow=[self.truth],
         )
-        self.setLayout(row(titled_fields(*fields, grow=(self.ratings, self.truth))))
+        top = row(titled_fields(readings, *usual, grow=[self.ratings]), self.subgroups, self.advanced)
+        top.setAlignment(self.advanced, Qt.AlignmentFlag.AlignBottom)
+        self.setLayout(column(top, folded))
+        folded.hide()
+        self.advanced.toggled.connect(folded.setVisible)
+
+    def which_readings(self) -> dict[str, Any]:
+        return {
+            "truth": str(self.truth.path or ""),
+            "lexicon": self.lexicon.currentData(),
+            "where": self.subgroups.where,
+            "by": self.subgroups.by,
+        }
+
+    def restore_readings(self, which: WhichReadings) -> None:
+        self.truth.edit.setText(which.truth)
+        self.subgroups.restore(which.where, which.by)
+        if which.lexicon and self.lexicon.findData(which.lexicon) < 0:
+            self._add_lexicon(Path(which.lexicon))
+        self.lexicon.setCurrentIndex(self.lexicon.findData(which.lexicon) if which.lexicon else 0)
+        self.advanced.setChecked(bool(which.truth or which.lexicon))
+
+    def chosen_table(self) -> Path | None:
+        return self.ratings.path
 
     def _browse(self, place: int) -> None:
         if place == self.lexicon.count() - 1:
@@ -55,3 +79,26 @@ class AgreementForm(QWidget):
         place = self.lexicon.count() - 1
         self.lexicon.insertItem(place, path.name, str(path))
         self.lexicon.setCurrentIndex(place)
+
+
+class AgreementForm(ReadingsForm[Settings]):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.threshold = QDoubleSpinBox(decimals=3, maximum=0.999, singleStep=0.01)
+        self.threshold.setSpecialValueText("90 % sensitivity")
+        self.seed = QSpinBox(maximum=2**31 - 1)
+        advanced: list[Titled] = [
+            ("Computer's threshold", self.threshold, "At 0, that of 90 % sensitivity in the first reading."),
+            ("Seed", self.seed, "The same seed gives the same resampled intervals."),
+        ]
+        self.lay_out([], advanced)
+
+    def settings(self) -> Settings:
+        return Settings(
+            seed=self.seed.value(), threshold=self.threshold.value() or None, **self.which_readings()
+        )
+
+    def restore(self, settings: Settings) -> None:
+        self.restore_readings(settings)
+        self.threshold.setValue(settings.threshold or 0)
+        self.seed.setValue(min(settings.seed, self.seed.maximum()))

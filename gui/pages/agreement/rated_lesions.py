@@ -1,4 +1,4 @@
-"""The lesions behind a cell or a point: a list, the images of one, and its answers side by side."""
+"""This shows the lesions behind a cell or a point: a list, the images of one, and its answers."""
 
 from collections.abc import Collection
 from functools import partial
@@ -22,7 +22,7 @@ from sonocadx.gui.widgets.table_model import Grid, Rows
 
 _HEADING_WIDTH = 12
 _WIDEST_LIST = 280
-_TALLEST_ANSWERS = 290
+_TALLEST_ANSWERS = 230
 _NO_IMAGES = "The project has no images of a lesion of this name."
 _DISSENT = "Answers in yellow are not those of a majority."
 _BY_NAME = "The project's lesion of the same name."
@@ -130,15 +130,15 @@ class RatedLesions(QWidget):
         table = lesions.answers_table(results, case, selection.readings)
         self.facts.setText(table.title)
         self.answers.dissenting = lesions.dissenting_cells(results, case, selection.readings)
-        show_text(self.note, f"{_DISSENT * bool(self.answers.dissenting)}\n{table.note}".strip())
-        self.answers.show([fill(one, _HEADING_WIDTH) for one in table.header], table.rows)
+        show_text(self.note, f"{_DISSENT}\n{table.note}".strip() if self.answers.dissenting else table.note)
+        self.answers.show([fill(title, _HEADING_WIDTH) for title in table.header], table.rows)
         self._table.resizeColumnsToContents()
         parts = self._table.horizontalHeader(), self._table.horizontalScrollBar()
-        height = self._table.verticalHeader().length() + sum(one.sizeHint().height() for one in parts)
+        height = self._table.verticalHeader().length() + sum(part.sizeHint().height() for part in parts)
         self._table.setFixedHeight(min(height + 2, _TALLEST_ANSWERS))
         name = results.answers.cases[case]
         work = partial(display_lesion, self._session.project, name)
-        self._session.lane.call(work, partial(self._loaded, case), self._failed)
+        self._session.lane.call(work, partial(self._loaded, case), self._failed, owner=self)
         self.case_shown.emit()
 
     def _failed(self, error: Exception) -> None:
@@ -151,7 +151,7 @@ class RatedLesions(QWidget):
             self.strip.show_views(displays, 0)
             self.strip.setVisible(len(displays) > 1)
             self.viewer.setVisible(bool(displays))
-            by_name = _BY_NAME * (not self.listed.results.answers.source.views)
+            by_name = "" if self.listed.results.answers.source.views else _BY_NAME
             show_text(self.source, "" if case is None else by_name if displays else _NO_IMAGES)
             self._draw_view()
 

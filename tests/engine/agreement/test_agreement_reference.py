@@ -1,4 +1,4 @@
-"""Every value that established statistics packages give for the reference tables."""
+"""This checks every value that established statistics packages give for the reference tables."""
 
 import csv
 import json
@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sonocadx.engine.agreement.run import study_agreement
+from sonocadx.engine.agreement.run import Settings, study_agreement
 from sonocadx.engine.cohort.summary import age_test
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.stats.delong import compare_aucs
@@ -29,7 +29,7 @@ def records(name, key):
 @cache
 def study(file):
     ratings, truth = (REFERENCE / f"{kind}_{file.split('_')[1]}" for kind in ("ratings", "truth"))
-    return finish(study_agreement(ratings, truth))
+    return finish(study_agreement(ratings, Settings(truth=str(truth)))).overall
 
 
 def reading(file, reader, session):
@@ -74,7 +74,7 @@ def test_fleiss_and_krippendorff():
     for record in records("agreement", "multi_reader"):
         title = "r1, all sessions" if record["session"] == "all" else f"S{record['session']}, all readers"
         (group,) = (one for one in study(record["file"]).groups if one.title == title)
-        one = group.consensus[record["descriptor"]]
+        one = group.kappas[record["descriptor"]]
         keys = ["complete_cases", "fleiss_kappa", "krippendorff_alpha"]
         check(record, keys, [one.complete, one.fleiss.value, one.alpha.value])
 
@@ -122,7 +122,7 @@ def test_roc_command(cli):
         check(record, ["z"], [compare_aucs(columns[record["a"]], columns[record["b"]], malignant).z])
 
 
-def test_exact_intervals():
+def test_binomial_intervals():
     for record in records("roc", "single") + records("roc", "paper"):
         check(record, ["exact_low", "exact_high"], clopper_pearson(record["k"], record["n"]))
     for record in records("roc", "paper"):

@@ -1,5 +1,6 @@
-"""The observer study's analysis as a whole, and its two commands."""
+"""The observer study's analysis is tested as a whole here, and through its command."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +10,13 @@ from hypothesis import strategies as st
 from sklearn.naive_bayes import CategoricalNB
 
 from sonocadx.engine.agreement.diagnosis_tables import flips_table
-from sonocadx.engine.agreement.json import agreement_document, all_tables
-from sonocadx.engine.agreement.run import analyse, study_agreement
+from sonocadx.engine.agreement.json import agreement_document
+from sonocadx.engine.agreement.outcome import agreement_outcome
+from sonocadx.engine.agreement.results import AgreementStudy, pack, unpack
+from sonocadx.engine.agreement.run import Settings, analyse, study_agreement
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.answers import tabulate
 from sonocadx.engine.study.ratings import Rating, RatingSet
 from sonocadx.engine.study.records import Pathology, Truth
 from sonocadx.engine.tables.lexicons import load_lexicon
@@ -22,11 +26,13 @@ FIFTH = load_lexicon("birads5")
 
 @pytest.fixture(scope="module")
 def results(reference):
-    return finish(study_agreement(reference / "ratings_multi.csv", reference / "truth_multi.csv"))
+    return finish(
+        study_agreement(reference / "ratings_multi.csv", Settings(truth=str(reference / "truth_multi.csv")))
+    ).overall
 
 
 def refitted(results, taught, case, answers):
-    """The probability of these answers, from scikit-learn trained without the case."""
+    """Give the probability of these answers, from scikit-learn trained without the case."""
     known = results.answers
     model = CategoricalNB(min_categories=[len(one.labels) for one in known.descriptors])
     model.fit(np.delete(known.codes(taught), case, axis=0), np.delete(known.malignant, case))
@@ -37,23 +43,24 @@ def test_training_on_another_reading_still_leaves_the_case_out(results):
     malignant = results.answers.malignant
     scores = np.array([refitted(results, 0, *one) for one in enumerate(results.answers.codes(3))])
     wins = np.sign(np.subtract.outer(scores[malignant], scores[~malignant]).round(12))
-    assert results.transfers[0, 3][False].value == pytest.approx((wins.mean() + 1) / 2)
-    assert results.transfers[3, 3][True] == results.diagnoses[3].bayes[True].auc
+    assert results.transfers[0, 0, 3] == pytest.approx((wins.mean() + 1) / 2)
+    assert results.transfers[1, 3, 3] == pytest.approx(results.diagnoses[3].bayes[True].auc.value)
 
 
 def test_each_move_is_that_of_one_answer_replaced(results):
     pair = results.pairs[0]
+    changes = results.changes(pair)
     first, second = results.answers.codes(pair.first), results.answers.codes(pair.second)
-    assert set(pair.changes.cases) == set(np.flatnonzero((first != second).any(axis=1)))
+    assert set(changes.cases) == set(np.flatnonzero((first != second).any(axis=1)))
     flips = np.zeros(first.shape[1], int)
-    for row, case in enumerate(pair.changes.cases):
+    for row, case in enumerate(changes.cases):
         before = refitted(results, pair.first, case, first[case])
-        assert pair.changes.after[row] == pytest.approx(refitted(results, pair.first, case, second[case]))
+        assert changes.after[row] == pytest.approx(refitted(results, pair.first, case, second[case]))
         for at in np.flatnonzero(first[case] != second[case]):
             alone = refitted(
                 results, pair.first, case, np.where(np.arange(6) == at, second[case], first[case])
             )
-            assert pair.changes.moves[row, at] == pytest.approx(alone - before)
+            assert changes.moves[row, at] == pytest.approx(alone - before)
             flips[at] += (alone > results.threshold - 1e-12) != (before > results.threshold - 1e-12)
     ranked = {row[0]: int(row[2]) for row in flips_table(results, [pair]).rows}
     assert ranked == {one.title: count for one, count in zip(results.answers.descriptors, flips, strict=True)}
@@ -68,14 +75,9 @@ def test_the_default_threshold_is_the_highest_with_90_percent_sensitivity(result
 def test_the_order_of_rows_changes_nothing(results):
     source = results.answers.source
     shuffled = sorted(source.ratings, key=lambda one: (one.reader, one.case[::-1]))
-    assert agreement_document(finish(analyse(replace(source, ratings=shuffled)))) == agreement_document(
-        results
-    )
-
-
-def test_results_arrive_pair_by_pair(results):
-    counts = [len(progress.partial.pairs) for progress in analyse(results.answers.source)]
-    assert counts[:28] == list(range(1, 29))
+    assert agreement_document(
+        finish(analyse(tabulate(replace(source, ratings=shuffled))))
+    ) == agreement_document(results)
 
 
 def test_several_margins_agree_as_sets_and_term_by_term():
@@ -85,11 +87,11 @@ def test_several_margins_agree_as_sets_and_term_by_term():
         for case, both in enumerate(margins)
         for session, terms in enumerate(both)
     ]
-    kappa = finish(analyse(RatingSet(FIFTH, ratings))).pairs[0].kappa
+    kappa = finish(analyse(tabulate(RatingSet(FIFTH, ratings)))).pairs[0].kappa
     assert kappa.questions["margin"].kappa.value == pytest.approx((2 / 3 - 1 / 3) / (1 - 1 / 3))
     assert kappa.questions["margin"].pabak == pytest.approx((16 * 2 / 3 - 1) / 15)
-    assert kappa.terms["margin", "angular"].kappa.value == 1
-    assert kappa.terms["margin", "spiculated"].kappa.reason
+    assert kappa.terms["margin"]["angular"].kappa.value == 1
+    assert kappa.terms["margin"]["spiculated"].kappa.reason
     assert kappa.overall.value == pytest.approx(0.5)
 
 
@@ -108,7 +110,11 @@ def test_any_unfinished_study_explains_what_is_undefined(answers, ages):
     ]
     labels = [Pathology.BENIGN, Pathology.MALIGNANT] * 3
     truth = dict(zip("abcdef", map(Truth, labels, ages), strict=True))
-    for table in all_tables(finish(analyse(RatingSet(FIFTH, ratings, truth)))):
+    results = finish(analyse(tabulate(RatingSet(FIFTH, ratings, truth))))
+    outcome = agreement_outcome(AgreementStudy(results))
+    assert str(agreement_outcome(AgreementStudy(unpack(pack(results))))) == str(outcome)
+    json.dumps(outcome.document, allow_nan=False)
+    for table in outcome.tables:
         assert "nan" not in str(table).replace("malignant", "").replace("Malignant", "")
         if any("undefined" in row for row in table.rows):
             assert "undefined" in table.note.lower(), table
@@ -144,7 +150,9 @@ def test_refusals(cli, reference, tmp_path):
     assert "no lesion has been read" in cli.refusal("agreement", tmp_path / "Empty.sonocadx")
     assert "no label for any" in cli.refusal("agreement", ratings, "--truth", reference / "scores.csv")
     assert "not a probability" in cli.refusal("agreement", ratings, "--threshold", 90)
-    assert "is not birads4, birads5 or a file" in cli.refusal("agreement", ratings, "--lexicon", "birads6")
+    assert "is not birads4, birads5, birads2025 or a file" in cli.refusal(
+        "agreement", ratings, "--lexicon", "birads6"
+    )
 
 
 def test_roc_says_what_it_leaves_out(cli, tmp_path):
@@ -154,7 +162,7 @@ def test_roc_says_what_it_leaves_out(cli, tmp_path):
     )
     document = cli.json("roc", table)
     assert [one["value"] for one in document["scores"].values()] == [0.5, 1]
-    assert [note.split(": ")[1] for note in document["notes"]] == ["d.", "a.", "Remark."]
+    assert [note.split(": ")[1] for note in document["notes"]] == ["d.", "a.", "Remark (remarks)."]
     assert (document["comparisons"][0]["difference"], document["comparisons"][0]["p"]) == (-1, None)
     table.write_text("case,label,A\na,benign,1\na,benign,2\n")
     assert "row 3: case 'a' is already in row 2" in cli.refusal("roc", table)

@@ -33,9 +33,13 @@ def test_the_test_of_several_subgroups_is_cochrans_q():
     q = (((values - np.average(values, weights=errors**-2)) / errors) ** 2).sum()
     found = heterogeneity([auc(value, se) for value, se in zip(values, errors, strict=True)])
     assert (found.chi_square, found.df, found.p) == pytest.approx((q, 2, stats.chi2.sf(q, 2)))
-    assert heterogeneity([auc(1, 0), auc(0.8, 0.1)]).p == pytest.approx(
-        difference(auc(1, 0), auc(0.8, 0.1)).p
-    )
+
+
+def test_a_subgroup_that_is_too_small_to_vary_is_not_found_to_differ():
+    assert heterogeneity([auc(1, 0), auc(0.7, 0.1)]).reason
+    assert np.isnan(difference(auc(1, 0), auc(0.7, 0.1)).p)
+    few = subgroups.Subgroup("East", 40, 2, {"AUC": auc(0.99, 0.01)}, {})
+    assert BY_SITE._replace(subgroups=[*BY_SITE.subgroups, few]).test("AUC") == BY_SITE.test("AUC")
 
 
 def test_the_document_table_sentence_and_plot_tell_the_same():
