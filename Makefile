@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run demo quick test hooks lint types lock installer test-windows test-lowest
+.PHONY: run demo quick test hooks docs lint types lock installer test-windows test-lowest
 
 run: $(READY)
 	@$(BIN)/sonocadx
@@ -17,6 +17,11 @@ demo: $(READY)
 
 quick: $(READY)
 	$(PYTEST) -p no:pytest-qt tests/test_layout.py tests/engine/stats tests/engine/tables tests/imaging/io
+
+# The site goes to build/site. A broken link fails the build.
+docs: $(READY)
+	$(BIN)/python tools/make_reference.py $(if $(CI),--check)
+	$(BIN)/mkdocs build
 
 hooks: $(READY)
 	$(BIN)/pip install --quiet pre-commit

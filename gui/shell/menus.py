@@ -16,6 +16,7 @@ from sonocadx.gui.core import preferences, theme
 from sonocadx.gui.core.controls import action
 from sonocadx.gui.core.messages import tell
 from sonocadx.gui.pages import PAGES
+from sonocadx.gui.shell.manual import Manual
 from sonocadx.gui.shell.reference_dialog import ReferenceDialog
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ class Menus:
         self.named: dict[str, QAction] = {}
         self._add_file()
         self._add_view()
+        self.manual: Manual | None = None
+        self._add(self._help, "&Manual", "Shift+F1", self._show_manual)
         self._add(self._help, "&Keys", "F1", self.show_keys, "keys")
         self._add(self._help, "&Statistics in plain words", "", self._show_glossary)
         self._add(self._help, "Error &log", "", self._show_log)
@@ -138,6 +141,12 @@ class Menus:
             }
             sections = {title: rows for title, rows in listed.items() if rows} | sections
         ReferenceDialog(window, "Keys", sections).open()
+
+    def _show_manual(self) -> None:
+        """It stays open beside the window, and is where it was left when it is shown again."""
+        self.manual = self.manual or Manual(self._window)
+        self.manual.show()
+        self.manual.raise_()
 
     def _show_glossary(self) -> None:
         entries = sorted(glossary().items(), key=lambda entry: entry[0].casefold())
