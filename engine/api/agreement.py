@@ -10,6 +10,8 @@ from sonocadx.engine.api.result import Result
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.mrmc.analysis import AIDED_READING
 from sonocadx.engine.mrmc.inputs import Settings as MrmcSettings
+from sonocadx.engine.performance.analysis import PERFORMANCE
+from sonocadx.engine.performance.settings import Settings as PerformanceSettings
 from sonocadx.engine.results.analysis import Analysis, SettingsT
 from sonocadx.engine.roc.analysis import ROC
 from sonocadx.engine.roc.run import Settings as RocSettings
@@ -30,6 +32,31 @@ class AgreementMethods(StudyBase):
         """Measure how far the project's readings agree. The arguments are those of `agreement`."""
         return agreement(
             self.path, truth=truth, lexicon=lexicon, seed=seed, threshold=threshold, where=where, by=by
+        )
+
+    def performance(
+        self,
+        *,
+        cut: str | int = "4a",
+        threshold: float | None = None,
+        prevalence: float | None = None,
+        session: str | int = "",
+        truth: FilePath | None = None,
+        lexicon: FilePath | None = None,
+        where: str = "",
+        by: str = "",
+    ) -> Result:
+        """Set the project's readers against the pathology. The arguments are those of `performance`."""
+        return performance(
+            self.path,
+            cut=cut,
+            threshold=threshold,
+            prevalence=prevalence,
+            session=session,
+            truth=truth,
+            lexicon=lexicon,
+            where=where,
+            by=by,
         )
 
     def mrmc(
@@ -57,6 +84,31 @@ def agreement(
     """
     which = _which_readings(truth, lexicon, where, by)
     return _run(AGREEMENT, source, AgreementSettings(seed=seed, threshold=threshold, **which))
+
+
+def performance(
+    source: FilePath,
+    *,
+    cut: str | int = "4a",
+    threshold: float | None = None,
+    prevalence: float | None = None,
+    session: str | int = "",
+    truth: FilePath | None = None,
+    lexicon: FilePath | None = None,
+    where: str = "",
+    by: str = "",
+) -> Result:
+    """Set the readers' own judgements against the pathology, from a project or a ratings table.
+
+    Category `cut` or above calls for biopsy, or else a likelihood of `threshold` per cent. PPV and NPV
+    hold at `prevalence`. The readers' mean takes `session`, by default each one's first. The other arguments
+    are those of `agreement`.
+    """
+    which = _which_readings(truth, lexicon, where, by)
+    settings = PerformanceSettings(
+        cut=str(cut), threshold=threshold, prevalence=prevalence, session=str(session), **which
+    )
+    return _run(PERFORMANCE, source, settings)
 
 
 def mrmc(

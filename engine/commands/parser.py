@@ -39,6 +39,7 @@ COMMANDS = {
     "answers": ("answers", "write the answers file of a reader's package, to be sent back"),
     "merge": ("merge", "add readers' answers files to a project"),
     "consensus": ("consensus", "list the lesions that readers dispute, and record their final readings"),
+    "performance": ("performance", "give the readers' sensitivity, specificity and ROC curves"),
     "agreement": ("agreement", "analyse the readings of a project or a ratings table"),
     "roc": ("roc", "compare the AUCs of any scores"),
     "mrmc": ("mrmc", "compare two modalities, or aided and unaided reading, over readers and cases"),

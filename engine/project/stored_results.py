@@ -7,6 +7,7 @@ from sonocadx.engine.comparison.analysis import Comparison
 from sonocadx.engine.core.errors import DamagedError, InputError
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.mrmc.analysis import AIDED_READING
+from sonocadx.engine.performance.analysis import PERFORMANCE
 from sonocadx.engine.repeatability.analysis import REPEATABILITY
 from sonocadx.engine.results.analysis import USUAL, Analysis, Options, Verdict
 from sonocadx.engine.results.listing import Listed, list_all, matching
@@ -23,6 +24,7 @@ _OF_LESIONS: tuple[Analysis[Any, Any], ...] = (
     SITES,
     VARIABILITY,
     SAMPLE_SIZE,
+    PERFORMANCE,
     AGREEMENT,
     AIDED_READING,
     ROC,

@@ -109,6 +109,24 @@ def jackknifed_aucs(scores: Floats, malignant: Flags, patients: Indices | None =
     return Jackknifed(aucs, _moves((aucs[:, None] * cancers * benign - lost) / pairs_left))
 
 
+def jackknifed_aucs_with_gaps(
+    scores: Floats, malignant: Flags, patients: Indices | None = None
+) -> Jackknifed:
+    """Take each reader on the cases that the reader scored, among which must be both classes."""
+    patients = _numbered(patients, len(malignant))
+    values, moves = np.empty(len(scores)), np.zeros((len(scores), patients.max() + 1))
+    for reader, own in enumerate(scores):
+        scored = ~np.isnan(own)
+        seen, renumbered = np.unique(patients[scored], return_inverse=True)
+        order = np.flatnonzero(scored)[np.argsort(renumbered, kind="stable")]
+        alone = jackknifed_aucs(own[None, order], malignant[order], np.sort(renumbered))
+        values[reader], moves[reader, seen] = (
+            alone.values[0],
+            np.nan if alone.moves is None else alone.moves[0],
+        )
+    return Jackknifed(values, None if np.isnan(moves).any() else moves)
+
+
 def jackknifed_shares(flags: Flags, counted: Flags, patients: Indices | None = None) -> Jackknifed:
     """Do likewise for each reader's share of the counted cases that are flagged. Each must count some."""
     flags, counted = np.broadcast_arrays(flags, counted)

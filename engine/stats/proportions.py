@@ -74,13 +74,8 @@ def accuracy(
     npv = share(~malignant, ~positive, "no lesion was called negative")
     if prevalence is None:
         prevalence = float(malignant.mean()) if len(malignant) else nan
-    elif reason := sensitivity.reason or specificity.reason:
-        ppv = npv = Measure(reason=reason)
     else:
-        if not ppv.reason:
-            ppv = _predictive_value(sensitivity, _complement(specificity), prevalence)
-        if not npv.reason:
-            npv = _predictive_value(specificity, _complement(sensitivity), 1 - prevalence)
+        ppv, npv = predictive_values(sensitivity, specificity, prevalence)
     return Accuracy(
         true_positives=int((positive & malignant).sum()),
         false_negatives=int((~positive & malignant).sum()),
@@ -92,6 +87,23 @@ def accuracy(
         npv=npv,
         prevalence=prevalence,
     )
+
+
+def predictive_values(
+    sensitivity: Measure, specificity: Measure, prevalence: float
+) -> tuple[Measure, Measure]:
+    """Give the PPV and the NPV at a stated prevalence."""
+    if reason := sensitivity.reason or specificity.reason:
+        return Measure(reason=reason), Measure(reason=reason)
+    ppv, npv = (
+        Measure(reason="no lesion was called positive"),
+        Measure(reason="no lesion was called negative"),
+    )
+    if sensitivity.value > 0 or specificity.value < 1:
+        ppv = _predictive_value(sensitivity, _complement(specificity), prevalence)
+    if specificity.value > 0 or sensitivity.value < 1:
+        npv = _predictive_value(specificity, _complement(sensitivity), 1 - prevalence)
+    return ppv, npv
 
 
 def _complement(share: Measure) -> Measure:

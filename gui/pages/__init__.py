@@ -51,6 +51,12 @@ PAGES = {
         "observer.page.ObserversPage",
         "Blinded BI-RADS sessions, here or at other hospitals.",
     ),
+    "performance": Page(
+        READERS,
+        "Readers' performance",
+        "performance.page.PerformancePage",
+        "How many cancers do the readers catch, and at what cost in biopsies?",
+    ),
     "agreement": Page(
         READERS,
         "Agreement",

@@ -1,0 +1,1 @@
+"""This page shows how well the readers tell cancers from benign lesions."""
