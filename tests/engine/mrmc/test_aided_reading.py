@@ -21,6 +21,7 @@ from sonocadx.engine.storage.observer_files import (
     read_sessions,
 )
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.blind import Reveal
 from sonocadx.engine.study.form import LIKELIHOOD
 from sonocadx.engine.study.observer import ComputerOutput, Extra
 
@@ -46,7 +47,7 @@ def test_the_output_shows_only_once_the_answer_is_on_disk_and_that_never_changes
     sitting.answer(first)
     sitting = Sitting(project, "Ann")  # As after a crash.
     view = read_sessions(project)[0].cases[0]
-    assert (sitting.step().number, sitting.step().reveal) == (1, (first, OUTPUTS[view], 0.25))
+    assert (sitting.step().number, sitting.step().reveal) == (1, Reveal(first, OUTPUTS[view], 0.25))
     with pytest.raises(InputError, match="not asked"):
         sitting.answer(filled(sitting.questions, 1))
     sitting.move(1, None)
@@ -132,7 +133,7 @@ def test_the_design_command_fixes_a_frozen_models_outputs(cli, small_demo, tmp_p
         opinions = {lesion.name: lesion.opinion for lesion in scored}
         reveal = read(project, 1, "Bo").step().reveal
         lesion = project.study.view_by_id[read_sessions(project)[0].cases[0][0]].lesion
-    assert reveal[1:] == ((opinions[lesion].probability, None, None), 0.1)
+    assert (reveal.output, reveal.prevalence) == ((opinions[lesion].probability, None, None), 0.1)
 
 
 def test_the_demo_has_aided_readings_clicks_and_a_session_to_try(small_demo):
