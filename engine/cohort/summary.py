@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -49,13 +51,13 @@ class _Line(NamedTuple):
     cells: Sequence[str]
 
 
-def age_test(truth: Sequence[Truth]) -> MeanTest:
-    """Test the mean age of malignant lesions minus that of benign ones."""
-    ages = (
-        defined(np.array([known.age for known in truth if known.pathology is kind], float))
-        for kind in (Pathology.MALIGNANT, Pathology.BENIGN)
-    )
-    return welch_test(*ages)
+def age_test(truth: Sequence[Truth], patients: Sequence[str] = ()) -> MeanTest:
+    """Test the mean age of malignant lesions minus that of benign ones. A patient counts once in each."""
+    ages: dict[Pathology, dict[str | int, list[float]]] = {Pathology.MALIGNANT: {}, Pathology.BENIGN: {}}
+    for lesion, (known, patient) in enumerate(zip_longest(truth, patients)):
+        if known.pathology in ages and known.age is not None:
+            ages[known.pathology].setdefault(patient or lesion, []).append(known.age)
+    return welch_test(*(np.array(list(map(fmean, of_class.values()))) for of_class in ages.values()))
 
 
 def cohort(answers: Answers) -> Cohort:
@@ -190,11 +192,11 @@ def _credits(project: Project, names: Sequence[str], groups: Columns) -> Iterato
 
 
 def _note(truth: Sequence[Truth], patients: Sequence[str]) -> str:
-    test = age_test(truth)
+    test = age_test(truth, patients)
     parts = [
         f"Welch's test of age is undefined: {test.difference.reason}."
         if test.difference.reason
-        else f"Age by lesion, malignant minus benign: {interval(test.difference[:3], 1)} years; "
+        else f"Age by patient, malignant minus benign: {interval(test.difference[:3], 1)} years; "
         f"Welch's t = {test.t:.2f}, df = {test.df:.1f}, p {p_value(test.p, '= ')}."
     ]
     if max(known.age or 0 for known in truth) == OLDEST_KEPT:

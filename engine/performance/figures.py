@@ -55,8 +55,10 @@ def rate_chart(found: Performance) -> Chart | None:
     least, most = np.array([ATLAS[rate.category] for rate in found.rates], float).T
     rate, low, high = 100 * np.array([(rate.value, rate.low, rate.high) for *_, rate in found.rates]).T
     series = [
-        Series(Kind.BARS, places, most, "The atlas's range", Tone.MUTED, low=least, width=0.5),
-        Series(Kind.POINTS, places, rate, "Found", Tone.FIRST, low=low, high=high),
+        Series(
+            kind=Kind.BARS, x=places, y=most, label="The atlas's range", tone=Tone.MUTED, low=least, width=0.5
+        ),
+        Series(kind=Kind.POINTS, x=places, y=rate, label="Found", low=low, high=high),
     ]
     names = [rate.category for rate in found.rates]
     panel = Panel("", "The readers' BI-RADS category", "Cancers (%)", series, y_range=(0, 100), x_names=names)

@@ -63,7 +63,15 @@ def roc_series(x: Floats, y: Floats, label: str, place: int) -> Series:
 
 def roc_panel(title: str, series: Sequence[Series]) -> Panel:
     chance = Series(Kind.DASHED, (0, 1), (0, 1), tone=Tone.MUTED)
-    return Panel(title, "1 − specificity", "Sensitivity", [chance, *series], (0, 1), (0, 1), square=True)
+    return Panel(
+        title=title,
+        x_label="1 − specificity",
+        y_label="Sensitivity",
+        series=[chance, *series],
+        x_range=(0, 1),
+        y_range=(0, 1),
+        square=True,
+    )
 
 
 def scores_of(

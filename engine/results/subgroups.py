@@ -1,4 +1,4 @@
-"""Any analysis broken down by a variable: its table, forest plot, sentence and JSON.
+"""This gives any analysis that is broken down by a variable its table, forest plot, sentence and JSON.
 
 An analysis splits its lesions with `cohort.levels.levels`, measures each part, and hands over a `Breakdown`.
 """

@@ -1,4 +1,4 @@
-"""The empirical ROC curve of a score, its area, and the paired test of two areas. NaN is no score.
+"""These give the empirical ROC curve of a score, its area, and the paired test of two areas. NaN is no score.
 
 Variances are Obuchowski's (1997) for lesions clustered in patients, which are DeLong's with one lesion each.
 """
@@ -19,7 +19,7 @@ _NO_SPREAD = 1e-12
 class Comparison(NamedTuple):
     n: int
     difference: Measure
-    """The first AUC minus the second."""
+    """This is the first AUC minus the second."""
     z: float = nan
     p: float = nan
     reason: str = ""
@@ -27,7 +27,7 @@ class Comparison(NamedTuple):
 
 
 class Roc(NamedTuple):
-    """An empirical ROC curve, by falling threshold."""
+    """This is an empirical ROC curve, by falling threshold."""
 
     thresholds: Floats
     false_positive_rate: Floats

@@ -1,4 +1,4 @@
-"""Agreement among any number of readings, from how many gave each answer: cases × categories."""
+"""These measure agreement among any number of readings, from counts as cases × categories."""
 
 import numpy as np
 
@@ -9,18 +9,18 @@ _NO_VARIETY = Measure(reason="every reading always gave the same one answer")
 
 
 def tally(answers: Indices, categories: int) -> Indices:
-    """From readings × cases, in which a negative number is no answer."""
+    """Count the answers in readings × cases, in which a negative number is no answer."""
     return np.asarray((answers[:, :, None] == np.arange(categories)).sum(axis=0))
 
 
 def agreeing_pairs(counts: Indices) -> tuple[Indices, Indices]:
-    """For each case, the pairs of readings that agree, and the pairs that both answered."""
+    """Count for each case the pairs of readings that agree, and the pairs that both answered."""
     answers = counts.sum(axis=1)
     return (counts * (counts - 1)).sum(axis=1) // 2, answers * (answers - 1) // 2
 
 
 def fleiss_kappa(counts: Indices, readings: int) -> Measure:
-    """On the cases that every reading answered."""
+    """Compute κ on the cases that every reading answered."""
     counts = counts[counts.sum(axis=1) == readings]
     if not len(counts):
         return Measure(reason="no case has an answer in every reading")
@@ -32,7 +32,7 @@ def fleiss_kappa(counts: Indices, readings: int) -> Measure:
 
 
 def krippendorff_alpha(counts: Indices) -> Measure:
-    """Nominal α, on every case with two answers or more."""
+    """Compute nominal α on every case with two answers or more."""
     counts = counts[counts.sum(axis=1) > 1]
     if not len(counts):
         return Measure(reason="no case has two answers")

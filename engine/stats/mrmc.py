@@ -1,4 +1,4 @@
-"""Means over random readers and cases: Obuchowski–Rockette, with Hillis' degrees of freedom."""
+"""These average over random readers and cases, by Obuchowski–Rockette with Hillis' degrees of freedom."""
 
 from math import inf, nan, sqrt
 from typing import NamedTuple
@@ -15,12 +15,12 @@ _NO_VARIANCE = 1e-24
 
 
 class Jackknifed(NamedTuple):
-    """Each reader's value of one measure, with what the covariances between readers are made from."""
+    """This is each reader's value of one measure, with what the readers' covariances are made from."""
 
     values: Floats
     moves: Floats | None
-    """Readers × patients: how leaving a patient out moves the value, scaled so that products sum to the
-    covariance. It is None if there are too few patients."""
+    """These are readers × patients: how leaving a patient out moves the value, scaled so that products sum
+    to the covariance. It is None if there are too few patients."""
 
     def minus(self, other: "Jackknifed") -> "Jackknifed":
         if self.moves is None or other.moves is None:
@@ -29,7 +29,7 @@ class Jackknifed(NamedTuple):
 
 
 class ReaderMean(NamedTuple):
-    """The readers' mean, and the test that it is 0."""
+    """This is the readers' mean, and the test that it is 0."""
 
     estimate: Measure
     f: float = nan
@@ -46,7 +46,7 @@ class Mrmc(NamedTuple):
     modalities: tuple[Measure, ...]
     """These are the readers' mean AUC in each."""
     difference: Measure
-    """The first modality minus the second."""
+    """This is the first modality minus the second."""
     f: float = nan
     df: float = nan
     p: float = nan

@@ -1,4 +1,4 @@
-"""Shares of lesions, and the measures of a yes-or-no call against the pathology."""
+"""These measure shares of lesions, and a yes-or-no call against the pathology."""
 
 from math import isnan, nan, sqrt
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from sonocadx.engine.stats.patients import among
 
 
 class Accuracy(NamedTuple):
-    """A 2 × 2 table and its measures."""
+    """This is a 2 × 2 table and its measures."""
 
     true_positives: int
     false_negatives: int

@@ -1,4 +1,4 @@
-"""Empirical ROC measures of many test sets at once. A score at or above a threshold is positive."""
+"""These are ROC measures of many test sets at once. A score at or above a threshold is positive."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from sonocadx.engine.stats.sets import Sets
 
 
 class Sorted(NamedTuple):
-    """The scores of one class, a row for each set, rising. Each row has `sizes` of them, then padding."""
+    """These are one class's scores, rising, in a row for each set: `sizes` of them, then padding."""
 
     scores: Floats
     sizes: Indices
@@ -41,7 +41,7 @@ def sort_sets(scores: Floats, sets: Sets) -> list[Sorted]:
 
 
 def sort_class(scores: Floats, chosen: Flags, in_class: Flags) -> Sorted:
-    """From sets × cases, the chosen scores of one class."""
+    """Sort the chosen scores of one class, from sets × cases."""
     sets = Sets.of(np.ascontiguousarray(chosen & in_class), in_class)
     return sort_sets(sets.pick(scores), sets)[0]
 
@@ -97,10 +97,10 @@ def _pick(group: Sorted, places: Indices) -> Floats:
 
 
 def sensitivity_threshold(malignant: Sorted, target: float) -> Floats:
-    """The highest threshold that calls at least `target` of the cancers positive."""
+    """Find the highest threshold that calls at least `target` of the cancers positive."""
     return _pick(malignant, malignant.sizes - _needed(malignant.sizes, target))
 
 
 def specificity_threshold(benign: Sorted, target: float) -> Floats:
-    """The lowest threshold that calls at least `target` of the benign cases negative."""
+    """Find the lowest threshold that calls at least `target` of the benign cases negative."""
     return np.nextafter(_pick(benign, _needed(benign.sizes, target) - 1), np.inf)

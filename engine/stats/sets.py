@@ -11,9 +11,9 @@ from sonocadx.engine.core.compiled import kernel
 
 class Sets(NamedTuple):
     cases: Cases
-    """The first set's malignant cases, then its benign ones, then the second set's, and so on."""
+    """These are the first set's malignant cases, then its benign ones, then the second set's, and so on."""
     class_sizes: Indices
-    """Sets × (malignant, benign)."""
+    """These are sets × (malignant, benign)."""
 
     @classmethod
     def of(cls, chosen: Flags, malignant: Flags) -> "Sets":

@@ -1,4 +1,4 @@
-"""Whether a measure differs between subgroups, which are taken to be independent."""
+"""These test whether a measure differs between subgroups, which are taken to be independent."""
 
 from collections.abc import Sequence
 from math import erfc, isnan, nan, sqrt
@@ -13,14 +13,14 @@ _NO_SPREAD = 1e-12
 
 
 class Difference(NamedTuple):
-    """One subgroup's value minus another's."""
+    """This is one subgroup's value minus another's."""
 
     estimate: Measure
     p: float = nan
 
 
 class Heterogeneity(NamedTuple):
-    """Wald's χ² test that all subgroups have the same value."""
+    """This is Wald's χ² test that all subgroups have the same value."""
 
     chi_square: float = nan
     df: int = 0

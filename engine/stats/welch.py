@@ -1,4 +1,4 @@
-"""Welch's test of two means, which does not assume equal variances."""
+"""Welch's test of two means does not assume equal variances."""
 
 from math import nan, sqrt
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from sonocadx.engine.stats.measure import Measure
 
 class MeanTest(NamedTuple):
     difference: Measure
-    """The first mean minus the second."""
+    """This is the first mean minus the second."""
     t: float = nan
     df: float = nan
     p: float = nan

@@ -1,4 +1,4 @@
-"""Readers' descriptors as numbers that a classifier can take."""
+"""This turns readers' descriptors into numbers that a classifier can take."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from sonocadx.engine.study.ratings import Rating
 
 
 def term_shares(descriptor: Descriptor, ratings: Sequence[Rating], cases: Sequence[str]) -> Floats:
-    """Cases × terms: the share of readings that chose each term. NaN where nobody could assess the case.
+    """Give cases × terms: the share of readings that chose each term, or NaN if none could assess it.
 
     A reader's sessions are averaged first, so that each reader has one vote.
     """

@@ -1,4 +1,4 @@
-"""What readers said of lesions: the input of the observer study's analysis."""
+"""Ratings are what readers said of lesions: the input of the observer study's analysis."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,11 +9,11 @@ from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.records import Truth
 
 Terms = Mapping[str, frozenset[str]]
-"""The terms chosen for each descriptor. An empty set is "cannot assess", or a blank in a table."""
+"""These are the terms chosen for each descriptor. An empty set is "cannot assess", or a blank in a table."""
 
 
 class Rating(NamedTuple):
-    """One reader's answer for one case in one session."""
+    """A rating is one reader's answer for one case in one session."""
 
     case: str
     reader: str
@@ -21,14 +21,14 @@ class Rating(NamedTuple):
     terms: Terms
     category: str = ""
     likelihood: float | None = None
-    """Of malignancy, from 0 to 100."""
+    """This is of malignancy, from 0 to 100."""
     difficulty: int | None = None
-    """From 1, easy, to 5."""
+    """This runs from 1, easy, to 5."""
     time: datetime | None = None
-    """With a time zone."""
+    """It has a time zone."""
     comment: str = ""
     size_mm: float | None = None
-    """The longest of the reader's caliper measurements."""
+    """This is the longest of the reader's caliper measurements."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,9 @@ class RatingSet:
     ratings: Sequence[Rating]
     truth: Mapping[str, Truth] = field(default_factory=dict)
     patients: Mapping[str, str] = field(default_factory=dict)
-    """Of the cases whose patient is known."""
+    """These are of the cases whose patient is known."""
     views: Mapping[str, int] = field(default_factory=dict)
-    """How many views each case has, if there are images."""
+    """This says how many views each case has, if there are images."""
     notes: Sequence[str] = ()
-    """What was left out on the way here, and why."""
+    """These say what was left out on the way here, and why."""
     simulated: bool = False

@@ -44,7 +44,7 @@ class Owner(NamedTuple):
 
 class Columns(NamedTuple):
     readings: dict[Owner, dict[str, str]]
-    """Each reading's columns, by their role."""
+    """These are each reading's columns, by their role."""
     unused: list[str]
 
     def of(self, *roles: str) -> list[str]:

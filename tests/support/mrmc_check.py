@@ -5,9 +5,11 @@ import pytest
 
 def check_against_reference(cli, folder, name):
     results = json.loads((folder / "mrmc.json").read_text())["results"]
-    (wanted,) = (one for one in results if (one["file"], one["covariance"]) == (name, "jackknife"))
+    (wanted,) = (
+        result for result in results if (result["file"], result["covariance"]) == (name, "jackknife")
+    )
     found = cli.json("mrmc", folder / name)
-    difference, means = found["difference"], [one["auc"] for one in found["modalities"]]
+    difference, means = found["difference"], [modality["auc"] for modality in found["modalities"]]
     ours = {
         "difference": difference["value"],
         "se": difference["se"],
@@ -17,12 +19,12 @@ def check_against_reference(cli, folder, name):
         "df2": found["df"],
         "p": found["p"],
         "cases": found["cases"],
-        "reader_auc_1": [one["auc"][0] for one in found["readers"]],
-        "reader_auc_2": [one["auc"][1] for one in found["readers"]],
-        "modality_auc": [one["value"] for one in means],
-        "modality_se": [one["se"] for one in means],
-        "modality_ci_low": [one["low"] for one in means],
-        "modality_ci_high": [one["high"] for one in means],
+        "reader_auc_1": [reader["auc"][0] for reader in found["readers"]],
+        "reader_auc_2": [reader["auc"][1] for reader in found["readers"]],
+        "modality_auc": [mean["value"] for mean in means],
+        "modality_se": [mean["se"] for mean in means],
+        "modality_ci_low": [mean["low"] for mean in means],
+        "modality_ci_high": [mean["high"] for mean in means],
     }
     for key, value in ours.items():
         assert value == pytest.approx(wanted[key], abs=1e-8), key

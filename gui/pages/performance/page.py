@@ -53,7 +53,7 @@ class PerformanceForm(ReadingsForm[Settings]):
         self.restore_readings(settings)
         self.cut.setCurrentIndex(CUTS.index(settings.cut))
         self.threshold.setValue(settings.threshold or 0)
-        self.prevalence.setValue(100 * (settings.prevalence or 0))
+        self.prevalence.setValue(100 * settings.prevalence if settings.prevalence else 0)
         self.sitting.setText(settings.session)
 
 

@@ -8,6 +8,8 @@ import pytest
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 import sonocadx
+from sonocadx.engine.cohort.summary import age_test
+from sonocadx.engine.study.records import Pathology, Truth
 
 INPUTS = Path(__file__).parents[2] / "inputs"
 REFERENCE = Path(__file__).parents[2] / "reference"
@@ -165,3 +167,9 @@ def test_two_hundred_readings_are_the_limit(cli, tmp_path):
     rows = [f"a,r{reader},oval" for reader in range(201)]
     (tmp_path / "many.csv").write_text("\n".join(["case,reader,shape", *rows]))
     assert "there are 201 readings, and the limit is 200" in cli.refusal("agreement", tmp_path / "many.csv")
+
+
+def test_a_patients_age_counts_once():
+    pathologies = [Pathology.MALIGNANT, Pathology.BENIGN] * 3
+    truth = list(map(Truth, pathologies, [60, 41, 72, 50, 55, 38]))
+    assert age_test(truth * 3, list("abcdef" * 3)) == age_test(truth)

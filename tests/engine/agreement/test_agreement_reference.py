@@ -38,7 +38,7 @@ def reading(file, reader, session):
 
 def pair(file, a, b):
     wanted = reading(file, *a.split(":")), reading(file, *b.split(":"))
-    return next(one for one in study(file).pairs if (one.first, one.second) == wanted)
+    return next(found for found in study(file).pairs if (found.first, found.second) == wanted)
 
 
 def check(record, keys, values, tolerance=1e-6):
@@ -48,10 +48,10 @@ def check(record, keys, values, tolerance=1e-6):
 
 def test_kappa_and_its_companions():
     for record in records("agreement", "pairs"):
-        one = pair(record["file"], record["a"], record["b"]).kappa.questions[record["descriptor"]]
+        found = pair(record["file"], record["a"], record["b"]).kappa.questions[record["descriptor"]]
         keys = ["n", "kappa", *INTERVAL, "se", "percent_agreement", "pabak", "ac1"]
-        check(record, keys, [one.n, *one.kappa[:4], 100 * one.observed, one.pabak, one.ac1])
-        assert bool(one.kappa.reason) == (record["kappa"] is None)
+        check(record, keys, [found.n, *found.kappa[:4], 100 * found.observed, found.pabak, found.ac1])
+        assert bool(found.kappa.reason) == (record["kappa"] is None)
 
 
 def test_pooled_kappa():
@@ -59,9 +59,9 @@ def test_pooled_kappa():
         kappa = pair(record["file"], record["a"], record["b"]).kappa
         check(record, ["pooled_kappa", "percent_agreement"], [kappa.overall.value, 100 * kappa.observed])
         assert kappa.overall.low < kappa.overall.value < kappa.overall.high
-        parts = [one for name, one in kappa.questions.items() if name != "birads"]
-        mean = np.nanmean([one.kappa.value for one in parts])
-        check(record, ["n", "mean_kappa"], [sum(one.n for one in parts), mean])
+        parts = [found for name, found in kappa.questions.items() if name != "birads"]
+        mean = np.nanmean([part.kappa.value for part in parts])
+        check(record, ["n", "mean_kappa"], [sum(part.n for part in parts), mean])
 
 
 def test_weighted_kappa():
@@ -73,10 +73,10 @@ def test_weighted_kappa():
 def test_fleiss_and_krippendorff():
     for record in records("agreement", "multi_reader"):
         title = "r1, all sessions" if record["session"] == "all" else f"S{record['session']}, all readers"
-        (group,) = (one for one in study(record["file"]).groups if one.title == title)
-        one = group.kappas[record["descriptor"]]
+        (group,) = (group for group in study(record["file"]).groups if group.title == title)
+        found = group.kappas[record["descriptor"]]
         keys = ["complete_cases", "fleiss_kappa", "krippendorff_alpha"]
-        check(record, keys, [one.complete, one.fleiss.value, one.alpha.value])
+        check(record, keys, [found.complete, found.fleiss.value, found.alpha.value])
 
 
 def bayes(record):
@@ -103,7 +103,7 @@ def test_aucs_of_the_classifier():
 
 def test_six_iccs():
     for record in records("bayes", "icc"):
-        (group,) = (one for one in study(record["file"]).groups if one.reader == record["reader"])
+        (group,) = (group for group in study(record["file"]).groups if group.reader == record["reader"])
         measure = group.icc[record["age"]].forms[record["form"]]
         check(record, ["icc"], measure[:1])
         check(record, INTERVAL, measure[1:3], 1e-4)
@@ -112,12 +112,12 @@ def test_six_iccs():
 def test_roc_command(cli):
     documents = {file: cli.json("roc", REFERENCE / file) for file in ("scores.csv", "scores_small.csv")}
     for record in records("roc", "single"):
-        one = documents[record["file"]]["scores"][record["score"]]
-        check(record, ["auc", *INTERVAL, "se"], [one[key] for key in ("value", "low", "high", "se")])
+        found = documents[record["file"]]["scores"][record["score"]]
+        check(record, ["auc", *INTERVAL, "se"], [found[key] for key in ("value", "low", "high", "se")])
     for record in records("roc", "paired"):
-        tests = {(one["first"], one["second"]): one for one in documents[record["file"]]["comparisons"]}
-        one = tests[record["a"], record["b"]]
-        check(record, ["difference", "p"], [one["difference"], one["p"]])
+        tests = {(test["first"], test["second"]): test for test in documents[record["file"]]["comparisons"]}
+        found = tests[record["a"], record["b"]]
+        check(record, ["difference", "p"], [found["difference"], found["p"]])
         columns, malignant, *_ = read_scores(REFERENCE / record["file"])
         check(record, ["z"], [compare_aucs(columns[record["a"]], columns[record["b"]], malignant).z])
 

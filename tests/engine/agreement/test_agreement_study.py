@@ -34,14 +34,14 @@ def results(reference):
 def refitted(results, taught, case, answers):
     """Give the probability of these answers, from scikit-learn trained without the case."""
     known = results.answers
-    model = CategoricalNB(min_categories=[len(one.labels) for one in known.descriptors])
+    model = CategoricalNB(min_categories=[len(descriptor.labels) for descriptor in known.descriptors])
     model.fit(np.delete(known.codes(taught), case, axis=0), np.delete(known.malignant, case))
     return model.predict_proba([answers])[0, 1]
 
 
 def test_training_on_another_reading_still_leaves_the_case_out(results):
     malignant = results.answers.malignant
-    scores = np.array([refitted(results, 0, *one) for one in enumerate(results.answers.codes(3))])
+    scores = np.array([refitted(results, 0, *answered) for answered in enumerate(results.answers.codes(3))])
     wins = np.sign(np.subtract.outer(scores[malignant], scores[~malignant]).round(12))
     assert results.transfers[0, 0, 3] == pytest.approx((wins.mean() + 1) / 2)
     assert results.transfers[1, 3, 3] == pytest.approx(results.diagnoses[3].bayes[True].auc.value)
@@ -63,7 +63,9 @@ def test_each_move_is_that_of_one_answer_replaced(results):
             assert changes.moves[row, at] == pytest.approx(alone - before)
             flips[at] += (alone > results.threshold - 1e-12) != (before > results.threshold - 1e-12)
     ranked = {row[0]: int(row[2]) for row in flips_table(results, [pair]).rows}
-    assert ranked == {one.title: count for one, count in zip(results.answers.descriptors, flips, strict=True)}
+    assert ranked == {
+        descriptor.title: count for descriptor, count in zip(results.answers.descriptors, flips, strict=True)
+    }
     assert list(ranked.values()) == sorted(flips, reverse=True) != [0] * 6
 
 
@@ -74,7 +76,7 @@ def test_the_default_threshold_is_the_highest_with_90_percent_sensitivity(result
 
 def test_the_order_of_rows_changes_nothing(results):
     source = results.answers.source
-    shuffled = sorted(source.ratings, key=lambda one: (one.reader, one.case[::-1]))
+    shuffled = sorted(source.ratings, key=lambda rating: (rating.reader, rating.case[::-1]))
     assert agreement_document(
         finish(analyse(tabulate(replace(source, ratings=shuffled))))
     ) == agreement_document(results)
@@ -126,7 +128,7 @@ def test_the_command_prints_the_promised_keys(cli, reference, results):
     assert document["pairs"][0]["second"] == {"reader": "r1", "session": "2"}
     assert document["pairs"][0]["kappa"]["overall"]["value"] == results.pairs[0].kappa.overall.value
     assert document["readings"][0]["auc_with_age"].keys() == {"value", "low", "high", "se"}
-    assert [one["reader"] for one in document["icc"]] == ["r1", "r2", "r3", "r4"]
+    assert [entry["reader"] for entry in document["icc"]] == ["r1", "r2", "r3", "r4"]
     assert "The threshold is 0.500, as chosen." in cli.text(*arguments, "--threshold", 0.5)
 
 
@@ -161,7 +163,7 @@ def test_roc_says_what_it_leaves_out(cli, tmp_path):
         "case,label,A,B,Remark\na,benign,1,,seen\nb,benign,3,1\nc,malignant,2,2\nd,unknown,9,9\n"
     )
     document = cli.json("roc", table)
-    assert [one["value"] for one in document["scores"].values()] == [0.5, 1]
+    assert [auc["value"] for auc in document["scores"].values()] == [0.5, 1]
     assert [note.split(": ")[1] for note in document["notes"]] == ["d.", "a.", "Remark (remarks)."]
     assert (document["comparisons"][0]["difference"], document["comparisons"][0]["p"]) == (-1, None)
     table.write_text("case,label,A\na,benign,1\na,benign,2\n")

@@ -39,7 +39,7 @@ def test_the_reference_where_the_covariance_is_floored(cli, reference):
 
 @given(st.integers(0, 2**32), st.integers(2, 3), st.integers(5, 7))
 def test_it_equals_the_analysis_of_pseudovalues(seed, readers, cases):
-    """Dorfman, Berbaum and Metz's route, with each case really left out."""
+    """This takes Dorfman, Berbaum and Metz's route, with each case really left out."""
     random, malignant = np.random.default_rng(seed), np.arange(cases) % 2 == 0
     scores = random.integers(0, 4, (2, readers, cases)) + malignant * 1.0
 
@@ -64,7 +64,7 @@ def test_it_equals_the_analysis_of_pseudovalues(seed, readers, cases):
 
 def test_decisions_change_for_better_and_for_worse(cli, table):
     found = cli.json("mrmc", table(), "--threshold", 3)
-    assert [one["decisions"] for one in found["readers"]] == [
+    assert [reader["decisions"] for reader in found["readers"]] == [
         {"caught": 1, "cleared": 1, "missed": 0, "alarmed": 0},
         {"caught": 0, "cleared": 0, "missed": 1, "alarmed": 1},
     ]

@@ -1,4 +1,4 @@
-"""Lexicon files and ratings tables, as people write them."""
+"""Lexicon files and ratings tables are read as people write them."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -28,18 +28,18 @@ def file(tmp_path):
 
 
 def answers(ratings):
-    return {(one.case, one.reader, one.session): dict(one.terms) for one in ratings.ratings}
+    return {(rating.case, rating.reader, rating.session): dict(rating.terms) for rating in ratings.ratings}
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_built_in_term_has_a_definition(name):
-    assert all(term.definition for one in load_lexicon(name).descriptors for term in one.terms)
+    assert all(term.definition for descriptor in load_lexicon(name).descriptors for term in descriptor.terms)
 
 
 def test_a_study_brings_its_own_lexicon(file):
     ratings = read_ratings(file("case,Size\na,<5 mm\nb,>5  MM\n"), load_lexicon(file(TWO_TERMS, "own.toml")))
     assert ratings.lexicon.title == "own"
-    assert [one.terms["size"] for one in ratings.ratings] == [{"<5 mm"}, {">5 mm"}]
+    assert [rating.terms["size"] for rating in ratings.ratings] == [{"<5 mm"}, {">5 mm"}]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_long_and_wide_tables_give_back_what_was_written(tmp_path, margins, join
     write_csv(
         tmp_path / "wide.csv",
         ["case", *(f"margin_{reader}_s{session}" for reader, session in readings)],
-        [[case, *(cells.get((case, *one), "") for one in readings)] for case in cases],
+        [[case, *(cells.get((case, *reading), "") for reading in readings)] for case in cases],
     )
     for name in ("long.csv", "wide.csv"):
         assert answers(read_ratings(tmp_path / name, FIFTH)) == {k: {"margin": v} for k, v in margins.items()}
@@ -130,7 +130,7 @@ def test_optional_columns(file):
     assert ratings.ratings[0][4:9] == ("4a", 35, 2, datetime(2024, 2, 3, tzinfo=UTC), "dim")
     assert ratings.truth["a"][:2] == ("malignant", 93)
     assert "Columns not used: Date of birth." in ratings.notes
-    assert [one.name for one in ratings.lexicon.descriptors] == ["shape"]
+    assert [descriptor.name for descriptor in ratings.lexicon.descriptors] == ["shape"]
 
 
 @pytest.mark.parametrize(("other", "month"), [("25/02/2024", 2), ("02/25/2024", 1)])

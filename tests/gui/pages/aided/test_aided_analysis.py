@@ -15,13 +15,17 @@ LEFT = Qt.MouseButton.LeftButton
 def test_a_projects_aided_readings_are_compared_with_the_unaided(cli, small_demo):
     with closing(Project(small_demo)) as project:
         readings = aided_readings(project).readings
-        cancer = np.array([project.truth[one.lesion].pathology is Pathology.MALIGNANT for one in readings])
-    who = np.array([one.reader for one in readings])
-    before, after = np.array([(one.unaided_likelihood, one.aided_likelihood) for one in readings]).T
+        cancer = np.array(
+            [project.truth[reading.lesion].pathology is Pathology.MALIGNANT for reading in readings]
+        )
+    who = np.array([reading.reader for reading in readings])
+    before, after = np.array(
+        [(reading.unaided_likelihood, reading.aided_likelihood) for reading in readings]
+    ).T
     gains = [
-        roc_auc_score(cancer[who == one], after[who == one])
-        - roc_auc_score(cancer[who == one], before[who == one])
-        for one in set(who)
+        roc_auc_score(cancer[who == reader], after[who == reader])
+        - roc_auc_score(cancer[who == reader], before[who == reader])
+        for reader in set(who)
     ]
     found = cli.json("mrmc", small_demo, "--threshold", 40)
     assert found["difference"]["value"] == pytest.approx(np.mean(gains))
