@@ -103,6 +103,7 @@ def test_an_upgrade_keeps_the_originals_and_survives_a_crash_at_any_step(first, 
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", keep_what_a_crash_would_leave)
         Annotator(first).accept(first.study.views[0])
+    shutil.copytree(first.path, tmp_path / "crash-after")  # Windows syncs no folder after the last rename.
     originals = snapshot(first.path / "format-1")
     assert originals == {
         name: content for name, content in before.items() if name.parts[0] not in ("images", "runs")
