@@ -16,7 +16,7 @@ from sonocadx.engine.stats.measure import Measure
 
 _CHANGES_SHOWN = 10
 _MOST_PAIRS_IN_FULL = 105  # Those of 15 readings.
-_MEANS = {"overall": "κ of the descriptors", "birads": "κ of the category"}
+_MEANS = {"overall": "Overall κ", "birads": "Category κ"}
 
 
 def agreement_outcome(study: AgreementStudy) -> Outcome:
@@ -78,7 +78,7 @@ def _breakdown(study: AgreementStudy) -> Breakdown | None:
                 found[title] = mean.kappa if mean else Measure(reason="no pair of readings has a κ")
         for at, reading in enumerate(overall.answers.readings[:MOST_CURVES]):
             if not overall.diagnoses[at].by_pairs[WITHOUT_AGE].reason:
-                found[f"AUC of the computer on {reading}"] = results.diagnoses[at].by_pairs[WITHOUT_AGE]
+                found[f"Computer's AUC, {reading}"] = results.diagnoses[at].by_pairs[WITHOUT_AGE]
         return found
 
     subgroups = [

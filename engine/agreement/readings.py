@@ -9,7 +9,6 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of, some
 from sonocadx.engine.observer.readings import compared_ratings
 from sonocadx.engine.results.analysis import Source
-from sonocadx.engine.results.subgroups import subset_words
 from sonocadx.engine.storage.observer_files import damaged_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.answers import Answers, tabulate
@@ -41,7 +40,7 @@ class WhichReadings:
 
     def in_words(self) -> list[str]:
         """Name what is not as usual, for the line that tells results apart."""
-        words = subset_words(self.where, self.by)
+        words = []
         if self.lexicon:
             words.append(EDITIONS.get(self.lexicon, Path(self.lexicon).name))
         if self.truth:

@@ -9,7 +9,6 @@ from sonocadx.engine.mrmc.run import MrmcStudy, analyse
 from sonocadx.engine.render.outcome import Input, Outcome
 from sonocadx.engine.results.analysis import Options, Source
 from sonocadx.engine.results.filed import FiledAnalysis
-from sonocadx.engine.results.subgroups import subset_words
 
 
 class AidedReading(FiledAnalysis[Settings, MrmcStudy]):
@@ -32,9 +31,8 @@ class AidedReading(FiledAnalysis[Settings, MrmcStudy]):
             " against ".join(settings.modalities),
             settings.session and f"session {settings.session}",
             "" if settings.threshold is None else f"positive from {settings.threshold:g}",
-            *subset_words(settings.where, settings.by),
         ]
-        return " · ".join(filter(None, parts)) or "usual settings"
+        return " · ".join(filter(None, parts)) or "two modalities"
 
 
 AIDED_READING = AidedReading()

@@ -91,11 +91,13 @@ def change_table(found: Performance) -> TextTable:
 
 
 def against_atlas(rate: CancerRate) -> str:
-    least, most = (limit / 100 for limit in ATLAS[rate.category])
-    if rate.rate.value > most:
-        return "clearly above" if rate.rate.low > most else "above"
-    if rate.rate.value < least:
-        return "clearly below" if rate.rate.high < least else "below"
+    """Judge the rate as it is printed."""
+    least, most = ATLAS[rate.category]
+    value, low, high = (round(100 * share, 1) for share in (rate.rate.value, rate.rate.low, rate.rate.high))
+    if value > most:
+        return "clearly above" if low > most else "above"
+    if value < least:
+        return "clearly below" if high < least else "below"
     return "within"
 
 
@@ -106,7 +108,7 @@ def _rate_cells(rate: CancerRate) -> list[str]:
         f"BI-RADS {rate.category}",
         whole(rate.answers),
         whole(rate.cancers),
-        percent_interval(rate.rate),
+        percent_interval(rate.rate, 1),
         atlas,
         against_atlas(rate),
     ]

@@ -16,7 +16,7 @@ from sonocadx.engine.render.table import TextTable, explained, interval, number,
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.stats.subgroups import Difference, Heterogeneity, difference, heterogeneity
 
-_MOST_PANELS = 6
+_MOST_PANELS = 4
 _FEWEST = 5
 
 
@@ -168,9 +168,10 @@ def subgroup_summary(breakdown: Breakdown) -> str:
     verdict = (
         f"no test, since {test.reason}" if test.reason else f"p {p_value(test.p, '= ')} for a difference"
     )
+    subject = heading[0].lower() + heading[1:] if heading[1:2].islower() else heading
     (least, lowest), (most, highest) = rising[0], rising[-1]
     return (
-        f"By {breakdown.variable}, {heading} runs from {number(least)} ({lowest}) "
+        f"By {breakdown.variable}, {subject} runs from {number(least)} ({lowest}) "
         f"to {number(most)} ({highest}); {verdict}."
     )
 

@@ -8,7 +8,6 @@ from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.render.outcome import Input, Outcome
 from sonocadx.engine.results.analysis import Options, Source
 from sonocadx.engine.results.filed import FiledAnalysis
-from sonocadx.engine.results.subgroups import subset_words
 from sonocadx.engine.roc.outcome import roc_outcome
 from sonocadx.engine.roc.run import RocStudy, Settings, analyse
 
@@ -31,7 +30,7 @@ class RocAnalysis(FiledAnalysis[Settings, RocStudy]):
         return roc_outcome(found)
 
     def about(self, settings: Settings) -> str:
-        return " · ".join(subset_words(settings.where, settings.by))
+        return "AUC of each score"
 
 
 ROC = RocAnalysis()

@@ -222,7 +222,11 @@ class _RatingReader:
         return whole if whole.isdecimal() else name
 
     def _within(self, row: Row, columns: dict[str, str], role: str, most: float) -> float | None:
-        value = self._number.optional(row, columns[role]) if role in columns else None
+        if role not in columns:
+            return None
+        if role == "size_mm":
+            row = Row(row.number, [cell.removesuffix("mm").rstrip() for cell in row.cells])
+        value = self._number.optional(row, columns[role])
         if value is not None and not 0 <= value <= most:
             raise self._table.error(row, f"the {role} {value:g} is not from 0 to {most}")
         return value

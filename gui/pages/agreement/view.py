@@ -45,7 +45,7 @@ class AgreementView(ResultView[Settings, AgreementStudy]):
         self._session = session
         self.results: Agreement | None = None
         self._outcome: Outcome | None = None
-        self.summary, self.notes = label(role="answer"), label(role="muted")
+        self.summary, self.details, self.notes = label(role="answer"), label(), label(role="muted")
         self.pair, self.tabs, self.lesions = QComboBox(), LazyTabs(), RatedLesions(session)
         self.views: dict[str, AgreementTab] = {}
         """These are of the tabs that have been chosen."""
@@ -74,7 +74,7 @@ class AgreementView(ResultView[Settings, AgreementStudy]):
         spare = max(self.screen().availableGeometry().width() - 1366, 0)
         splitter.setSizes([10 * 770 + 3 * spare, 10 * 390 + 7 * spare])
         self._stack = QStackedWidget()
-        self._stack.addWidget(panel(column(self.summary, splitter, grow=splitter)))
+        self._stack.addWidget(panel(column(self.summary, self.details, splitter, grow=splitter)))
         self._stack.addWidget(self.plain)
         self.setLayout(column(self._stack))
 
@@ -97,7 +97,9 @@ class AgreementView(ResultView[Settings, AgreementStudy]):
             self.plain.draw(result.outcome)
 
     def _introduce(self, results: Agreement, outcome: Outcome) -> Steps:
-        self.summary.setText(f"{SIMULATED}. {outcome.summary}" if outcome.simulated else outcome.summary)
+        finding, stop, rest = outcome.summary.partition(". ")
+        self.summary.setText(f"{SIMULATED}. {finding}{stop}" if outcome.simulated else finding + stop)
+        show_text(self.details, rest)
         self.summary.setToolTip(meaning(outcome.summary))
         self.notes.setText(" ".join([f"{study_size(results.answers)}.", *outcome.notes]))
         with QSignalBlocker(self.pair):

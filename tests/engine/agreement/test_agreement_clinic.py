@@ -153,7 +153,7 @@ def test_a_subgroup_has_its_own_kappa_and_the_whole_studys_classifier(analysed, 
     )
     probabilities = pd.Series(found["readings"][0]["probability"], found["cases"])[lesions.index]
     assert south["readings"][0]["auc"]["value"] == pytest.approx(roc_auc_score(lesions, probabilities))
-    assert found["subgroup_tests"][0]["measure"] == "κ of the descriptors within a reader"
+    assert found["subgroup_tests"][0]["measure"] == "Overall κ within a reader"
 
 
 def test_a_projects_result_opens_whole_and_repeats(cli, small_demo):

@@ -279,4 +279,4 @@ def test_a_sheet_is_a_reader_or_a_session(tmp_path, sheets, readings):
 def test_a_size_that_is_copied_into_every_reading_is_no_measurement(file):
     text = "case,reader,shape,Size (mm)\na,r1,oval,12\na,r2,oval,12\nb,r1,oval,7\nb,r2,oval,7"
     assert {rating.size_mm for rating in read_ratings(file(text)).ratings} == {None}
-    assert [rating.size_mm for rating in read_ratings(file(f"{text}.5")).ratings] == [12, 12, 7, 7.5]
+    assert [rating.size_mm for rating in read_ratings(file(f"{text}.5 mm")).ratings] == [12, 12, 7, 7.5]
