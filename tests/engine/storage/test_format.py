@@ -35,7 +35,7 @@ def project(request, today, tmp_path):
 
 
 def test_the_code_on_the_page_reads_what_sonocadx_reads(project):
-    (code,) = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    code = (ROOT / "docs" / "reference" / "read_project.py").read_text("utf-8")
     assert "sonocadx" not in code
     exec(code, page := {})
     for found, view in zip(page["views"](project.path), project.study.views, strict=True):
@@ -79,9 +79,5 @@ def test_the_page_names_all_that_is_stored(today):
         with h5py.File(path) as file:
             names.update(file.attrs)
             file.visititems(collect)
-    named = {
-        word
-        for span in re.findall("`([^`]+)`", re.sub("(?s)```.*?```", "", PAGE))
-        for word in re.findall(r"\w+", span)
-    }
+    named = {word for span in re.findall("`([^`]+)`", PAGE) for word in re.findall(r"\w+", span)}
     assert {name for name in names - named if not name.isdecimal()} == {"lda"}
