@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 from sonocadx.engine.commands.parser import run_command
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.render.table import interval, percent_interval
+from sonocadx.engine.repeatability import subgroups
 from sonocadx.engine.repeatability.run import study_repeatability
-from sonocadx.engine.repeatability.subgroups import breakdown
 from sonocadx.engine.repeatability.wording import finding, headline
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.runs import Settings
@@ -99,11 +99,12 @@ def table_5(results):
 
 
 def by_scanner(results):
-    found, rows = breakdown(results), []
-    headings = list(found.overall)[:4]
+    found, rows = subgroups.breakdown(results), []
+    (lda_auc, lda_share, _), (auc, share, _) = map(subgroups.headings, ("LDA", "Neural network"))
+    headings = lda_auc, auc, lda_share, share
     for subgroup in found.subgroups:
         measures = [subgroup.measures[heading] for heading in headings]
-        cells = [*(interval(auc, 2) for auc in measures[:2]), *map(percent_interval, measures[2:])]
+        cells = [*(interval(area, 2) for area in measures[:2]), *map(percent_interval, measures[2:])]
         rows.append([subgroup.level, f"{subgroup.lesions} ({subgroup.malignant})", *cells])
     rows.append(["p for a difference", "", *(f"{found.test(heading).p:.2g}" for heading in headings)])
     print_table(("scanner", "lesions (malignant)", *headings), rows)

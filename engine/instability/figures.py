@@ -94,8 +94,9 @@ def spread_chart(models: Sequence[Retrainings]) -> Chart:
             Series(
                 Kind.DOTS, reference[cases[shown]], model.drawn[runs[shown], cases[shown]], "A retraining"
             ),
-            Series(Kind.BAND, x, label="95 % of retrainings", tone=Tone.SECOND, low=low, high=high),
-            Series(Kind.DASHED, x, x, tone=Tone.MUTED),
+            Series(
+                Kind.LINE, np.r_[x, np.nan, x], np.r_[low, np.nan, high], "95 % of retrainings", Tone.SECOND
+            ),
             Series(Kind.LEVEL, y=[model.threshold], label="Decision threshold", tone=Tone.MUTED),
         ]
         labels = f"Reference {score}", f"{score.capitalize()} after retraining"

@@ -10,10 +10,9 @@ from sonocadx.engine.render.chart import Chart, Kind, Numbers, Panel, Series, To
 from sonocadx.engine.render.table import number
 from sonocadx.engine.repeatability.results import ClassifierResults, ProtocolResults, Results, Target
 from sonocadx.engine.repeatability.retrainings import retrainings
-from sonocadx.engine.repeatability.subgroups import breakdown
+from sonocadx.engine.repeatability.subgroups import breakdown, subgroup_chart
 from sonocadx.engine.repeatability.tables import targets
 from sonocadx.engine.results.aucs import roc_panel as roc_panel
-from sonocadx.engine.results.subgroups import forest_plot
 from sonocadx.engine.stats.repeatability import defined
 from sonocadx.engine.study.runs import classifier_title
 
@@ -30,7 +29,7 @@ def all_charts(results: Results) -> list[Chart]:
     return [
         roc_chart(models),
         decisions,
-        *([forest_plot(by_subgroup)] if by_subgroup else []),
+        *([subgroup_chart(by_subgroup, [model.model for model in models[:2]])] if by_subgroup else []),
         *further,
         output_chart(results.main, models[0].least_stable),
         *(chart(results.main) for chart in (sigma_chart, profile_chart, operating_chart)),
@@ -83,8 +82,8 @@ def sigma_chart(protocol: ProtocolResults, case: int | None = None) -> Chart:
             ),
         ]
     caption = (
-        f"The SD σ of each case's test outputs, {protocol.protocol}: below in units of the output range r, "
-        "above in raw units. Under the bars is a mark for each case."
+        f"The SD σ of each case's test outputs, {protocol.protocol}: below relative to the range r of the "
+        "outputs, above in raw units. Under the bars is a mark for each case."
     )
     return Chart("How much the outputs vary", caption, panels)
 
@@ -116,9 +115,10 @@ def profile_chart(protocol: ProtocolResults, case: int | None = None) -> Chart:
             Panel("", "Mean output", "Cancer", shares, x_range=span, y_range=(0, 1), strip=True),
         ]
     caption = (
-        f"Each case's σ against its mean output, {protocol.protocol}. Blocks are of cases with neighbouring "
-        "means, without the outer 2.5 % at each end; the strip gives each block's malignant share. "
-        "Dashed and shaded: the median and 95 % interval of each threshold."
+        "Each case's σ, relative to the range of the outputs, against its mean output, "
+        f"{protocol.protocol}. Blocks are of cases with neighbouring means, without the outer 2.5 % at each "
+        "end; the strip gives each block's malignant share. Dashed and shaded: the median and 95 % "
+        "interval of each threshold."
     )
     return Chart("Repeatability profile: where the outputs vary", caption, panels)
 
@@ -179,7 +179,7 @@ def _in_r(found: ClassifierResults, sigma: float) -> str:
 def _scaled(found: ClassifierResults, sigma: Floats) -> tuple[Floats, str, tuple[str, float] | None]:
     """Give the values in units of r, if there is an r, with their axis's title and the second axis."""
     return (
-        (found.in_range_units(sigma), "σ, as a share of the range r", ("σ", found.output_range))
+        (found.in_range_units(sigma), "Relative σ", ("σ", found.output_range))
         if found.output_range > 0
         else (sigma, "σ", None)
     )

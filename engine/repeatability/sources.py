@@ -46,6 +46,10 @@ def load(source: Source, settings: Settings, n_jobs: int | None = None) -> Job[L
             raise InputError(f"{source}: this is not a project, so no features can be joined to its lesions.")
         return from_table(read_feature_rows(source), settings)
     if settings.features:
+        if (settings.feature_set, settings.inputs) != (Settings.feature_set, Settings.inputs):
+            raise InputError(
+                f"{settings.features}: these take the place of ours. Choose no feature set or inputs."
+            )
         return joined(source, read_feature_rows(Path(settings.features), labelled=False), settings)
     # Imported here: a run on a table should not wait for the image libraries.
     from sonocadx.engine.repeatability.inputs import project_table

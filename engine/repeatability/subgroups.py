@@ -1,21 +1,23 @@
 """This module breaks a run down by a variable. The same fitted models are judged on each part."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from sonocadx.engine.core.arrays import Flags
 from sonocadx.engine.instability.json import instability_document
+from sonocadx.engine.render.chart import Chart
 from sonocadx.engine.repeatability.results import ProtocolResults, Results, once_for_each
 from sonocadx.engine.repeatability.retrainings import retrainings
-from sonocadx.engine.results.subgroups import Breakdown, Subgroup
+from sonocadx.engine.results.subgroups import Breakdown, Subgroup, forest_plot
 from sonocadx.engine.stats.delong import auc_measure
 from sonocadx.engine.stats.instability import is_unstable, patient_mean
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.stats.patients import among, patient_numbers
 from sonocadx.engine.stats.proportions import proportion
 from sonocadx.engine.stats.repeatability import mean_and_sd
-from sonocadx.engine.study.runs import PREDICTIONS
+from sonocadx.engine.study.runs import PREDICTIONS, in_a_sentence
 
 METHODS = (
     "A subgroup's AUC was that of each lesion's mean output over the models that had not been trained on it, "
@@ -42,18 +44,36 @@ def breakdown(results: Results) -> Breakdown | None:
     return Breakdown(run.settings.by, subgroups, _measures(results, np.ones(len(run.table.cases), bool)))
 
 
+def headings(model: str) -> tuple[str, str, str]:
+    """Name a classifier's measures in a breakdown: its AUC, its unstable share and its mean σ."""
+    words = in_a_sentence(model)
+    return f"AUC with {words}", f"Unstable share with {words}", f"Mean σ with {words}"
+
+
+def narrowed(whole: Breakdown, kept: Sequence[str]) -> Breakdown:
+    """Keep the measures with these headings."""
+    subgroups = [
+        subgroup._replace(measures={heading: subgroup.measures[heading] for heading in kept})
+        for subgroup in whole.subgroups
+    ]
+    return Breakdown(whole.variable, subgroups, {heading: whole.overall[heading] for heading in kept})
+
+
+def subgroup_chart(whole: Breakdown, models: Iterable[str]) -> Chart:
+    """Draw the AUC and the unstable share of each of these classifiers."""
+    return forest_plot(narrowed(whole, [heading for model in models for heading in headings(model)[:2]]))
+
+
 def _measures(results: Results, members: Flags) -> dict[str, Measure]:
-    aucs, shares, sigmas = {}, {}, {}
+    measures: dict[str, Measure] = {}
     patients = patient_numbers(results.run.table.patients)
     for name, model in retrainings(results.main).items():
         known = members & ~np.isnan(model.per_case.crossing)
-        unstable = is_unstable(model.per_case.crossing[known]) > 0
-        aucs[f"AUC, {model.model}"] = _auc(results.main, name, members)
-        shares[f"Unstable share, {model.model}"] = proportion(unstable, among(patients, known))
-        sigmas[f"Mean σ, {model.model}"] = patient_mean(
-            model.per_case.sigma[members], among(patients, members)
-        )
-    return aucs | shares | sigmas
+        auc, share, sigma = headings(model.model)
+        measures[auc] = _auc(results.main, name, members)
+        measures[share] = proportion(is_unstable(model.per_case.crossing[known]) > 0, among(patients, known))
+        measures[sigma] = patient_mean(model.per_case.sigma[members], among(patients, members))
+    return measures
 
 
 def _auc(protocol: ProtocolResults, name: str, members: Flags) -> Measure:

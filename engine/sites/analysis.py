@@ -7,7 +7,6 @@ from sonocadx.engine.render.outcome import Input, Outcome
 from sonocadx.engine.repeatability.wording import features_in_words
 from sonocadx.engine.results.analysis import Options, Source
 from sonocadx.engine.results.filed import FiledAnalysis
-from sonocadx.engine.results.subgroups import subset_words
 from sonocadx.engine.sites.settings import Settings, Sites
 from sonocadx.engine.sites.tables import sites_outcome
 from sonocadx.engine.study.runs import classifier_title
@@ -31,8 +30,7 @@ class AcrossSites(FiledAnalysis[Settings, Sites]):
         return sites_outcome(found)
 
     def about(self, settings: Settings) -> str:
-        parts = [features_in_words(settings.feature_set), classifier_title(settings.classifier)]
-        return " · ".join([*parts, *subset_words(settings.where, settings.by)])
+        return f"{features_in_words(settings.feature_set)} · {classifier_title(settings.classifier)}"
 
 
 SITES = AcrossSites()

@@ -1,6 +1,7 @@
 """This module words and draws leave-one-site-out validation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ from sonocadx.engine.stats.instability import is_unstable
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.stats.patients import among, patient_numbers
 from sonocadx.engine.stats.proportions import accuracy, proportion
+from sonocadx.engine.stats.repeatability import defined
 from sonocadx.engine.study.runs import classifier_title, in_a_sentence
 
 _KEYS = {
@@ -99,22 +101,19 @@ def _estimates(measures: Mapping[str, Measure]) -> dict[str, Any]:
 
 
 def _finding(settings: Settings, breakdown: Breakdown) -> str:
-    overall = breakdown.overall
-    aucs = sorted(
-        (group.measures["AUC"].value, group.level)
-        for group in breakdown.subgroups
-        if not group.measures["AUC"].reason
-    )
-    spread = ""
-    if len(aucs) > 1:
-        (least, lowest), (most, highest) = aucs[0], aucs[-1]
-        spread = f", from {least:.2f} ({lowest}) to {most:.2f} ({highest})"
+    """Give ranges, since pooling the sites' different models would hide how they differ."""
+
+    def span(heading: str, words: Callable[[float], str]) -> str:
+        values = defined(np.array([subgroup.measures[heading].value for subgroup in breakdown.subgroups]))
+        ends = dict.fromkeys(map(words, (values.min(), values.max()) if values.size else (np.nan,)))
+        return " to ".join(ends)
+
     return (
         f"At a {settings.by} that it was not trained on, the computer's AUC is "
-        f"{interval(overall['AUC'], 2)}{spread}. With its threshold set elsewhere for "
-        f"{stated(settings.sensitivity)} sensitivity, it finds {percent(overall['Sensitivity'].value)} of "
-        f"the cancers and clears {percent(overall['Specificity'].value)} of the benign lesions, and "
-        f"retraining changes its decision for {percent(overall['Unstable share'].value)}."
+        f"{span('AUC', partial(number, digits=2))}. With its threshold set elsewhere for "
+        f"{stated(settings.sensitivity)} sensitivity, it finds {span('Sensitivity', percent)} of the "
+        f"cancers and clears {span('Specificity', percent)} of the benign lesions. Retraining changes its "
+        f"decision for {percent(breakdown.overall['Unstable share'].value)} of all lesions."
     )
 
 
@@ -149,7 +148,8 @@ def _table(found: Sites, breakdown: Breakdown) -> TextTable:
     note = (
         "Each row's model was trained on the other rows, and its threshold set there. At home is its "
         "bootstrap test AUC on those. Unstable: the share of lesions whose decision over 5 % of "
-        "retrainings reverse. In brackets, 95 % intervals."
+        "retrainings reverse. In brackets, 95 % intervals. All pools the scores of different models, so "
+        "its AUC also falls when their scales differ."
     )
     return TextTable(f"Each {found.settings.by} in turn", header, rows, note)
 

@@ -1,5 +1,6 @@
 """This form holds the settings of a repeatability run."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from sonocadx.engine.repeatability.checks import paper_protocols
-from sonocadx.engine.study.runs import JOINED, PREDICTIONS, PROJECT, TABLE, Protocol, Run, Settings
+from sonocadx.engine.study.runs import JOINED, OWN_MODEL, PREDICTIONS, PROJECT, TABLE, Protocol, Run, Settings
 from sonocadx.gui.analysis.bootstrap_form import StudyForm, share
 from sonocadx.gui.analysis.subgroup_fields import SubgroupFields
 from sonocadx.gui.core.controls import column, label, panel, row
 from sonocadx.gui.core.session import Session
 
-_SOURCES = (PROJECT, TABLE, JOINED, PREDICTIONS)
+_SOURCES = (PROJECT, TABLE, JOINED, OWN_MODEL, PREDICTIONS)
 _HINTS = {
     TABLE: "CSV or XLSX: case, label and features",
     JOINED: "CSV or XLSX: case and features, or pyradiomics' output",
@@ -27,6 +28,8 @@ class RunForm(StudyForm[Settings]):
         self.source.addItems(["My own features of these lesions", "Predictions of my own model"])
         self.source.currentIndexChanged.connect(self._data_chosen)
         self.by_patient.setChecked(True)
+        self.thresholds: Mapping[str, float] = {}
+        """Those that were typed for the result on screen. The next run keeps them."""
         self.subgroups = SubgroupFields(session)
         self.protocols = QLineEdit(
             placeholderText="all, half and a fifth of the lesions", clearButtonEnabled=True
@@ -80,15 +83,20 @@ class RunForm(StudyForm[Settings]):
             by=by,
         )
         if self._source == PREDICTIONS:
-            return replace(targets, predictions=path)
+            return replace(targets, predictions=path, thresholds=self._thresholds_of([OWN_MODEL]))
+        shared = self.shared_fields() | {"by_patient": None if self.by_patient.isChecked() else False}
         typed = self.protocols.text().replace(";", ",").strip(", ")
         return replace(
             targets,
             protocols=tuple(map(Protocol.parse, typed.split(","))) if typed else (),
             training_prevalence=self.prevalence.value() / 100 or None,
             features=path if self._source == JOINED else "",
-            **self.shared_fields() | {"by_patient": None if self.by_patient.isChecked() else False},
+            thresholds=self._thresholds_of(shared["classifiers"]),
+            **shared,
         )
+
+    def _thresholds_of(self, classifiers: Collection[str]) -> dict[str, float]:
+        return {name: threshold for name, threshold in self.thresholds.items() if name in classifiers}
 
     def restore(self, settings: Settings) -> None:
         self.specificity.setValue(100 * settings.specificity)

@@ -42,6 +42,7 @@ class AnalysePage(AnalysisPage[Settings, Results]):
             self.offer.refresh()
 
     def _result_shown(self, result: Result[Settings, Results]) -> None:
+        self.form.thresholds = result.settings.thresholds
         if result.found:
             self.form.restore_data(result.found.run)
 
@@ -50,6 +51,7 @@ class AnalysePage(AnalysisPage[Settings, Results]):
 
     def _recount(self) -> None:
         """Count the reversed decisions at the typed thresholds. The stored result keeps its own."""
+        self.form.thresholds = dict(self.view.tabs.threshold.typed)
         session, results = self.session, self.view.results
         if not results or session.jobs.busy:
             return

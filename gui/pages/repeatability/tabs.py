@@ -9,8 +9,9 @@ from sonocadx.engine.instability.cases import Facts
 from sonocadx.engine.instability.figures import crossing_chart
 from sonocadx.engine.repeatability import figures
 from sonocadx.engine.repeatability.shown import Shown
+from sonocadx.engine.repeatability.subgroups import headings, narrowed, subgroup_chart
 from sonocadx.engine.repeatability.wording import headline
-from sonocadx.engine.results.subgroups import forest_plot, subgroup_summary, subgroup_table
+from sonocadx.engine.results.subgroups import subgroup_summary, subgroup_table
 from sonocadx.gui.analysis.case_list import CaseList
 from sonocadx.gui.analysis.exhibits import Exhibits
 from sonocadx.gui.core.controls import column, label, show_text
@@ -30,7 +31,7 @@ class ResultTabs(LazyTabs):
         self._classifier, self._case = "", 0
         self._facts: Facts = {}
         self._drawers: list[Callable[[Shown], None]] = []
-        self._drawn: dict[int, Shown] = {}
+        self._drawn: set[int] = set()
         self.roc, self.crossing = ChartView(290), ChartView(210)
         self.sigma, self.profile = ChartView(170), ChartView(170)
         self.main, self.risks, self.subgroups, self.details = Exhibits(), Exhibits(), Exhibits(), Exhibits()
@@ -63,7 +64,7 @@ class ResultTabs(LazyTabs):
         self.case_clicked.emit(case)
 
     def draw(self, shown: Shown, classifier: str, case: int, facts: Facts) -> None:
-        if shown is not self._shown:
+        if shown is not self._shown or classifier != self._classifier:
             self._drawn.clear()
         self._shown, self._classifier, self._case, self._facts = shown, classifier, case, facts
         self.setTabVisible(SUBGROUPS, shown.breakdown is not None)
@@ -72,7 +73,7 @@ class ResultTabs(LazyTabs):
     def _redraw(self) -> None:
         if self._shown:
             self._drawers[self.currentIndex()](self._shown)
-            self._drawn[self.currentIndex()] = self._shown
+            self._drawn.add(self.currentIndex())
 
     def _is_new(self) -> bool:
         """What does not mark the open case need not be drawn again when that changes."""
@@ -95,8 +96,13 @@ class ResultTabs(LazyTabs):
 
     def _draw_subgroups(self, shown: Shown) -> None:
         if shown.breakdown and self._is_new():
-            self.by_subgroup.setText(subgroup_summary(shown.breakdown))
-            self.subgroups.draw([forest_plot(shown.breakdown)], [subgroup_table(shown.breakdown)])
+            model = shown.models[self._classifier].model
+            own = narrowed(shown.breakdown, headings(model))
+            self.by_subgroup.setText(subgroup_summary(own))
+            # The heading of each row need not name the classifier again.
+            table = subgroup_table(own)
+            rows = [[heading.partition(" with ")[0], *cells] for heading, *cells in table.rows]
+            self.subgroups.draw([subgroup_chart(own, [model])], [table._replace(rows=rows)])
 
     def _draw_outputs(self, shown: Shown) -> None:
         self.sigma.draw(figures.sigma_chart(shown.protocol, self._case))

@@ -45,7 +45,7 @@ def visit_every_tab(desk, page):
 
 def test_the_window_opens_on_the_finding_and_shows_what_the_command_prints(desk, page, run, cli, small_demo):
     run("30:60, 20:80")
-    printed = cli.text("repeatability", small_demo, "--protocol=30:60", "--protocol=20:80")
+    printed = cli.text("repeatability", small_demo, "--protocol=30:60", "--protocol=20:80", "--by-patient")
     assert page.view.finding.text().removeprefix("Simulated data. ") in printed
     assert page.view.tabs.roc.isVisible()
     lda = page.view.results.main.classifiers["lda"]
@@ -114,6 +114,8 @@ def test_the_list_of_lesions_sorts_opens_and_recounts(desk, page, run, qtbot):
     desk.settle()
     assert shown("Reversed") != before
     assert "a risk of 99 %" in page.view.finding.text()
+    run("30:20")
+    assert "a risk of 99 %" in page.result.outcome.summary
     qtbot.mouseClick(panel.edit, LEFT)
     desk.settle()
     assert (

@@ -42,7 +42,9 @@ def test_five_classifiers_fill_every_tab_and_fit_the_screen(desk, page, cli, sma
     assert page.view.results.run.table.names[-1] == "age"
     assert "outlines: " in page.view.tabs.notes.text()
     flags = "--classifiers=lda,bnn,logistic,svm,forest", "--inputs=image,age", "--select=3", "--jobs=1"
-    printed = " ".join(cli.text("repeatability", small_demo, "--protocol=30:4", *flags).split())
+    printed = " ".join(
+        cli.text("repeatability", small_demo, "--protocol=30:4", "--by-patient", *flags).split()
+    )
     assert len(rows := page.view.tabs.main.tables[1].model.rows) == 5
     assert all(" ".join(row) in printed for row in rows)
 
@@ -107,7 +109,9 @@ def test_an_interrupted_run_is_offered_and_ends_as_if_unbroken(desk, interrupted
     desk.settle()
     assert (page.offer.isVisible(), len(page.picker.results)) == (False, 1)
     assert any("resumed" in note for note in page.view.results.run.info.notes)
-    unbroken = cli.json("repeatability", small_demo, "--protocol=30:400")["protocols"][0]["classifiers"]
+    unbroken = cli.json("repeatability", small_demo, "--protocol=30:400", "--by-patient")["protocols"][0][
+        "classifiers"
+    ]
     assert page.view.results.protocols[0].classifiers["bnn"].mean_sigma == unbroken["bnn"]["mean_sigma"]
 
 
