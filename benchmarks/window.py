@@ -84,17 +84,16 @@ def analysing(window, idle: Callable[[], bool]) -> None:
     report("checking the project", show("history").safekeeping.check, idle)
     page = show("analyse")
     page.form.classifiers["forest"].setChecked(True)
-    page.form.design.setCurrentIndex(1)
     page.form.protocols.setText("120:40")
     report("a random forest too", page.start.click, idle)
     page.form.classifiers["forest"].setChecked(False)
-    page.form.design.setCurrentIndex(0)
+    page.form.protocols.clear()
     page.form.source.setCurrentIndex(1)
     page.form.table.edit.setText(str(TABLE))
-    for tab in range(page.tabs.count()):
-        page.tabs.setCurrentIndex(tab)
+    for tab in range(page.view.tabs.count()):
+        page.view.tabs.setCurrentIndex(tab)
         wait(idle)
-        report(f"1,251 lesions, drawn live on the {page.tabs.tabText(tab)} tab", page.start.click, idle)
+        report(f"1,251 lesions, drawn live on the {page.view.tabs.tabText(tab)} tab", page.start.click, idle)
 
 
 def reading(window, idle: Callable[[], bool]) -> None:
