@@ -8,7 +8,7 @@ from sonocadx.engine.api.observer import answers
 from sonocadx.engine.api.planning import plan
 from sonocadx.engine.api.result import Result
 from sonocadx.engine.api.safekeeping import restore
-from sonocadx.engine.api.study import Study, create_project, open_project
+from sonocadx.engine.api.study import Study, create_project, demo, open_project
 from sonocadx.engine.classifiers.estimators import (
     BayesianNetwork,
     LinearDiscriminant,
@@ -29,6 +29,7 @@ __all__ = [
     "agreement",
     "answers",
     "create_project",
+    "demo",
     "describe_model",
     "freeze",
     "instability",

@@ -11,9 +11,14 @@ from sonocadx.engine.api.importing import ImportMethods
 from sonocadx.engine.api.models import ModelMethods
 from sonocadx.engine.api.observer import ObserverMethods
 from sonocadx.engine.api.planning import PlanningMethods
+from sonocadx.engine.api.report import ReportMethods
 from sonocadx.engine.api.safekeeping import SafekeepingMethods
 from sonocadx.engine.api.stored import StoredResultMethods
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.project.demo import write_demo
 from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.runs import MAX_SEED
 
 
 class Study(
@@ -29,6 +34,7 @@ class Study(
     ComparisonMethods,
     PlanningMethods,
     StoredResultMethods,
+    ReportMethods,
     SafekeepingMethods,
 ):
     """A study is a project. It is locked only while a call runs, so the window can have it open too."""
@@ -42,4 +48,12 @@ def open_project(path: FilePath) -> Study:
 def create_project(path: FilePath) -> Study:
     """Make an empty project in a new folder, for `Study.import_images` to fill."""
     Project.create(full_path(path)).close()
+    return Study(path)
+
+
+def demo(path: FilePath, seed: int = 0) -> Study:
+    """Make the simulated study in a new folder, as `sonocadx demo` does, and open it."""
+    if not 0 <= seed <= MAX_SEED:
+        raise InputError(f"The seed must be from 0 to {MAX_SEED}.")
+    finish(write_demo(full_path(path), seed))
     return Study(path)

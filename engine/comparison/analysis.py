@@ -1,6 +1,6 @@
 """The comparison takes part in the shared mechanism through this class."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from sonocadx.engine.comparison import figures, tables
@@ -9,8 +9,10 @@ from sonocadx.engine.comparison.results import Compared
 from sonocadx.engine.comparison.run import compare
 from sonocadx.engine.comparison.settings import Settings
 from sonocadx.engine.comparison.sides import Analyses, find_sides
+from sonocadx.engine.comparison.together import comparisons_together
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress
+from sonocadx.engine.render.citations import cited_in
 from sonocadx.engine.render.outcome import Input, Outcome
 from sonocadx.engine.results.analysis import USUAL, Options, Result, Rows, Source
 from sonocadx.engine.results.filed import FiledAnalysis
@@ -63,18 +65,23 @@ class Comparison(FiledAnalysis[Settings, Compared]):
         return replace(found, notes=notes)
 
     def describe(self, found: Compared) -> Outcome:
-        main = 2 if found.breakdown else 1
+        methods = tables.methods(found)
         return Outcome(
             title=self.title,
             summary=tables.finding(found),
-            methods=tables.methods(found),
+            methods=methods,
             tables=tables.all_tables(found),
             charts=figures.all_charts(found),
             document=comparison_document(found),
             simulated=found.simulated,
             notes=tables.notes(found),
-            main_charts=main,
+            references=cited_in(methods),
+            main_tables=2 if found.breakdown else 1,
+            main_charts=2 if found.breakdown else 1,
         )
+
+    def together(self, outcomes: Mapping[str, Outcome]) -> Outcome:
+        return comparisons_together(outcomes)
 
     def about(self, settings: Settings) -> str:
         return " against ".join(settings.names)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sonocadx.engine.comparison.results import Assessed, Compared
+from sonocadx.engine.comparison.tables import which_is_which
 from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.instability.figures import case_dots
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone, tone
@@ -18,7 +19,8 @@ _RISK_THRESHOLDS = np.linspace(0.01, 0.8, 80)
 def all_charts(found: Compared) -> list[Chart]:
     charts = [_roc_chart(found)]
     if found.breakdown:
-        charts.append(forest_plot(found.breakdown))
+        forest = forest_plot(found.breakdown)
+        charts.append(forest._replace(caption=f"{which_is_which(found)} {forest.caption}"))
     return [*charts, _lesions_chart(found), _usefulness_chart(found)]
 
 

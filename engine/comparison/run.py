@@ -143,7 +143,7 @@ def _assess(
         threshold = float(falling[ceil(round(USUAL_SENSITIVITY * len(falling), 9)) - 1])
     calibration = None
     if side.scores.probabilities:
-        calibration = calibrate(logit(values.clip(_LEAST_RISK, 1 - _LEAST_RISK)), malignant)
+        calibration = calibrate(logit(values.clip(_LEAST_RISK, 1 - _LEAST_RISK)), malignant, patients)
     return Assessed(
         name=side.name,
         values=values,

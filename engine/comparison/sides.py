@@ -1,5 +1,6 @@
 """A side of a comparison is one model's scores in a stored result, or a variable of the lesions."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -40,9 +41,15 @@ def find_sides(project: Project, analyses: Analyses, first: str, second: str) ->
 def sides_of(project: Project, result: Listed) -> list[Side]:
     """Give a side for each model or reader that a stored result scored the lesions with."""
     outcome = result.analysis.open(project, result.id).outcome
+    # A name that the user gave is enough, if the result has only one model.
+    named = len(outcome.scores) == 1 and not re.fullmatch(rf"{result.analysis.title} \d+", result.name)
     return [
         Side(
-            f"{result.id}:{scores.name}", f"{result.name} ({scores.name})", scores, outcome.simulated, result
+            reference=f"{result.id}:{scores.name}",
+            name=result.name if named else f"{result.name} ({scores.name})",
+            scores=scores,
+            simulated=outcome.simulated,
+            result=result,
         )
         for scores in outcome.scores
     ]

@@ -29,15 +29,18 @@ def finding(found: Compared) -> str:
 
 
 def methods(found: Compared) -> str:
-    test = (
-        "DeLong's test" if found.patients is None else "Obuchowski's test for lesions clustered in patients"
-    )
+    test = "the test of DeLong et al. (1988)"
+    if found.patients is not None:
+        test = "the test of Obuchowski (1997) for lesions clustered in patients"
     sentences = [
-        f"{found.first.name} and {found.second.name} were compared on the lesions that both had scored, "
-        f"by the paired difference in empirical AUC ({test}). A retrained model's score of a lesion was "
-        "its reference score from the retrainings that had left the lesion out; the interval reflects the "
-        "sampling of lesions, not of training sets."
+        f"{found.first.name} was compared with {found.second.name}.",
+        "The two were compared on the lesions that both had scored, by the paired difference in empirical "
+        f"AUC, with {test}.",
+        "No model scored a lesion that it had been fitted to, and the intervals reflect the sampling of "
+        "lesions, not of training sets.",
     ]
+    if found.first.is_category or found.second.is_category:
+        sentences.append("The radiologists' category was ranked in its own order, and was positive from 4.")
     if not isnan(found.sigma_difference.value):
         sentences.append("The paired difference in σ has a percentile interval from resampling patients.")
     if found.breakdown:
@@ -53,8 +56,15 @@ def notes(found: Compared) -> list[str]:
 
 
 def all_tables(found: Compared) -> list[TextTable]:
-    by_subgroup = [subgroup_table(found.breakdown)] if found.breakdown else []
+    by_subgroup = []
+    if found.breakdown:
+        table = subgroup_table(found.breakdown)
+        by_subgroup.append(table._replace(note=f"{which_is_which(found)} {table.note}"))
     return [_measures(found), *by_subgroup, _counts(found), _parting(found)]
+
+
+def which_is_which(found: Compared) -> str:
+    return f"The first is {found.first.name}, and the second {found.second.name}."
 
 
 def _measures(found: Compared) -> TextTable:

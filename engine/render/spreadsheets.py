@@ -87,7 +87,7 @@ def csv_bytes(table: TextTable, marks: Sequence[str]) -> bytes:
 def _marked(table: TextTable, marks: Sequence[str]) -> list[list[str | Decimal]]:
     """Put the marks in a column, where they survive sorting and leave the header on the first line."""
     header, *rows = (
-        [cell.value if isinstance(cell.value, str) else Decimal(repr(cell.value)) for cell in row]
+        [cell.value if isinstance(cell.value, str) else Decimal(str(cell.value)) for cell in row]
         for row in sheet_cells(table)
     )
     if not marks:

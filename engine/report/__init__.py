@@ -1,1 +1,1 @@
-"""The report words stored results as a manuscript, in HTML and DOCX."""
+"""The report turns a project's stored results into a manuscript."""

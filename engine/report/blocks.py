@@ -1,31 +1,36 @@
-"""A manuscript as plain data, which the HTML page and the Word document both set."""
+"""A manuscript is plain data, which the web page, the Word document and the preview all set."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from sonocadx.engine.render.chart import Chart
 from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.render.typesetting import file_stem, typeset
+from sonocadx.engine.results.analysis import Rows
 from sonocadx.imaging.scan import Pixels
 
-MOST_ROWS = 160
-_PAPERS_NUMBER = re.compile(r"^((?:Table|Figure) \d+)\. ")
+MOST_ROWS = 60
+_ROWS_OF_A_LONG_TABLE = 15
 
 
 class Step(NamedTuple):
     text: str
     left_out: Sequence[str] = ()
-    """On the way to the next step."""
+    """These are lost on the way to the next step."""
+
+
+class Arm(NamedTuple):
+    """An arm follows one data set into the analyses that took the same lesions of it."""
+
+    title: str
+    steps: Sequence[Step]
 
 
 class Flow(NamedTuple):
-    """A flow diagram, with an arm for each study."""
-
     title: str
     caption: str
-    arms: Sequence[tuple[str, Sequence[Step]]]
+    arms: Sequence[Arm]
 
 
 class Picture(NamedTuple):
@@ -37,7 +42,7 @@ class Picture(NamedTuple):
 
 
 class Plate(NamedTuple):
-    """Scans, side by side."""
+    """A plate sets scans side by side."""
 
     title: str
     caption: str
@@ -56,7 +61,9 @@ class Heading(NamedTuple):
 class Paragraph(NamedTuple):
     text: str
     style: str = "body"
-    """Or warning, note, bullet or reference."""
+    """The other styles are warning, note, bullet and reference."""
+    lead: str = ""
+    """These words open the paragraph, in bold."""
 
 
 class Figure(NamedTuple):
@@ -72,87 +79,93 @@ class Table(NamedTuple):
     name: str
     content: TextTable
     marks: Sequence[str]
-    most_rows: int = MOST_ROWS
+    whole: bool = False
+    """If so, the documents print every row, however many there are."""
 
     def __str__(self) -> str:
         return self.name
 
     @property
     def printed(self) -> TextTable:
-        """As the documents show it. The files of tables have every row."""
+        """This is the table as the documents show it. The spreadsheets have every row."""
         table, count = self.content, len(self.content.rows)
-        if count > self.most_rows:
-            cut = f"The first {self.most_rows} of {count:,} rows. The XLSX and CSV files have them all."
-            table = table._replace(rows=table.rows[: self.most_rows], note=f"{table.note} {cut}".strip())
+        if count > MOST_ROWS and not self.whole:
+            cut = (
+                f"The first {_ROWS_OF_A_LONG_TABLE} of {count:,} rows. The XLSX and CSV files have them all."
+            )
+            table = table._replace(
+                rows=table.rows[:_ROWS_OF_A_LONG_TABLE], note=f"{table.note} {cut}".strip()
+            )
         return typeset(table)
 
 
-Block = Heading | Paragraph | Figure | Table
+class LesionData(NamedTuple):
+    """These are a result's figures for each lesion, which go into a CSV file and not into the documents."""
+
+    title: str
+    rows: Rows
+    marks: Sequence[str]
 
 
-def stem(exhibit: Figure | Table) -> str:
-    """Its file's name, which sorts in the manuscript's order."""
-    return file_stem(re.sub(r"\d+", lambda n: n[0].zfill(2), exhibit.name) + " " + exhibit.content.title)
+Exhibit = Figure | Table
+Block = Heading | Paragraph | Exhibit
 
 
-def legend(exhibit: Figure | Table) -> str:
-    """What follows its name."""
-    caption = "" if isinstance(exhibit, Table) else exhibit.content.caption
-    marks = f" [{', '.join(exhibit.marks).lower()}]" * bool(exhibit.marks)
-    title = exhibit.content.title + marks
-    return f"{title}{'.' * (not title.endswith(('.', '?')))} {caption}".strip()
+def stem(exhibit: Exhibit) -> str:
+    """Name an exhibit's file so that it sorts in the manuscript's order."""
+    padded = re.sub(r"\d+", lambda digits: digits[0].zfill(2), exhibit.name)
+    return file_stem(f"{padded} {exhibit.content.title}")
+
+
+def legend(exhibit: Exhibit) -> str:
+    """Give the words that follow an exhibit's name."""
+    title = exhibit.content.title
+    if exhibit.marks:
+        title += f" [{', '.join(exhibit.marks).lower()}]"
+    if not title.endswith((".", "?")):
+        title += "."
+    return title if isinstance(exhibit, Table) else f"{title} {exhibit.content.caption}".strip()
 
 
 class Manuscript(NamedTuple):
     title: str
     subtitle: str
     marks: Sequence[str]
-    """For the head of every page."""
-    blocks: Sequence[Block]
+    """These head every page."""
+    main_text: Sequence[Block]
+    supplement: Sequence[Block]
+    lesion_data: Sequence[LesionData] = ()
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [*self.main_text, *self.supplement]
 
     @property
     def figures(self) -> list[Figure]:
-        return [one for one in self.blocks if isinstance(one, Figure)]
+        return [block for block in self.blocks if isinstance(block, Figure)]
 
     @property
     def tables(self) -> list[Table]:
-        return [one for one in self.blocks if isinstance(one, Table)]
+        return [block for block in self.blocks if isinstance(block, Table)]
 
 
-class Draft:
-    """Numbers tables and figures as they are made. Those of the supplement are placed at once."""
+class Part:
+    """A part is the main text or the supplement. It numbers tables and figures as they are made."""
 
-    def __init__(self) -> None:
+    def __init__(self, prefix: str = "") -> None:
         self.blocks: list[Block] = []
-        self.supplement: list[Block] = []
-        self.marks: Sequence[str] = ()
-        """Those of the result that is being written up."""
-        self.facts: dict[str, object] = {}
-        """What the checklists can point to."""
-        self._counts: Counter[str] = Counter()
-        self._renamed: dict[str, str] = {}
+        self._prefix, self._tables, self._figures = prefix, 0, 0
 
     def add(self, *blocks: Block | str) -> None:
-        self.blocks += [Paragraph(one) if isinstance(one, str) else one for one in blocks if one]
+        """Add blocks, and a paragraph for each string that is not empty."""
+        self.blocks += [Paragraph(block) if isinstance(block, str) else block for block in blocks if block]
 
-    def table(self, table: TextTable, supplement: bool = False, most_rows: int = MOST_ROWS) -> Table:
-        name, title = self._name("Table", table.title, supplement)
-        # A note may point to a table by its number in the paper.
-        note = re.sub(r"Table \d+", lambda old: self._renamed.get(old[0], old[0]), table.note)
-        made = Table(name, table._replace(title=title, note=note), self.marks, most_rows)
-        self.supplement += [made] * supplement
-        return made
+    def table(self, content: TextTable, marks: Sequence[str], whole: bool = False) -> Table:
+        self._tables += 1
+        return Table(f"Table {self._prefix}{self._tables}", content, marks, whole)
 
-    def figure(self, content: Drawing, supplement: bool = False) -> Figure:
-        name, title = self._name("Figure", content.title, supplement)
-        made = Figure(name, content._replace(title=title), self.marks)
-        self.supplement += [made] * supplement
-        return made
-
-    def _name(self, kind: str, title: str, supplement: bool) -> tuple[str, str]:
-        series = f"{kind} {'S' * supplement}"
-        self._counts[series] += 1
-        name = f"{series}{self._counts[series]}"
-        if numbered := _PAPERS_NUMBER.match(title):
-            self._renamed.setdefault(numbered[1], name)
-        return name, _PAPERS_NUMBER.sub("", title)
+    def exhibit(self, content: TextTable | Drawing, marks: Sequence[str]) -> Exhibit:
+        if isinstance(content, TextTable):
+            return self.table(content, marks)
+        self._figures += 1
+        return Figure(f"Figure {self._prefix}{self._figures}", content, marks)

@@ -1,126 +1,158 @@
-"""Collects what a report says of a project: its stored results, and the analysis of its readings."""
+"""This module opens a project's stored results for a report, and says which of them go in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
 from sonocadx.engine.agreement.analysis import AGREEMENT
-from sonocadx.engine.agreement.lesions import by_agreement
-from sonocadx.engine.agreement.results import Agreement
 from sonocadx.engine.agreement.run import Settings as AgreementSettings
-from sonocadx.engine.agreement.run import analyse
+from sonocadx.engine.cohort.summary import project_cohort
 from sonocadx.engine.core.errors import EXPECTED, DamagedError, InputError, explain
 from sonocadx.engine.core.jobs import Job, Progress
-from sonocadx.engine.observer.readings import damage_notes, project_ratings
-from sonocadx.engine.project.stored_results import ANALYSES
+from sonocadx.engine.observer.readings import compared_ratings, damage_notes, project_ratings
+from sonocadx.engine.project.stored_results import ANALYSES, all_results, find_result
 from sonocadx.engine.render.outcome import Input
 from sonocadx.engine.repeatability.analysis import REPEATABILITY
-from sonocadx.engine.repeatability.results import Results, summarise
-from sonocadx.engine.report.blocks import Picture
-from sonocadx.engine.report.contents import Findings, Observed
-from sonocadx.engine.report.provenance import digest
-from sonocadx.engine.results.analysis import Options
-from sonocadx.engine.results.file import read_result
+from sonocadx.engine.report.contents import Contents, Reported, by_analysis, topic_of
+from sonocadx.engine.report.flow import intake_of
+from sonocadx.engine.report.old_results import brought_up_to_date
+from sonocadx.engine.report.provenance import digest, origin_of
+from sonocadx.engine.report.readers import example_lesions
+from sonocadx.engine.results.analysis import Analysis, Options, Result
+from sonocadx.engine.results.listing import Listed
 from sonocadx.engine.results.staleness import snapshot
 from sonocadx.engine.storage.observer_files import read_protocol
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.answers import tabulate
-from sonocadx.engine.study.runs import Settings
+from sonocadx.engine.study.runs import Settings as RepeatabilitySettings
+from sonocadx.engine.tables.lexicons import EDITIONS, load_lexicon
+
+Made = list[tuple[Analysis[Any, Any], Result[Any, Any]]]
 
 
-def gather(project: Project, run: str | None, n_jobs: int | None) -> Job[Findings]:
-    """If no repeatability run is stored, the default one is made."""
+def gather(project: Project, n_jobs: int | None = None, complete: bool = False) -> Job[Contents]:
+    """Open every stored result. With `complete`, run repeatability and agreement if they never were."""
     yield Progress("Gathering the results", 0, 0)
-    missing: list[str] = []
-    results, stale = None, ""
-    if run := chosen_run(project, run):
-        results = summarise(project.load_run(run))
-        stale = yield from REPEATABILITY.why_stale(project, run, Options(n_jobs=n_jobs))
-    else:
-        results = yield from _default_run(project, n_jobs, missing)
-    observed = yield from _observed(project, missing)
-    further = []
-    for analysis in ANALYSES:
-        for id_ in analysis.ids(project)[:1] if analysis not in (REPEATABILITY, AGREEMENT) else ():
-            further.append((read_result(project, id_), (yield from analysis.why_stale(project, id_))))
-    return Findings(
-        project.path.resolve().stem,
-        project.study,
-        {name: project.truth_of(name) for name in project.study.lesions},
-        digest(snapshot(project, Input)),
-        results,
-        stale,
-        observed,
-        further,
-        missing,
+    options, missing = Options(n_jobs=n_jobs), list[str]()
+    made = (yield from _run_the_usual(project, options, missing)) if complete else []
+    fresh = {result.id: result for _, result in made}
+    stored, results, damaged = all_results(project)[::-1], [], []
+    for done, listed in enumerate(stored):
+        yield Progress("Opening the results", done, len(stored))
+        try:
+            if listed.id in fresh:
+                results.append(_reported(project, listed, fresh[listed.id]))
+            else:
+                result = listed.analysis.open(project, listed.id)
+                stale = yield from listed.analysis.why_stale(project, listed.id, options)
+                results.append(_reported(project, listed, result, stale))
+        except DamagedError as error:
+            damaged.append(listed._replace(problem=str(error)))
+    for analysis, result in made:
+        if not result.id:  # The project cannot be written.
+            results.append(_reported(project, Listed(analysis, "", analysis.title, result.stamp), result))
+    cohort = None
+    with suppress(InputError):  # It has no lesion.
+        cohort = project_cohort(project)
+    return Contents(
+        name=project.path.resolve().stem,
+        study=project.study,
+        truth={name: project.truth_of(name) for name in project.study.lesions},
+        cohort=cohort,
+        protocol=read_protocol(project),
+        imported_readings=bool(project_ratings(project, imported_only=True)),
+        digest=digest(snapshot(project, Input)),
+        results=sorted(results, key=lambda result: ANALYSES.index(result.listed.analysis)),
+        damaged=damaged,
+        missing=missing,
     )
 
 
-def chosen_run(project: Project, wanted: str | None = None) -> str | None:
-    """By default the latest of the project's own lesions or, with none, the latest of a features table."""
-    stored = project.run_ids()
-    if wanted and wanted not in stored:
-        raise InputError(f"{project.path}: there is no run '{wanted}'. `sonocadx runs` lists them.")
-
-    def is_own(id_: str) -> bool:
-        heading = project.run_heading(id_)  # A damaged run is not passed over: loading it will say so.
-        return heading is None or heading[0].source != "table"
-
-    return wanted or next(filter(is_own, stored), stored[0] if stored else None)
-
-
-def _default_run(project: Project, n_jobs: int | None, missing: list[str]) -> Job[Results | None]:
-    if not any(map(project.centre, project.study.views)):
-        missing.append("There is no repeatability study, as no lesion has been marked or outlined.")
-        return None
-    from sonocadx.engine.repeatability.run import study_repeatability
-
-    try:
-        return (yield from study_repeatability(Settings(), project, n_jobs=n_jobs))
-    except DamagedError:
-        raise
-    except InputError as error:
-        missing.append(f"There is no repeatability study, as it could not be run. {error}")
-        return None
+def _reported(project: Project, listed: Listed, result: Result[Any, Any], stale: str = "") -> Reported:
+    origin = origin_of(project, result)
+    outcome = brought_up_to_date(result.outcome, topic_of(listed))
+    reported = Reported(
+        listed=listed,
+        outcome=outcome,
+        settings=result.settings,
+        stale=stale,
+        origin=origin,
+        intake=intake_of(project, listed, result, origin),
+    )
+    if listed.analysis is AGREEMENT and result.found and not (origin.of_table or stale):
+        plate, tables = example_lesions(project, result.found.overall)
+        return replace(reported, plate=plate, plate_tables=tables)
+    return reported
 
 
-def _observed(project: Project, missing: list[str]) -> Job[list[Observed]]:
-    """Of the readings as they are now, with the settings of the latest analysis."""
-    found, sets, imported = [], project_ratings(project), project_ratings(project, imported_only=True)
-    latest = AGREEMENT.latest(project)
-    last = latest.settings if latest else AgreementSettings()
-    if not sets:
-        missing += damage_notes(project) or ["There is no observer study, as no lesion has been read."]
-    for ratings in sets:
-        about = f" ({ratings.lexicon.title})" * (len(sets) > 1)
+def _run_the_usual(project: Project, options: Options, missing: list[str]) -> Job[Made]:
+    wanted: list[tuple[Analysis[Any, Any], object]] = []
+    if not REPEATABILITY.ids(project):
+        if any(map(project.centre, project.study.views)):
+            wanted.append((REPEATABILITY, RepeatabilitySettings()))
+        else:
+            missing.append("There is no repeatability study, as no lesion has been marked or outlined.")
+    if not AGREEMENT.ids(project):
+        if lexicons := list(_lexicons_read(project)):
+            wanted += [(AGREEMENT, AgreementSettings(lexicon=lexicon)) for lexicon in lexicons]
+        else:
+            missing += damage_notes(project) or ["There is no observer study, as no lesion has been read."]
+    made: Made = []
+    for analysis, settings in wanted:
         try:
-            results = yield from analyse(tabulate(ratings), last.seed, last.threshold)
+            made.append((analysis, (yield from analysis.run(project, settings, options))))
+        except DamagedError:
+            raise
         except EXPECTED as error:
-            missing.append(f"The readings{about} could not be analysed. {explain(error)}")
-            continue
-        examples = list(_examples(project, results))
-        examples *= len({case for case, _ in examples}) == 2
-        if not results.pairs:
-            missing.append(f"Agreement between readings{about} takes two of them, and there is one.")
-        elif not examples:
             missing.append(
-                f"The figure of example lesions{about} takes two that were read twice and whose pixels have "
-                "been checked for burned-in names."
+                f"There is no {analysis.title.lower()} study, as it could not be run. {explain(error)}"
             )
-        if not results.diagnosed:
-            missing.append(f"The naive Bayes classifier{about} takes two benign and two malignant lesions.")
-        found.append(Observed(results, None if ratings in imported else read_protocol(project), examples))
-    return found
+    return made
 
 
-def _examples(project: Project, results: Agreement) -> Iterator[tuple[int, Picture]]:
-    names, study = results.answers.cases, project.study
-    for highest in (True, False) if results.pairs else ():
-        for case in by_agreement(results, highest).cases:
-            view = study.views_of[names[case]][0]
-            if results.lesions[case] >= 0 and not view.pixels_unchecked:
-                scan, centre = project.scan(view), project.centre(view)
-                box, spacing = next((p for p in scan.panes if centre and p.box.holds(centre)), scan.panes[0])
-                pixels, pathology = scan.pixels[box.slices], results.answers.truth[case].pathology
-                title = f"{'High' if highest else 'Low'} agreement: {names[case]}, {pathology}"
-                size = pixels.shape[1] * spacing.width_mm, pixels.shape[0] * spacing.depth_mm
-                yield case, Picture(title, pixels, *size, scan.calibrated)
-                break
+def _lexicons_read(project: Project) -> Iterator[str | None]:
+    """Name each lexicon that has readings as the settings do, with None for the study's own."""
+    titles = [ratings.lexicon.title for ratings in compared_ratings(project)]
+    if titles:
+        yield None
+    if len(titles) > 1:
+        yield from (name for name in EDITIONS if load_lexicon(name).title in titles[1:])
+
+
+def usual_choice(contents: Contents) -> list[Reported]:
+    """Take the latest result of each analysis, and every validation and comparison.
+
+    One of the project's own lesions goes before a later one of a table, and each lexicon has its latest.
+    """
+    chosen = []
+    for results in by_analysis(contents.results):
+        if not results[0].topic.all_by_default:
+            own = [result for result in results if not result.origin.of_table] or results
+            results = list({result.outcome.document.get("lexicon"): result for result in own}.values())
+        chosen += results
+    return chosen
+
+
+def named_results(project: Project, wanted: Sequence[str] | None, run: str | None) -> list[str]:
+    """Give the ids of the results that the user named, so that a slip is refused before any work is done."""
+    if run and run not in REPEATABILITY.ids(project):
+        raise InputError(f"{project.path}: there is no run '{run}'. `sonocadx runs` lists them.")
+    ids = [find_result(project, name).id for name in wanted or ()]
+    return [*ids, run] if run else ids
+
+
+def choose(contents: Contents, ids: Sequence[str], with_the_usual: bool) -> list[Reported]:
+    """Take these results and, if asked, the usual ones of the other analyses."""
+    chosen = [result for result in contents.results if result.listed.id in ids]
+    named = {result.listed.analysis for result in chosen}
+    for listed in contents.damaged:
+        later = any(
+            result.listed.analysis is listed.analysis and result.listed.id > listed.id
+            for result in contents.results
+        )
+        # An earlier result must not silently stand in for a damaged one.
+        if listed.id in ids or (with_the_usual and listed.analysis not in named and not later):
+            raise InputError(f"{listed.problem} Or choose the results that go in the report.")
+    if with_the_usual:
+        chosen += [result for result in usual_choice(contents) if result.listed.analysis not in named]
+    return [result for result in contents.results if result in chosen]

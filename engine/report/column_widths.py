@@ -1,6 +1,7 @@
-"""Fits a table across a page. Widths are in millimetres, estimated for 8-point Arial."""
+"""This module fits a table across a page. Widths are in millimetres, estimated for 8-point Arial."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.render.typesetting import is_figures
@@ -12,7 +13,7 @@ _SHORT_LINES = 32
 
 
 def page_wide_parts(table: TextTable) -> Iterator[TextTable]:
-    """The table, cut into parts that fit across the page. Each repeats the columns that name the rows."""
+    """Cut a table into parts that fit across the page. Each repeats the columns that name the rows."""
     widths = [least for least, _ in _widths(table)]
     for kept in range(1, min(3, len(widths)) + 1):
         if len({tuple(row[:kept]) for row in table.rows}) == len(table.rows):
@@ -28,22 +29,22 @@ def page_wide_parts(table: TextTable) -> Iterator[TextTable]:
 
 
 def column_widths(table: TextTable) -> list[float]:
-    """They fill the line. Room to spare goes first to the columns that need least of it not to wrap."""
+    """Fill the line. Room to spare goes first to the columns that need least of it not to wrap."""
     needs = _widths(table)
     widths = [least for least, _ in needs]
     order = sorted(range(len(needs)), key=lambda at: needs[at][1] - needs[at][0])
     for served, at in enumerate(order):
         widths[at] = min(needs[at][1], widths[at] + max(TEXT_MM - sum(widths), 0) / (len(order) - served))
-    return [TEXT_MM * one / sum(widths) for one in widths]
+    return [TEXT_MM * width / sum(widths) for width in widths]
 
 
 def is_short(table: TextTable) -> bool:
-    """Whether to keep it on one page."""
+    """Say whether to keep a table on one page."""
     return sum(1 + len("".join(row)) // 100 for row in table.rows) <= _SHORT_LINES
 
 
 def without_repeats(table: TextTable) -> list[list[str]]:
-    """The rows, with a group's name in the first column only once."""
+    """Give the rows, with a group's name in the first column only once."""
     above = ["", *(row[0] for row in table.rows)]
     return [
         ["" if first == before and not is_figures(first) else first, *rest]
@@ -52,7 +53,7 @@ def without_repeats(table: TextTable) -> list[list[str]]:
 
 
 def _widths(table: TextTable) -> list[tuple[float, float]]:
-    """Of each column: if its words wrap, and if its cells do not. A number and its interval never wrap."""
+    """Give each column's width if it wraps, and if it does not. A number and its interval never wrap."""
     found = []
     for title, *cells in zip(table.header, *table.rows, strict=True):
         pieces = {piece for cell in cells for piece in ([cell] if is_figures(cell) else cell.split())}
@@ -62,6 +63,7 @@ def _widths(table: TextTable) -> list[tuple[float, float]]:
     return found
 
 
+@lru_cache(4096)
 def _width(text: str) -> float:
     def ems(character: str) -> float:
         if character in " .,:;'()-fijlrtI/":

@@ -1,41 +1,132 @@
-"""Everything that a report says, gathered from a project."""
+"""These records hold all that a report can say of a project. Which results go in is chosen afterwards."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import re
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
 
-from sonocadx.engine.agreement.results import Agreement
 from sonocadx.engine.core.wording import SIMULATED, STALE
-from sonocadx.engine.repeatability.results import Results
-from sonocadx.engine.report.blocks import Picture
-from sonocadx.engine.results.file import ResultFile
+from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.report.blocks import Plate
+from sonocadx.engine.results.listing import Listed
 from sonocadx.engine.study.observer import ObserverProtocol
 from sonocadx.engine.study.records import Study, Truth
 
-
-class Observed(NamedTuple):
-    """The readings in one lexicon."""
-
-    results: Agreement
-    protocol: ObserverProtocol | None
-    """None if they were imported."""
-    examples: Sequence[tuple[int, Picture]]
-    """A case of highest agreement and one of lowest, or neither."""
+_SENTENCE_END = re.compile(r"(?<=\.)(?<!\b[A-Z]\.)\s+(?=[A-Zκσ“\"])")
+_ADVICE_ON_A_FLAG = re.compile(r"\(--[a-z-]+\)")
 
 
-class Findings(NamedTuple):
+@cache
+def resource(name: str) -> dict[str, Any]:
+    return tomllib.loads((files("sonocadx.resources") / "report" / f"{name}.toml").read_text("utf-8"))
+
+
+class Topic(NamedTuple):
+    """A topic says how a manuscript speaks of one kind of analysis. They are in `topics.toml`."""
+
+    heading: str
+    subject: str = ""
+    aim: str = ""
+    design: str = ""
+    of_readers: bool = False
+    of_a_model: bool = False
+    all_by_default: bool = False
+    has_flow: bool = True
+    old_methods: str = ""
+
+
+class Origin(NamedTuple):
+    """This is what it takes to make a result again."""
+
+    versions: Mapping[str, str]
+    inputs_hash: str
+    of_table: bool
+
+
+class Intake(NamedTuple):
+    """This counts the lesions that a result took of its data set, and those that it left out."""
+
+    data_set: str
+    analysed: int
+    malignant: int | None
+    left_out: Mapping[str, int]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Reported:
+    """A result has been opened, and compared with the project."""
+
+    listed: Listed
+    outcome: Outcome
+    settings: Any
+    stale: str
+    origin: Origin
+    intake: Intake | None
+    plate: Plate | None = None
+    plate_tables: Sequence[TextTable] = ()
+
+    @property
+    def name(self) -> str:
+        return self.listed.name
+
+    @property
+    def marks(self) -> list[str]:
+        return marks(self.outcome.simulated, bool(self.stale))
+
+    @property
+    def topic(self) -> Topic:
+        return topic_of(self.listed)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Contents:
     name: str
     study: Study
-    truth: dict[str, Truth]
-    """Of every lesion."""
+    truth: Mapping[str, Truth]
+    """Every lesion has an entry."""
+    cohort: TextTable | None
+    protocol: ObserverProtocol | None
+    imported_readings: bool
     digest: str
-    repeatability: Results | None
-    why_stale: str
-    """Empty if the repeatability run is not."""
-    observed: Sequence[Observed]
-    further: Sequence[tuple[ResultFile, str]]
-    """Each with why it is stale."""
-    missing: Sequence[str]
+    results: Sequence[Reported]
+    """These are in the manuscript's order: by analysis, and then the oldest first."""
+    damaged: Sequence[Listed]
+    missing: Sequence[str] = ()
+    """These sentences say what the study lacks."""
 
 
-def marks(simulated: bool, why_stale: str = "") -> list[str]:
-    return [SIMULATED] * simulated + [STALE] * bool(why_stale)
+def topic_of(listed: Listed) -> Topic:
+    analysis = listed.analysis
+    return Topic(**{"heading": analysis.title, **resource("topics").get(analysis.kind, {})})
+
+
+def by_analysis(results: Iterable[Reported]) -> list[list[Reported]]:
+    groups: dict[str, list[Reported]] = {}
+    for result in results:
+        groups.setdefault(result.listed.analysis.kind, []).append(result)
+    return list(groups.values())
+
+
+def resting_on(contents: Contents, chosen: Sequence[Reported]) -> list[Reported]:
+    """Find the results that were not chosen but were compared. Their caveats and credits still hold."""
+    settings = " ".join(str(result.settings) for result in chosen)
+    return [result for result in contents.results if result not in chosen and result.listed.id in settings]
+
+
+def marks(simulated: bool, stale: bool = False) -> list[str]:
+    return [mark for mark, applies in ((SIMULATED, simulated), (STALE, stale)) if applies]
+
+
+def marks_of(results: Sequence[Reported], simulated: bool = False) -> list[str]:
+    simulated = simulated or any(result.outcome.simulated for result in results)
+    return marks(simulated, any(result.stale for result in results))
+
+
+def sentences(text: str) -> list[str]:
+    """Split a text, and leave out advice on how to run the program, which is not for a manuscript."""
+    parts = _SENTENCE_END.split(" ".join(text.split()))
+    return [part for part in parts if part and not _ADVICE_ON_A_FLAG.search(part)]

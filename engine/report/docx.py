@@ -1,9 +1,10 @@
-"""Sets a manuscript as a Word document, in named styles that a journal's template can restyle."""
+"""This module sets a manuscript as a Word document, in styles that a journal's template can restyle."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
+from xml.sax.saxutils import escape
 
 import docx
 from docx.enum.style import WD_STYLE_TYPE
@@ -46,7 +47,7 @@ _PARAGRAPHS = {"body": "Normal", "bullet": "List Bullet"}
 
 
 def word_document(manuscript: Manuscript, pictures: Mapping[str, bytes]) -> bytes:
-    """`pictures` has each figure's PNG, by its name."""
+    """Set the document. `pictures` has each figure's PNG, by its name."""
     document, content = _blank(manuscript), io.BytesIO()
     document.add_paragraph(manuscript.title, "Title")
     document.add_paragraph(printable(manuscript.subtitle), "Subtitle")
@@ -54,8 +55,11 @@ def word_document(manuscript: Manuscript, pictures: Mapping[str, bytes]) -> byte
         match block:
             case Heading(text, level, new_page):
                 document.add_heading(printable(text), level).paragraph_format.page_break_before = new_page
-            case Paragraph(text, style):
-                document.add_paragraph(prose(text), _PARAGRAPHS.get(style, style.capitalize()))
+            case Paragraph(text, style, lead):
+                paragraph = document.add_paragraph(style=_PARAGRAPHS.get(style, style.capitalize()))
+                if lead:
+                    paragraph.add_run(f"{printable(lead)} ").bold = True
+                paragraph.add_run(prose(text))
             case Figure():
                 _figure(document, block, pictures[block.name])
             case Table():
@@ -130,29 +134,41 @@ def _table(document: Any, table: Table) -> None:
 
 
 def _grid(document: Any, table: TextTable) -> None:
-    rows = [table.header, *without_repeats(table)]
-    grid = document.add_table(len(rows), len(table.header))
-    grid.autofit = False
+    """The table is written as XML, since python-docx takes a millisecond for each cell."""
+    widths = [Mm(width).twips for width in column_widths(table)]
     rules = "".join(f'<w:{side} w:val="single" w:sz="8"/>' for side in ("top", "bottom"))
     margins = "".join(f'<w:{side} w:w="60" w:type="dxa"/>' for side in ("left", "right"))
-    # The schema fixes the order: borders, layout, margins.
-    layout = grid._tbl.tblPr.xpath("w:tblLayout")[0]
-    layout.addprevious(_xml("tblBorders", f">{rules}</w:tblBorders>"))
-    layout.addnext(_xml("tblCellMar", f">{margins}</w:tblCellMar>"))
-    widths = list(map(Mm, column_widths(table)))
-    for column, width in zip(grid.columns, widths, strict=True):
-        column.width = width
-    whole = is_short(table)
-    for place, (row, texts) in enumerate(zip(grid.rows, rows, strict=True)):
-        row._tr.get_or_add_trPr().extend([_xml("cantSplit"), *[_xml("tblHeader")] * (not place)])
-        for cell, text, width in zip(row.cells, texts, widths, strict=True):
-            cell.width = width
-            (paragraph,) = cell.paragraphs
-            paragraph.add_run(text)
-            # By its id, since looking a style up by name takes most of the time.
-            paragraph._p.style = "TableText" if place else "TableHeading"
-            last = place == len(rows) - 1
-            paragraph.paragraph_format.keep_with_next = bool(table.note) if last else whole or place < 2
-            if not place:
-                rule = '><w:bottom w:val="single" w:sz="4"/></w:tcBorders>'
-                cell._tc.tcPr.extend([_xml("tcBorders", rule), _xml("vAlign", 'w:val="bottom"/>')])
+    columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    rows, body, whole = (
+        [_row(table.header, widths, heading=True, keep=True)],
+        without_repeats(table),
+        is_short(table),
+    )
+    for place, cells in enumerate(body, 1):
+        keep = bool(table.note) if place == len(body) else whole or place == 1
+        rows.append(_row(cells, widths, heading=False, keep=keep))
+    grid = _xml(
+        "tbl",
+        f'><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:tblBorders>{rules}</w:tblBorders>'
+        f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{margins}</w:tblCellMar></w:tblPr>'
+        f"<w:tblGrid>{columns}</w:tblGrid>{''.join(rows)}</w:tbl>",
+    )
+    document.element.body.sectPr.addprevious(grid)
+
+
+def _row(cells: Sequence[str], widths: Sequence[int], heading: bool, keep: bool) -> str:
+    """Write a row. To `keep` it is to keep it on the page of what follows."""
+    look = (
+        '<w:tcBorders><w:bottom w:val="single" w:sz="4"/></w:tcBorders><w:vAlign w:val="bottom"/>'
+        if heading
+        else ""
+    )
+    layout = f'<w:pStyle w:val="{"TableHeading" if heading else "TableText"}"/>'
+    if keep:
+        layout += "<w:keepNext/>"
+    content = "".join(
+        f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{look}</w:tcPr><w:p><w:pPr>{layout}</w:pPr>'
+        f'<w:r><w:t xml:space="preserve">{escape(text)}</w:t></w:r></w:p></w:tc>'
+        for text, width in zip(cells, widths, strict=True)
+    )
+    return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' if heading else ''}</w:trPr>{content}</w:tr>"

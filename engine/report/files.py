@@ -1,9 +1,16 @@
-"""Turns a manuscript into files. This runs in another process, which alone loads the heavy libraries."""
+"""These functions turn a manuscript into files. They run in other processes, which load matplotlib."""
 
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 
 from sonocadx.engine.render.spreadsheets import csv_bytes, xlsx_bytes
-from sonocadx.engine.report.blocks import Figure, Manuscript, stem
+from sonocadx.engine.render.table import Number, TextTable
+from sonocadx.engine.render.typesetting import file_stem
+from sonocadx.engine.report.blocks import Figure, LesionData, Manuscript, stem
+
+
+def load_libraries() -> None:
+    import_module("sonocadx.engine.report.illustrations")
 
 
 def drawn(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
@@ -13,12 +20,18 @@ def drawn(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
 
 
 def printed(format_: str, manuscript: Manuscript, pictures: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The files of one format of document or table, by name."""
+    """Give the files of one format of document or table, by name."""
     tables = manuscript.tables
     if format_ == "csv":
-        return {f"tables/{stem(one)}.csv": csv_bytes(one.content, one.marks) for one in tables}
+        files = {f"tables/{stem(table)}.csv": csv_bytes(table.content, table.marks) for table in tables}
+        for number, data in enumerate(manuscript.lesion_data, 1):
+            files[f"tables/{file_stem(f'lesions {number:02d} {data.title}')}.csv"] = csv_bytes(
+                _table(data), data.marks
+            )
+        return files
     if format_ == "xlsx":
-        return {"tables/tables.xlsx": xlsx_bytes({one.name: (one.content, one.marks) for one in tables})}
+        sheets = {table.name: (table.content, table.marks) for table in tables}
+        return {"tables/tables.xlsx": xlsx_bytes(sheets)}
     if format_ == "html":
         from sonocadx.engine.report.html import html_page
 
@@ -26,3 +39,14 @@ def printed(format_: str, manuscript: Manuscript, pictures: Mapping[str, bytes])
     from sonocadx.engine.report.docx import word_document
 
     return {"report.docx": word_document(manuscript, pictures)}
+
+
+def _table(data: LesionData) -> TextTable:
+    header = list(data.rows[0])
+    return TextTable(data.title, header, [[_cell(row.get(key)) for key in header] for row in data.rows])
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return Number("", value)
+    return "" if value is None else str(value)

@@ -1,27 +1,43 @@
-"""The reporting checklists and the references, whose words are in `resources/report`."""
+"""This module fills in the checklists, whose words are in `resources/report`, and lists the references."""
 
 import re
-import tomllib
-from collections.abc import Iterable, Iterator, Mapping
-from importlib.resources import files
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sonocadx.engine.render.citations import cited_in
 from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.report.blocks import Block, Figure, Paragraph, Table
+from sonocadx.engine.report.contents import Reported, resource
 
 
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((files("sonocadx.resources") / "report" / f"{name}.toml").read_text("utf-8"))
+def facts_of(blocks: Sequence[Block], chosen: Sequence[Reported]) -> dict[str, str]:
+    """Find what the manuscript really has, and where, so that no checklist claims more."""
+    signs = resource("checklists")["facts"]
+    facts = {result.listed.analysis.kind: f"“{result.topic.heading}”" for result in chosen}
+    prose = " ".join(block.text for block in blocks if isinstance(block, Paragraph))
+    facts |= {fact: "the text" for fact, pattern in signs["text"].items() if re.search(pattern, prose)}
+    exhibits = {block.name: _words_of(block) for block in blocks if isinstance(block, Table | Figure)}
+    for fact, pattern in signs["exhibits"].items():
+        if names := [name for name, words in exhibits.items() if re.search(pattern, words)]:
+            facts[fact] = names[0]
+    return facts
 
 
-def checklists(facts: Mapping[str, object]) -> Iterator[TextTable]:
-    for one in _read("checklists").values():
-        rows = [_row(number, item, facts) for number, item in one["items"].items()]
-        header = ("Item", "What it asks for", "Answered", "From the study's records", "For the authors")
-        yield TextTable(one["title"], header, rows, one["note"])
+def _words_of(exhibit: Table | Figure) -> str:
+    if isinstance(exhibit, Figure):
+        return exhibit.content.title
+    table = exhibit.content
+    return " | ".join([table.title, *table.header, *(row[0] for row in table.rows)])
 
 
-def _row(number: str, item: Mapping[str, Any], facts: Mapping[str, object]) -> list[str]:
+def checklists(facts: Mapping[str, str]) -> Iterator[TextTable]:
+    header = ("Item", "What it asks for", "Answered", "From the study's records", "For the authors")
+    for checklist in resource("checklists")["lists"].values():
+        rows = [_row(number, item, facts) for number, item in checklist["items"].items()]
+        yield TextTable(checklist["title"], header, rows, checklist["note"])
+
+
+def _row(number: str, item: Mapping[str, Any], facts: Mapping[str, str]) -> list[str]:
     """A sentence counts only if this report has every fact that it names."""
     known = [
         re.sub(r"\{\?\w+\}", "", sentence).format_map(facts)
@@ -30,12 +46,11 @@ def _row(number: str, item: Mapping[str, Any], facts: Mapping[str, object]) -> l
     ]
     rest = item.get("authors", "")
     verdict = "No" if not known else "In part" if rest else "Yes"
-    absent = "Nothing in this study answers it yet." if "records" in item else "Not recorded."
-    return [number, item["asks"], verdict, " ".join(known) or absent, rest]
+    return [number, item["asks"], verdict, " ".join(known), rest]
 
 
 def references(text: str, others: Iterable[str]) -> list[str]:
-    """Ours that the text cites, and the others that are not among them, in alphabetical order."""
+    """List in alphabetical order the listed works that the text cites, and the others that it does."""
     found: dict[tuple[str, ...], str] = {}
     for full in (*cited_in(text), *others):
         author, year = re.match(r"\w*", full), re.search(r"\b(19|20)\d\d\b", full)

@@ -1,4 +1,4 @@
-"""Sets a manuscript as one HTML page that needs no other file."""
+"""This module sets a manuscript as one HTML page that needs no other file."""
 
 import base64
 import io
@@ -17,10 +17,11 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def html_page(manuscript: Manuscript, pictures: Mapping[str, bytes]) -> bytes:
-    """`pictures` has each figure's PNG, by its name."""
+    """Set the page. `pictures` has each figure's PNG, by its name."""
     style = (files("sonocadx.resources") / "report" / "page.css").read_text("utf-8")
     head = " · ".join(manuscript.marks).upper()
-    chapters = (one.text for one in manuscript.blocks if isinstance(one, Heading) and one.level == 1)
+    chapters = (block.text for block in manuscript.blocks if isinstance(block, Heading) and block.level == 1)
+    links = "".join(f'<a href="#{file_stem(chapter)}">{chapter}</a>' for chapter in chapters)
     lines = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -28,18 +29,18 @@ def html_page(manuscript: Manuscript, pictures: Mapping[str, bytes]) -> bytes:
         f"<title>{escape(manuscript.title)}</title>",
         f'<style>\n{style}@page {{ @top-right {{ content: "{head}"; }} }}\n</style>\n</head>\n<body>',
         f'<h1>{escape(manuscript.title)}</h1>\n<p class="subtitle">{escape(manuscript.subtitle)}</p>',
-        f"""<nav>{"".join(f'<a href="#{file_stem(one)}">{one}</a>' for one in chapters)}</nav>""",
+        f"<nav>{links}</nav>",
     ]
     for block in manuscript.blocks:
         match block:
             case Heading(text, 1, new_page):
-                lines.append(
-                    f"""<h2 id="{file_stem(text)}"{' class="page"' * new_page}>{escape(text)}</h2>"""
-                )
+                kind = "page" if new_page else "chapter"
+                lines.append(f'<h2 id="{file_stem(text)}" class="{kind}">{escape(text)}</h2>')
             case Heading(text):
                 lines.append(f"<h3>{escape(text)}</h3>")
-            case Paragraph(text, style):
-                lines.append(f'<p class="{style}">{escape(prose(text))}</p>')
+            case Paragraph(text, style, lead):
+                opening = f"<b>{escape(lead)}</b> " if lead else ""
+                lines.append(f'<p class="{style}">{opening}{escape(prose(text))}</p>')
             case Figure():
                 lines.append(_figure(block, pictures[block.name]))
             case Table():
@@ -61,11 +62,13 @@ def _figure(figure: Figure, png: bytes) -> str:
 
 def _table(table: Table) -> Iterator[str]:
     printed = table.printed
-    whole = ' class="whole"' * is_short(printed)
+    whole = ' class="whole"' if is_short(printed) else ""
     yield f'<figure id="{stem(table)}"{whole}>{_caption(table)}'
     for part in page_wide_parts(printed):
         yield from _grid(part)
-    yield f'<p class="note">{escape(printed.note)}</p>' * bool(printed.note) + "</figure>"
+    if printed.note:
+        yield f'<p class="note">{escape(printed.note)}</p>'
+    yield "</figure>"
 
 
 def _grid(table: TextTable) -> Iterator[str]:
@@ -78,4 +81,5 @@ def _grid(table: TextTable) -> Iterator[str]:
 
 def _cell(text: str) -> str:
     kind = "figures" if is_figures(text) else "inset" if text.startswith(" ") else ""
-    return f"""<td{f' class="{kind}"' * bool(kind)}>{escape(text.strip())}</td>"""
+    opening = f'<td class="{kind}">' if kind else "<td>"
+    return f"{opening}{escape(text.strip())}</td>"

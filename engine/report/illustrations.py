@@ -1,4 +1,4 @@
-"""Draws each of a manuscript's figures: charts, the flow diagram and scans."""
+"""This module draws each of a manuscript's figures: charts, the flow diagram and scans."""
 
 import string
 import textwrap
@@ -26,13 +26,15 @@ def illustrate(content: Drawing, marks: Sequence[str], formats: Iterable[str]) -
 
 
 def _letter(place: int, count: int) -> str:
-    return f"({string.ascii_lowercase[place % 26]}) " * (count > 1)
+    return f"({string.ascii_lowercase[place % 26]}) " if count > 1 else ""
 
 
 def _flow(flow: Flow, marks: Sequence[str]) -> Figure:
     count = len(flow.arms)
     columns, rows = min(count, 2), -(-count // 2)
-    height = max(sum(_height(one.text) + _gap(one) for one in steps) for _, steps in flow.arms) - _GAP_MM + 1
+    height = (
+        max(sum(_height(step.text) + _gap(step) for step in arm.steps) for arm in flow.arms) - _GAP_MM + 1
+    )
     with sheet((ONE_COLUMN_MM, TWO_COLUMNS_MM)[columns - 1], rows * (height + _TITLE_MM), marks) as figure:
         for place, (title, steps) in enumerate(flow.arms):
             axes = figure.add_subplot(rows, columns, place + 1, xlim=(-0.5, _ARM_MM), ylim=(height, -0.5))
@@ -43,7 +45,7 @@ def _flow(flow: Flow, marks: Sequence[str]) -> Figure:
 
 
 def _aside(step: Step) -> str:
-    return "\n".join(["Left out", *(textwrap.fill(one, 27) for one in step.left_out)])
+    return "\n".join(["Left out", *(textwrap.fill(reason, 27) for reason in step.left_out)])
 
 
 def _height(text: str) -> float:
@@ -51,7 +53,7 @@ def _height(text: str) -> float:
 
 
 def _gap(step: Step) -> float:
-    return _GAP_MM + _height(_aside(step)) * bool(step.left_out)
+    return _GAP_MM + _height(_aside(step)) if step.left_out else _GAP_MM
 
 
 def _arm(axes: Axes, steps: Sequence[Step]) -> None:
@@ -76,15 +78,17 @@ def _arm(axes: Axes, steps: Sequence[Step]) -> None:
 
 def _plate(plate: Plate, marks: Sequence[str]) -> Figure:
     count = len(plate.pictures)
-    tallest = max(one.depth_mm / one.width_mm for one in plate.pictures)
+    tallest = max(picture.depth_mm / picture.width_mm for picture in plate.pictures)
     with sheet(TWO_COLUMNS_MM, TWO_COLUMNS_MM / count * min(tallest, 1.1) + _TITLE_MM, marks) as figure:
-        for place, one in enumerate(plate.pictures):
+        for place, picture in enumerate(plate.pictures):
             axes = figure.add_subplot(1, count, place + 1)
-            axes.imshow(one.pixels, "gray", vmin=0, vmax=255, extent=(0, one.width_mm, one.depth_mm, 0))
-            axes.set_title(textwrap.fill(_letter(place, count) + one.title, 52))
+            axes.imshow(
+                picture.pixels, "gray", vmin=0, vmax=255, extent=(0, picture.width_mm, picture.depth_mm, 0)
+            )
+            axes.set_title(textwrap.fill(_letter(place, count) + picture.title, 52))
             axes.set_axis_off()
-            if one.calibrated:
-                left, level = 0.04 * one.width_mm, 0.95 * one.depth_mm
+            if picture.calibrated:
+                left, level = 0.04 * picture.width_mm, 0.95 * picture.depth_mm
                 axes.hlines(level, left, left + _SCALE_BAR_MM, "white", linewidth=2)
-                axes.text(left, 0.93 * one.depth_mm, f"{_SCALE_BAR_MM} mm", color="white", size=7)
+                axes.text(left, 0.93 * picture.depth_mm, f"{_SCALE_BAR_MM} mm", color="white", size=7)
     return figure

@@ -1,54 +1,84 @@
-"""What it takes to make each result again: seeds, versions and hashes."""
+"""This module lists every result that was run, and what it takes to make the chosen ones again."""
 
 import hashlib
 import json
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
+from typing import Any
 
 from sonocadx.engine.core.versions import versions_of
+from sonocadx.engine.core.wording import STALE
 from sonocadx.engine.render.table import TextTable
-from sonocadx.engine.report.cases import observer_title
-from sonocadx.engine.report.contents import Findings
-from sonocadx.engine.study.answers import Answers
+from sonocadx.engine.repeatability.results import Results
+from sonocadx.engine.report.contents import Contents, Origin, Reported, sentences
+from sonocadx.engine.results.analysis import Result
+from sonocadx.engine.results.file import read_record
+from sonocadx.engine.results.listing import Listed
+from sonocadx.engine.storage.project import Project
+from sonocadx.engine.study.runs import TABLE
 
 
 def digest(facts: object) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()
 
 
-def provenance_table(found: Findings) -> TextTable:
-    now = versions_of("numpy", "scipy")
-    setting = {"Python": platform.python_version(), **{n: version(n) for n in ("matplotlib", "python-docx")}}
-    rows = _rows("This report", "", None, now | setting, found.digest)
-    if found.repeatability:
-        info, settings = found.repeatability.run.info, found.repeatability.run.settings
-        rows += _rows("Repeatability", info.id, settings.seed, info.versions, info.inputs_hash)
-    for one in found.observed:
-        rows += _rows(observer_title(one, found), "", one.results.seed, now, _of_answers(one.results.answers))
-    for analysis, _ in found.further:
-        seed, inputs = analysis.record.settings.get("seed"), digest(analysis.record.inputs)
-        rows += _rows(analysis.outcome.title, analysis.record.id, seed, analysis.record.versions, inputs)
+def origin_of(project: Project, result: Result[Any, Any]) -> Origin:
+    if isinstance(result.found, Results):
+        info = result.found.run.info
+        return Origin(info.versions, info.inputs_hash, of_table=info.source == TABLE)
+    if not result.id:
+        return Origin(versions_of("numpy", "scipy"), "", of_table=False)
+    record = read_record(project, result.id)
+    inputs_hash = result.outcome.document.get("inputs_hash") or (
+        digest(record.inputs) if record.inputs else ""
+    )
+    return Origin(record.versions, inputs_hash, of_table=record.source == "table")
+
+
+def every_result_table(contents: Contents, chosen: Sequence[Reported]) -> TextTable:
+    rows = []
+    for result in contents.results:
+        finding = " ".join([*(f"{mark}." for mark in result.marks), *sentences(result.outcome.summary)])
+        if result in chosen:
+            finding = "Reported in full."
+        rows.append([result.name, _date(result.listed), result.listed.about, finding])
+    rows += [
+        [listed.name, _date(listed), listed.about, "Its file is damaged."] for listed in contents.damaged
+    ]
+    note = (
+        "Every result that the project holds is listed, whether or not the authors chose it. One that is "
+        f"marked {STALE} was made before the study's data last changed."
+    )
+    return TextTable("Every analysis that was run", ("Result", "Run on", "Of what", "Finding"), rows, note)
+
+
+def _date(listed: Listed) -> str:
+    return listed.stamp.time[:10] if listed.stamp else ""
+
+
+def provenance_table(contents: Contents, chosen: Sequence[Reported]) -> TextTable:
+    now = versions_of("numpy", "scipy") | {"Python": platform.python_version()}
+    now |= {name: version(name) for name in ("matplotlib", "python-docx")}
+    rows = _rows("This report", {"Versions": _versions(now), "SHA-256 of inputs": contents.digest})
+    for result in chosen:
+        records = {
+            "Stored as": result.listed.id,
+            "Seed": str(getattr(result.settings, "seed", "")),
+            "Versions": _versions(result.origin.versions),
+            "SHA-256 of inputs": result.origin.inputs_hash,
+        }
+        rows += _rows(result.name, records)
     note = (
         "The report's hash covers the project's images, outlines, pathology, ages and readings; each of the "
-        "others covers what that result read. A stored result's name begins with its date and time in UTC."
+        "others covers what that result read. A stored result's ID begins with its date and time in UTC."
     )
     return TextTable("Seeds, versions and inputs", ("Result", "Record", "Value"), rows, note)
 
 
-def _rows(
-    title: str, id_: str, seed: int | None, versions: Mapping[str, str], inputs: str
-) -> list[list[str]]:
-    records = {
-        "Stored as": id_,
-        "Seed": "" if seed is None else str(seed),
-        "Versions": ", ".join(f"{name} {number}" for name, number in versions.items()),
-        "SHA-256 of inputs": inputs,
-    }
-    return [[title, *record] for record in records.items() if record[1]]
+def _versions(versions: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} {number}" for name, number in versions.items())
 
 
-def _of_answers(answers: Answers) -> str:
-    given = [(one.name, one.labels, one.codes.tolist()) for one in answers.questions]
-    numbers = [one.tolist() for one in (answers.read, answers.likelihood, answers.days)]
-    return digest([answers.cases, answers.readings, answers.truth, given, numbers])
+def _rows(name: str, records: Mapping[str, str]) -> list[list[str]]:
+    return [[name, record, value] for record, value in records.items() if value]

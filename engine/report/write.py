@@ -1,7 +1,7 @@
-"""Writes a study's report: two documents, and each figure and table as files of its own."""
+"""This module writes a study's report: two documents, and each figure and table as files of its own."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import NamedTuple
@@ -14,10 +14,11 @@ from sonocadx.engine.core.processes import awaited, processes
 from sonocadx.engine.core.wording import SIMULATED, count_of
 from sonocadx.engine.render.export import FIGURE_FORMATS, TABLE_FORMATS
 from sonocadx.engine.render.typesetting import printable
+from sonocadx.engine.repeatability.analysis import REPEATABILITY
 from sonocadx.engine.report import files as press
 from sonocadx.engine.report.blocks import Manuscript, legend, stem
-from sonocadx.engine.report.collect import gather
-from sonocadx.engine.report.compose import compose, stale_results
+from sonocadx.engine.report.collect import choose, gather, named_results
+from sonocadx.engine.report.compose import compose
 from sonocadx.engine.storage.project import Project
 
 DOCUMENT_FORMATS = ("html", "docx")
@@ -27,22 +28,26 @@ _MOST_PROCESSES = 4
 
 
 class Written(NamedTuple):
+    """This says what a report holds, with the keys of `sonocadx report --json`."""
+
     folder: Path
     files: list[str]
-    """Relative to the folder."""
+    """These are relative to the folder."""
     figures: int
     tables: int
     run: str | None
     simulated: bool
     stale: list[str]
     missing: list[str]
+    results: list[str]
+    """These are the ids of the results that are reported in full."""
+    listed: list[str]
+    """These are the ids of the others, which the supplement lists."""
 
     def __str__(self) -> str:
         content = f"{count_of(self.figures, 'figure')} and {count_of(self.tables, 'table')}"
-        files = count_of(len(self.files), "file")
-        return (
-            f"{SIMULATED}. " * self.simulated + f"Wrote a report of {content} to {self.folder}, in {files}."
-        )
+        sentence = f"Wrote a report of {content} to {self.folder}, in {count_of(len(self.files), 'file')}."
+        return f"{SIMULATED}. {sentence}" if self.simulated else sentence
 
 
 def write_report(
@@ -51,54 +56,72 @@ def write_report(
     formats: Collection[str] = FORMATS,
     run: str | None = None,
     n_jobs: int | None = None,
+    results: Sequence[str] | None = None,
 ) -> Job[Written]:
-    """Into a new or empty folder: all of it, or nothing."""
-    if unknown := [one for one in formats or [""] if one not in FORMATS]:
+    """Write all of the report into a new or empty folder, or nothing.
+
+    `results` are ids or names. With None the usual ones go in, and repeatability and agreement are run if
+    they never were. `run` then takes the place of the latest repeatability run.
+    """
+    if unknown := [format_ for format_ in formats or [""] if format_ not in FORMATS]:
         raise InputError(f"There is no format '{unknown[0]}'. Choose from {', '.join(FORMATS)}.")
-    with new_folder(out, project.path) as folder:
-        found = yield from gather(project, run, n_jobs)
-        manuscript = compose(found)
-        with processes(min(n_jobs or os.cpu_count() or 1, _MOST_PROCESSES)) as pool:
-            files = yield from _files(pool, manuscript, formats)
+    ids, workers = named_results(project, results, run), min(n_jobs or os.cpu_count() or 1, _MOST_PROCESSES)
+    with new_folder(out, project.path) as folder, processes(workers) as pool:
+        for _ in range(workers if _drawn_as(formats) else 0):  # They start while the results are gathered.
+            pool.submit(press.load_libraries)
+        contents = yield from gather(project, n_jobs, complete=results is None)
+        chosen = choose(contents, ids, with_the_usual=results is None)
+        manuscript = compose(contents, chosen)
+        files = yield from _files(pool, manuscript, formats)
         for name, content in files.items():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content)
     if not project.read_only:
-        project.record("report", "", ", ".join(one for one in FORMATS if one in formats))
+        project.record("report", "", ", ".join(format_ for format_ in FORMATS if format_ in formats))
+    runs = [result.listed.id for result in chosen if result.listed.analysis is REPEATABILITY]
+    others = [result.listed for result in contents.results if result not in chosen]
     return Written(
-        out,
-        list(files),
-        len(manuscript.figures),
-        len(manuscript.tables),
-        found.repeatability.run.info.id if found.repeatability else None,
-        SIMULATED in manuscript.marks,
-        [f"{title}: {why}" for title, why in stale_results(found).items()],
-        list(found.missing),
+        folder=out,
+        files=list(files),
+        figures=len(manuscript.figures),
+        tables=len(manuscript.tables),
+        run=runs[-1] or None if runs else None,
+        simulated=SIMULATED in manuscript.marks,
+        stale=[f"{result.name}: {result.stale}" for result in chosen if result.stale],
+        missing=list(contents.missing),
+        results=[result.listed.id for result in chosen if result.listed.id],
+        listed=[listed.id for listed in (*others, *contents.damaged)],
     )
 
 
 def free_folder(project: Project) -> Path:
-    """Beside the project, under a name that no earlier report has."""
+    """Name a folder beside the project that no earlier report has."""
     path = project.path.resolve()
     return free_path(path.parent, f"{path.stem} report")
 
 
+def _drawn_as(formats: Collection[str]) -> list[str]:
+    """The documents hold each figure as a PNG."""
+    wanted = {*formats, "png"} if set(DOCUMENT_FORMATS) & set(formats) else formats
+    return [format_ for format_ in FIGURE_FORMATS if format_ in wanted]
+
+
 def _files(pool: Executor, manuscript: Manuscript, formats: Collection[str]) -> Job[dict[str, bytes]]:
-    embedded = any(one in formats for one in DOCUMENT_FORMATS)
-    drawn = [one for one in FIGURE_FORMATS if one in formats or (one == "png" and embedded)]
+    drawn = _drawn_as(formats)
     figures = manuscript.figures if drawn else []
-    images = yield from awaited(
-        "Drawing the figures", [pool.submit(press.drawn, one, drawn) for one in figures]
-    )
-    pictures = {one.name: image["png"] for one, image in zip(figures, images, strict=True) if embedded}
-    wanted = [one for one in (*DOCUMENT_FORMATS, *TABLE_FORMATS) if one in formats]
-    parts = yield from awaited(
-        "Setting the documents", [pool.submit(press.printed, one, manuscript, pictures) for one in wanted]
-    )
-    files = {name: content for part in parts for name, content in part.items()}
-    for figure, image in zip(figures, images, strict=True):
-        files |= {f"figures/{stem(figure)}.{one}": image[one] for one in image if one in formats}
-    if figures and any(one in formats for one in FIGURE_FORMATS):
-        captions = "\n\n".join(f"{one.name}. {legend(one)}" for one in figures)
+    drawings = [pool.submit(press.drawn, figure, drawn) for figure in figures]
+    parts = [pool.submit(press.printed, kind, manuscript, {}) for kind in TABLE_FORMATS if kind in formats]
+    images = dict(zip(map(stem, figures), (yield from awaited("Drawing the figures", drawings)), strict=True))
+    for kind in DOCUMENT_FORMATS:
+        if kind in formats:
+            pictures = {figure.name: images[stem(figure)]["png"] for figure in figures}
+            parts.append(pool.submit(press.printed, kind, manuscript._replace(lesion_data=()), pictures))
+    files = {}
+    for part in (yield from awaited("Setting the documents", parts))[::-1]:
+        files |= part
+    for name, image in images.items():
+        files |= {f"figures/{name}.{kind}": content for kind, content in image.items() if kind in formats}
+    if figures and set(FIGURE_FORMATS) & set(formats):
+        captions = "\n\n".join(f"{figure.name}. {legend(figure)}" for figure in figures)
         files["figures/captions.txt"] = printable(f"{captions}\n").encode()
     return files

@@ -114,6 +114,10 @@ class Analysis(ABC, Generic[SettingsT, FoundT]):
         ids = self.ids(project)
         return self.open(project, ids[0]) if ids else None
 
+    def together(self, outcomes: Mapping[str, Outcome]) -> Outcome | None:
+        """Set several results side by side for a manuscript, by name. With None they follow each other."""
+        return None
+
     def json(self, outcome: Outcome) -> dict[str, Any]:
         """Give what the command prints with `--json`."""
         return {"simulated": outcome.simulated, "notes": list(outcome.notes), **outcome.document}

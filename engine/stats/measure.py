@@ -1,5 +1,6 @@
 """A statistic with its 95 % interval, or the reason why there is none."""
 
+from collections.abc import Mapping
 from math import isnan, nan
 from typing import Any, NamedTuple
 
@@ -13,6 +14,13 @@ class Measure(NamedTuple):
     se: float = nan
     reason: str = ""
     """This says why the value is undefined (NaN), and is empty if it is defined."""
+
+    @classmethod
+    def from_json(cls, estimate: Mapping[str, Any]) -> "Measure":
+        """Undo `as_json`, after which an undefined number may have become null."""
+        return cls(
+            **{name: part for name, part in estimate.items() if name in cls._fields and part is not None}
+        )
 
     def as_json(self) -> dict[str, Any]:
         """Give it as an estimate, with `se` and `reason` only where there is one."""

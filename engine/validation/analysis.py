@@ -1,6 +1,6 @@
 """Validation takes part in the shared mechanism through this class."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path, PurePath
 from typing import Any
@@ -19,6 +19,7 @@ from sonocadx.engine.study.frozen import is_builtin
 from sonocadx.engine.validation.file import pack, unpack
 from sonocadx.engine.validation.results import Validated
 from sonocadx.engine.validation.settings import Settings
+from sonocadx.engine.validation.together import validations_together
 
 
 class Validation(FiledAnalysis[Settings, Validated]):
@@ -39,6 +40,9 @@ class Validation(FiledAnalysis[Settings, Validated]):
         from sonocadx.engine.validation.outcome import validation_outcome
 
         return validation_outcome(found)
+
+    def together(self, outcomes: Mapping[str, Outcome]) -> Outcome:
+        return validations_together(outcomes)
 
     def about(self, settings: Settings) -> str:
         parts = ["built-in model" if is_builtin(settings.model) else PurePath(settings.model).stem]

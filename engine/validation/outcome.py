@@ -16,11 +16,6 @@ from sonocadx.engine.validation.figures import performance_chart
 from sonocadx.engine.validation.json import breakdown, validation_document
 from sonocadx.engine.validation.results import Validated
 
-_COX = "Cox DR. Two further applications of a model for binary regression. Biometrika 1958;45:562–565."
-_VICKERS = (
-    "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. "
-    "Medical Decision Making 2006;26:565–574."
-)
 _FEW_RETRAININGS = (
     "The built-in model's retrainings are its few single networks. Their mean, which is its answer, is "
     "steadier than any of them, and its share of unstable decisions is not comparable with a saved model's."
@@ -47,7 +42,7 @@ def validation_outcome(found: Validated) -> Outcome:
         document=validation_document(found),
         simulated=found.model.simulated or found.data.simulated,
         notes=[*patient_notes(patients), *_notes(found)],
-        references=list(dict.fromkeys([*cited_in(methods), _COX, _VICKERS, instability_words.REFERENCE])),
+        references=cited_in(methods),
         scores=[_scores(found)],
     )
     return with_breakdown(outcome, breakdown(found) if found.by else None)
@@ -116,7 +111,7 @@ def _methods(found: Validated, clustered: bool) -> str:
     patients = found.data.patient_count()
     sentences = [
         found.model.methods,
-        f"It was applied unchanged to {_lesions(found)} of {count_of(patients, 'patient')} "
+        f"The model was applied unchanged to {_lesions(found)} of {count_of(patients, 'patient')} "
         f"({found.data.name}), and its scores were stated as probabilities at a prevalence of "
         f"{stated(found.prevalence)}.",
     ]

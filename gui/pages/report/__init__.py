@@ -1,1 +1,1 @@
-"""This page writes the manuscript."""
+"""The Report page chooses, previews and writes the manuscript."""

@@ -1,61 +1,119 @@
-"""The page on which the report is written."""
+"""On this page the user picks the results that go in the report, previews it and writes it."""
 
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QShowEvent
+from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
 
+from sonocadx.engine.report.collect import gather, usual_choice
+from sonocadx.engine.report.compose import compose
+from sonocadx.engine.report.contents import Contents, Reported
 from sonocadx.engine.report.write import Written, free_folder, write_report
-from sonocadx.gui.core.controls import action, button, column, label, panel, row, scrolling, show_text, ticked
+from sonocadx.gui.core.controls import action, button, column, label, panel, row, show_text, ticked
 from sonocadx.gui.core.session import Session
+from sonocadx.gui.core.workers import CancelledError
+from sonocadx.gui.pages.report.preview import Preview
 from sonocadx.gui.widgets.path_field import PathField
 
-_INTRO = (
-    "A draft for a journal: the methods as they were set, a flow diagram, every table and figure of the "
-    "repeatability and observer studies, any further analyses, and the STARD and GRRAS checklists."
-)
-_SOURCES = (
-    "It takes the latest repeatability run, and makes the default one if there is none. Readings are "
-    "analysed as they stand. Stale and simulated results are marked, and what the study lacks is listed."
-)
+_CHOOSE = "Tick the results that go in. The supplement lists the others, so nothing is hidden."
+_NOTHING_STORED = "No analysis has been run yet. Writing the report runs repeatability and agreement first."
 _FORMATS = {
-    "Manuscript": {"html": "Web page (HTML)", "docx": "Word (DOCX)"},
-    "Figures": {"pdf": "PDF", "svg": "SVG", "png": "PNG, 300 dpi"},
-    "Tables": {"xlsx": "Excel (XLSX)", "csv": "CSV"},
+    "Manuscript": {"docx": "Word", "html": "Web page"},
+    "Figures": {"pdf": "PDF", "svg": "SVG", "png": "PNG"},
+    "Tables": {"xlsx": "Excel", "csv": "CSV"},
 }
-_OPENS = {"report.html": "Open the web page", "report.docx": "Open the Word document", "": "Open the folder"}
+_OPENS = {"report.docx": "Open in Word", "report.html": "Web page", "": "Folder"}
+_SIDE_WIDTH = 350
 
 
 class ReportPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._gathering = session, False
+        self._contents: Contents | None = None
+        self._ticked_by_user: dict[str, bool] = {}
         self.written: Written | None = None
+        self.results, self.preview, self._advice = (
+            QListWidget(wordWrap=True),
+            Preview(),
+            label(_CHOOSE, "muted"),
+        )
+        self.results.setAccessibleName("Results that go in the report")
+        self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.results.setAlternatingRowColors(True)
         self.formats = {name: ticked(title) for group in _FORMATS.values() for name, title in group.items()}
         self.out = PathField("Folder for the report", "", QFileDialog.FileMode.Directory)
         self.start = button("Write the report", self._write, "primary")
         self.problem, self.result, self.notes = label(role="warning"), label(), label(role="warning")
         self.opens = {name: button(title, partial(self._open, name)) for name, title in _OPENS.items()}
-        groups = (
-            column(label(title, "heading"), *(self.formats[name] for name in group), None)
+        formats = (
+            column(label(title, "muted"), *(self.formats[name] for name in group), None)
             for title, group in _FORMATS.items()
         )
-        content = column(
-            *(label("Report", "heading"), label(_INTRO), label(_SOURCES, "muted"), panel(row(*groups))),
-            *(row(label("New or empty folder", wrap=False), self.out), row(self.start, None)),
-            *(self.problem, self.result, row(*self.opens.values(), None), self.notes, None),
+        side = column(
+            *(label("Results", "heading"), self._advice, self.results, row(*formats)),
+            *(label("New or empty folder", "muted"), self.out, self.start),
+            *(self.problem, self.result, row(*self.opens.values()), self.notes),
+            grow=self.results,
         )
-        content.setSpacing(12)
-        self.setLayout(column(scrolling(panel(row(None, panel(content, 860), None, margin=16)))))
+        self.setLayout(row(panel(side, _SIDE_WIDTH), self.preview, grow=self.preview, margin=8))
         self._show(None)
         action(self, "Write the report", "Ctrl+R", self.start.click)
+        self.results.itemChanged.connect(self._toggled)
         session.jobs.changed.connect(self._enable)
         self._enable()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._gather()
+
     def _enable(self) -> None:
         self.start.setEnabled(not self._session.jobs.busy)
+
+    def _gather(self) -> None:
+        """Opening the results may have to measure every lesion, so the job gives way to any other."""
+        if not self._gathering:
+            self._gathering, session = True, self._session
+            job = session.when_ready(gather(session.project))
+            session.jobs.start(job, self._gathered, self._not_gathered, gives_way=True, owner=self)
+
+    def _not_gathered(self, error: Exception) -> None:
+        self._gathering = False
+        if not isinstance(error, CancelledError):
+            self._session.explain(error, self.problem)
+
+    def _gathered(self, contents: Contents) -> None:
+        self._contents, self._gathering, usual = contents, False, usual_choice(contents)
+        self._advice.setText(_CHOOSE if contents.results else _NOTHING_STORED)
+        with QSignalBlocker(self.results):
+            self.results.clear()
+            for result in contents.results:
+                name = f"{result.name} (stale)" if result.stale else result.name
+                item = QListWidgetItem(f"{name}\n{result.listed.about}", self.results)
+                wanted = self._ticked_by_user.get(result.listed.id, result in usual)
+                item.setCheckState(Qt.CheckState.Checked if wanted else Qt.CheckState.Unchecked)
+            for listed in contents.damaged:
+                QListWidgetItem(f"{listed.name} (damaged)", self.results).setFlags(Qt.ItemFlag.NoItemFlags)
+        self._compose()
+
+    def _chosen(self) -> list[Reported]:
+        results = self._contents.results if self._contents else ()
+        checked = Qt.CheckState.Checked
+        return [
+            result for place, result in enumerate(results) if self.results.item(place).checkState() == checked
+        ]
+
+    def _toggled(self, item: QListWidgetItem) -> None:
+        assert self._contents is not None
+        result = self._contents.results[self.results.row(item)]
+        self._ticked_by_user[result.listed.id] = item.checkState() == Qt.CheckState.Checked
+        self._compose()
+
+    def _compose(self) -> None:
+        assert self._contents is not None
+        composing = partial(compose, self._contents, self._chosen())
+        self._session.lane.call(composing, self.preview.draw, self._session.fail, owner=self)
 
     def _write(self) -> None:
         self._show(None)
@@ -63,25 +121,37 @@ class ReportPage(QWidget):
         if not formats:
             show_text(self.problem, "Tick at least one format.")
             return
-        job = write_report(session.project, self.out.path or free_folder(session.project), formats)
-        session.jobs.start(session.when_ready(job), self._done, self._stopped)
+        ids = (
+            [result.listed.id for result in self._chosen()]
+            if self._contents and self._contents.results
+            else None
+        )
+        job = write_report(
+            session.project, self.out.path or free_folder(session.project), formats, results=ids
+        )
+        session.jobs.start(session.when_ready(job), self._done, self._stopped, owner=self)
 
     def _show(self, written: Written | None) -> None:
         self.written = written
         self.out.edit.setPlaceholderText(str(free_folder(self._session.project)))
         self.problem.hide()
         show_text(self.result, str(written or ""))
-        show_text(self.notes, "\n".join([*written.stale, *written.missing] if written else ()))
-        for name, one in self.opens.items():
-            one.setVisible(written is not None and name in ("", *written.files))
+        show_text(self.notes, "\n".join(written.missing if written else ()))
+        for name, opener in self.opens.items():
+            opener.setVisible(written is not None and name in ("", *written.files))
 
     def _done(self, written: Written) -> None:
         self._show(written)
         self._session.marks_changed.emit()
+        shown = [result.listed.id for result in self._chosen()]
+        if not self._contents or shown != written.results:
+            self._gather()
 
     def _stopped(self, error: Exception) -> None:
         self._session.marks_changed.emit()
         self._session.explain_stop(error, self.problem, "Nothing was written.")
+        if not self._contents:
+            self._gather()
 
     def _open(self, name: str) -> None:
         assert self.written is not None

@@ -1,18 +1,15 @@
-"""The Report page, and copying or saving what the window shows."""
+"""The Report page previews and writes what was chosen, and what the window shows can be copied or saved."""
 
 import numpy as np
 import openpyxl
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog
-from support.documents import csv_rows, plain, table_file
+from PySide6.QtWidgets import QFileDialog, QLabel
+from support.documents import csv_rows, table_file
 
-from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series
 from sonocadx.engine.render.table import TextTable
-from sonocadx.engine.report.collect import gather
-from sonocadx.engine.report.compose import compose
 from sonocadx.gui.core.controls import column, panel
 from sonocadx.gui.core.turns import drawing
 from sonocadx.gui.plots.chart import ChartView
@@ -22,56 +19,47 @@ from sonocadx.gui.widgets.text_table import TextTableView
 LEFT = Qt.MouseButton.LeftButton
 
 
-def test_the_window_the_json_and_the_report_agree(desk, qtbot, cli, small_demo, monkeypatch):
-    (protocol,) = cli.json("repeatability", small_demo, "--protocol=30:60")["protocols"]
-    agreement = cli.json("agreement", small_demo)
-    workspace = desk.open(small_demo)
-    page = workspace.show_page("report")
+def previewed(page, qtbot):
+    qtbot.waitUntil(lambda: not drawing(), timeout=60_000)
+    return " ".join(text.text() for text in page.preview.widget().findChildren(QLabel))
+
+
+def test_the_ticked_results_are_previewed_and_written_as_the_json_has_them(
+    desk, qtbot, cli, small_demo, monkeypatch
+):
+    short = "--classifiers=lda", "--protocol=30:60"
+    (protocol,) = cli.json("repeatability", small_demo, *short, "--seed=71")["protocols"]
+    cli.text("repeatability", small_demo, *short, "--seed=72")
+    auc = protocol["classifiers"]["lda"]["auc"]
+    page = desk.open(small_demo).show_page("report")
+    desk.settle()
+    first, second = map(page.results.item, range(page.results.count()))
+    assert (first.checkState(), second.checkState()) == (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
+    assert "with seed 72" in previewed(page, qtbot)
+    for item in (first, second):
+        page.results.setCurrentItem(item)
+        qtbot.keyClick(page.results, Qt.Key.Key_Space)
+    desk.settle()
+    text = previewed(page, qtbot)
+    assert "with seed 71" in text
+    assert "with seed 72" not in text
+    assert "{value:.3f} ({low:.3f} to {high:.3f})".format(**auc) in text
+    assert len(page.preview.findChildren(ChartView)) == 2
+
     for name, box in page.formats.items():
         box.setChecked(name == "csv")
     qtbot.mouseClick(page.start, LEFT)
     desk.settle()
     folder, opened = small_demo.with_name("Small report"), []
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: not opened.append(url.toLocalFile()))
-    assert [name for name, one in page.opens.items() if one.isVisible()] == [""]
+    assert [name for name, opener in page.opens.items() if opener.isVisible()] == [""]
     qtbot.mouseClick(page.opens[""], LEFT)
     assert opened == [folder.resolve().as_posix()]
     assert page.out.edit.placeholderText().endswith("Small report 2")
-
-    def reported(words):
-        return [row[:-1] for row in plain(csv_rows(table_file(folder, words))[1:])]
-
-    def as_text(estimate, digits):
-        return "{} ({} to {})".format(*(f"{estimate[key]:z.{digits}f}" for key in ("value", "low", "high")))
-
-    analyse = workspace.show_page("analyse")
-    desk.settle()
-    analyse.runs.setCurrentRow(0)
-    desk.settle()
-    assert plain(analyse.tabs.tables["3"].model.rows) == reported("632")
-    assert reported("632")[0][2:4] == [as_text(one["auc"], 3) for one in protocol["classifiers"].values()]
-
-    analyse.tabs.setCurrentIndex(3)
-    qtbot.waitUntil(lambda: not drawing())
-    figures = compose(finish(gather(workspace.session.project, None, 1))).figures
-    chart = next(one.content for one in figures if one.content.title == "Repeatability profile")
-    lda, place = protocol["classifiers"]["lda"], [one.label for one in chart.panels[0].series].index("Benign")
-    dots = chart.panels[0].series[place]
-    expected = [
-        (lda["cases"][at]["mean"], lda["cases"][at]["sigma"] / lda["output_range"]) for at in dots.keys
-    ]
-    on_screen = analyse.tabs.profile.plots[0].plotItem.items[place].getData()
-    for found in ((dots.x, dots.y), on_screen):
-        np.testing.assert_allclose(np.transpose(found), expected)
-
-    observers = workspace.show_page("agreement")
-    desk.settle()
-    qtbot.mouseClick(observers.start, LEFT)
-    desk.settle()
-    observers.tabs.setCurrentIndex(2)
-    assert plain(observers.views["Time"].table.model.rows) == reported("overall-kappa")
-    in_json = [as_text(pair["kappa"]["overall"], 2) for pair in agreement["pairs"]]
-    assert [row[3] for row in reported("overall-kappa")] == in_json
+    header, row = csv_rows(table_file(folder, "area-under-the-roc-curve"))
+    place = header.index(".632+ AUC")
+    assert list(map(float, row[place : place + 3])) == [auc["value"], auc["low"], auc["high"]]
+    assert (len(page.written.results), len(page.written.listed)) == (1, 1)
 
 
 def test_a_report_that_cannot_be_written_says_why(desk, qtbot, small_demo):
@@ -80,7 +68,7 @@ def test_a_report_that_cannot_be_written_says_why(desk, qtbot, small_demo):
     qtbot.mouseClick(page.start, LEFT)
     desk.settle()
     assert "already holds files" in page.problem.text()
-    assert not any(one.isVisible() for one in page.opens.values())
+    assert not any(opener.isVisible() for opener in page.opens.values())
 
 
 @pytest.fixture
@@ -100,7 +88,7 @@ def shown(qtbot):
 
 def save_as(qtbot, owner, sharing, path):
     owner.actions()[-1].trigger()
-    dialog = next(one for one in owner.findChildren(QFileDialog) if one.isVisible())
+    dialog = next(dialog for dialog in owner.findChildren(QFileDialog) if dialog.isVisible())
     dialog.setDirectory(str(path.parent))
     dialog.focusWidget().setText(path.name)
     dialog.accept()

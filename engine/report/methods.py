@@ -1,0 +1,127 @@
+"""This module writes the Methods: the data sets, and then each analysis in its own words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from sonocadx.engine.core.wording import count_of, listed
+from sonocadx.engine.report import readers
+from sonocadx.engine.report.blocks import Heading, Paragraph, Part
+from sonocadx.engine.report.contents import Contents, Reported, by_analysis, resting_on, sentences
+from sonocadx.engine.report.flow import outside_name
+from sonocadx.engine.study.records import Pathology
+
+_CLASSES = {
+    Pathology.MALIGNANT: "malignant",
+    Pathology.BENIGN: "benign",
+    Pathology.NORMAL: "with no lesion",
+    Pathology.UNKNOWN: "of unknown pathology",
+}
+_MOST_VERIFICATIONS = 6
+
+
+def write_methods(text: Part, contents: Contents, chosen: Sequence[Reported]) -> None:
+    text.add(Heading("Methods", 1), Heading("Data and reference standard"))
+    text.add(" ".join(_own_data(contents)), " ".join(_other_data(contents, chosen)))
+    if any(result.topic.of_readers for result in chosen):
+        text.add(Heading("Reading"), " ".join(_reading(contents, chosen)))
+    for results in by_analysis(chosen):
+        text.add(Heading(results[0].topic.heading), *_paragraphs(results))
+
+
+def own_lesions(contents: Contents) -> str:
+    """Say in a sentence what the project holds."""
+    study, counts = contents.study, Counter(truth.pathology for truth in contents.truth.values())
+    if not study.lesions:
+        return "The project holds no lesions."
+    classes = ", ".join(f"{counts[kind]:,} {words}" for kind, words in _CLASSES.items() if counts[kind])
+    patients = {lesion.patient for lesion in study.lesions.values()}
+    whose = "" if "" in patients else f" from {count_of(len(patients), 'patient')}"
+    cases = count_of(len(study.lesions), "simulated case" if study.simulated else "case")
+    views = count_of(len(study.views), "view")
+    return f"The {contents.name} data set held {cases} ({classes}){whose}, in {views}."
+
+
+def outside_sets(chosen: Sequence[Reported]) -> dict[str, Reported]:
+    """Give each outside data set's name, with the result that took the most of it."""
+    counted = sorted(
+        (
+            result
+            for result in chosen
+            if result.intake and outside_name(result.settings, result.outcome.document)
+        ),
+        key=lambda result: result.intake.analysed if result.intake else 0,
+    )
+    return {outside_name(result.settings, result.outcome.document): result for result in counted}
+
+
+def outside_lesions(chosen: Sequence[Reported]) -> Iterator[str]:
+    for name, result in outside_sets(chosen).items():
+        if intake := result.intake:
+            yield (
+                f"A separate data set ({name}) gave {count_of(intake.analysed, 'lesion')} "
+                f"({intake.malignant:,} malignant) for testing."
+            )
+
+
+def credits_due(contents: Contents, chosen: Sequence[Reported]) -> list[str]:
+    """List the sources of the project's lesions, of outside ones, and of the models' training."""
+    credits = list(contents.study.credits)
+    for result in (*chosen, *resting_on(contents, chosen)):
+        for key in ("data_set", "model"):
+            described = result.outcome.document.get(key)
+            credits += described.get("credits", ()) if isinstance(described, dict) else ()
+    return list(dict.fromkeys(credit.removesuffix(".") for credit in credits))
+
+
+def _own_data(contents: Contents) -> Iterator[str]:
+    study, truths = contents.study, contents.truth.values()
+    yield own_lesions(contents)
+    if not study.lesions:
+        return
+    yield "A case is one lesion, and a view is one image of it."
+    if study.simulated:
+        yield "No patient was scanned for the simulated views."
+    if study.excluded:
+        yield f"The authors excluded {count_of(len(study.excluded), 'case')} from every analysis."
+    if verified := Counter(truth.verification for truth in truths if truth.verification):
+        ways = listed([f"{way} ({count:,})" for way, count in verified.most_common(_MOST_VERIFICATIONS)])
+        yield f"The reference standard came with the cases. Its verification was recorded as {ways}."
+    elif any(truth.pathology is not Pathology.UNKNOWN for truth in truths):
+        yield "The reference standard came with the cases; the records do not say how it was verified."
+    if flagged := sum(view.flagged for view in study.views):
+        yield (
+            f"Calipers or colour flow were flagged in {count_of(flagged, 'view')}, automatically or by the "
+            "authors."
+        )
+
+
+def _other_data(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]:
+    yield from outside_lesions(chosen)
+    if credits := credits_due(contents, chosen):
+        yield f"Sources of the lesions and models: {'; '.join(credits)}."
+
+
+def _reading(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]:
+    of_readers = [result for result in chosen if result.topic.of_readers]
+    if contents.protocol and not all(result.origin.of_table for result in of_readers):
+        yield from readers.conduct(contents.protocol)
+    if (
+        contents.imported_readings
+        or not contents.protocol
+        or any(result.origin.of_table for result in of_readers)
+    ):
+        yield readers.IMPORTED
+
+
+def _paragraphs(results: Sequence[Reported]) -> Iterator[Paragraph]:
+    """Say once what several results of an analysis have in common."""
+    each = [sentences(result.outcome.methods) for result in results]
+    if len(results) == 1:
+        yield Paragraph(" ".join(each[0]))
+        return
+    common = [sentence for sentence in each[0] if all(sentence in others for others in each)]
+    for result, own in zip(results, each, strict=True):
+        if rest := [sentence for sentence in own if sentence not in common]:
+            yield Paragraph(" ".join(rest), lead=f"{result.name}.")
+    if common:
+        yield Paragraph(" ".join(common), lead="In each.")
