@@ -1,6 +1,6 @@
 """This is sonocadx from Python. What `__all__` names keeps working in later releases."""
 
-from sonocadx.engine.api.agreement import agreement, mrmc, roc
+from sonocadx.engine.api.agreement import agreement, mrmc, performance, roc
 from sonocadx.engine.api.any_model import instability, repeatability, resamples, sites
 from sonocadx.engine.api.cases import segment
 from sonocadx.engine.api.models import Opinions, describe_model, freeze, recalibrate, score, validate
@@ -35,6 +35,7 @@ __all__ = [
     "instability",
     "mrmc",
     "open_project",
+    "performance",
     "plan",
     "recalibrate",
     "repeatability",

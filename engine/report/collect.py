@@ -11,10 +11,10 @@ from sonocadx.engine.cohort.summary import project_cohort
 from sonocadx.engine.core.errors import EXPECTED, DamagedError, InputError, explain
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.observer.readings import compared_ratings, damage_notes, project_ratings
-from sonocadx.engine.project.stored_results import ANALYSES, all_results, find_result
+from sonocadx.engine.project.stored_results import all_results, find_result
 from sonocadx.engine.render.outcome import Input
 from sonocadx.engine.repeatability.analysis import REPEATABILITY
-from sonocadx.engine.report.contents import Contents, Reported, by_analysis, topic_of
+from sonocadx.engine.report.contents import Contents, Reported, by_analysis, resource, topic_of
 from sonocadx.engine.report.flow import intake_of
 from sonocadx.engine.report.old_results import brought_up_to_date
 from sonocadx.engine.report.provenance import digest, origin_of
@@ -62,10 +62,15 @@ def gather(project: Project, n_jobs: int | None = None, complete: bool = False) 
         protocol=read_protocol(project),
         imported_readings=bool(project_ratings(project, imported_only=True)),
         digest=digest(snapshot(project, Input)),
-        results=sorted(results, key=lambda result: ANALYSES.index(result.listed.analysis)),
+        results=sorted(results, key=_place),
         damaged=damaged,
         missing=missing,
     )
+
+
+def _place(result: Reported) -> int:
+    kinds = [*resource("topics"), result.listed.analysis.kind]
+    return kinds.index(result.listed.analysis.kind)
 
 
 def _reported(project: Project, listed: Listed, result: Result[Any, Any], stale: str = "") -> Reported:
