@@ -73,7 +73,7 @@ def _check_target(path: Path) -> None:
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path}: give the name of a file in a folder that exists.")
     if path.is_file():
-        header = ",".join((*DESCRIBING, FEATURE_NAMES[0])).encode()
-        with path.open("rb") as file:
-            if file.read(len(header)) not in (b"", header):
+        header = ",".join((*DESCRIBING, FEATURE_NAMES[0]))
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            if file.read(len(header)) not in ("", header):
                 raise InputError(f"{path}: this file holds something else. Choose another name.")

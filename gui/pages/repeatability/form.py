@@ -14,7 +14,7 @@ from sonocadx.gui.analysis.subgroup_fields import SubgroupFields
 from sonocadx.gui.core.controls import column, label, panel, row
 from sonocadx.gui.core.session import Session
 
-_SOURCES = (PROJECT, TABLE, JOINED, OWN_MODEL, PREDICTIONS)
+_SOURCES = (PROJECT, TABLE, JOINED, PREDICTIONS)
 _HINTS = {
     TABLE: "CSV or XLSX: case, label and features",
     JOINED: "CSV or XLSX: case and features, or pyradiomics' output",
