@@ -6,6 +6,9 @@ from math import isnan
 from typing import Any
 
 import numpy as np
+from msgspec import Raw
+from msgspec.json import encode
+from numpy.typing import NDArray
 
 from sonocadx.engine.agreement.bayes import WITH_AGE, WITHOUT_AGE, Classifier
 from sonocadx.engine.agreement.changes import Changes
@@ -73,11 +76,11 @@ def in_full(document: Mapping[str, Any], results: Agreement) -> dict[str, Any]:
     return {**document, "pairs": _full_pairs(results)}
 
 
-def _full_pairs(results: Agreement) -> Iterator[dict[str, Any]]:
-    answers = results.answers
+def _full_pairs(results: Agreement) -> Iterator[bytes]:
+    answers, write_changes = results.answers, _ChangeWriter(results.answers)
     classifier_of = lru_cache(1)(lambda reading: Classifier(answers, reading))
     for pair in results.pairs:
-        document = nan_to_null(_pair(answers, pair))
+        document = _pair(answers, pair)  # The encoder writes NaN as null.
         document["confusion"] = {
             asked.name: {
                 "terms": list(asked.labels),
@@ -89,8 +92,8 @@ def _full_pairs(results: Agreement) -> Iterator[dict[str, Any]]:
         }
         if pair.same_reader or len(results.pairs) <= MOST_LISTED:
             found = results.changes(pair, classifier_of(pair.first))
-            document["changes"] = _changes(answers, found) if found else None
-        yield document
+            document["changes"] = write_changes(found) if found else None
+        yield encode(document)
 
 
 def _listed(values: Floats) -> list[float | None]:
@@ -137,16 +140,35 @@ def _pair(answers: Answers, pair: Pair) -> dict[str, Any]:
     return document
 
 
-def _changes(answers: Answers, found: Changes) -> list[dict[str, Any]]:
-    names = np.array([descriptor.name for descriptor in answers.descriptors], object)
-    rows, columns = np.nonzero(found.changed)
-    moves: list[dict[str, float]] = [{} for _ in range(len(found.cases))]
-    for row, name, move in zip(
-        rows.tolist(), names[columns], found.moves[rows, columns].tolist(), strict=True
-    ):
-        moves[row][name] = move
-    lesions = zip(found.cases.tolist(), found.before.tolist(), found.after.tolist(), moves, strict=True)
-    return [
-        {"case": answers.cases[case], "before": before, "after": after, "moves": moved}
-        for case, before, after, moved in lesions
-    ]
+class _ChangeWriter:
+    """This writes a pair's changed lesions as JSON text, each as {"case", "before", "after", "moves"}.
+
+    A large study has a million of them, and a dictionary for each would take as long as the whole analysis.
+    """
+
+    def __init__(self, answers: Answers) -> None:
+        self._openings = np.array(
+            [b'}},{"case":%b,"before":' % encode(case) for case in answers.cases], object
+        )
+        keys = np.array([encode(descriptor.name) + b":" for descriptor in answers.descriptors], object)
+        self._first_keys = np.array([b',"moves":{' + key for key in keys], object)
+        self._later_keys = np.array([b"," + key for key in keys], object)
+
+    def __call__(self, found: Changes) -> Raw:
+        if not len(found.cases):
+            return Raw(b"[]")
+        rows, columns = np.nonzero(found.changed)
+        first_moves = np.flatnonzero(np.diff(rows, prepend=-1))
+        # A lesion has four pieces, and then two for each move.
+        starts = 4 * np.arange(len(found.cases)) + 2 * first_moves
+        moves = 4 * (rows + 1) + 2 * np.arange(len(rows))
+        pieces = np.empty(4 * len(starts) + 2 * len(moves), object)
+        pieces[starts], pieces[starts + 1] = self._openings[found.cases], _spelled(found.before)
+        pieces[starts + 2], pieces[starts + 3] = np.array(b',"after":', object), _spelled(found.after)
+        pieces[moves], pieces[moves + 1] = self._later_keys[columns], _spelled(found.moves[rows, columns])
+        pieces[moves[first_moves]] = self._first_keys[columns[first_moves]]
+        return Raw(b"[" + b"".join(pieces.tolist()).removeprefix(b"}},") + b"}}]")
+
+
+def _spelled(values: Floats) -> NDArray[Any]:
+    return np.fromiter(encode(values.tolist())[1:-1].split(b","), object)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from json import loads
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -42,7 +43,10 @@ class Result:
     def json(self) -> dict[str, Any]:
         """This is everything that the command prints with `--json`."""
         document = self._analysis.full_json(self._result)
-        return {key: list(value) if isinstance(value, Iterator) else value for key, value in document.items()}
+        return {
+            key: list(map(loads, value)) if isinstance(value, Iterator) else value
+            for key, value in document.items()
+        }
 
     @cached_property
     def summary(self) -> pd.DataFrame:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
-import msgspec
 from tqdm import tqdm
 
 from sonocadx.engine.core.jobs import Job, Progress, Result, finish
@@ -20,15 +19,14 @@ class Output(NamedTuple):
     """This is the exit code."""
 
     def json_pieces(self) -> Iterator[str]:
-        """Encode the document. A value that is an iterator is a long list, which is never held whole."""
+        """Encode the document. An iterator is a long list whose items come encoded, one by one."""
         encode = json.JSONEncoder(allow_nan=False).encode
         yield "{"
         for place, (key, value) in enumerate(self.document.items()):
             yield f"{', ' if place else ''}{encode(key)}: "
             if isinstance(value, Iterator):
                 yield "["
-                for at, item in enumerate(value):  # msgspec spells numbers ten times as fast as json does.
-                    yield (", " if at else "") + msgspec.json.encode(item).decode()
+                yield from (f"{', ' if at else ''}{item.decode()}" for at, item in enumerate(value))
                 yield "]"
             else:
                 yield encode(value)
