@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.storage.hdf5 import read_attributes
 from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import CATEGORY
@@ -126,10 +127,18 @@ def _sizes(project: Project) -> Mapping[str, Value | None]:
     return sizes
 
 
+def _has_imported_readings(project: Project) -> bool:
+    """Look at the headings alone, since unpacking a large reader study takes seconds."""
+    try:
+        return any(read_attributes(project.path / name)["imported"] for name in project.files_in("sessions"))
+    except (OSError, KeyError, RuntimeError):
+        return True  # Reading the sessions names the damaged file.
+
+
 def _categories(project: Project) -> Mapping[str, Value | None]:
     """The clinical category is that which came with a sheet, unless the sheet's readers differ."""
     given: dict[str, set[str]] = {}
-    for session in read_sessions(project):
+    for session in read_sessions(project) if _has_imported_readings(project) else ():
         if not session.imported or role_of(session.reader, session.name) is not Role.READER:
             continue
         # Timed answers were given on screen, in a project that this one took in.
