@@ -6,7 +6,7 @@ from sonocadx.engine.frozen_model.views import OpenView
 from sonocadx.imaging.scan import Pixels
 
 _TOWARDS_MALIGNANT, _TOWARDS_BENIGN = (240, 140, 0), (50, 150, 255)
-_MOST_OPAQUE = 0.45
+_MOST_OPAQUE = 0.55
 _FULL_LOG_ODDS = 2.0
 """Weaker evidence stays faint, even where it is the strongest in the picture."""
 
@@ -20,5 +20,6 @@ def evidence_tint(view: OpenView) -> Pixels | None:
     tint = np.empty((*evidence.shape, 4), np.uint8)
     tint[..., :3] = np.where(evidence[..., None] > 0, _TOWARDS_MALIGNANT, _TOWARDS_BENIGN)
     strength = np.abs(evidence)
-    tint[..., 3] = 255 * _MOST_OPAQUE * strength / max(strength.max(), _FULL_LOG_ODDS)
+    # Squared, so that the strongest parts stand out from an even wash.
+    tint[..., 3] = 255 * _MOST_OPAQUE * (strength / max(strength.max(), _FULL_LOG_ODDS)) ** 2
     return tint

@@ -22,6 +22,7 @@ from sonocadx.engine.study.records import View
 from sonocadx.imaging.features.sets import measure_set
 from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.opinion.card import Accuracy
+from sonocadx.imaging.opinion.view import judge_view
 from sonocadx.imaging.scan import Scan
 
 NEIGHBOURS = 4
@@ -73,7 +74,7 @@ class SavedModel(Model):
     def examine(self, scan: Scan, outline: Mask) -> Examination:
         require_image_features(self.frozen)
         values, flags = measure_set(scan, outline, self.frozen.recipe.feature_set)
-        return Examination(values, None, flags)
+        return Examination(values, judge_view(scan, outline), flags)
 
     def examine_project(
         self, project: Project, marks: Mapping[View, Mark], n_jobs: int | None = None

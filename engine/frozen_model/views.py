@@ -43,6 +43,7 @@ class Picture:
     cautions: Sequence[str] = ()
     scalable: bool = False
     """This is set if it is for the user to say how large a pixel is."""
+    in_project: bool = False
 
 
 class Outline(NamedTuple):
@@ -101,10 +102,14 @@ def click_on(model: Model, picture: Picture, centre: Point) -> OpenView:
         mask, found_doubts = outline_by(model.facts.method, picture.scan, centre)
     except ImageError as error:
         raise InputError(f"The lesion cannot be outlined: {error}.") from None
-    doubts = [f"doubtful outline ({doubt})" for doubt in found_doubts]
+    doubts = _doubtful(found_doubts)
     if isinstance(model.base, SavedModel) and outlined_by_other_network(model.base.frozen):
         doubts.append(_OTHER_NETWORK)
     return with_outline(model, picture, Outline(centre, mask, doubts, from_click=True))
+
+
+def _doubtful(doubts: Sequence[str]) -> list[str]:
+    return [f"doubtful outline, so check it ({', '.join(doubts)})"] if doubts else []
 
 
 def draw_on(model: Model, view: OpenView, loop: Curve, stroke: Stroke) -> OpenView:
@@ -133,6 +138,9 @@ def with_outline(model: Model, picture: Picture, outline: Outline) -> OpenView:
         raise InputError(f"The lesion cannot be examined: {error}.") from None
     cautions = [*picture.cautions, *outline.doubts]
     if isinstance(model.base, SavedModel):
+        if picture.in_project and examination.refusal:
+            # A saved model scores a project from its features alone, and this opinion must be the same.
+            examination = examination._replace(networks=None)
         if picture.flagged:
             cautions.insert(0, _FLAGGED)
         networks = examination.networks
@@ -166,12 +174,12 @@ def project_views(model: Model, project: Project, lesion: str) -> list[OpenView]
 
 def _project_view(model: Model, project: Project, view: View) -> OpenView:
     scan, mark, centre = project.scan(view), project.mark(view), project.centre(view)
-    picture = Picture(scan, view_fingerprints(project, [view]), view.simulated, view.flagged)
+    picture = Picture(scan, view_fingerprints(project, [view]), view.simulated, view.flagged, in_project=True)
     if not centre or model.leaves_out(view):
         return OpenView(picture)
     if not mark or (project.status(view) is Status.PENDING and not mark.checked):
         return click_on(model, picture, centre)
-    doubts = [] if mark.checked else [f"doubtful outline ({doubt})" for doubt in mark.doubts]
+    doubts = [] if mark.checked else _doubtful(mark.doubts)
     if mark.method in AUTOMATIC and mark.method != model.facts.method:
         doubts.append(f"outlined by '{mark.method}', not by the model's '{model.facts.method}'")
     return with_outline(model, picture, Outline(centre, from_runs(mark.runs, scan.shape), doubts))
