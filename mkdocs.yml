@@ -10,3 +10,50 @@ validation:
   omitted_files: warn
   unrecognized_links: warn
   anchors: warn
+nav:
+  - index.md
+  - Start:
+      - guides/install.md
+      - guides/radiologist.md
+      - guides/reader.md
+      - guides/researcher.md
+      - guides/demo.md
+      - limits.md
+  - Guides:
+      - guides/import.md
+      - guides/case-table.md
+      - guides/reader-study.md
+      - guides/readers-elsewhere.md
+      - guides/agreement.md
+      - guides/repeatability.md
+      - guides/models.md
+      - guides/your-own-model.md
+      - guides/report.md
+      - guides/safekeeping.md
+      - guides/python.md
+  - Methods:
+      - methods/index.md
+      - methods/readers.md
+      - methods/models.md
+      - methods/variability.md
+      - methods/cohort.md
+      - methods/outlines.md
+      - methods/features.md
+      - methods/opinion-model.md
+      - methods/outline-model.md
+      - methods/verification.md
+      - methods/performance.md
+  - Reference:
+      - reference/command-line.md
+      - reference/commands.md
+      - reference/json.md
+      - reference/python.md
+      - reference/images.md
+      - reference/tables.md
+      - reference/ratings.md
+      - reference/format.md
+      - reference/packages.md
+      - reference/model-file.md
+  - Development:
+      - development/architecture.md
+      - development/windows.md

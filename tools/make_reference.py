@@ -6,6 +6,7 @@ With `--check` it writes nothing, and fails if a page is out of date.
 import argparse
 import inspect
 import sys
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
@@ -14,27 +15,46 @@ from sonocadx.engine.commands.parser import COMMANDS
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 NOTICE = "<!-- This page is made from the code by `make docs`. -->"
+SHARED_FROM = 3
+"""A flag that this many commands take alike is described once."""
 
 
 def commands_page() -> str:
+    arguments = {name: _arguments(module) for name, (module, _) in COMMANDS.items()}
+    uses = Counter(
+        _line(action) for actions in arguments.values() for action in actions if _is_optional(action)
+    )
+    shared = [line for line, count in uses.items() if count >= SHARED_FROM]
     parts = [
         "# Commands",
         NOTICE,
-        "Each also takes `--json`. The [conventions](command-line.md) hold for all.",
+        "The [conventions](command-line.md) hold for all. Several share these flags:",
+        "\n".join(shared),
     ]
-    for name, (module, summary) in COMMANDS.items():
-        parser = argparse.ArgumentParser(add_help=False)
-        import_module(f"sonocadx.engine.commands.{module}").add_arguments(parser)
-        places = " ".join(_spelling(action) for action in parser._actions if not action.option_strings)
-        parts += [f"## {name}", f"`{f'sonocadx {name} {places}'.strip()}`: {summary}."]
-        lines = [
-            f"- `{_spelling(action)}`" + (f": {action.help % vars(action)}" if action.help else "")
-            for action in parser._actions
-            if action.help != argparse.SUPPRESS and (action.option_strings or action.help)
-        ]
-        if lines:
-            parts.append("\n".join(lines))
-    return "\n\n".join(parts) + "\n"
+    for name, actions in arguments.items():
+        usage = [f"sonocadx {name}", *(_spelling(action) for action in actions if not _is_optional(action))]
+        lines = [_line(action) for action in actions if _is_optional(action) or action.help]
+        lines = [line for line in lines if line not in shared]
+        if also := [f"`{action.option_strings[0]}`" for action in actions if _line(action) in shared]:
+            lines.append(f"- shared: {', '.join(also)}")
+        parts += [f"## {name}", f"`{' '.join(usage)}`: {COMMANDS[name][1]}.", "\n".join(lines)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _arguments(module: str) -> list[argparse.Action]:
+    """List a command's arguments, with those that go by position first."""
+    parser = argparse.ArgumentParser(add_help=False)
+    import_module(f"sonocadx.engine.commands.{module}").add_arguments(parser)
+    shown = [action for action in parser._actions if action.help != argparse.SUPPRESS]
+    return sorted(shown, key=lambda action: bool(action.option_strings))
+
+
+def _is_optional(action: argparse.Action) -> bool:
+    return bool(action.option_strings) and not action.required
+
+
+def _line(action: argparse.Action) -> str:
+    return f"- `{_spelling(action)}`" + (f": {action.help % vars(action)}" if action.help else "")
 
 
 def _spelling(action: argparse.Action) -> str:
@@ -45,7 +65,8 @@ def _spelling(action: argparse.Action) -> str:
         value += "…"
     if not action.option_strings:
         return f"[{value}]" if action.nargs in ("?", "*") else value
-    return action.option_strings[-1] if action.nargs == 0 else f"{action.option_strings[-1]} {value}"
+    flag = "|".join(action.option_strings)
+    return flag if action.nargs == 0 else f"{flag} {value}"
 
 
 def python_page() -> str:
