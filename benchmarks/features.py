@@ -1,10 +1,9 @@
-"""The bootstrap AUC of each choice of inputs on the BrEaST scans, and what each feature tells alone.
+"""Measures the bootstrap AUC of each choice of inputs on the BrEaST scans, and what each feature tells alone.
 
 SONOCADX_DATA names the folder that holds breast-usg (default: ../shared). Each lesion is clicked at the
 centroid of the radiologists' mask. A learned outline comes from the one network that never saw its patient.
 """
 
-import os
 import time
 from argparse import ArgumentParser
 from contextlib import closing
@@ -13,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image
+from public_scans import DATA
 from sklearn.metrics import roc_auc_score
 
 from sonocadx.engine.core.jobs import finish, in_parallel
@@ -64,7 +64,8 @@ def print_aucs(project: Project, classifiers: tuple[str, ...], iterations: int) 
         table, _ = finish(project_table(project, settings))
         results = finish(analyse_table(table, settings)).protocols[0].classifiers.values()
         cells = (
-            f"{one.auc[0]:10.3f} ({one.auc[1]:.2f}–{one.auc[2]:.2f}){one.test_auc:7.3f}" for one in results
+            f"{result.auc[0]:10.3f} ({result.auc[1]:.2f}–{result.auc[2]:.2f}){result.test_auc:7.3f}"
+            for result in results
         )
         print(f"{title:28}" + "".join(cells), flush=True)
 
@@ -101,7 +102,7 @@ def main() -> None:
     parser.add_argument("--classifiers", default="lda", help="such as lda,bnn")
     parser.add_argument("--iterations", type=int, default=1000)
     options = parser.parse_args()
-    data = Path(os.environ.get("SONOCADX_DATA", Path(__file__).parents[2] / "shared")) / "breast-usg"
+    data = DATA / "breast-usg"
     with TemporaryDirectory() as folder, closing(Project.create(Path(folder, "BrEaST.sonocadx"))) as project:
         finish(import_files(project, [data / "images"], data / "clinical-data.xlsx"))
         outline_all(project, Method(options.outlines))

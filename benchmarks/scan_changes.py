@@ -1,48 +1,48 @@
-"""A lesion as another scanner or reader might give it: a proxy for other hospitals' scans."""
+"""Changes a view as another scanner or reader might: a proxy for other hospitals' scans."""
 
 import io
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from breast_usg import Case
 from PIL import Image, ImageDraw
+from public_scans import PublicView
 from scipy import ndimage
 
 from sonocadx.imaging.geometry import Point, Spacing, bounding_box, centroid
 
 
-def zoomed(case: Case, depth: float, width: float) -> Case:
-    """Resized, keeping a calibration only if the pixels are no longer square."""
-    size = round(case.truth.shape[1] * width), round(case.truth.shape[0] * depth)
-    pixels = np.asarray(Image.fromarray(case.pixels).resize(size, Image.Resampling.BILINEAR))
-    truth = np.asarray(Image.fromarray(case.truth).resize(size, Image.Resampling.NEAREST))
+def zoomed(view: PublicView, depth: float, width: float) -> PublicView:
+    """Resizes it, keeping a calibration only if the pixels are no longer square."""
+    size = round(view.truth.shape[1] * width), round(view.truth.shape[0] * depth)
+    pixels = np.asarray(Image.fromarray(view.pixels).resize(size, Image.Resampling.BILINEAR))
+    truth = np.asarray(Image.fromarray(view.truth).resize(size, Image.Resampling.NEAREST))
     spacing = None if depth == width else Spacing(0.1 / depth, 0.1 / width)
-    return case._replace(pixels=pixels, spacing=spacing, truth=truth, click=centroid(truth))
+    return view._replace(pixels=pixels, spacing=spacing, truth=truth, click=centroid(truth))
 
 
-def toned(case: Case, gamma: float = 1, gain: float = 1) -> Case:
-    return case._replace(pixels=np.clip(255 * gain * (case.pixels / 255) ** gamma, 0, 255).astype(np.uint8))
+def toned(view: PublicView, gamma: float = 1, gain: float = 1) -> PublicView:
+    return view._replace(pixels=np.clip(255 * gain * (view.pixels / 255) ** gamma, 0, 255).astype(np.uint8))
 
 
-def noisy(case: Case) -> Case:
-    noise = np.random.default_rng(case.number).normal(1, 0.3, case.pixels.shape)
-    return case._replace(pixels=np.clip(case.pixels * noise, 0, 255).astype(np.uint8))
+def noisy(view: PublicView) -> PublicView:
+    noise = np.random.default_rng(view.patient).normal(1, 0.3, view.pixels.shape)
+    return view._replace(pixels=np.clip(view.pixels * noise, 0, 255).astype(np.uint8))
 
 
-def cropped(case: Case, share: float) -> Case:
-    """Cut to the lesion, with this share of its extent left on each side."""
-    top, left, bottom, right = bounding_box(case.truth)
+def cropped(view: PublicView, share: float) -> PublicView:
+    """Cuts it to the lesion, with this share of its extent left on each side."""
+    top, left, bottom, right = bounding_box(view.truth)
     down, across = round(share * (bottom - top)), round(share * (right - left))
     kept = np.s_[max(top - down, 0) : bottom + down, max(left - across, 0) : right + across]
-    return case._replace(pixels=case.pixels[kept], truth=case.truth[kept], click=centroid(case.truth[kept]))
+    return view._replace(pixels=view.pixels[kept], truth=view.truth[kept], click=centroid(view.truth[kept]))
 
 
-def annotated(case: Case) -> Case:
-    """With white calipers, dotted lines across the lesion and a label burned in."""
-    top, left, bottom, right = bounding_box(case.truth)
-    row, column = case.click
-    image = Image.fromarray(case.pixels).copy()
+def annotated(view: PublicView) -> PublicView:
+    """Burns in white calipers, dotted lines across the lesion and a label."""
+    top, left, bottom, right = bounding_box(view.truth)
+    row, column = view.click
+    image = Image.fromarray(view.pixels).copy()
     pen = ImageDraw.Draw(image)
     for ends in np.array([[(left, row), (right, row)], [(column, top), (column, bottom)]]):
         for x, y in np.linspace(*ends, int(np.ptp(ends, axis=0).max()) // 8):
@@ -51,33 +51,33 @@ def annotated(case: Case) -> Case:
             pen.line((x - 7, y, x + 7, y), 255, 2)
             pen.line((x, y - 7, x, y + 7), 255, 2)
     pen.text((left, bottom + 10), "LT BREAST 2:00", 255, font_size=18)
-    return case._replace(pixels=np.asarray(image))
+    return view._replace(pixels=np.asarray(image))
 
 
-def off_centre(case: Case, share: float) -> Case:
-    """Clicked this share of the lesion's inscribed radius from its centroid, in a seeded direction."""
-    angle = np.random.default_rng(case.number).uniform(0, 2 * np.pi)
-    radius = ndimage.distance_transform_edt(np.pad(case.truth[bounding_box(case.truth).slices], 1)).max()
-    return case._replace(
-        click=Point(*(case.click + share * radius * np.array([np.sin(angle), np.cos(angle)])))
+def off_centre(view: PublicView, share: float) -> PublicView:
+    """Clicks this share of the lesion's inscribed radius from its centroid, in a seeded direction."""
+    angle = np.random.default_rng(view.patient).uniform(0, 2 * np.pi)
+    radius = ndimage.distance_transform_edt(np.pad(view.truth[bounding_box(view.truth).slices], 1)).max()
+    return view._replace(
+        click=Point(*(view.click + share * radius * np.array([np.sin(angle), np.cos(angle)])))
     )
 
 
-def compressed(case: Case) -> Case:
+def compressed(view: PublicView) -> PublicView:
     file = io.BytesIO()
-    Image.fromarray(case.pixels).save(file, "JPEG", quality=20)
-    return case._replace(pixels=np.asarray(Image.open(file)))
+    Image.fromarray(view.pixels).save(file, "JPEG", quality=20)
+    return view._replace(pixels=np.asarray(Image.open(file)))
 
 
-def framed(case: Case) -> Case:
-    """On a black screen twice as deep and wide, so that the lesion is small in the picture."""
-    frame = [(side // 2, side // 2) for side in case.truth.shape]
-    truth = np.pad(case.truth, frame)
-    return case._replace(pixels=np.pad(case.pixels, frame), truth=truth, click=centroid(truth))
+def framed(view: PublicView) -> PublicView:
+    """Puts it on a black screen twice as deep and wide, so that the lesion is small in the picture."""
+    frame = [(side // 2, side // 2) for side in view.truth.shape]
+    truth = np.pad(view.truth, frame)
+    return view._replace(pixels=np.pad(view.pixels, frame), truth=truth, click=centroid(truth))
 
 
-CHANGES: dict[str, Callable[[Case], Case]] = {
-    "spacing withheld": lambda case: case,
+CHANGES: dict[str, Callable[[PublicView], PublicView]] = {
+    "spacing withheld": lambda view: view,
     "zoom 0.5": partial(zoomed, depth=0.5, width=0.5),
     "zoom 2": partial(zoomed, depth=2, width=2),
     "pixels 2:1, calibrated": partial(zoomed, depth=1, width=0.5),

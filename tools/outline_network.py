@@ -1,30 +1,16 @@
-"""The outline network: a U-Net whose encoder is the start of an ImageNet ResNet-18.
-
-The trunk (the stem and first stage) keeps its ImageNet weights, so all members share it.
-"""
-
-from pathlib import Path
+"""The outline network is a U-Net whose encoder has the form of ResNet-18's first stages."""
 
 import torch
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils import fuse_conv_bn_eval
 
 from sonocadx.imaging.segmentation.patch import CELLS
-
-IMAGENET_SD = 0.226
-GREY_SD = 0.18
-"""A patch's standard deviation, on the scale from 0 to 1 of the pictures that ResNet-18 learned from."""
 
 
 def convolution(
     inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1
 ) -> nn.Sequential:
-    padding = dilation * (size // 2)
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False), nn.BatchNorm2d(outputs)
-    )
+    return nn.Sequential(nn.Conv2d(inputs, outputs, size, stride, dilation * (size // 2), dilation))
 
 
 def layer(inputs: int, outputs: int, size: int = 3, dilation: int = 1) -> nn.Sequential:
@@ -35,51 +21,29 @@ def doubled(maps: Tensor) -> Tensor:
     return functional.interpolate(maps, scale_factor=2.0)
 
 
-def fold_norms(module: nn.Module) -> nn.Module:
-    """Merge each batch normalisation into the convolution before it."""
-    for part in list(module.eval().modules()):
-        if isinstance(part, nn.Sequential) and len(part) > 1 and isinstance(part[1], nn.BatchNorm2d):
-            part[0], part[1] = fuse_conv_bn_eval(part[0], part[1]), nn.Identity()
-    return module
-
-
-class Pretrained:
-    def __init__(self, path: Path) -> None:
-        self.weights = load_file(path)
-        self.weights["conv1.weight"] = self.weights["conv1.weight"].sum(1, True) * GREY_SD / IMAGENET_SD
-
-    def convolution(self, name: str, norm: str, stride: int = 1) -> nn.Sequential:
-        outputs, inputs, size, _ = self.weights[f"{name}.weight"].shape
-        pair = convolution(inputs, outputs, size, stride)
-        for part, prefix in zip(pair, (name, norm), strict=True):
-            part.load_state_dict({key: self.weights[f"{prefix}.{key}"] for key in part.state_dict()})
-        return pair
-
-
 class Block(nn.Module):
-    """One of ResNet's residual blocks."""
+    """This is one of ResNet's residual blocks. It halves the maps if it widens them."""
 
-    def __init__(self, source: Pretrained, name: str, stride: int = 1) -> None:
+    def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.first = source.convolution(f"{name}.conv1", f"{name}.bn1", stride)
-        self.second = source.convolution(f"{name}.conv2", f"{name}.bn2")
-        self.bypass: nn.Module = nn.Identity()
-        if stride > 1:
-            self.bypass = source.convolution(f"{name}.downsample.0", f"{name}.downsample.1", stride)
+        stride = outputs // inputs
+        self.first, self.second = convolution(inputs, outputs, stride=stride), convolution(outputs, outputs)
+        self.bypass = convolution(inputs, outputs, 1, stride) if stride > 1 else nn.Identity()
 
     def forward(self, maps: Tensor) -> Tensor:
         return (self.second(self.first(maps).relu_()) + self.bypass(maps)).relu_()
 
 
 class Trunk(nn.Module):
-    def __init__(self, source: Pretrained) -> None:
+    """The stem and first stage keep their ImageNet weights, so all members share them."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self.stem = source.convolution("conv1", "bn1", 2)
-        self.stage = nn.Sequential(Block(source, "layer1.0"), Block(source, "layer1.1"))
-        fold_norms(self).requires_grad_(False)
+        self.stem, self.stage = convolution(1, 64, 7, 2), nn.Sequential(Block(64, 64), Block(64, 64))
+        self.requires_grad_(False)
 
     def forward(self, patch: Tensor) -> tuple[Tensor, Tensor]:
-        """Feature maps at a half and at a quarter of the patch's resolution."""
+        """Returns feature maps at a half and at a quarter of the patch's resolution."""
         half = self.stem(patch[:, :1]).relu_()
         return half, self.stage(functional.max_pool2d(half, 3, 2, 1))
 
@@ -98,16 +62,11 @@ class Comparison(nn.Module):
 
 
 class Member(nn.Module):
-    """From the trunk's maps to the log odds that each cell lies in the lesion at the patch's centre."""
+    """Gives the log odds that each cell lies in the lesion at the patch's centre."""
 
-    def __init__(self, source: Pretrained) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.encoder = nn.ModuleList(
-            [
-                nn.Sequential(Block(source, "layer2.0", 2), Block(source, "layer2.1")),
-                Block(source, "layer3.0", 2),
-            ]
-        )
+        self.encoder = nn.ModuleList([nn.Sequential(Block(64, 128), Block(128, 128)), Block(128, 256)])
         self.skips = nn.ModuleList(layer(*sizes, 1) for sizes in ((256, 80), (128, 64), (64, 32), (64, 16)))
         self.places = nn.ModuleList(nn.Conv2d(8, outputs, 1) for outputs in (80, 64))
         self.context = nn.ModuleList(layer(80, 80, dilation=dilation) for dilation in (1, 2, 1))
@@ -132,9 +91,20 @@ class Member(nn.Module):
         return functional.pixel_shuffle(self.output(maps), 2)
 
 
+class WholeMember(nn.Module):
+    """Joins the trunk and a member, as they are shipped."""
+
+    def __init__(self, trunk: Trunk, member: Member) -> None:
+        super().__init__()
+        self.trunk, self.member = trunk, member
+
+    def forward(self, patch: Tensor) -> Tensor:
+        return self.member(patch, *self.trunk(patch))
+
+
 def whereabouts(patch: Tensor, stride: int) -> Tensor:
-    """The patch, coarser, and where each cell lies from the click, which convolutions cannot tell."""
-    across = torch.linspace(-2, 2, CELLS // stride).expand(CELLS // stride, -1)
+    """Returns the patch, coarser, and where each cell lies from the click, which convolutions cannot tell."""
+    across = torch.linspace(-2, 2, CELLS // stride, device=patch.device).expand(CELLS // stride, -1)
     radius = (across**2 + across.T**2).sqrt()
     places = [across, across.T, across / radius, across.T / radius, radius - 1.5, 3 * (-2 * radius).exp()]
     places = torch.stack(places).expand(patch.shape[0], -1, -1, -1)

@@ -1,61 +1,37 @@
-"""Trains the learned outline and writes it to resources/models. See docs/methods/outline-model.md.
+"""Trains release 0.1.0's outline networks further, on both public data sets, into resources/models.
 
-    pip install torch safetensors onnx huggingface_hub
-    python tools/train_outline.py CHECKPOINT.pt
-
-Each member leaves out a fifth of the BrEaST patients. A run that is stopped goes on from its checkpoint.
-SONOCADX_DATA names the folder that holds breast-usg (default: ../shared).
+Each member leaves out a fifth of the patients, as it did then. See docs/methods/outline-model.md.
 """
 
-import sys
-import time
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
-from dataclasses import replace
+from argparse import ArgumentParser
 from pathlib import Path
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
-from outline_examples import Examples, Lesion
-from outline_export import export
-from outline_network import Member, Pretrained, Trunk
+from augmentation import draw
+from bank import DEVICE, Bank, on_device
+from onnx_export import MODELS, export, loaded
+from outline_examples import outline_examples
+from outline_network import Member, Trunk, WholeMember
+from packed_scans import PUBLIC, SIMULATED, read_scans
 from torch import Tensor, nn
 from torch.nn import functional
+from training import low_precision, train
 
-from sonocadx.imaging.phantom.simulate import plan_lesions, render
 from sonocadx.imaging.segmentation.learned import MEMBERS, fold_of
 from sonocadx.imaging.segmentation.patch import CELLS, WIDTHS
 
-ROOT = Path(__file__).parents[1]
-sys.path.append(str(ROOT / "benchmarks"))
-from breast_usg import load_cases  # noqa: E402
-
-RESNET = "timm/resnet18.a1_in1k"
-RESNET_REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"
-BATCH = [*MEMBERS] * 3 + [len(MEMBERS)]
-"""Where each patch of a step comes from: three from each fold, and one from the simulated scans."""
-STEPS = 4000
-WARM_UP = 40
-SAVE_EVERY = 100
-RATE = 5e-3
-ENCODER_RATE = 2e-3
-DECAY = 0.08
-SIMULATED = 150
-SIMULATION_SEED = 7_000_001
-"""Far from the seeds of the demo study and the benchmark."""
-AREAS = torch.tensor(np.outer(WIDTHS, WIDTHS), dtype=torch.float32)
-BLUR = torch.ones(CELLS, CELLS).triu(-6).tril(6) / 13
-
-
-def simulated_lesions() -> list[Lesion]:
-    """Every other one is strongly spiculated."""
-    phantoms = plan_lesions(SIMULATION_SEED, SIMULATED)
-    phantoms[::2] = [replace(one, spiculation=0.6 + one.spiculation) for one in phantoms[::2]]
-    return [(scan.pixels, truth) for scan, truth in (render(one, 0) for one in phantoms)]
+STEPS = 600
+PER_FOLD = 3
+"""A step has this many patches from each fold, and one from the simulated scans."""
+WEIGHT_RATE, BIAS_RATE = 0.007, 0.002
+"""The first is a share of each layer's typical weight, since no layer is normalised."""
+AREAS = on_device(np.outer(WIDTHS, WIDTHS))
+BLUR = on_device(np.tril(np.triu(np.ones((CELLS, CELLS)), -6), 6) / 13)
 
 
 def loss_of(logits: Tensor, truth: Tensor) -> Tensor:
-    """Dice by area, plus cross-entropy that counts most at the margin, and there at spicules and notches."""
+    """Adds Dice by area to a cross-entropy that counts most at the margin, and there at spicules."""
     chances = logits.sigmoid()
     shared, both = ((maps * AREAS).sum((1, 2, 3)) for maps in (chances * truth, chances + truth))
     around = BLUR @ truth @ BLUR
@@ -63,54 +39,53 @@ def loss_of(logits: Tensor, truth: Tensor) -> Tensor:
     return 1 - (2 * shared / (both + 1e-6)).mean() + entropy
 
 
-def train(source: Pretrained, checkpoint: Path, steps: int) -> tuple[Trunk, nn.ModuleList]:
+def train_members(trunk: nn.Module, members: nn.ModuleList, work: Path, steps: int) -> nn.Module:
     """All members learn side by side, so that a patch is made, and put through the trunk, only once."""
-    torch.manual_seed(0)
-    trunk = Trunk(source).to(memory_format=torch.channels_last)
-    members = nn.ModuleList(Member(source) for _ in MEMBERS).to(memory_format=torch.channels_last)
-    groups = [
-        {"params": [weights for name, weights in members.named_parameters() if ("encoder" in name) == kind]}
-        for kind in (True, False)
+    bank = Bank(read_scans(work))
+    folds = [
+        bank.pool(lambda labels, fold=fold: labels.data_set in PUBLIC and fold_of(labels.patient) == fold)
+        for fold in MEMBERS
     ]
-    optimiser, done = torch.optim.AdamW(groups, weight_decay=DECAY, fused=True), 0
-    if checkpoint.exists():
-        done, weights, moments = torch.load(checkpoint)
-        members.load_state_dict(weights)
-        optimiser.load_state_dict(moments)
-    cases, random = load_cases(), np.random.default_rng(done)
-    folds = [[(one.pixels, one.truth) for one in cases if fold_of(one.number) == fold] for fold in MEMBERS]
-    supplies = [Examples(lesions, random) for lesions in (*folds, simulated_lesions())]
-    losses = []
-    for step in range(done + 1, steps + 1):
-        for group, rate in zip(optimiser.param_groups, (ENCODER_RATE, RATE), strict=True):
-            group["lr"] = rate * min(step / WARM_UP, 1 - step / steps)
-        drawn = zip(*(supplies[fold].draw() for fold in BATCH), strict=True)
-        patches, truth = (torch.from_numpy(np.array(part, np.float32)) for part in drawn)
-        maps = [one.contiguous(memory_format=torch.channels_last) for one in trunk(patches)]
+    simulated = bank.pool(lambda labels: labels.data_set == SIMULATED)
+    fold_by_row = torch.arange(PER_FOLD * len(folds) + 1, device=DEVICE) // PER_FOLD
+
+    def loss() -> Tensor:
+        chosen = torch.cat([*(draw(fold, PER_FOLD) for fold in folds), draw(simulated, 1)])
+        patches, truth = outline_examples(bank, chosen)
+        with low_precision():
+            inputs = patches, *trunk(patches)
+        losses = []
         for fold, member in enumerate(members):
-            allowed = torch.tensor(BATCH) != fold
-            logits = member(*(one[allowed] for one in (patches, *maps)))
-            loss = loss_of(logits, truth[allowed, None])
-            loss.backward()
-            losses.append(loss.item())
-        optimiser.step()
-        optimiser.zero_grad()
-        if step % SAVE_EVERY == 0 or step == steps:
-            torch.save((step, members.state_dict(), optimiser.state_dict()), checkpoint.with_suffix(".new"))
-            checkpoint.with_suffix(".new").replace(checkpoint)
-            print(f"step {step}, loss {np.mean(losses):.3f}, {time.process_time():.0f} s", flush=True)
-            losses.clear()
-    return Trunk(source), members
+            allowed = fold_by_row != fold
+            with low_precision():
+                logits = member(
+                    *(maps[allowed].contiguous(memory_format=torch.channels_last) for maps in inputs)
+                )
+            losses.append(loss_of(logits.float(), truth[allowed]))
+        return torch.stack(losses).mean()
+
+    def rate_of(name: str) -> float:
+        weights = members.get_parameter(name).detach()
+        return WEIGHT_RATE * weights.std().item() if weights.ndim > 1 else BIAS_RATE
+
+    trunk.to(DEVICE, memory_format=torch.channels_last)
+    return train(members, loss, rate_of, steps, work / "outline.pt")
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
-    parser.add_argument("checkpoint", type=Path, help="a file for the state of the training")
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path, help="the folder that pack_scans.py filled")
+    parser.add_argument("start", type=Path, help="the folder resources/models of release 0.1.0")
     parser.add_argument("--steps", type=int, default=STEPS)
-    parser.add_argument("--out", type=Path, default=ROOT / "resources" / "models", help="for the ONNX files")
+    parser.add_argument("--out", type=Path, default=MODELS, help="a folder for the ONNX files")
     options = parser.parse_args()
-    source = Pretrained(Path(hf_hub_download(RESNET, "model.safetensors", revision=RESNET_REVISION)))
-    export(*train(source, options.checkpoint, options.steps), options.out)
+    trunk = loaded(Trunk(), options.start / "outline-trunk.onnx")
+    members = nn.ModuleList(
+        loaded(Member(), options.start / f"outline-member-{fold}.onnx") for fold in MEMBERS
+    )
+    for fold, member in enumerate(train_members(trunk, members, options.work, options.steps)):
+        patch = torch.zeros(1, 2, CELLS, CELLS)
+        export(WholeMember(trunk, member), patch, ["logits"], options.out / f"outline-member-{fold}.onnx")
 
 
 if __name__ == "__main__":
