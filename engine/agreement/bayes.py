@@ -181,7 +181,7 @@ class Classifiers:
         wins = self._wins(reading, age)[members[cancers]][:, members[benign]]
         malignant, placed = answers.malignant[members], np.empty(members.sum())
         placed[malignant], placed[~malignant] = wins.mean(axis=1), wins.mean(axis=0)
-        return (placed + 1) / 2
+        return np.asarray((placed + 1) / 2)
 
 
 def judgements(answers: Answers, reading: int) -> dict[str, Floats]:

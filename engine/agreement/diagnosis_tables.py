@@ -184,7 +184,8 @@ def changes_table(results: Agreement, pair: Pair, most: int | None = None) -> Te
 
 def _total(results: Agreement, pairs: Sequence[Pair], field: str) -> Floats:
     of_pairs = [getattr(pair.flips, field) for pair in pairs if pair.flips]
-    return np.array(of_pairs, float).reshape(len(of_pairs), len(results.answers.descriptors)).sum(axis=0)
+    table = np.array(of_pairs, float).reshape(len(of_pairs), len(results.answers.descriptors))
+    return np.asarray(table.sum(axis=0))
 
 
 def _change_cells(results: Agreement, found: Changes, row: int) -> list[str]:

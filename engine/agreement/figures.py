@@ -45,7 +45,7 @@ def mean_chart(results: Agreement) -> Chart:
             Series(
                 kind=Kind.POINTS,
                 x=[kappa.value for kappa in kappas],
-                y=-rows + 0.3 * ((len(results.means) - 1) / 2 - place),
+                y=np.asarray(-rows + 0.3 * ((len(results.means) - 1) / 2 - place), np.float64),
                 label=KINDS[kind],
                 tone=tone(list(KINDS).index(kind)),
                 low=[kappa.low for kappa in kappas],

@@ -103,6 +103,6 @@ def _of_sizes(answers: Answers, readings: list[int], seed: int) -> Correlation |
 
 def _correlation(answers: Answers, readings: list[Floats], seed: int) -> Correlation:
     values = np.column_stack(readings)
-    complete = ~np.isnan(values).any(axis=1)
+    complete = np.asarray(~np.isnan(values).any(axis=1))
     forms = intraclass(values[complete], among(answers.patients, complete), seed)
     return Correlation(int(complete.sum()), len(readings), forms)

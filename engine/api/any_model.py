@@ -158,7 +158,9 @@ def instability(
         found = finish(elsewhere.study_predictions(settings, keeper))
         if isinstance(found, Results):
             return _result(found, keeper)
-    unstored = mechanism.Result(id="", stamp=Stamp.now(), settings=settings, outcome=found, found=None)
+    unstored: mechanism.Result[Any, Any] = mechanism.Result(
+        id="", stamp=Stamp.now(), settings=settings, outcome=found, found=None
+    )
     return Result(REPEATABILITY, unstored)
 
 

@@ -47,7 +47,8 @@ class Bnn(WeightedModel):
         return fits
 
     def _fit(self, columns: Floats, counts: Counts, networks: Floats) -> Floats:
-        groups = -(-((counts > 0) @ self._views) // SINGLES)
+        views = np.asarray((counts > 0) @ self._views, np.int64)
+        groups = (views + SINGLES - 1) // SINGLES
         bounds = np.r_[0, np.cumsum(groups * (len(columns) + 2))]
         data, scaling = zeros(bounds[-1], SINGLES, np.float32), np.empty((len(counts), 2 * len(columns)))
         room = np.empty(len(self._case_of) + 1, np.uint32)

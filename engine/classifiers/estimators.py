@@ -175,7 +175,8 @@ class NaiveBayes(_Probable):
         for column, count in zip(np.vstack([self.values_, views]).T, self.categories_, strict=True):
             if count:
                 codes = np.nan_to_num(column, nan=-1).astype(np.int64)
-                log_odds += naive_bayes.answer_evidence(codes, codes, count, classes)[new]
+                by_answer = naive_bayes.evidence_table(codes, count, classes)
+                log_odds += by_answer[np.arange(len(codes)), codes][new]
             elif (evidence := naive_bayes.gaussian_evidence(column, classes)) is not None:
                 log_odds += evidence[new]
         return np.asarray(expit(log_odds))

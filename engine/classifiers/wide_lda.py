@@ -28,13 +28,14 @@ class WideLda(LinearModel):
         """A singular covariance gives NaN."""
         intercepts, slopes = np.empty(len(counts)), np.zeros((len(counts), len(self._centre)))
         for row, drawn in enumerate(counts):
-            weights, cases = drawn[self._case_of], np.count_nonzero(drawn != NOT_DRAWN)
+            weights, cases = drawn[self._case_of], int(np.count_nonzero(drawn != NOT_DRAWN))
             benign, malignant = (
                 np.flatnonzero((weights > 0) & (self._malignant == label)) for label in (0, 1)
             )
             training = np.concatenate([benign, malignant])
             if masks is None:
-                used, views, shrunk = slice(None), self._views[training], cases < self._shrinks_below
+                used = np.arange(len(self._centre))
+                views, shrunk = self._views[training], cases < self._shrinks_below
             else:
                 used = np.flatnonzero(masks[row])
                 views = self._views[np.ix_(training, used)]

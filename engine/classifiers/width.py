@@ -26,12 +26,12 @@ class Views(Protocol):
 
 
 def is_wide(table: Views) -> bool:
-    return table.values.shape[1] > NARROW
+    return bool(table.values.shape[1] > NARROW)
 
 
 def too_few_cases(table: Views) -> bool:
     """Say whether even a bootstrap sample of all the cases has too few for its features."""
-    views, features = table.values.shape
+    views, features = map(int, table.values.shape)
     if is_wide(table):
         return len(table.malignant) < CASES_PER_FEATURE * features
     return features > min(len(table.malignant), _DISTINCT_SHARE * views - 2)

@@ -51,8 +51,10 @@ class _Unbuilt(JITCodeLibrary):
 class _InlineOnly(Compiler):
     def compile_extra(self, func: Any) -> Any:
         context = self.state.targetctx
-        self.state.library, self.state.flags.no_compile = _Unbuilt(context.codegen(), func.__name__), True
+        self.state.library = _Unbuilt(context.codegen(), func.__name__)  # type: ignore[no-untyped-call]
+        self.state.flags.no_compile = True
+        compiled = super().compile_extra(func)  # type: ignore[no-untyped-call]
         # numba files the code under its entry point, which has to be some built-in of its own.
-        result = super().compile_extra(func)._replace(entry_point=object().__dir__)
+        result = compiled._replace(entry_point=object().__dir__)
         context.insert_user_function(result.entry_point, result.fndesc, [result.library])
         return result

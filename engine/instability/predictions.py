@@ -1,7 +1,9 @@
 """A predictions table holds what each retraining of the user's own model said of each case."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -42,7 +44,8 @@ def read_predictions(path: Path) -> CaseTable:
     cells = np.array([case_of[row.number] for row in table.rows]) * (len(places) + 1) + runs
     scores = _mean_scores(table, cells, runs > 0, len(cases.lesions) * (len(places) + 1))
     for lesion, row in zip(cases.lesions, scores.reshape(len(cases.lesions), -1), strict=True):
-        lesion.views.append(row)
+        # It stays an array: a list of these numbers would take four times the memory.
+        lesion.views.append(cast(Sequence[float], row))
     return cases._replace(names=(ORIGINAL, *retrainings))
 
 

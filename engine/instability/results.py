@@ -64,7 +64,7 @@ class Retrainings:
         )
 
     def among(self, chosen: Flags) -> "Retrainings":
-        places = np.flatnonzero(chosen)
+        places = np.flatnonzero(chosen).tolist()
         return replace(
             self,
             cases=[self.cases[case] for case in places],

@@ -51,7 +51,7 @@ def roc_chart(found: Performance) -> Chart | None:
 def rate_chart(found: Performance) -> Chart | None:
     if not found.rates:
         return None
-    places = np.arange(len(found.rates))
+    places = range(len(found.rates))
     least, most = np.array([ATLAS[rate.category] for rate in found.rates], float).T
     rate, low, high = 100 * np.array([(rate.value, rate.low, rate.high) for *_, rate in found.rates]).T
     series = [

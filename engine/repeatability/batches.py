@@ -165,7 +165,7 @@ class Passes:
 
 
 def _share_done(_place: int, task: Task) -> float:
-    return task.batch.start / task.protocol.iterations
+    return float(task.batch.start / task.protocol.iterations)
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

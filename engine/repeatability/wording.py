@@ -27,7 +27,8 @@ from sonocadx.engine.study.runs import (
 def finding(protocol: ProtocolResults) -> str:
     """Say for how many lesions retraining changes the decision, and then how good the models are."""
     models, typed = retrainings(protocol), protocol.run.settings.thresholds
-    shares, aucs = [], []
+    shares: list[str] = []
+    aucs: list[str] = []
     for name, model in models.items():
         share, title = model.overall.unstable_share, in_a_sentence(model.model)
         words = str(percent(share.value))

@@ -81,7 +81,7 @@ def scores_of(
     scored, codes = np.flatnonzero(~np.isnan(values)), patient_codes(patients, len(cases))
     return Scores(
         name=name,
-        cases=[cases[place] for place in scored],
+        cases=[cases[place] for place in scored.tolist()],
         patients=[codes[place] for place in scored],
         malignant=malignant[scored].tolist(),
         values=values[scored].tolist(),

@@ -55,7 +55,7 @@ def _summary(areas: Areas) -> str:
 def _auc_table(areas: Areas) -> TextTable:
     rows = []
     for name, auc in areas.aucs.items():
-        n = np.count_nonzero(~np.isnan(areas.table.columns[name]))
+        n = int(np.count_nonzero(~np.isnan(areas.table.columns[name])))
         rows.append([name, whole(n), interval(auc), number(auc.se), aucs.binomial_interval(auc, n)])
     note = f"A higher score means more suspicious. {aucs.BINOMIAL_NOTE}"
     header = ["Score", "n", "AUC (95 %)", "SE", aucs.BINOMIAL_HEADER]

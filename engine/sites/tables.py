@@ -49,7 +49,8 @@ def sites_outcome(found: Sites) -> Outcome:
     for site in found.sites:
         model, measures = site.retrainings, _measures([site.retrainings])
         document = {"trained_on": site.trained_on, "home_auc": site.home_auc, "threshold": model.threshold}
-        cancers = int(np.sum(model.malignant))
+        assert model.malignant is not None
+        cancers = int(model.malignant.sum())
         subgroups.append(
             Subgroup(site.name, len(model.cases), cancers, measures, document | _estimates(measures))
         )

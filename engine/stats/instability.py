@@ -5,7 +5,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,8 @@ class CaseInstability(NamedTuple):
     high: Floats
 
     def of(self, chosen: Flags | Indices) -> "CaseInstability":
-        return self._make(column[chosen] for column in self)
+        columns: list[Any] = [column[chosen] for column in self]
+        return CaseInstability(*columns)
 
     @property
     def ranking(self) -> Indices:
@@ -139,7 +140,8 @@ def net_benefit(risks: Floats, malignant: Flags, thresholds: Floats) -> Floats:
     """Give TP/n − FP/n × t/(1 − t) of one run at each threshold t, over the cases that it scored."""
     found = positive_counts(risks[malignant], thresholds)
     false = positive_counts(risks[~malignant], thresholds)
-    return ratio(found - false * thresholds / (1 - thresholds), np.count_nonzero(~np.isnan(risks)))
+    scored = int(np.count_nonzero(~np.isnan(risks)))
+    return ratio(found - false * thresholds / (1 - thresholds), scored)
 
 
 def calibration_curve(risks: Floats, malignant: Flags) -> tuple[Floats, Floats]:

@@ -20,7 +20,7 @@ class Sets(NamedTuple):
         """List the chosen cases, from sets × cases."""
         cases, sizes = np.empty(np.count_nonzero(chosen) + 1, np.int32), np.empty((len(chosen), 2), np.int64)
         order = np.argsort(~malignant, kind="stable").astype(np.uint32)
-        _list(chosen, order, np.count_nonzero(malignant), cases, sizes)
+        _list(chosen, order, int(np.count_nonzero(malignant)), cases, sizes)
         return cls(cases[:-1], sizes)
 
     @classmethod

@@ -27,7 +27,7 @@ class Kernels(QObject):
             command = [sys.executable, "-P", "-m", "sonocadx.engine.repeatability.warmup"]
             self._process = process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
             # A failure here comes up again, with its cause, in the first analysis.
-            self._lane.call(lambda: self._load(process), self._finished, self._finished)
+            self._lane.call(lambda: self._load(process), self._finished, self._finished, owner=self)
 
     def wait(self) -> Job[None]:
         while not self.ready.wait(0.02):

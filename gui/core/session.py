@@ -72,7 +72,9 @@ class Session(QObject):
 
     def outline_all(self) -> None:
         if not self.project.read_only and self.project.views_with(Status.PENDING):
-            self.jobs.start(outline_pending(self.project), self._outlined, self._outlined, gives_way=True)
+            self.jobs.start(
+                outline_pending(self.project), self._outlined, self._outlined, gives_way=True, owner=self
+            )
 
     def _outlined(self, outcome: object) -> None:
         self.marks_changed.emit()

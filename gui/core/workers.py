@@ -19,8 +19,8 @@ _REDRAW_MS = 100
 Failed = Callable[[Exception], object]
 
 
-def _if_there(owner: QObject | None, callback: Callable[[Any], object], value: object) -> None:
-    if owner is None or isValid(owner):
+def _if_there(owner: QObject, callback: Callable[[Any], object], value: object) -> None:
+    if isValid(owner):
         callback(value)
 
 
@@ -41,7 +41,8 @@ class Lane(QObject):
         function: Callable[[], Result],
         done: Callable[[Result], object],
         failed: Failed,
-        owner: QObject | None = None,
+        *,
+        owner: QObject,
     ) -> None:
         """The function runs in any case, but nothing is reported to an `owner` that has been deleted."""
 
@@ -117,7 +118,8 @@ class Jobs(QObject):
         failed: Failed,
         show: Callable[[Any], object] | None = None,
         gives_way: bool = False,
-        owner: QObject | None = None,
+        *,
+        owner: QObject,
     ) -> None:
         """`show` gets partial results, and `failed` a `CancelledError` on Cancel.
 
@@ -132,6 +134,7 @@ class Jobs(QObject):
             partial(finish, job, running.watch),
             partial(self._end, owner, done),
             partial(self._end, owner, failed),
+            owner=self,
         )
         self._timer.start()
         self.changed.emit()
@@ -153,7 +156,7 @@ class Jobs(QObject):
             running.shown = latest
             running.show(latest)
 
-    def _end(self, owner: QObject | None, callback: Callable[[Any], object], outcome: object) -> None:
+    def _end(self, owner: QObject, callback: Callable[[Any], object], outcome: object) -> None:
         self._queue.pop(0)
         if not self._queue:
             self._timer.stop()

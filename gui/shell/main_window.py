@@ -11,7 +11,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QStackedWidget, QWidget
 
-from sonocadx.engine.core.jobs import Job
+from sonocadx.engine.core.jobs import Job, Result
 from sonocadx.engine.core.wording import NOTICE, count_of
 from sonocadx.engine.project.opening import create_project, open_demo, open_package, open_project
 from sonocadx.engine.storage.parcel import PACKAGE, SUFFIXES, is_package
@@ -81,7 +81,7 @@ class MainWindow(QMainWindow):
             for screen in ("reader_mode", "package_screen"):
                 import_module(f"sonocadx.gui.pages.reading.{screen}")
 
-        self.jobs.lane.call(import_pages, lambda _: self.kernels.start(), self.show_error)
+        self.jobs.lane.call(import_pages, lambda _: self.kernels.start(), self.show_error, owner=self)
 
     def _enable(self) -> None:
         self.welcome.setEnabled(not self.jobs.running)
@@ -114,7 +114,7 @@ class MainWindow(QMainWindow):
             self._open(open_project(path), path)
         elif not self.jobs.busy:
             job = open_package(path)
-            self._unless_unsaved(partial(self.jobs.start, job, self._package_opened, self.show_error))
+            self._start_unless_unsaved(job, self._package_opened)
 
     def new_project(self, path: Path) -> None:
         self._open(create_project(path), None)
@@ -125,9 +125,7 @@ class MainWindow(QMainWindow):
     def _open(self, job: Job[Project], path: Path | None, page: str = "") -> None:
         is_open = path and self.workspace and self.workspace.session.project.path.resolve() == path.resolve()
         if not is_open and not self.jobs.busy:
-            self._unless_unsaved(
-                partial(self.jobs.start, job, partial(self._opened, page=page), self.show_error)
-            )
+            self._start_unless_unsaved(job, partial(self._opened, page=page))
 
     def _opened(self, project: Project, page: str = "") -> None:
         from sonocadx.gui.core.session import Session
@@ -207,7 +205,10 @@ class MainWindow(QMainWindow):
 
     def _when_idle(self, then: Callable[[], None]) -> None:
         """Wait until the job that may still be writing to the project has stopped."""
-        self._unless_unsaved(partial(self.jobs.start, _nothing(), lambda _: then(), self.show_error))
+        self._start_unless_unsaved(_nothing(), lambda _: then())
+
+    def _start_unless_unsaved(self, job: Job[Result], done: Callable[[Result], object]) -> None:
+        self._unless_unsaved(lambda: self.jobs.start(job, done, self.show_error, owner=self))
 
     def _unless_unsaved(self, then: Callable[[], object]) -> None:
         """Marks that the disk refused would be lost on leaving the project."""

@@ -98,7 +98,10 @@ class ContactSheet(QWidget):
             item = QListWidgetItem(f"{view.lesion} · {pixels.pixel_status(view)}", self.tiles)
             item.setSizeHint(self.tiles.gridSize() - QSize(4, 4))
             self._session.lane.call(
-                partial(self._load, shown, view), partial(self._show, shown, place), self._session.fail
+                partial(self._load, shown, view),
+                partial(self._show, shown, place),
+                self._session.fail,
+                owner=self,
             )
         self._enable()
 
@@ -126,6 +129,7 @@ class ContactSheet(QWidget):
             partial(pixels.sign_off, session.project, self._views, session.annotator.author),
             self._changed,
             self._changed,
+            owner=self,
         )
 
     def _ask_boxes(self) -> None:
@@ -134,7 +138,7 @@ class ContactSheet(QWidget):
             # Calibrate may have set a scale since the page was filled.
             view = session.project.study.view_by_id.get(shown.id, shown)
             load = partial(pixels.all_frames_at_once, session.project, view)
-            session.lane.call(load, partial(self._open_dialog, view.scanner), session.fail)
+            session.lane.call(load, partial(self._open_dialog, view.scanner), session.fail, owner=self)
 
     def _open_dialog(self, scanner: str, scan: Scan) -> None:
         dialog = BoxDialog(self, scanner, scan)
@@ -144,7 +148,7 @@ class ContactSheet(QWidget):
     def _blank(self, scanner: str, boxes: Sequence[Box]) -> None:
         self._views = []  # Tiles that are still to load would look for files that are about to go.
         job = pixels.blank_boxes(self._session.project, {scanner: boxes})
-        self._session.jobs.start(job, self._changed, self._changed)
+        self._session.jobs.start(job, self._changed, self._changed, owner=self)
 
     def _changed(self, outcome: object) -> None:
         if isinstance(outcome, Exception):

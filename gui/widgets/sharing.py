@@ -86,7 +86,9 @@ class Sharing(QObject):
         dialog.open()
 
     def _save(self, content: Chart | TextTable, marks: list[str], name: str) -> None:
-        self.lane.call(partial(save, Path(name), content, marks), lambda _: self._saved(name), self._failed)
+        self.lane.call(
+            partial(save, Path(name), content, marks), lambda _: self._saved(name), self._failed, owner=self
+        )
 
     def _saved(self, name: str) -> None:
         """A figure takes seconds to draw, so say when it is there."""

@@ -100,7 +100,7 @@ class ExportPage(QStackedWidget):
         if parts:
             folder = self.out.path or self._free_folder()
             job = export_study(self._session.project, folder, parts, self.keep_flagged.isChecked())
-            self._session.jobs.start(job, partial(self._exported, folder), self._failed)
+            self._session.jobs.start(job, partial(self._exported, folder), self._failed, owner=self)
 
     def _exported(self, folder: Path, exported: Exported) -> None:
         self.result.setText("\n".join([f"Wrote {exported} to {folder}.", *exported.notes]))

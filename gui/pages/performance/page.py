@@ -23,10 +23,10 @@ class PerformanceForm(ReadingsForm[Settings]):
         self.cut.addItems([f"BI-RADS {cut}" for cut in CUTS])
         self.cut.setCurrentIndex(CUTS.index(Settings.cut))
         self.sitting.setMaximumWidth(90)
-        self.threshold = QDoubleSpinBox(decimals=1, maximum=100, suffix=" %", specialValueText="By category")
-        self.prevalence = QDoubleSpinBox(
-            decimals=1, maximum=99.9, suffix=" %", specialValueText="The study's"
-        )
+        self.threshold = QDoubleSpinBox(decimals=1, maximum=100, suffix=" %")
+        self.threshold.setSpecialValueText("By category")
+        self.prevalence = QDoubleSpinBox(decimals=1, maximum=99.9, suffix=" %")
+        self.prevalence.setSpecialValueText("The study's")
         self.threshold.valueChanged.connect(self._rule_chosen)
         self.lay_out(
             [("Biopsy from", self.cut, "The least category that calls for biopsy.")],

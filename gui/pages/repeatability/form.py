@@ -84,7 +84,8 @@ class RunForm(StudyForm[Settings]):
         )
         if self._source == PREDICTIONS:
             return replace(targets, predictions=path, thresholds=self._thresholds_of([OWN_MODEL]))
-        shared = self.shared_fields() | {"by_patient": None if self.by_patient.isChecked() else False}
+        shared = self.shared_fields()
+        shared["by_patient"] = None if self.by_patient.isChecked() else False
         typed = self.protocols.text().replace(";", ",").strip(", ")
         return replace(
             targets,

@@ -20,7 +20,8 @@ class ThresholdField(QWidget):
         self.typed: dict[str, float] = {}
         """By classifier, in the units of its output."""
         self._classifier, self._scale = "", Scale(risks=False)
-        self.automatic, self.spin = ticked(), QDoubleSpinBox(keyboardTracking=False)
+        self.automatic, self.spin = ticked(), QDoubleSpinBox()
+        self.spin.setKeyboardTracking(False)
         self.spin.setAccessibleName("Decision threshold")
         self.setLayout(row(label("Suspicious from", wrap=False), self.spin, self.automatic, None))
         self.automatic.toggled.connect(self._edited)

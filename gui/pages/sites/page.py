@@ -32,7 +32,8 @@ class SitesForm(SettingsForm[Settings]):
         self.classifier = choice("Classifier", *map(classifier_title, CLASSIFIERS))
         self.filter = QLineEdit(placeholderText="All, or such as size>=20", clearButtonEnabled=True)
         self.iterations = QSpinBox(minimum=2, maximum=100_000, value=usual.iterations)
-        self.select = QSpinBox(maximum=999, specialValueText="all")
+        self.select = QSpinBox(maximum=999)
+        self.select.setSpecialValueText("all")
         self.sensitivity, self.seed, self.keep_flagged = (
             share(1, 90),
             seed_field(),

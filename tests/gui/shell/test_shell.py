@@ -165,7 +165,7 @@ def test_an_error_reaches_a_dialog_and_the_log_but_no_name_does(desk, qtbot, mon
     catch_errors(window := desk.window)
     {
         "slot": lambda: QTimer.singleShot(0, fail),
-        "worker": lambda: window.jobs.start(failing_job(), print, window.show_error),
+        "worker": lambda: window.jobs.start(failing_job(), print, window.show_error, owner=window),
         "thread": threading.Thread(target=fail).start,
     }[where]()
     qtbot.waitUntil(lambda: bool(desk.messages()))
