@@ -12,3 +12,9 @@ repos:
         entry: .venv/bin/ruff format
         language: system
         types: [python]
+      - id: reference
+        name: the manual's reference pages
+        entry: .venv/bin/python tools/make_reference.py
+        language: system
+        files: ^engine/(api|commands)/
+        pass_filenames: false

@@ -20,7 +20,7 @@ quick: $(READY)
 
 # The site goes to build/site. A broken link fails the build.
 docs: $(READY)
-	$(BIN)/python tools/make_reference.py $(if $(CI),--check)
+	$(BIN)/python tools/make_reference.py
 	$(BIN)/mkdocs build
 
 hooks: $(READY)

@@ -1,11 +1,7 @@
-"""This writes the manual's reference pages from the code: `python tools/make_reference.py`.
-
-With `--check` it writes nothing, and fails if a page is out of date.
-"""
+"""This writes the manual's reference pages from the code. They are committed, since Help shows them."""
 
 import argparse
 import inspect
-import sys
 from collections import Counter
 from importlib import import_module
 from pathlib import Path
@@ -99,12 +95,8 @@ def _entry(name: str, thing: object) -> str:
 
 
 def main() -> None:
-    for name, text in (("commands.md", commands_page()), ("python.md", python_page())):
-        page = FOLDER / name
-        if "--check" not in sys.argv:
-            page.write_text(text, "utf-8")
-        elif page.read_text("utf-8") != text:
-            sys.exit(f"{page} is out of date. Run 'make docs'.")
+    (FOLDER / "commands.md").write_text(commands_page(), "utf-8")
+    (FOLDER / "python.md").write_text(python_page(), "utf-8")
 
 
 if __name__ == "__main__":
