@@ -2,6 +2,7 @@
 
 import argparse
 import inspect
+import re
 from collections import Counter
 from importlib import import_module
 from pathlib import Path
@@ -91,7 +92,9 @@ def _entry(name: str, thing: object) -> str:
             if parameter.name != "self"
         ]
         name += str(inspect.Signature(bare))
-    return f"**`{name}`**  \n{inspect.getdoc(thing) or ''}".rstrip()
+    # A line that starts with an argument's name becomes an item of a list.
+    text = re.sub(r"^(\w+): ", r"- `\1`: ", inspect.getdoc(thing) or "", flags=re.MULTILINE)
+    return f"**`{name}`**  \n{text}".rstrip()
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, 
 from sonocadx.gui.core.controls import button, column, panel, row
 
 FOLDER = Path(__file__).parents[2] / "docs"
+_FIRST = FOLDER / "index.md"
 _PICTURE_WIDTH = 720
 
 
@@ -43,7 +44,7 @@ class Manual(QDialog):
         self.contents.currentItemChanged.connect(self._chosen)
         self.page.anchorClicked.connect(self._follow)
         self._list_pages("")
-        self.page.setSource(QUrl.fromLocalFile(FOLDER / "index.md"))
+        self.page.setSource(QUrl.fromLocalFile(_FIRST))
         self.resize(1080, 680)
 
     def _list_pages(self, wanted: str) -> None:
@@ -67,7 +68,7 @@ class Manual(QDialog):
         target = self.page.source().resolved(link)
         heading = target.fragment()
         target.setFragment("")
-        if target.isLocalFile():
+        if Path(target.toLocalFile()) in self._texts:
             self.page.setSource(QUrl.fromLocalFile(target.toLocalFile()))
             self._scroll_to(heading)
 
@@ -85,9 +86,6 @@ class Manual(QDialog):
 
 def _pages() -> list[Path]:
     """List the pages in the order in which the first one names them, and then the rest."""
-    named = re.findall(r"\]\(([\w/-]+\.md)", (FOLDER / "index.md").read_text("utf-8"))
-    return list(
-        dict.fromkeys(
-            [FOLDER / "index.md", *(FOLDER / name for name in named), *sorted(FOLDER.rglob("*.md"))]
-        )
-    )
+    named = re.findall(r"\]\(([\w/-]+\.md)", _FIRST.read_text("utf-8"))
+    pages = dict.fromkeys([_FIRST, *(FOLDER / name for name in named), *sorted(FOLDER.rglob("*.md"))])
+    return [page for page in pages if page.exists()]

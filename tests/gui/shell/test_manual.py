@@ -15,5 +15,8 @@ def test_help_opens_the_manual_which_can_be_searched_and_followed(desk, qtbot):
     manual.page.anchorClicked.emit(QUrl("development/architecture.md#blinding"))
     assert manual.page.toPlainText().startswith("Architecture")
     assert manual.page.verticalScrollBar().value() > 0
-    manual.page.anchorClicked.emit(QUrl("https://example.invalid/"))
-    assert manual.page.toPlainText().startswith("Architecture")
+    for elsewhere in ("https://example.invalid/", "../reference/read_project.py"):
+        manual.page.anchorClicked.emit(QUrl(elsewhere))
+        assert manual.page.toPlainText().startswith("Architecture")
+    manual.page.anchorClicked.emit(QUrl("../guides/reader.md"))
+    assert manual.page.toPlainText().startswith("For readers")
