@@ -1,1 +1,1 @@
-"""The study and its analyses. No Qt."""
+"""The engine holds the study and its analyses, and uses no Qt."""

@@ -1,4 +1,4 @@
-"""Defines positions, scales and shapes. Rows run along the beam; whole numbers are pixel centres."""
+"""This defines positions, scales and shapes. Rows run along the beam; whole numbers are pixel centres."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Runs the shipped ONNX networks."""
+"""This module runs the shipped ONNX networks."""
 
 import hashlib
 import os
@@ -14,14 +14,14 @@ SHIPPED = files("sonocadx.resources") / "models"
 
 
 def run_network(name: str, patch: NDArray[np.float32], folder: Traversable = SHIPPED) -> list[Any]:
-    """Returns the network's outputs for a batch of one patch."""
+    """Return the network's outputs for a batch of one patch."""
     outputs: list[Any] = _session(name, folder).run(None, {"patch": np.ascontiguousarray(patch)})
     return outputs
 
 
 @cache
 def weights_digest(prefix: str) -> str:
-    """Identifies the networks whose names start so, which a later version may retrain."""
+    """Identify the networks whose names start so, which a later version may retrain."""
     digest = hashlib.sha256()
     for file in sorted(SHIPPED.iterdir(), key=lambda file: file.name):
         if file.name.startswith(prefix) and file.name.endswith(".onnx"):

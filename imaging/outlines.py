@@ -1,4 +1,4 @@
-"""Converts an outline between a mask, runs of pixels, and curves."""
+"""This module converts an outline between a mask, runs of pixels, and curves."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,7 @@ from scipy import ndimage
 from sonocadx.imaging.geometry import Mask, bounding_box
 
 Curve = NDArray[np.float64]
-"""Points × (row, column)."""
+"""A curve is points × (row, column)."""
 
 
 def to_runs(mask: Mask) -> NDArray[np.int32]:

@@ -30,7 +30,7 @@ class Pane(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Scan:
     pixels: Pixels
-    """Rows × columns, with a last axis of red, green and blue if the picture has colour."""
+    """These are rows × columns, with a last axis of red, green and blue if the picture has colour."""
     panes: tuple[Pane, ...]
     calibrated: bool
     """If not, the panes hold the assumed spacing."""

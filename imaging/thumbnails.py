@@ -1,4 +1,4 @@
-"""Draws small pictures of scans, and sheets of them to look over."""
+"""This module draws small pictures of scans, and sheets of them to look over."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from sonocadx.imaging.geometry import Spacing
 from sonocadx.imaging.scan import Pixels
 
 TILE = 360, 480
-"""Rows and columns: large enough to see that there is lettering."""
+"""These rows and columns are enough to see that there is lettering."""
 _ACROSS, _GAP, _LINE = 4, 8, 26
 
 

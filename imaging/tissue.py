@@ -1,4 +1,4 @@
-"""Finds the part of an outline that can be measured."""
+"""This module finds the part of an outline that can be measured."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from sonocadx.imaging.scan import ImageError, Pane, Scan
 
 
 def in_tissue(scan: Scan, outline: Mask) -> tuple[Pane, Mask]:
-    """Returns the pane that holds most of the outline, and the outline cut to that pane's box.
+    """Return the pane that holds most of the outline, and the outline cut to that pane's box.
 
     An outline that touches no pane is measured on the whole picture, at the first pane's spacing.
     """

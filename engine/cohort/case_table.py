@@ -1,4 +1,4 @@
-"""Lists the lesions of a project with all that the case table shows of each."""
+"""This module lists the lesions of a project with all that the case table shows of each."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -17,10 +17,10 @@ from sonocadx.imaging.scan import Pixels, Scan
 from sonocadx.imaging.thumbnails import thumbnail
 
 THUMBNAIL = 42, 56
-"""Rows and columns."""
+"""The size is in rows and columns."""
 ALL, INCLUDED, EXCLUDED = "All lesions", "Included", "Excluded"
 SHOWN = (ALL, INCLUDED, EXCLUDED, *map(str, Status))
-"""The states to which the table can be narrowed."""
+"""The table can be narrowed to these states."""
 _BY_NEED = list(Status)
 _FIRST = (SIZE, AGE, BIRADS, SITE)
 _MOST_SUGGESTED = 12
@@ -32,10 +32,10 @@ class CaseRow(NamedTuple):
     pathology: Pathology
     views: list[View]
     status: Status
-    """That of the view which needs the most attention."""
+    """A lesion has the status of the view that needs the most attention."""
     excluded: str
     values: Mapping[str, Value]
-    """Of the variables that are known for it."""
+    """Only the variables that are known for the lesion are here."""
 
     def document(self) -> dict[str, Any]:
         return {
@@ -101,7 +101,7 @@ class Query(NamedTuple):
     where: str = ""
     shown: str = ALL
     sorted_by: int = -1
-    """A column's place, or -1 for the project's order."""
+    """This is a column's place, or -1 for the project's order."""
     backwards: bool = False
 
 

@@ -1,4 +1,4 @@
-"""Warns when the site or the scanner alone predicts the pathology, since a model may then learn the site."""
+"""This warns when the site or scanner alone predicts the pathology, since a model may then learn it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,11 +18,11 @@ LEAST_AUC, GREATEST_P = 0.6, 0.05
 
 class Prediction(NamedTuple):
     auc: float
-    """Of scoring each lesion by the cancer rate of its level."""
+    """This is the AUC of scoring each lesion by the cancer rate of its level."""
     p: float
-    """Of Pearson's χ² test, divided by the mean number of lesions a patient has, which is cautious."""
+    """It comes from Pearson's χ² divided by the mean number of lesions a patient has, which is cautious."""
     rates: dict[str, float]
-    """The cancer rate of each level, the lowest first."""
+    """Each level has its cancer rate, the lowest first."""
 
 
 def prediction(levels: Sequence[str], malignant: Flags, patients: int) -> Prediction | None:

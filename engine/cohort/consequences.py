@@ -1,4 +1,4 @@
-"""Says beforehand what an edit of the case table does to an observer study and to readers' answers."""
+"""This says beforehand what an edit of the case table does to an observer study and to readers' answers."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
@@ -15,12 +15,12 @@ _AMEND = "in sessions that have begun, and in later ones until you amend the des
 
 class StudyCases(NamedTuple):
     shown: set[Case]
-    """The cases of the observer study, teaching cases included."""
+    """These are the cases of the observer study, teaching cases included."""
     teaching: set[Case]
     answers: Counter[Case]
-    """How many answers each case has, in sessions or from imported sheets."""
+    """This says how many answers each case has, in sessions or from imported sheets."""
     every: set[Case]
-    """Also those of the design before an amendment, which a reader elsewhere may still answer."""
+    """These include the cases from before an amendment, which a reader elsewhere may still answer."""
     packages: int
 
 

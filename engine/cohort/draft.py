@@ -33,7 +33,7 @@ class Draft:
         self.study, self.truth = self._before, dict(self._truth_before)
         self.scrubber = Scrubber(project)
         self.notes: list[str] = []
-        """What the user should know of the edits, apart from their effect on an observer study."""
+        """These say what the user should know of the edits, apart from their effect on an observer study."""
         self.reason = self.scrubbed(tidy(reason, "A reason"))
         self.events: list[Event] = []
         self._titles: list[str] = []

@@ -1,4 +1,4 @@
-"""Finds the lesions of a project whose pictures are copies or near-copies of each other."""
+"""This module finds the lesions of a project whose pictures are copies or near-copies of each other."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -19,7 +19,7 @@ class Duplicate(NamedTuple):
     first: View
     second: View
     similarity: float
-    """The correlation of their fine detail, once one is laid on the other."""
+    """This is the correlation of their fine detail, once one is laid on the other."""
 
     def opposite(self, project: Project) -> bool:
         """Say whether one is benign and the other malignant."""

@@ -1,4 +1,4 @@
-"""Keeps each edit of the case table in `edits/<id>.h5`, so that it can be undone on a later day too."""
+"""This keeps each edit of the case table in `edits/<id>.h5`, so that it can be undone on a later day too."""
 
 import json
 from collections.abc import Collection, Mapping, Sequence
@@ -19,10 +19,10 @@ class Excerpt(NamedTuple):
     lesions: Mapping[str, Lesion]
     truth: Mapping[str, Truth]
     views: Mapping[str, list[int]]
-    """The ids of each lesion's views, in order."""
+    """These are the ids of each lesion's views, in order."""
     read_under: Mapping[int, str]
     lesion_places: Mapping[str, int]
-    """Their places in the study, on which a bootstrap's draws depend."""
+    """A bootstrap's draws depend on these places in the study."""
     view_places: Mapping[int, int]
 
     @classmethod

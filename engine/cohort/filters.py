@@ -1,4 +1,4 @@
-"""Reads a filter, such as `site=A and size>=20`, and finds the lesions that it keeps."""
+"""This module reads a filter, such as `site=A and size>=20`, and finds the lesions that it keeps."""
 
 import operator
 import re

@@ -1,4 +1,4 @@
-"""Cuts a variable into the levels of a breakdown."""
+"""This module cuts a variable into the levels of a breakdown."""
 
 import re
 from bisect import bisect_right
@@ -21,9 +21,9 @@ _MOST_PLAIN_NUMBERS = 6
 class Level(NamedTuple):
     name: str
     members: Flags
-    """One flag for each of the lesions that were given."""
+    """There is one flag for each of the lesions that were given."""
     missing: bool = False
-    """Whether these are the lesions without a value. A test of the difference leaves them out."""
+    """This says whether these are the lesions without a value. A test of the difference leaves them out."""
 
 
 def levels(variable: Variable, lesions: Sequence[str]) -> list[Level]:

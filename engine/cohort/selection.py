@@ -1,4 +1,4 @@
-"""Says which lesions of a project an analysis takes, and why the others are left out."""
+"""This module says which lesions of a project an analysis takes, and why the others are left out."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -16,9 +16,9 @@ from sonocadx.engine.study.records import exclusion
 
 class Selection(NamedTuple):
     lesions: tuple[str, ...]
-    """Those that are taken, in the project's order."""
+    """These are taken, in the project's order."""
     left_out: Mapping[str, str]
-    """The reason for each of the others."""
+    """Each of the others has its reason."""
 
     @property
     def reasons(self) -> dict[str, int]:

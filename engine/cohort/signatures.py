@@ -1,4 +1,4 @@
-"""Finds pictures that are the same scan, though cropped, resized, compressed or written on.
+"""This module finds pictures that are the same scan, though cropped, resized, compressed or written on.
 
 Coarse descriptors, tried under several crops, propose a few partners for each picture. Each proposed pair is
 then laid on top of each other, and its similarity is the correlation of the two pictures' fine detail.
@@ -17,13 +17,13 @@ from sonocadx.imaging.scan import Pixels, Scan
 
 SIDE = 64
 THRESHOLD = 0.8
-"""The similarity from which two pictures count as the same scan."""
+"""From this similarity, two pictures count as the same scan."""
 
 Singles = NDArray[np.float32]
 
 _CENTRES = (np.arange(SIDE, dtype=np.float32) + 0.5) / SIDE
 _SPANS = [(0, 1), (0.05, 0.95), (0.1, 0.9), (0.1, 1), (0, 0.9)]
-"""What a crop may have kept of one axis."""
+"""A crop may have kept any of these parts of one axis."""
 _CROPS = np.array([(*rows, *columns) for rows, columns in product(_SPANS, repeat=2)], np.float32)
 _WAVES = 9
 _PARTNERS, _PROPOSED_FROM = 4, 0.75

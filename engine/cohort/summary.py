@@ -1,4 +1,4 @@
-"""Builds the cohort table, which says who and what was studied: by pathology, or by site."""
+"""This module builds the cohort table, which says who and what was studied: by pathology, or by site."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -34,15 +34,15 @@ from sonocadx.imaging.io.deidentify import OLDEST_KEPT
 
 _MOST_DIAGNOSES = 10
 Columns = Mapping[str, Flags]
-"""The lesions that each column counts, by its title."""
+"""A column's title leads to the lesions that it counts."""
 
 
 class Cohort(NamedTuple):
     table: TextTable
     rows: list[Flags]
-    """The lesions that each row counts."""
+    """These are the lesions that each row counts."""
     columns: list[Flags]
-    """Likewise for each column, the row titles included."""
+    """These are the lesions that each column counts, the row titles included."""
 
 
 class _Line(NamedTuple):

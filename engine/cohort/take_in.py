@@ -96,7 +96,7 @@ class _Joining:
             self.notes.append(f"Its lesions keep their own sites: {some(sorted(sites))}.")
         self._site = site or (sites.pop() if len(sites) == 1 else other.path.resolve().stem)
         self.names = self._new_names(list(self._not_here()))
-        """The name here of each lesion that comes in."""
+        """Each lesion that comes in gets this name here."""
         self.views = [view for view in other.study.views if view.lesion in self.names]
 
     def _not_here(self) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Reads what a person types into the case table: a lesion's name, a value or a reason."""
+"""This module reads what a person types into the case table: a lesion's name, a value or a reason."""
 
 import unicodedata
 from functools import cached_property
@@ -61,7 +61,7 @@ def checked_value(variable: str, text: str) -> str:
 
 
 class Scrubber:
-    """Keeps dates, long numbers and the identifiers in the project's key out of what is typed."""
+    """A scrubber keeps dates, long numbers and the identifiers in the project's key out of what is typed."""
 
     def __init__(self, project: Project) -> None:
         self._key = default_key_path(project.path)

@@ -35,7 +35,7 @@ _NEVER_NUMBERS = (SITE, SCANNER, BIRADS, HISTOLOGY)
 class Variable:
     name: str
     values: Mapping[str, Value]
-    """By lesion: all numbers, or all text. A lesion for which it is not known is absent."""
+    """The lesions' values are all numbers, or all text. A lesion without one is absent."""
 
     @classmethod
     def of(cls, name: str, values: Mapping[str, Value | None]) -> "Variable":

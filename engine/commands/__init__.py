@@ -1,1 +1,1 @@
-"""The command line: parse, call a workflow, print."""
+"""Each command parses its arguments, calls the engine and prints."""

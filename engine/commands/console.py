@@ -1,4 +1,4 @@
-"""What the commands share: a progress bar, warnings, and the two forms of their output."""
+"""The commands share a progress bar, warnings, and the two forms of their output."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""The commands. Each has a module with `add_arguments` and `run`, imported only when it is called for."""
+"""Each command has a module with `add_arguments` and `run`, imported only when it is called for."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""The flags that `repeatability` and `plan` share."""
+"""`repeatability` and `plan` share these flags."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -27,7 +27,7 @@ def add_study_flags(parser: ArgumentParser) -> None:
 
 
 def study_fields(options: Namespace, source: Project | Path) -> dict[str, Any]:
-    """The fields that both commands' settings have."""
+    """Give the fields that both commands' settings have."""
     table = source if isinstance(source, Path) else getattr(options, "features", "")
     if table and (options.set or options.inputs is not None):
         raise InputError(f"{table}: a table brings its own features. Leave out --set and --inputs.")

@@ -1,4 +1,4 @@
-"""Names the array types that the engine passes around."""
+"""This module names the array types that the engine passes around."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,4 @@
-"""Writes a file or a folder so that a failure leaves the old one or the new one, and nothing between."""
+"""This writes a file or a folder so that a failure leaves the old one or the new one, and nothing between."""
 
 import errno
 import os

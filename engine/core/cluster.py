@@ -1,4 +1,4 @@
-"""Makes a joblib backend of a Dask cluster that the user names. No other code touches the network."""
+"""This makes a joblib backend of a Dask cluster that the user names. No other code touches the network."""
 
 import re
 import threading

@@ -1,4 +1,4 @@
-"""Makes and compares file names so that they mean the same on Linux, Windows and macOS."""
+"""This module makes and compares file names so that they mean the same on Linux, Windows and macOS."""
 
 import hashlib
 import re

@@ -16,7 +16,7 @@ class Progress(NamedTuple):
     done: int
     total: int
     partial: object = None
-    """What there is to show so far, if anything."""
+    """This is what there is to show so far, if anything."""
 
 
 Job = Generator[Progress, None, Result]

@@ -1,4 +1,4 @@
-"""Takes locks that tell programs apart, also on a network share that refuses them."""
+"""This module takes locks that tell programs apart, also on a network share that refuses them."""
 
 import errno
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Logs where an error arose and its kind, but not its message, which may name a patient."""
+"""This module logs where an error arose and its kind, but not its message, which may name a patient."""
 
 import logging
 import platform

@@ -1,4 +1,4 @@
-"""Decides where a file that goes with a project may be written."""
+"""This module decides where a file that goes with a project may be written."""
 
 from itertools import chain, count
 from pathlib import Path

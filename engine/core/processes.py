@@ -1,4 +1,4 @@
-"""Runs work that holds the GIL, such as drawing for print, in other processes."""
+"""This module runs work that holds the GIL, such as drawing for print, in other processes."""
 
 import os
 import signal

@@ -20,7 +20,7 @@ from sonocadx.engine.core.arrays import Floats
 BYTES = 256
 SINGLES, DOUBLES = BYTES // 4, BYTES // 8
 FOLDED = 16
-"""The length of a row that `accumulate` adds to."""
+"""`accumulate` adds to rows of this length."""
 _FLAGS = ("contract", "reassoc", "nsz")
 _INDEX = ir.IntType(32)
 

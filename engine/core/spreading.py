@@ -1,4 +1,4 @@
-"""Maps a function over worker processes through joblib: this machine's, or a Dask cluster's."""
+"""This module maps a function over worker processes through joblib: this machine's, or a Dask cluster's."""
 
 import os
 import threading

@@ -1,4 +1,4 @@
-"""Makes standard output and standard error safe to write any text to."""
+"""This module makes standard output and standard error safe to write any text to."""
 
 import io
 import os

@@ -1,4 +1,4 @@
-"""Looks up the versions that a result records."""
+"""This module looks up the versions that a result records."""
 
 from importlib.metadata import version
 

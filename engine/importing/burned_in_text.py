@@ -1,4 +1,4 @@
-"""Checks the stored pixels for burned-in names, with a contact sheet, black boxes and a sign-off."""
+"""This checks the stored pixels for burned-in names, with a contact sheet, black boxes and a sign-off."""
 
 import hashlib
 from collections import defaultdict

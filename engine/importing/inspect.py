@@ -1,4 +1,4 @@
-"""Says what import would make of each file."""
+"""This module says what import would make of each file."""
 
 from collections.abc import Sequence
 from contextlib import closing

@@ -18,20 +18,20 @@ class AidedReading(NamedTuple):
     session: str
     lesion: str
     unaided_likelihood: float
-    """From 0 to 100."""
+    """It runs from 0 to 100."""
     unaided_category: str
-    """Empty if it was not asked for, or could not be assessed."""
+    """It is empty if it was not asked for, or could not be assessed."""
     aided_likelihood: float
     aided_category: str
     computer: ComputerOutput
-    """As it was shown."""
+    """It is as it was shown."""
 
 
 class AidedReadings(NamedTuple):
     readings: list[AidedReading]
-    """By reader, in the protocol's order, then by session and lesion."""
+    """They go by reader, in the protocol's order, then by session and lesion."""
     notes: list[str]
-    """What was left out, and why."""
+    """These say what was left out, and why."""
 
 
 def aided_readings(project: Project) -> AidedReadings:

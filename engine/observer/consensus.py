@@ -27,17 +27,20 @@ _ASKED = Extra.CATEGORY, Extra.LIKELIHOOD
 class Dispute(NamedTuple):
     panel: Panel
     final: Response | None
-    """None until it is settled."""
+    """It is None until it is settled."""
 
 
 class Consensus(NamedTuple):
     lexicon: Lexicon
     questions: tuple[Descriptor, ...]
-    """The descriptors and the category. The likelihood is the readers' median unless another is given."""
+    """These are the descriptors and the category.
+
+    The likelihood is the readers' median unless another is given.
+    """
     disputes: Mapping[str, Dispute]
-    """By lesion, the gravest first: a split on biopsy, then on the category, then on most descriptors."""
+    """The gravest lesion comes first: a split on biopsy, then on the category, then on most descriptors."""
     agreed: int
-    """How many other lesions all the readers agree on."""
+    """This says how many other lesions all the readers agree on."""
     notes: list[str]
     simulated: bool
 

@@ -48,7 +48,7 @@ class Plan:
     lesions: Sequence[str]
     teaching: Mapping[str, Terms] = field(default_factory=dict)
     move_markers: bool = False
-    """Whether an amendment takes in the centres that have moved since the protocol froze."""
+    """This says whether an amendment takes in the centres that have moved since the protocol froze."""
 
 
 class Proposal(NamedTuple):
@@ -58,9 +58,9 @@ class Proposal(NamedTuple):
     changes: tuple[str, ...]
     is_amendment: bool
     advice: list[str]
-    """What the researcher should know before reading begins."""
+    """These say what the researcher should know before reading begins."""
     moved: list[str]
-    """The lesions whose markers stay, although their centres have moved."""
+    """These lesions' markers stay, although their centres have moved."""
 
 
 def current_plan(project: Project) -> Plan:

@@ -22,9 +22,9 @@ class Panel(NamedTuple):
     lesion: str
     ratings: Sequence[Rating]
     agreed: Terms
-    """By question: the answer that all gave who were asked it."""
+    """Each of these questions got one answer from all who were asked it."""
     disputed: tuple[str, ...]
-    """The names of the other questions."""
+    """These are the names of the other questions."""
 
     @property
     def splits_on_biopsy(self) -> bool:

@@ -24,11 +24,11 @@ from sonocadx.engine.study.sessions import ReadingSession, session_title
 class Standing(NamedTuple):
     reader: str
     progress: list[str]
-    """In each session."""
+    """There is an entry for each session."""
     session: str
-    """The name of the one that is next; empty when all are finished."""
+    """This names the next session, and is empty when all are finished."""
     resume: datetime | None
-    """When its next case may be read, if not now."""
+    """This says when its next case may be read, if not now."""
     due: str
     has_package: bool = False
 
@@ -43,7 +43,7 @@ class Board(NamedTuple):
     has_password: bool
     briefing: str
     computer: str
-    """The model that stands in the study as a reader, if one does."""
+    """This names the model that stands in the study as a reader, if one does."""
 
 
 def read_board(project: Project) -> Board | None:

@@ -11,9 +11,9 @@ from sonocadx.engine.tables.lexicons import optional_questions, with_questions
 
 class Questions(NamedTuple):
     lexicon: Lexicon
-    """Without what the study added."""
+    """It lacks what the study added."""
     optional: tuple[str, ...] = ()
-    """By name, so that they follow a change of edition."""
+    """They go by name, so that they follow a change of edition."""
     own: tuple[Descriptor, ...] = ()
 
     @classmethod

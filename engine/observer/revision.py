@@ -24,7 +24,7 @@ class Revision:
     lesions: Sequence[str] | None = None
     teaching: Sequence[str] | None = None
     ask: Sequence[str] | None = None
-    """The extras and the lexicon's optional questions."""
+    """These are the extras and the lexicon's optional questions."""
     add_questions: Sequence[Descriptor] = ()
     drop_questions: Sequence[str] = ()
     briefing: str | None = None

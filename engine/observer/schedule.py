@@ -70,7 +70,7 @@ class Schedule:
         }
         upcoming = next((name for place, name in enumerate(names) if not self._is_past(place)), None)
         self.obstacle = self.damaged.get(upcoming or "")
-        """The damage that keeps the reader from going on, if any does."""
+        """This damage, if there is any, keeps the reader from going on."""
         self.current = self.session(upcoming) if upcoming and not self.obstacle else None
         self._opens: dict[Case, datetime] = {}
         if self.current and upcoming != TEACHING and gap_days:

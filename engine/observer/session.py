@@ -49,7 +49,7 @@ class Sitting:
         self.reader, self.title, self.teaching = reader, session.title, session.name == TEACHING
         self.questions: tuple[Descriptor, ...] = session.questions
         self.aided_questions: tuple[Descriptor, ...] = session.aided_questions
-        """Empty unless the session is an aided one."""
+        """There are none unless the session is an aided one."""
 
     def step(self) -> Step:
         session, material = self._session, self._material

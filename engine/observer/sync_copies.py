@@ -1,4 +1,4 @@
-"""Finds the conflicted copies that a sync program leaves, and the answers that only they hold."""
+"""This module finds the conflicted copies that a sync program leaves, and the answers that only they hold."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -19,12 +19,12 @@ _MAX_BYTES = 200_000_000
 
 class SyncCopy(NamedTuple):
     name: str
-    """Its path within the project."""
+    """This is its path within the project."""
     original: str
     whose: str = ""
-    """The reader and the session, if it is the copy of a session that can be merged."""
+    """This names the reader and the session, if it is the copy of a session that can be merged."""
     answers: int = 0
-    """How many of its answers the project lacks."""
+    """This says how many of its answers the project lacks."""
 
     def __str__(self) -> str:
         opening = f"{self.name} is a sync program's conflicted copy of"

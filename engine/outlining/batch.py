@@ -1,4 +1,4 @@
-"""Outlines the images of a clicks table into mask files, without a project."""
+"""This module outlines the images of a clicks table into mask files, without a project."""
 
 from contextlib import closing
 from pathlib import Path

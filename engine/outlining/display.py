@@ -1,4 +1,4 @@
-"""Gathers everything that a viewer needs to draw one view."""
+"""This module gathers everything that a viewer needs to draw one view."""
 
 from typing import NamedTuple
 
@@ -18,11 +18,11 @@ class Display(NamedTuple):
     status: Status
     centre: Point | None
     spacing: Spacing
-    """Of the pane that holds the centre."""
+    """This is the scale of the pane that holds the centre."""
     outline: list[Curve]
     reference: list[Curve]
     dice: float | None
-    """Of the outline against the reference."""
+    """This is the outline's overlap with the reference."""
 
 
 def display_lesion(project: Project, lesion: str) -> list[Display]:

@@ -1,4 +1,4 @@
-"""Lists the outlines that a view has had, so that any of them can be restored."""
+"""This module lists the outlines that a view has had, so that any of them can be restored."""
 
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ _HOW = {
 class EarlierOutline(NamedTuple):
     mark: Mark
     frame: int
-    """The frame of a loop on which it was made."""
+    """The outline was made on this frame of a loop."""
 
     def __str__(self) -> str:
         return f"{_HOW[self.mark.method]}, {self.mark.size.longest_mm:.1f} mm · {self.mark.stamp}"

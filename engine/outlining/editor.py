@@ -32,7 +32,7 @@ class _Edit(NamedTuple):
     view: View
     mark: Mark | None
     fields: Mapping[str, Any]
-    """Those of the view that change."""
+    """These fields of the view change."""
 
 
 class _Unsaved(NamedTuple):
@@ -47,7 +47,7 @@ class Annotator:
     def __init__(self, project: Project, author: str = "") -> None:
         self.project, self.author = project, author
         self.unsaved: Mapping[int, _Unsaved] = {}
-        """By view."""
+        """They go by the view's id."""
         self._undo: list[_Edit] = []
         self._redo: list[_Edit] = []
 

@@ -1,4 +1,4 @@
-"""Takes the imported outlines as the project's own, and compares the automatic outlines with them."""
+"""This takes the imported outlines as the project's own, and compares the automatic outlines with them."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -19,13 +19,13 @@ from sonocadx.imaging.outlines import from_runs
 from sonocadx.imaging.scan import ImageError
 
 CLOSE, POOR = 0.8, 0.5
-"""The Dice overlaps from which an outline is close, and below which it is poor."""
+"""An outline is close from the first Dice overlap, and poor below the second."""
 
 
 class OutlineAgreement(NamedTuple):
     views: Sequence[View]
     dice: Sequence[float]
-    """The overlap of each view's automatic outline with its imported one, from 0 to 1."""
+    """This is the overlap of each view's automatic outline with its imported one, from 0 to 1."""
     notes: Sequence[str]
 
     def __str__(self) -> str:

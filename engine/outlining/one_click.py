@@ -1,4 +1,4 @@
-"""Outlines a lesion from one click, by either automatic method."""
+"""This module outlines a lesion from one click, by either automatic method."""
 
 from sonocadx.engine.study.marks import Method
 from sonocadx.imaging.geometry import Mask, Point, dice
@@ -8,7 +8,7 @@ from sonocadx.imaging.segmentation.horsch import Segmentation
 
 DISAGREEMENT = "the learned and classical outlines disagree"
 LEAST_AGREEMENT = 0.7
-"""As Dice between the two outlines."""
+"""This is a Dice overlap between the two outlines."""
 
 
 def outline_by(method: Method, scan: Scan, centre: Point, compare: bool = True) -> Segmentation:

@@ -1,4 +1,4 @@
-"""Goes from a centre to an outline and its features, for one view or for all."""
+"""This module goes from a centre to an outline and its features, for one view or for all."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence

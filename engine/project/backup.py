@@ -1,4 +1,4 @@
-"""Writes a project as one ZIP archive, and restores it."""
+"""This module writes a project as one ZIP archive, and restores it."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""Verifies every file of a project. It takes no lock and changes nothing."""
+"""This module verifies every file of a project. It takes no lock and changes nothing."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -35,10 +35,10 @@ Keep = Callable[[str, bytes], object]
 class Checked(NamedTuple):
     files: int
     problems: dict[str, str]
-    """What is wrong, by the file's path within the project."""
+    """This says what is wrong, by the file's path within the project."""
     given_up: list[str]
     copies: list[SyncCopy]
-    """The conflicted copies that a sync program left. They are no damage, but may hold work."""
+    """A sync program left these conflicted copies. They are no damage, but may hold work."""
 
     def __str__(self) -> str:
         if self.problems:

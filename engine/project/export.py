@@ -1,4 +1,4 @@
-"""Writes a study out for other programs: masks, DICOM with segmentations, features and readings."""
+"""This writes a study out for other programs: masks, DICOM with segmentations, features and readings."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -31,7 +31,7 @@ from sonocadx.imaging.scan import ImageError
 
 PARTS = ("masks", "dicom", "features", "readings")
 _MOST_WRITERS = 4
-"""Of DICOM files. Each is a process, since highdicom holds the GIL for long enough to stall the window."""
+"""Each DICOM writer is a process, since highdicom holds the GIL for long enough to stall the window."""
 _INDEX = (
     "case",
     "label",
@@ -52,9 +52,9 @@ class Exported(NamedTuple):
     """This says what an export wrote, and what it left out."""
 
     counts: dict[str, int]
-    """Views, or rows, of each part that was asked for."""
+    """This counts the views, or rows, of each part that was asked for."""
     held_back: int
-    """Outlined views whose pixels are not checked."""
+    """This counts the outlined views whose pixels are not checked."""
     notes: list[str]
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""Gives the history as people read it: with today's names for the lesions, filtered, or as a table."""
+"""This gives the history as people read it: with today's names for the lesions, filtered, or as a table."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -37,12 +37,12 @@ class Line(NamedTuple):
 
 class History(NamedTuple):
     lines: list[Line]
-    """The oldest first."""
+    """The oldest comes first."""
     texts: list[str]
-    """What a search looks through, for each line."""
+    """A search looks through these, one for each line."""
     problems: dict[str, str]
     views: Sequence[int] = ()
-    """The id of the view that each line is about, or -1."""
+    """Each line has the id of the view that it is about, or -1."""
 
     def matching(self, search: str = "", what: str = "", author: str = "") -> list[Line]:
         """Each word of the search must be somewhere in the line. A date is a word too."""

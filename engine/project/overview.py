@@ -16,19 +16,19 @@ from sonocadx.engine.study.marks import Status
 from sonocadx.engine.study.records import Pathology
 
 _PAGE_OF = {"repeatability": "analyse", "plan": "planner"}
-"""For the kinds of result whose page has another name."""
+"""These kinds of result have a page of another name."""
 
 
 class Step(NamedTuple):
     state: str
     done: bool = False
     advice: str = ""
-    """What is to be done here now, if anything."""
+    """This says what is to be done here now, if anything."""
 
 
 class Overview(NamedTuple):
     steps: dict[str, Step]
-    """By page, in the order of the work."""
+    """They go by page, in the order of the work."""
 
     @property
     def next(self) -> str:

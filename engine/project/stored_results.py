@@ -38,7 +38,7 @@ class Checked(NamedTuple):
 
     listed: Listed
     stale: str = ""
-    """What has changed since it was made."""
+    """This says what has changed since it was made."""
 
     def json(self) -> dict[str, object]:
         listed = self.listed

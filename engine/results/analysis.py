@@ -16,7 +16,7 @@ SettingsT = TypeVar("SettingsT")
 FoundT = TypeVar("FoundT")
 
 Source = Project | Path
-"""What is analysed: an open project, or the path of a table."""
+"""The source of an analysis is an open project, or the path of a table."""
 Rows = Sequence[Mapping[str, Any]]
 
 
@@ -26,12 +26,12 @@ class Options:
 
     n_jobs: int | None = None
     scheduler: str | None = None
-    """The address of a cluster."""
+    """This is the address of a cluster."""
     author: str = ""
     live: bool = False
-    """Whether progress should carry what has been found so far."""
+    """This says whether progress should carry what has been found so far."""
     keep_in: Project | None = None
-    """The project that keeps the result of a table. A project keeps its own results anyway."""
+    """This project keeps the result of a table. A project keeps its own results anyway."""
 
     def keeper(self, source: Source) -> Project | None:
         return source if isinstance(source, Project) else self.keep_in
@@ -50,7 +50,7 @@ class Result(Generic[SettingsT, FoundT]):
     settings: SettingsT
     outcome: Outcome
     found: FoundT | None
-    """The numbers behind the outcome. An opened result has them only if its analysis stores them."""
+    """These are the numbers behind the outcome. An opened result has them only if they were stored."""
 
 
 class Heading(NamedTuple):
@@ -58,7 +58,7 @@ class Heading(NamedTuple):
 
     stamp: Stamp
     about: str
-    """One line on its features, classifiers and data."""
+    """This is one line on its features, classifiers and data."""
 
 
 class Verdict(NamedTuple):
@@ -78,7 +78,7 @@ class Analysis(ABC, Generic[SettingsT, FoundT]):
     """It is stored in projects and printed in JSON, so it never changes."""
     title: ClassVar[str]
     compiled: ClassVar[bool] = False
-    """Whether it calls compiled kernels, which the window prepares in another process."""
+    """This says whether it calls compiled kernels, which the window prepares in another process."""
 
     @abstractmethod
     def run(

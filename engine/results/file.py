@@ -33,7 +33,7 @@ class ResultFile(NamedTuple):
     record: Record
     outcome: Outcome
     details: Tree | None = None
-    """The numbers behind the outcome, if the analysis stores them."""
+    """These are the numbers behind the outcome, if the analysis stores them."""
 
 
 def kind_of(id_: str) -> str:

@@ -71,7 +71,10 @@ class FiledAnalysis(Analysis[SettingsT, FoundT]):
     """
 
     settings_type: type[SettingsT]
-    """A frozen dataclass of plain values. Its field names are stored, so a new field needs a default."""
+    """This is a frozen dataclass of plain values.
+
+    Its field names are stored, so a new field needs a default.
+    """
     no_longer_stored: frozenset[str] = frozenset()
     """An earlier release stored these keys in the document, and a repeat passes them over."""
 

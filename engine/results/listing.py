@@ -23,7 +23,7 @@ class Listed(NamedTuple):
     stamp: Stamp | None = None
     about: str = ""
     problem: str = ""
-    """Why it cannot be read."""
+    """This says why it cannot be read."""
 
 
 def list_results(project: Project, analysis: Analysis[Any, Any]) -> list[Listed]:

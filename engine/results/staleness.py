@@ -18,7 +18,7 @@ from sonocadx.engine.study.records import View
 from sonocadx.engine.study.sessions import TEACHING
 
 Snapshot = Mapping[str, Mapping[str, int]]
-"""For each kind of input, a checksum of each lesion's."""
+"""A snapshot has, for each kind of input, a checksum of each lesion's."""
 
 
 _VARIABLE = "variable "

@@ -11,7 +11,7 @@ from sonocadx.engine.stats.repeatability import mean_and_sd
 from sonocadx.engine.stats.size_law import SizeLaw, fit_size_law
 
 FURTHEST = 20
-"""How many times the cases at hand a law is extrapolated to, at most."""
+"""A law is extrapolated to at most this many times the cases at hand."""
 
 
 class Need(NamedTuple):
@@ -19,16 +19,16 @@ class Need(NamedTuple):
     lesions: int | None = None
     low: int | None = None
     high: int | None = None
-    """None where the interval runs past what may be extrapolated."""
+    """It is None where the interval runs past what may be extrapolated."""
     extrapolated: bool = False
     reason: str = ""
-    """Why there is no figure, or no interval."""
+    """This says why there is no figure, or no interval."""
 
 
 class Choice(NamedTuple):
     best: float | None
     meeting: list[float]
-    """The prevalences that meet the target."""
+    """These prevalences meet the target."""
 
 
 def means(sweep: Sweep, classifier: str, key: str) -> Floats:

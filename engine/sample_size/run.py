@@ -38,7 +38,7 @@ _PREVALENCES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 class _Task(NamedTuple):
     at: float
     subset: int
-    """Counted from 1; 0 is all the cases."""
+    """Subsets count from 1, and 0 is all the cases."""
 
 
 def sweep(

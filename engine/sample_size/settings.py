@@ -22,7 +22,7 @@ class Aim(NamedTuple):
     """An aim is a measure of scatter that a target can be set for."""
 
     key: str
-    """The attribute of `Scatter`, and the key in JSON."""
+    """This is the attribute of `Scatter`, and the key in JSON."""
     words: str
     usual_target: float
 
@@ -55,9 +55,9 @@ class Settings:
     select: int | None = None
     where: str = ""
     validation_width: float = 0.1
-    """How wide the 95 % intervals of the AUC and the sensitivity may be in an outside validation."""
+    """The 95 % intervals of the AUC and the sensitivity may be this wide in an outside validation."""
     validation_prevalence: float | None = None
-    """The share of cancers there. None means the share here."""
+    """This is the share of cancers there. None means the share here."""
 
     @property
     def aim(self) -> Aim:
@@ -89,7 +89,7 @@ class Scatter(NamedTuple):
     """These are one classifier's results in one bootstrap study. NaN means undefined."""
 
     sigma: float
-    """Mean σ, in units of r."""
+    """This is the mean σ, in units of r."""
     mean_sigma: float
     auc: float
     auc_low: float
@@ -106,7 +106,7 @@ class Step(NamedTuple):
 
     at: float
     studies: Mapping[str, Sequence[Scatter]]
-    """By classifier."""
+    """They go by classifier."""
 
     def values(self, classifier: str, key: str) -> Floats:
         return np.array([getattr(study, key) for study in self.studies[classifier]])
@@ -116,5 +116,5 @@ class Sweep(NamedTuple):
     settings: Settings
     table: FeatureTable
     steps: Sequence[Step]
-    """Rising."""
+    """They are in rising order."""
     notes: Sequence[str]

@@ -13,7 +13,7 @@ CLASSIFIERS = ("lda", "bnn", "ridge")
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     by: str = SITE
-    """The variable whose levels are left out in turn."""
+    """This variable's levels are left out in turn."""
     where: str = ""
     classifier: str = "lda"
     feature_set: str = "classic"
@@ -42,11 +42,11 @@ class Settings:
 class Site(NamedTuple):
     name: str
     trained_on: int
-    """How many lesions of the other sites."""
+    """This counts the lesions of the other sites."""
     home_auc: float
-    """The mean test AUC of the bootstrap at those other sites."""
+    """This is the mean test AUC of the bootstrap at those other sites."""
     retrainings: Retrainings
-    """Of this site's lesions. Their reference is the model that was trained on all the others."""
+    """They score this site's lesions, against the model that was trained on all the others."""
 
 
 class Sites(NamedTuple):

@@ -1,1 +1,1 @@
-"""Pure functions on arrays."""
+"""The statistics are pure functions on arrays."""

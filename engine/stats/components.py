@@ -47,7 +47,7 @@ def split_variance(outputs: Floats, views: Indices) -> Components:
 class Pooled(NamedTuple):
     variance: Measure
     share: Measure
-    """Of the sum of the components that are defined."""
+    """This is its share of the sum of the components that are defined."""
     lesions: int
 
 

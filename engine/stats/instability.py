@@ -30,7 +30,7 @@ class CaseInstability(NamedTuple):
     mape: Floats
     crossing: Floats
     low: Floats
-    """The 2.5th percentile of the case's scores."""
+    """This is the 2.5th percentile of the case's scores."""
     high: Floats
 
     def of(self, chosen: Flags | Indices) -> "CaseInstability":

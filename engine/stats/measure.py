@@ -1,4 +1,4 @@
-"""A statistic with its 95 % interval, or the reason why there is none."""
+"""A measure is a statistic with its 95 % interval, or the reason why there is none."""
 
 from collections.abc import Mapping
 from math import isnan, nan

@@ -18,13 +18,13 @@ class SizeLaw(NamedTuple):
     """Each error is half the width of a 95 % interval."""
 
     centre: float
-    """The size at which the errors of the level and the slope are independent."""
+    """At this size the errors of the level and the slope are independent."""
     level: float
     slope: float
     level_error: float
     slope_error: float
     shared_error: float
-    """Of the logarithm. All the studies share the luck of the largest, which no scatter among them shows."""
+    """This error of the logarithm is the luck of the largest study, which no scatter among them shows."""
 
     @property
     def falls(self) -> bool:

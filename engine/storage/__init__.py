@@ -1,1 +1,1 @@
-"""The only code that touches HDF5."""
+"""This is the only code that touches HDF5."""

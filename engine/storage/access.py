@@ -1,4 +1,4 @@
-"""Opens a project for the length of one job."""
+"""This module opens a project for the length of one job."""
 
 import shutil
 from collections.abc import Iterator

@@ -23,7 +23,7 @@ class Unfinished(NamedTuple):
     settings: Settings
     done: int
     total: int
-    """Iterations."""
+    """This counts iterations."""
 
 
 def checkpoint_key(run: Run) -> str:

@@ -1,4 +1,4 @@
-"""Turns lists of records into columns, and back."""
+"""This module turns lists of records into columns, and back."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -28,7 +28,7 @@ _CHANGING = {
     "sessions": re.compile("[0-9a-f]{16}"),
     "set_aside": re.compile(r"\d+-[0-9a-f]{16}"),
 }
-"""The names of the files that change, by folder. Only those can come into conflict."""
+"""These are the files that change, by folder. Only they can come into conflict."""
 
 
 def original_of(name: str) -> str:
@@ -59,9 +59,9 @@ class ProjectFolder:
         require_project(path)
         self.path = path
         self.author = ""
-        """Under whose name changes are recorded. Empty for the account's."""
+        """Changes are recorded under this name or, if it is empty, the account's."""
         self.damaged: dict[str, str] = {}
-        """What is wrong with each file that was found damaged. Such a file is never overwritten."""
+        """This says what is wrong with each file that was found damaged. Such a file is never overwritten."""
         self.marking = threading.RLock()
         """Hold this to save a change that depends on the one before."""
         if damage := study_damage(path):  # Before the lock, so that a newer project is refused untouched.

@@ -1,4 +1,4 @@
-"""Converts nested dictionaries to and from sealed HDF5 files.
+"""This module converts nested dictionaries to and from sealed HDF5 files.
 
 A dictionary is a group, an array or a list of strings is a dataset, and anything else is an attribute.
 A file is built in memory and never changed in place. Its user block holds the SHA-256 of the rest.

@@ -1,4 +1,4 @@
-"""Packs a scan into `images/<name>.h5`, and a loop's later frames into `<name>.<frame>.h5`."""
+"""This module packs a scan into `images/<name>.h5`, and a loop's later frames into `<name>.<frame>.h5`."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Lets one program at a time write to a project."""
+"""This module lets one program at a time write to a project."""
 
 import platform
 from pathlib import Path
@@ -14,7 +14,7 @@ class WriterLock:
     def __init__(self, folder: Path) -> None:
         self._lock = None
         self.refusal = ""
-        """Why the project cannot be written, if it cannot."""
+        """This says why the project cannot be written, if it cannot."""
         try:
             self._lock = take_lock(folder / _LOCK)
             if self._lock:

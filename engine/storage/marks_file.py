@@ -1,4 +1,4 @@
-"""Packs marks into `marks/<shard>.h5`, and those that were replaced into `earlier_marks/`."""
+"""This module packs marks into `marks/<shard>.h5`, and those that were replaced into `earlier_marks/`."""
 
 from collections.abc import Mapping
 from functools import cache

@@ -1,4 +1,4 @@
-"""Names the format's version, and upgrades a project from an older one."""
+"""This module names the format's version, and upgrades a project from an older one."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -27,7 +27,10 @@ from sonocadx.engine.study.sessions import ReadingSession
 
 PROTOCOL = "protocol.h5"
 MERGE = "merge.h5"
-"""Sessions that a merge changed together. Until it is emptied, they count instead of their own files."""
+"""This holds the sessions that a merge changed together.
+
+Until it is emptied, they count instead of their own files.
+"""
 
 Stored = TypeVar("Stored")
 Save = Callable[[ReadingSession, Sequence[Event]], None]

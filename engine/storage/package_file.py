@@ -50,7 +50,7 @@ class Envelope(NamedTuple):
 
     study: str
     protocols: Sequence[str]
-    """The fingerprint of each version of the protocol."""
+    """Each version of the protocol has a fingerprint."""
     reader: str
     sessions: Sequence[ReadingSession]
 
@@ -58,11 +58,11 @@ class Envelope(NamedTuple):
 class Contents(NamedTuple):
     envelope: Envelope
     names: Sequence[str]
-    """Of the reader's sessions, in order."""
+    """These are the reader's sessions, in order."""
     gap_days: int
     material: Material
     scales: Mapping[int, tuple[tuple[Pane, ...], bool]]
-    """By view: its panes, and whether they are calibrated."""
+    """Each view has its panes, and whether they are calibrated."""
     simulated: bool
     credits: Sequence[str]
 

@@ -57,9 +57,9 @@ class Project(ProjectImages):
     def _load(self, study: Tree) -> None:
         self.study = unpack_study(study)
         self.method = Method(study["outline_method"])
-        """How a click is outlined."""
+        """This says how a click is outlined."""
         self._packed: Tree = {}
-        """The study as `save_views` last stored it, unless something else has changed it since."""
+        """This is the study as `save_views` last stored it, unless something else has changed it since."""
         self._revision: int = study["revision"]
         self._truth: Mapping[str, Truth] = {}
         self._shards: dict[str, dict[int, Mark]] = {}

@@ -1,4 +1,4 @@
-"""Stores and reads a project's pixels, a file for each frame and each imported mask."""
+"""This module stores and reads a project's pixels, a file for each frame and each imported mask."""
 
 import numpy as np
 

@@ -17,9 +17,9 @@ _ATTEMPTS = 500
 class Snapshot(NamedTuple):
     folder: Path
     held: dict[str, bytes]
-    """The files that get replaced. The others are written once, and can be read later."""
+    """These files get replaced. The others are written once, and can be read later."""
     names: list[str]
-    """Of every HDF5 file."""
+    """Every HDF5 file is named here."""
     pending: list[str]
 
     def content(self, name: str) -> bytes:

@@ -1,4 +1,4 @@
-"""Keeps a second copy of `study.h5`, the one file without which no other could be understood."""
+"""This module keeps a second copy of `study.h5`, the one file without which no other could be understood."""
 
 from contextlib import suppress
 from pathlib import Path

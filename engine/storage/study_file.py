@@ -1,4 +1,4 @@
-"""Packs a study into `study.h5`, and its pathology into `truth.h5`."""
+"""This module packs a study into `study.h5`, and its pathology into `truth.h5`."""
 
 import json
 import math
@@ -21,7 +21,7 @@ _PLAIN: dict[str, type] = {
     "reference_frame": int,
     "frame_ms": float,
 }
-"""The fields of a view that are stored as they are."""
+"""These fields of a view are stored as they are."""
 
 
 def pack_study(study: Study) -> Tree:

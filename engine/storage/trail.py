@@ -20,7 +20,7 @@ from sonocadx.engine.storage.hdf5 import Tree, encode_tree, read_seal, read_tree
 from sonocadx.engine.study.history import LOSS, Entry
 
 ANCHOR = "history"
-"""The attribute in which a file holds the trail's end as it was when the file was written."""
+"""In this attribute a file holds the trail's end as it was when the file was written."""
 PENDING_SUFFIX = ".pending"
 ENTRIES_PER_PART = 500
 CUT_SHORT = "entries are missing from the history"
@@ -45,11 +45,11 @@ class Anchor(NamedTuple):
 class Part(NamedTuple):
     number: int
     previous: str
-    """The hash of the trail before it."""
+    """This is the hash of the trail before it."""
     earlier_files: tuple[str, ...]
     entries: tuple[Entry, ...]
     hash: str
-    """The hash of the trail with it."""
+    """This is the hash of the trail with it."""
 
     @property
     def files(self) -> set[str]:

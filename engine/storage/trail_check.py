@@ -1,4 +1,4 @@
-"""Checks that the history is as it was written, and that the other files are of its date."""
+"""This module checks that the history is as it was written, and that the other files are of its date."""
 
 from collections.abc import Iterator, Mapping
 

@@ -1,1 +1,1 @@
-"""Plain typed records."""
+"""A study is made of these plain typed records."""

@@ -45,13 +45,13 @@ class Question(NamedTuple):
     name: str
     title: str
     labels: tuple[str, ...]
-    """Each term alone, then the combinations that someone chose."""
+    """Each term comes alone first, then the combinations that someone chose."""
     declared: int
-    """How many different answers could have been given."""
+    """This says how many different answers could have been given."""
     codes: Indices
-    """Readings × cases: places in `labels`."""
+    """These are places in `labels`, as readings × cases."""
     ticks: dict[str, Indices]
-    """If terms combine, each term as a question of its own: 1 for chosen, 0 for not."""
+    """If terms combine, each is a question of its own: 1 for chosen, 0 for not."""
     asked: Flags
     """This says of each reading whether it was asked at all."""
 
@@ -79,13 +79,13 @@ class Answers:
     category: Question | None
     likelihood: Floats
     days: Floats
-    """When each answer was given, from any fixed moment."""
+    """This says when each answer was given, from any fixed moment."""
     truth: tuple[Truth, ...]
     malignant: Flags
     benign: Flags
     age: Floats
     size_mm: Floats
-    """The longest caliper measurement, or NaN."""
+    """This is the longest caliper measurement, or NaN."""
     difficulty: Floats
     comments: tuple[Comment, ...]
     patients: Indices | None

@@ -29,22 +29,22 @@ class Reveal(NamedTuple):
     output: ComputerOutput
     prevalence: float
     category: str = ""
-    """The computer's. This and what follows are empty unless the protocol shows them."""
+    """This is the computer's. It and what follows are empty unless the protocol shows them."""
     terms: Terms = NOTHING
     outlines: Mapping[int, list[Curve]] = NOTHING
-    """By the place of the view in its case."""
+    """They go by the place of the view in its case."""
 
 
 class BlindCase(NamedTuple):
     number: int
-    """Its place in this session, from 1: a different one in each."""
+    """This is its place in this session, from 1: a different one in each."""
     total: int
     answered: int
     views: list[BlindView]
     response: Response
-    """What the reader has filled in for it in this session."""
+    """This is what the reader has filled in for it in this session."""
     saved: Response
-    """The same without what they have not yet given."""
+    """This is the same without what they have not yet given."""
     reveal: Reveal | None = None
     clinical: Clinical = Clinical()
 
@@ -90,19 +90,19 @@ class Loop(NamedTuple):
     frames: int
     frame_ms: float
     frame: int
-    """The one that shows first."""
+    """This frame shows first."""
 
 
 class Material(NamedTuple):
     """The material is what goes with the pixels."""
 
     loops: Mapping[int, Loop]
-    """By view."""
+    """They go by view."""
     markers: Mapping[int, Point]
     lessons: Mapping[Case, Lesson]
     outputs: Mapping[Case, ComputerOutput]
     prevalence: float
-    """At which the outputs hold."""
+    """The outputs hold at this share of cancers."""
     findings: Mapping[Case, Findings] = NOTHING
     clinical: Mapping[Case, Clinical] = NOTHING
     briefing: str = ""

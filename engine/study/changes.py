@@ -1,4 +1,4 @@
-"""Says how two states of a study differ, for the history."""
+"""This module says how two states of a study differ, for the history."""
 
 from collections.abc import Iterator, Mapping
 

@@ -1,4 +1,4 @@
-"""Keeps what a person corrected in the case table from being overwritten by a later import."""
+"""This module keeps what a person corrected in the case table from being overwritten by a later import."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,7 +8,7 @@ from sonocadx.engine.study.changes import value_text
 from sonocadx.engine.study.records import Study, Truth
 
 REMOVED_EARLIER = "removed in the case table, which can allow it again"
-"""Why an import skips an image whose fingerprint is in `Study.removed`."""
+"""This says why an import skips an image whose fingerprint is in `Study.removed`."""
 KEPT = "Corrected in the case table, and so kept against the table"
 
 
@@ -16,7 +16,7 @@ class Corrected(NamedTuple):
     study: Study
     truth: dict[str, Truth]
     kept: list[str]
-    """Each correction that the import contradicts, with both values."""
+    """These name each correction that the import contradicts, with both values."""
 
 
 def keep_corrections(

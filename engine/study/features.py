@@ -52,9 +52,9 @@ class Measured(NamedTuple):
     pathology: Pathology
     views: list[Sequence[float]]
     flagged: int = 0
-    """How many more were left out for colour flow or calipers."""
+    """This says how many more were left out for colour flow or calipers."""
     left_out: str = ""
-    """Why it is not taken, if it is excluded or outside a filter. It then has no views."""
+    """This says why it is not taken, if it is excluded or outside a filter. It then has no views."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +62,13 @@ class FeatureTable:
     names: tuple[str, ...]
     cases: tuple[str, ...]
     patients: tuple[str, ...]
-    """Of each case; empty where the patient is not known."""
+    """Each case has its patient, or an empty string if that is not known."""
     malignant: Flags
     starts: Indices
     """Case i has the rows from starts[i] up to starts[i + 1]."""
     values: Floats
     left_out: Mapping[str, int]
-    """How many cases are not here, by reason."""
+    """This says how many cases are not here, by reason."""
     simulated: bool
 
     @classmethod

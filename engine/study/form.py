@@ -53,12 +53,12 @@ class Caliper(NamedTuple):
     """A caliper measures the distance between two points of a picture."""
 
     view: int
-    """The place of the view in its case."""
+    """This is the place of the view in its case."""
     frame: int
     start: Point
     end: Point
     mm: float | None
-    """None if the picture has no scale."""
+    """It is None if the picture has no scale."""
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,9 @@ class Response:
     """A response is what is filled in for one case. Each change returns a new one."""
 
     choices: Terms = field(default_factory=dict)
-    """By question. One that is absent is unanswered; an empty set is "cannot assess"."""
+    """A question that is absent is unanswered, and an empty set is "cannot assess"."""
     clicks: Mapping[int, Point] = field(default_factory=dict)
-    """By the place of the view in its case."""
+    """They go by the place of the view in its case."""
     comment: str = ""
     calipers: tuple[Caliper, ...] = ()
     """A reader may measure whether or not the size is asked for."""

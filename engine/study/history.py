@@ -4,22 +4,22 @@ from typing import NamedTuple
 
 NO_VIEW = -1
 NEW_FILE = "file"
-"""The kind of entry that only notes that a file exists, so that its loss is noticed. It is not shown."""
+"""This kind of entry only notes that a file exists, so that its loss is noticed. It is not shown."""
 LOSS = "loss"
-"""The kind of entry by which a damaged or missing file is given up."""
+"""This kind of entry gives up a damaged or missing file."""
 OF_A_LESION = ("pathology", "variable", "exclusion", "lesion")
-"""The kinds of entry whose view stands for its whole lesion."""
+"""In these kinds of entry, the view stands for its whole lesion."""
 
 
 class Event(NamedTuple):
     """An event says what a change did. No patient identifier may be in it."""
 
     what: str
-    """Its kind, in a word: mark, pathology, protocol, merge."""
+    """This is its kind, in a word: mark, pathology, protocol, merge."""
     subject: str
     detail: str
     author: str = ""
-    """Empty for the project's present author."""
+    """It is empty for the project's present author."""
     view: int = NO_VIEW
     """A view stands for its lesion by id, so that no name outlives a renaming in the trail."""
 
@@ -32,4 +32,4 @@ class Entry(NamedTuple):
     view: int
     detail: str
     file: str
-    """The file that the change wrote, or empty."""
+    """This is the file that the change wrote, or empty."""

@@ -1,4 +1,4 @@
-"""Finds names, numbers and dates in text that is to be kept.
+"""This module finds names, numbers and dates in text that is to be kept.
 
 Names and text are compared by their spelling in plain Latin letters, so that script, case and accents
 do not matter.
@@ -71,11 +71,11 @@ class Identifiers:
 
     def __init__(self, identities: Iterable[Identity], others: Iterable[str] = ()) -> None:
         self._forms: set[str] = set()
-        """Found wherever whole pieces of a text spell one."""
+        """These are found wherever whole pieces of a text spell one."""
         self._full_names: set[str] = set()
-        """Found even inside a longer word."""
+        """These are found even inside a longer word."""
         self._short_names: set[str] = set()
-        """Such as Li or 王: found only standing alone, and not in lower case."""
+        """Names such as Li or 王 are found only standing alone, and not in lower case."""
         identities = set(identities)
         for number in {text for identity in identities for text in (identity.patient_id, identity.accession)}:
             self._forms |= {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 CATEGORIES = ("2", "3", "4a", "4b", "4c", "5")
-"""The BI-RADS assessment categories, in order."""
+"""These are the BI-RADS assessment categories, in order."""
 CANNOT_ASSESS = "cannot assess"
 
 
@@ -12,14 +12,14 @@ class Term(NamedTuple):
     name: str
     definition: str = ""
     aliases: tuple[str, ...] = ()
-    """Other spellings that tables use."""
+    """Tables may use these other spellings."""
     combines: bool = False
-    """Whether it may be chosen together with the other terms that combine."""
+    """This says whether it may be chosen together with the other terms that combine."""
 
 
 class Descriptor(NamedTuple):
     name: str
-    """As in a table's header, such as echo_pattern."""
+    """It is spelt as in a table's header, such as echo_pattern."""
     title: str
     terms: tuple[Term, ...]
 

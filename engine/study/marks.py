@@ -19,7 +19,7 @@ class Method(StrEnum):
 
 
 AUTOMATIC = (Method.HORSCH, Method.LEARNED)
-"""The methods that outline a lesion from one click."""
+"""These methods outline a lesion from one click."""
 
 
 class Status(StrEnum):
@@ -36,21 +36,21 @@ class Status(StrEnum):
 class Mark:
     centre: Point
     runs: NDArray[np.int32]
-    """The outline, run-length encoded."""
+    """This is the outline, run-length encoded."""
     method: Method
     features: tuple[float, ...]
     size: Size
     doubts: tuple[str, ...]
-    """Why the outline may be wrong."""
+    """These say why the outline may be wrong."""
     flags: tuple[str, ...]
-    """What limits the features."""
+    """These say what limits the features."""
     checked: bool
-    """Whether a person drew or accepted the outline."""
+    """This says whether a person drew or accepted the outline."""
     spacing: Spacing | None
-    """The view's `spacing` when it was measured."""
+    """This was the view's `spacing` when it was measured."""
     stamp: Stamp
     image: str = ""
-    """The view's `image` when it was measured."""
+    """This was the view's `image` when it was measured."""
 
     def same_outline(self, other: "Mark | None") -> bool:
         return other is not None and self.method is other.method and np.array_equal(self.runs, other.runs)

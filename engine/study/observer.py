@@ -12,7 +12,7 @@ from sonocadx.engine.study.records import Stamp
 from sonocadx.imaging.geometry import Point
 
 NOTHING: Mapping[Any, Any] = MappingProxyType({})
-"""The default of a record's mapping, which must not be mutable."""
+"""This is the default of a record's mapping, which must not be mutable."""
 
 
 class Extra(StrEnum):
@@ -43,7 +43,7 @@ OF_THE_COMPUTER = (Shown.OUTLINE, Shown.CATEGORY, Shown.DESCRIPTORS)
 
 
 Case = tuple[int, ...]
-"""A lesion, as the ids of the views that readers see. A later table may rename a lesion, but not a view."""
+"""A case is a lesion, as the ids of the views that readers see. A table may rename a lesion, but no view."""
 
 
 class ComputerOutput(NamedTuple):
@@ -55,7 +55,7 @@ class ComputerOutput(NamedTuple):
 
 
 Runs = tuple[tuple[int, ...], ...]
-"""An outline, run-length encoded as a mark's is."""
+"""Runs are an outline, run-length encoded as a mark's is."""
 
 
 class Findings(NamedTuple):
@@ -63,16 +63,16 @@ class Findings(NamedTuple):
 
     category: str = ""
     terms: Terms = NOTHING
-    """In the 5th edition's words. Empty if the model describes nothing."""
+    """They are in the 5th edition's words. There are none if the model describes nothing."""
     outlines: Mapping[int, Runs] = NOTHING
-    """By view: those that it judged."""
+    """These are the outlines that it judged, by view."""
 
 
 class Clinical(NamedTuple):
     """This is all that a reader can be told of a patient. No other variable has a field to travel in."""
 
     age: int | None = None
-    """In whole years, up to `OLDEST`."""
+    """It is in whole years, up to `OLDEST`."""
     indication: str = ""
 
     def __str__(self) -> str:
@@ -92,9 +92,9 @@ class Aid(NamedTuple):
     """This is what a model said of each case. The protocol keeps it, so that every reader sees the same."""
 
     model: str
-    """Its digest and what it was trained on, in words."""
+    """This gives its digest and what it was trained on, in words."""
     prevalence: float
-    """At which the probabilities hold."""
+    """The probabilities hold at this share of cancers."""
     outputs: Mapping[Case, ComputerOutput]
     findings: Mapping[Case, Findings] = NOTHING
 
@@ -105,25 +105,25 @@ class Design:
     readers: tuple[str, ...] = ()
     cases: tuple[Case, ...] = ()
     teaching: Mapping[Case, Terms] = field(default_factory=dict)
-    """With their known descriptors."""
+    """Each teaching case has its known descriptors."""
     sessions: int = 3
     gap_days: int = 28
     extras: tuple[Extra, ...] = ()
     seed: int = 0
     markers: Mapping[int, Point] = field(default_factory=dict)
-    """By view. Kept here, so that a later mark cannot change which lesion a case is about."""
+    """Each view's marker is kept here, so that a later mark cannot change which lesion a case is about."""
     aided_sessions: int = 0
     """They follow the others, whose readers must not have seen the computer's outputs."""
     show_interval: bool = True
     aid: Aid | None = None
     aided_only: tuple[str, ...] = ()
-    """The readers who go from the teaching cases straight to the aided sessions."""
+    """These readers go from the teaching cases straight to the aided sessions."""
     added_questions: tuple[str, ...] = ()
-    """The names of the descriptors that the study added to its lexicon."""
+    """These are the names of the descriptors that the study added to its lexicon."""
     briefing: str = ""
     shows: tuple[Shown, ...] = ()
     clinical: Mapping[Case, Clinical] = field(default_factory=dict)
-    """Only what `shows` names."""
+    """It holds only what `shows` names."""
 
     @property
     def shown_outputs(self) -> Mapping[Case, ComputerOutput]:
@@ -167,10 +167,10 @@ class Dispatch(NamedTuple):
 class ObserverProtocol(NamedTuple):
     id: str
     versions: tuple[Version, ...]
-    """The design at the first answer or package, then each amendment."""
+    """The design at the first answer or package comes first, then each amendment."""
     packages: tuple[Dispatch, ...] = ()
     password: str = ""
-    """The salted hash of the password for leaving reader mode, if there is one."""
+    """This is the salted hash of the password for leaving reader mode, if there is one."""
 
     @property
     def design(self) -> Design:

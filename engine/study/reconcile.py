@@ -9,11 +9,11 @@ from sonocadx.engine.study.sessions import Answer, Override, ReadingSession, Set
 
 KEEP_PROJECT, KEEP_FILE = "project", "file"
 WHOLE_SESSION = -1
-"""In place of a place: the two copies do not have the same cases or questions."""
+"""This stands for a place where the two copies do not have the same cases or questions."""
 
 History = Sequence[Answer]
 Settle = Callable[[int, History, History], Settlement | None]
-"""From the place, the project's answers there and the file's. None leaves the conflict open."""
+"""It gets the place, the project's answers there and the file's. None leaves the conflict open."""
 
 
 def final(history: History) -> Mapping[bool, Response]:

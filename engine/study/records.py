@@ -64,54 +64,54 @@ def exclusion(reason: str) -> str:
 class Lesion(NamedTuple):
     name: str
     patient: str
-    """A study code, or empty if the patient is not known."""
+    """This is a study code, or empty if the patient is not known."""
     listed: bool
-    """Whether a table has named it. If not, a later table may regroup its views."""
+    """This says whether a table has named it. If not, a later table may regroup its views."""
     variables: Mapping[str, str] = {}
-    """Such as `site` or `birads`, as text and never empty. No reader is shown them."""
+    """These, such as `site` or `birads`, are text and never empty. No reader is shown them."""
     excluded: str = ""
-    """Why it enters no analysis or export, or empty if it does."""
+    """This says why it enters no analysis or export. It is empty if it does."""
     credit: str = ""
-    """Of the public data set that it came from."""
+    """This credits the public data set that it came from."""
     corrected: frozenset[str] = frozenset()
     """The fields and variables that a person set in the case table. An import leaves those alone."""
 
 
 class View(NamedTuple):
     id: int
-    """Never reused."""
+    """It is never reused."""
     lesion: str
     image: str
-    """The name of its file in `images/`."""
+    """This is the name of its file in `images/`."""
     reference: str
-    """Likewise for its imported mask, or empty."""
+    """This likewise names its imported mask, or is empty."""
     centre: Point | None
-    """As imported. A mark takes precedence."""
+    """This is the imported centre. A mark takes precedence."""
     spacing: Spacing | None
-    """From the depth ruler, or from a table for an image that has no scale of its own."""
+    """It comes from Calibrate, or from a table for an image that has no scale of its own."""
     simulated: bool
     imported: Stamp
     frames: int = 1
     frame_ms: float = 0.0
     frame: int = 0
-    """The one to measure."""
+    """This frame is measured."""
     fingerprint: str = ""
-    """Of the pixels as they came, so that they are recognised after a box is blanked."""
+    """This hashes the pixels as they came, so that they are recognised after a box is blanked."""
     scanner: str = ""
-    """Make, model and image size: what fixes where text is burned in."""
+    """Make, model and image size together fix where text is burned in."""
     side: str = ""
     calibrated: bool = False
-    """Whether the file had a scale of its own."""
+    """This says whether the file had a scale of its own."""
     doppler: bool = False
     calipers: bool = False
     blanked: bool = False
-    """Whether the file's regions let its banners be blanked."""
+    """This says whether the file's regions let its banners be blanked."""
     signed_off: Stamp | None = None
-    """Who looked at the pixels and saw no identifier."""
+    """This says who looked at the pixels and saw no identifier."""
     lossy: bool = False
-    """Whether the pixels had been through lossy compression."""
+    """This says whether the pixels had been through lossy compression."""
     reference_frame: int = 0
-    """The frame that its imported mask outlines."""
+    """Its imported mask outlines this frame."""
 
     @property
     def flagged(self) -> bool:
@@ -130,17 +130,17 @@ class Study:
     views: tuple[View, ...] = ()
     next_view_id: int = 0
     credits: tuple[str, ...] = ()
-    """Of the public data in the study."""
+    """These credit the public data in the study."""
     boxes: Mapping[str, tuple[Box, ...]] = field(default_factory=dict)
-    """What is blanked in every image of a scanner."""
+    """These are blanked in every image of a scanner."""
     mappings: Mapping[str, str] = field(default_factory=dict)
-    """How tables were read, by a hash of their header."""
+    """This says how tables were read, by a hash of their header."""
     removed: tuple[str, ...] = ()
-    """The fingerprints of the images that a person removed. An import does not bring them back."""
+    """These are the fingerprints of the images that a person removed. An import does not bring them back."""
     read_under: Mapping[int, str] = field(default_factory=dict)
     """Answers belong to the lesion of their case's first view. If that view has left, this says which."""
     undo: tuple[str, ...] = ()
-    """The edits of the case table that can be undone, the latest last."""
+    """These edits of the case table can be undone, the latest last."""
     redo: tuple[str, ...] = ()
 
     @cached_property

@@ -8,14 +8,14 @@ class Role(StrEnum):
     CONSENSUS = "consensus"
     COMPUTER = "computer"
     IMPORTED = "imported"
-    """A sheet's reading that stands beside those of the project's own study."""
+    """This is the role of a sheet's reading that stands beside those of the project's own study."""
 
 
 CONSENSUS = "Consensus", "final"
 COMPUTER = "Computer", "opinion"
-"""The reader and the session that each goes by. As these tell the role, it survives an exported table."""
+"""Each goes by a reader and a session. As these tell the role, it survives an exported table."""
 IMPORTED = "imported "
-"""What stands before the sheet's own name for the session."""
+"""This stands before the sheet's own name for the session."""
 
 
 def role_of(reader: str, session: str) -> Role:

@@ -22,18 +22,18 @@ CLASSIFIERS = {
 }
 DEFAULT_CLASSIFIERS = ("lda", "bnn")
 PROBABILITIES = ("bnn", "ridge", "logistic", "forest")
-"""The classifiers whose outputs are from 0 to 1."""
+"""These classifiers' outputs are from 0 to 1."""
 MAX_SEED = 2**63 - 1
 
 # Where a run's inputs came from. These words are stored.
 PROJECT = "project"
 TABLE = "table"
 JOINED = "joined"
-"""The user's own features, of the project's lesions."""
+"""This source is the user's own features of the project's lesions."""
 PREDICTIONS = "predictions"
-"""The scores of a model that was retrained elsewhere."""
+"""This source is the scores of a model that was retrained elsewhere."""
 OWN_MODEL = "Your model"
-"""The name of the one classifier in a run of predictions."""
+"""This is the name of the one classifier in a run of predictions."""
 
 
 def classifier_title(name: str) -> str:
@@ -76,23 +76,26 @@ class Settings:
     """None draws whole patients if any has several lesions. A stored run says which it was."""
     training_prevalence: float | None = None
     thresholds: Mapping[str, float] = field(default_factory=dict)
-    """Decision thresholds by classifier. One that is absent gives the target sensitivity."""
+    """These are the decision thresholds by classifier. One that is absent gives the target sensitivity."""
     block_size: int | None = None
     keep_flagged: bool = False
-    """Whether views with colour flow or calipers are analysed."""
+    """This says whether views with colour flow or calipers are analysed."""
     feature_set: str = "classic"
     inputs: tuple[str, ...] = ("image",)
-    """What a project's table is made of: any of image, descriptors and age."""
+    """A project's table is made of these: any of image, descriptors and age."""
     select: int | None = None
-    """How many features each training set chooses for itself. None keeps them all."""
+    """This says how many features each training set chooses for itself. None keeps them all."""
     features: str = ""
-    """The path of the user's own features for a project's lesions. A stored run keeps only its name."""
+    """This is the path of the user's own features of a project's lesions.
+
+    A stored run keeps only its name.
+    """
     predictions: str = ""
-    """Likewise, of the predictions of a model that was retrained elsewhere."""
+    """This is likewise the path of the predictions of a model that was retrained elsewhere."""
     where: str = ""
-    """A filter on the lesions, such as site=A."""
+    """This is a filter on the lesions, such as site=A."""
     by: str = ""
-    """The variable by which results are broken down."""
+    """Results are broken down by this variable."""
 
 
 class Trials(NamedTuple):
@@ -103,9 +106,9 @@ class Trials(NamedTuple):
     sensitivity_threshold: Floats
     specificity_threshold: Floats
     outputs: Floats
-    """For each entry of `Iterations.tested`."""
+    """There is one for each entry of `Iterations.tested`."""
     weights: Floats = np.empty((0, 0))
-    """Of each iteration's fit, where a run keeps no outputs and the classifier has weights."""
+    """Each iteration's fit has a row, where a run keeps no outputs and the classifier has weights."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,10 +117,10 @@ class Iterations:
 
     test_sizes: Indices
     tested: Cases
-    """The test cases of the first iteration, then of the second, and so on. Empty if outputs are not kept."""
+    """The iterations' test cases lie end to end. There are none if outputs are not kept."""
     trials: Mapping[str, Trials]
     chosen: Indices = field(default_factory=lambda: np.empty(0, np.int64))
-    """How many of the training sets chose each feature. Empty if they had no choice."""
+    """This counts the training sets that chose each feature. It is empty if they had no choice."""
 
     @classmethod
     def join(cls, parts: Sequence["Iterations"]) -> "Iterations":
@@ -139,14 +142,14 @@ class RunInfo(NamedTuple):
     id: str
     stamp: Stamp
     source: str
-    """PROJECT, TABLE, JOINED or PREDICTIONS."""
+    """It is PROJECT, TABLE, JOINED or PREDICTIONS."""
     versions: Mapping[str, str]
     inputs_hash: str
     notes: Sequence[str]
     outline_methods: Sequence[str] = ()
-    """Those that made a project's features."""
+    """These made a project's features."""
     estimators: Mapping[str, str] = {}
-    """A description of each classifier that was brought from Python, by its name in the settings."""
+    """This describes each classifier that was brought from Python, by its name in the settings."""
 
 
 class Grouping(NamedTuple):
@@ -162,14 +165,14 @@ class Run:
     settings: Settings
     table: FeatureTable
     iterations: tuple[Iterations, ...]
-    """For each of the settings' protocols."""
+    """There is an entry for each of the settings' protocols."""
     resamples: Counts | None = None
-    """The training sets, if the user supplied them."""
+    """These are the training sets, if the user supplied them."""
     tallies: tuple[Mapping[str, Tally], ...] = ()
-    """For each protocol and classifier, in place of the outputs of a run that is too large to keep them."""
+    """These stand in for the outputs of a run that is too large to keep them, by protocol and classifier."""
     grouping: Grouping | None = None
     original: Floats | None = None
-    """Each case's score from the run named 'original', if predictions came with one."""
+    """This is each case's score from the run named 'original', if predictions came with one."""
 
     def is_stock(self, classifier: str) -> bool:
         """Say whether a classifier is one of ours, and not one of the user's under the same name."""

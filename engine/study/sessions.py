@@ -13,7 +13,7 @@ from sonocadx.engine.study.records import Stamp
 
 TEACHING = "teaching"
 AIDED = "aided-"
-"""What stands before the number in the name of an aided session."""
+"""This stands before the number in the name of an aided session."""
 
 
 def session_title(name: str) -> str:
@@ -24,16 +24,16 @@ def session_title(name: str) -> str:
 
 class Answer(NamedTuple):
     place: int
-    """Of its case in the session."""
+    """This is the place of its case in the session."""
     response: Response
     time: datetime | None
-    """None only in an imported reading."""
+    """It is None only in an imported reading."""
     seconds: float = 0.0
-    """For which the case was on screen."""
+    """The case was on screen for this long."""
     early: bool = False
-    """Whether it was given before the gap had passed."""
+    """This says whether it was given before the gap had passed."""
     aided: bool = False
-    """Whether it was given with the computer's output on screen."""
+    """This says whether it was given with the computer's output on screen."""
 
 
 class Override(NamedTuple):
@@ -46,7 +46,7 @@ class Settlement(NamedTuple):
 
     place: int
     kept: str
-    """`project` or `file`."""
+    """It is `project` or `file`."""
     stamp: Stamp
     reason: str
 
@@ -57,25 +57,25 @@ class ReadingSession:
 
     reader: str
     name: str
-    """TEACHING, its number, or AIDED and its number."""
+    """It is TEACHING, its number, or AIDED and its number."""
     lexicon: Lexicon
     extras: tuple[Extra, ...]
     cases: tuple[Case, ...]
-    """In the order in which they are shown."""
+    """They are in the order in which they are shown."""
     version: int = 0
-    """Of the protocol."""
+    """This is the protocol's version."""
     answers: tuple[Answer, ...] = ()
-    """In the order given. A changed answer is added, and the earlier one kept."""
+    """They are in the order given. A changed answer is added, and the earlier one kept."""
     place: int = 0
-    """Where to resume. One past the last case is the end."""
+    """Reading resumes here. One past the last case is the end."""
     drafts: Mapping[int, Response] = field(default_factory=dict)
-    """What was filled in but not yet given, by place."""
+    """These were filled in but not yet given, by place."""
     override: Override | None = None
     finished: datetime | None = None
     imported: bool = False
-    """Whether it came from elsewhere than the protocol's sittings: a sheet, the consensus or the computer."""
+    """This says whether it came from a sheet, the consensus or the computer, and not from a sitting."""
     set_aside: tuple[Answer, ...] = ()
-    """Answers that lost to others in a merge. They count for nothing, but none is ever deleted."""
+    """These answers lost to others in a merge. They count for nothing, but none is ever deleted."""
     settlements: tuple[Settlement, ...] = ()
 
     @property

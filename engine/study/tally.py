@@ -7,7 +7,7 @@ import numpy as np
 from sonocadx.engine.core.arrays import Counts, Floats
 
 BINS = 16
-"""Of a case's histogram. Each is half its σ wide, and they are centred on its mean."""
+"""Each bin of a case's histogram is half its σ wide, and they are centred on its mean."""
 
 
 @dataclass(eq=False)
@@ -15,15 +15,15 @@ class Counted:
     """This is what the outputs give at thresholds that are known only when all iterations are done."""
 
     thresholds: Floats
-    """For the target sensitivity, the target specificity, the best repeatability, and the decision."""
+    """They are for the target sensitivity and specificity, the best repeatability, and the decision."""
     held: Counts
-    """Iterations × (benign, malignant) × (tested, then positive at each of the first three thresholds)."""
+    """This is iterations × (benign, malignant) × (tested, then positive at the first three thresholds)."""
     above: Counts
-    """How many of each case's outputs are positive at the decision threshold."""
+    """This says how many of each case's outputs are positive at the decision threshold."""
     histograms: Counts
-    """Cases × BINS, where the outputs themselves are not kept."""
+    """These are cases × BINS, where the outputs themselves are not kept."""
     done: int = 0
-    """How many iterations have been counted."""
+    """This says how many iterations have been counted."""
 
     @classmethod
     def nothing(cls, thresholds: Floats, iterations: int, cases: int, bins: int = 0) -> "Counted":
@@ -35,7 +35,7 @@ class Counted:
 @dataclass(eq=False)
 class Tally:
     moments: Floats
-    """Cases × (tests, first output, sum and sum of squares of the outputs less the first)."""
+    """These are cases × (tests, first output, sum and sum of squares of the outputs less the first)."""
     counted: Counted | None = None
 
     @classmethod

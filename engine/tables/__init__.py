@@ -1,1 +1,1 @@
-"""CSV and XLSX tables: one reader, and what each kind of table means."""
+"""CSV and XLSX tables have one reader, and a module for what each kind of table means."""

@@ -24,7 +24,7 @@ class Columns(NamedTuple):
     names: Sequence[Hashable]
     kinds: Sequence[Any]
     categories: Sequence[Any]
-    """Of a column that is not numbers, which the table holds as codes; otherwise None."""
+    """A column that is not numbers is held as codes into these. Any other has None."""
 
     def frame(self, values: Floats) -> pd.DataFrame:
         parts = [

@@ -28,11 +28,11 @@ class CaseTable(NamedTuple):
     table: Table
     lesions: list[Measured]
     rows: Mapping[str, list[Row]]
-    """Of each lesion."""
+    """They go by lesion."""
     names: tuple[str, ...] = ()
-    """Of the features in the lesions' views."""
+    """These name the features in the lesions' views."""
     of_images: bool = False
-    """Whether the cases were named after their images."""
+    """This says whether the cases were named after their images."""
 
     @property
     def simulated(self) -> bool:

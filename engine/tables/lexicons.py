@@ -20,7 +20,7 @@ BUILT_IN = tuple(EDITIONS)
 MAX_BYTES = 200_000
 MAX_DESCRIPTORS = 12
 MAX_QUESTIONS = 20
-"""A lexicon's descriptors, with those that a study adds."""
+"""This counts a lexicon's descriptors, with those that a study adds."""
 MAX_TERMS = 9  # So that each has a digit key.
 MAX_NAME = 40
 MAX_SENTENCE = 200

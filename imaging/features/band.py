@@ -1,4 +1,4 @@
-"""Measures the margin as the pixels show it, in a band around the outline, however smooth that is."""
+"""This measures the margin as the pixels show it, in a band around the outline, however smooth that is."""
 
 from typing import NamedTuple
 
@@ -12,21 +12,21 @@ from sonocadx.imaging.segmentation.sampling import Floats
 
 STEP_MM = 0.1
 OFFSETS_MM = STEP_MM * np.arange(-30, 56)
-"""From the outline along its normals; positive is outside."""
+"""They run from the outline along its normals, and positive is outside."""
 GRADIENT_MM = 0.15
 
 
 class Band(NamedTuple):
-    """Holds the band laid out straight: a row for each point of the outline, a column for each offset."""
+    """A band is laid out straight: a row for each point of the outline, a column for each offset."""
 
     grey: Floats
     slope: Floats
-    """Outwards, in grey levels a millimetre."""
+    """It is taken outwards, in grey levels a millimetre."""
     slope_along: Floats
-    """Along the outline."""
+    """It is taken along the outline."""
     tissue: Mask
     upwards: Floats
-    """For each row, the cosine between its normal and the way to the skin."""
+    """Each row has the cosine between its normal and the way to the skin."""
 
     @classmethod
     def around(cls, patch: Patch, curve: Floats) -> "Band":
@@ -42,7 +42,7 @@ class Band(NamedTuple):
         return cls(grey, down * y + across * x, down * x - across * y, tissue, -normals[:, 0])
 
     def mean(self, values: Floats, first_mm: float, last_mm: float, weights: Floats | float = 1.0) -> float:
-        """Averages the tissue between two offsets, weighted by row, or its edge if there is none."""
+        """Average the tissue between two offsets, weighted by row, or its edge if there is none."""
         part = between(first_mm, last_mm)
         return float(np.average(values[:, part], weights=(self.tissue[:, part].T * weights).T + 1e-9))
 
@@ -52,7 +52,7 @@ def between(first_mm: float, last_mm: float) -> Mask:
 
 
 def spiculation(band: Band) -> float:
-    """Measures how far the tissue's lines run into the margin, not around it, within 2.5 mm in front.
+    """Measure how far the tissue's lines run into the margin, not around it, within 2.5 mm in front.
 
     The mean of sin² of the angle between the gradient and the outline's normal: 0 for layers that wrap
     the lesion or for no texture, ½ for texture with no direction, 1 for spokes.
@@ -63,7 +63,7 @@ def spiculation(band: Band) -> float:
 
 
 def margin_sharpness(band: Band) -> float:
-    """Returns the steepest slope across the margin within 1 mm, over the grey level there, in 1/mm."""
+    """Return the steepest slope across the margin within 1 mm, over the grey level there, in 1/mm."""
     near = between(-1, 1)
     steepest = np.abs(band.slope[:, near]).max(axis=1)
     shows = band.tissue[:, near].all(axis=1)
@@ -71,7 +71,7 @@ def margin_sharpness(band: Band) -> float:
 
 
 def circumscription(band: Band) -> float:
-    """Measures how far the echoes within 1 mm of the outline form one clean line, and not a blur of speckle.
+    """Measure how far the echoes within 1 mm of the outline form one clean line, and not a blur of speckle.
 
     The coherence (λ₁ − λ₂) / (λ₁ + λ₂) of the structure tensor over σ = 0.5 mm: 1 for a line, 0 for no edge.
     """
@@ -84,5 +84,5 @@ def circumscription(band: Band) -> float:
 
 
 def halo(band: Band) -> float:
-    """Returns the log of the grey level 1–3 mm outside over that at 4–5.5 mm. Above 0 is a bright rim."""
+    """Return the log of the grey level 1–3 mm outside over that at 4–5.5 mm. Above 0 is a bright rim."""
     return float(np.log((band.mean(band.grey, 1, 3) + DARK) / (band.mean(band.grey, 4, 5.5) + DARK)))

@@ -1,4 +1,4 @@
-"""Measures shape, margin, texture and posterior behaviour, after Horsch et al., Med Phys 29:157 (2002)."""
+"""This module measures the four classic features, after Horsch et al., Med Phys 29:157 (2002)."""
 
 import math
 from typing import NamedTuple
@@ -19,23 +19,23 @@ OUTSIDE_TISSUE = "outline reaches outside the tissue"
 
 COMMON_SPACING_MM = 0.1
 MOST_SAMPLES = 2000
-"""Along each side. Only a lesion over 20 cm, so a wrong calibration, is sampled more coarsely."""
+"""This holds for each side. Only a lesion over 20 cm, so a wrong calibration, is sampled more coarsely."""
 POSTERIOR_DEPTH_MM = 10.0
 
 SOBEL_SLOPE = (-1.0, -2.0, 0.0, 2.0, 1.0)
 SOBEL_SMOOTH = (1.0, 4.0, 6.0, 4.0, 1.0)
 RIM = 2
-"""Samples that the Sobel kernel needs around the bounding rectangle."""
+"""The Sobel kernel needs this many samples around the bounding rectangle."""
 
 
 class Measurement(NamedTuple):
     values: tuple[float, ...]
-    """Finite, in the order of FEATURE_NAMES."""
+    """They are finite, and in the order of FEATURE_NAMES."""
     flags: tuple[str, ...]
 
 
 def measure(scan: Scan, outline: Mask) -> Measurement:
-    """Returns the four features of any outline that is not empty, from its part inside the tissue."""
+    """Return the four features of any outline that is not empty, from its part inside the tissue."""
     pane, lesion = in_tissue(scan, outline)
     grey = scan.grey[pane.box.slices]
     box = bounding_box(lesion)
@@ -55,12 +55,12 @@ def measure(scan: Scan, outline: Mask) -> Measurement:
 
 
 def depth_to_width(box: Box, spacing: Spacing) -> float:
-    """Returns extent along the beam over extent across it. Above 1, the lesion is taller than wide."""
+    """Return extent along the beam over extent across it. Above 1, the lesion is taller than wide."""
     return (box.bottom - box.top) * spacing.depth_mm / ((box.right - box.left) * spacing.width_mm)
 
 
 def radial_gradient(grey: Floats, region: Mask) -> float:
-    """Returns Σ ∇I·r̂ / Σ ‖∇I‖ over the region's outermost pixels, with r̂ pointing away from its centroid.
+    """Return Σ ∇I·r̂ / Σ ‖∇I‖ over the region's outermost pixels, with r̂ pointing away from its centroid.
 
     1 for a dark disc, −1 for a bright one, 0 where the margin has no gradient. Pixels must be square.
     """
@@ -82,7 +82,7 @@ def radial_gradient(grey: Floats, region: Mask) -> float:
 
 
 def depth_autocorrelation(rectangle: Floats) -> float:
-    """Returns Σₙ C(n) / C(0) over the lags n ≥ 0, where C(n) = Σ I²(x, y) · I²(x, y + n). In rows.
+    """Return Σₙ C(n) / C(0) over the lags n ≥ 0, where C(n) = Σ I²(x, y) · I²(x, y + n). In rows.
 
     A uniform rectangle of N rows gives (N + 1) / 2, and a black one counts as uniform.
     """
@@ -95,7 +95,7 @@ def depth_autocorrelation(rectangle: Floats) -> float:
 
 
 def side_difference(grey: Greys, box: Box, spacing: Spacing) -> tuple[float, tuple[str, ...]]:
-    """Returns the mean grey level behind the lesion minus that of the brighter side, and flags.
+    """Return the mean grey level behind the lesion minus that of the brighter side, and flags.
 
     The three regions are two thirds of the lesion's width wide, and as deep as it, up to 10 mm.
     Means need no resampling: zoom does not change them.
@@ -116,7 +116,7 @@ def side_difference(grey: Greys, box: Box, spacing: Spacing) -> tuple[float, tup
 
 
 def _at_common_spacing(grey: Greys, lesion: Mask, box: Box, spacing: Spacing) -> tuple[Floats, Mask]:
-    """Returns the bounding rectangle with a rim around it, and the lesion in it, at 0.1 mm a pixel."""
+    """Return the bounding rectangle with a rim around it, and the lesion in it, at 0.1 mm a pixel."""
     rows, row_step = _positions(box.bottom - box.top, spacing.depth_mm)
     columns, column_step = _positions(box.right - box.left, spacing.width_mm)
     cell = row_step, column_step
@@ -133,7 +133,7 @@ def _at_common_spacing(grey: Greys, lesion: Mask, box: Box, spacing: Spacing) ->
 
 
 def _positions(pixels: int, spacing_mm: float) -> tuple[Floats, float]:
-    """Returns the centres of the samples that tile so many pixels and a rim, and the step between them."""
+    """Return the centres of the samples that tile so many pixels and a rim, and the step between them."""
     count = min(max(round(pixels * spacing_mm / COMMON_SPACING_MM), 1), MOST_SAMPLES)
     step = pixels / count
     return (np.arange(-RIM, count + RIM, dtype=np.float64) + 0.5) * step - 0.5, step

@@ -1,4 +1,4 @@
-"""Measures a closed curve. Curves are points × (depth, width) in millimetres, evenly spaced."""
+"""This module measures a closed curve. Curves are points × (depth, width) in millimetres, evenly spaced."""
 
 import numpy as np
 from scipy import ndimage
@@ -7,14 +7,14 @@ from sonocadx.imaging.segmentation.sampling import Floats
 
 SPACING_MM = 0.2
 POINTS = 64, 2000
-"""The fewest and the most."""
+"""These are the fewest and the most."""
 SMOOTHING_MM = 0.25
 SMOOTHING_SHARE = 0.008
-"""Of the perimeter. The larger of the two applies, so that the pixels' steps are never taken for corners."""
+"""This is a share of the perimeter. The larger of the two applies, so that no pixel's step is a corner."""
 
 
 def trace(cover: Floats, step_mm: float) -> Floats:
-    """Returns the longest border of the region where `cover` is over a half, clockwise as it is displayed."""
+    """Return the longest border of the region where `cover` is over a half, clockwise as it is displayed."""
     from skimage.measure import find_contours
 
     longest = max(find_contours(np.pad(cover, 1), 0.5, positive_orientation="low"), key=len)
@@ -32,20 +32,20 @@ def _evenly_spaced(curve: Floats) -> Floats:
 
 
 def smoothed(curve: Floats, sigma_mm: float) -> Floats:
-    """Smooths a curve. σ is at most an eighth of the perimeter, or a speck would shrink to a point."""
+    """Smooth a curve. σ is at most an eighth of the perimeter, or a speck would shrink to a point."""
     sigma = min(sigma_mm / _lengths(curve).mean(), len(curve) / 8)
     return np.asarray(ndimage.gaussian_filter1d(curve, sigma, axis=0, mode="wrap", truncate=5))
 
 
 def normals(curve: Floats) -> Floats:
-    """Returns unit vectors that point outwards."""
+    """Return unit vectors that point outwards."""
     down, across = (np.roll(curve, -1, axis=0) - np.roll(curve, 1, axis=0)).T
     heading = np.arctan2(down, across)
     return np.column_stack([-np.cos(heading), np.sin(heading)])
 
 
 def turning(curve: Floats, moments: Floats) -> Floats:
-    """Returns the curve's turn at each point, in radians: negative where it is concave.
+    """Return the curve's turn at each point, in radians: negative where it is concave.
 
     The curve is first stretched so that the region with these second moments becomes round,
     keeping its area. So an ellipse counts as a circle.
@@ -60,12 +60,12 @@ def turning(curve: Floats, moments: Floats) -> Floats:
 
 
 def lobulation(turns: Floats) -> float:
-    """Returns how far the curve turns inwards in all, in full turns: 0 if convex, more for each notch."""
+    """Return how far the curve turns inwards in all, in full turns: 0 if convex, more for each notch."""
     return float(np.maximum(-turns, 0).sum() / (2 * np.pi))
 
 
 def angularity(turns: Floats) -> float:
-    """Measures how unevenly the turning is spread: 1 − mean(|κ|)² / mean(κ²), for curvature κ.
+    """Measure how unevenly the turning is spread: 1 − mean(|κ|)² / mean(κ²), for curvature κ.
 
     0 for a circle or an ellipse, and near 1 for straight sides that meet in corners.
     """

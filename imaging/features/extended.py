@@ -1,4 +1,4 @@
-"""Measures what the extended set adds to the four classic features."""
+"""This module measures what the extended set adds to the four classic features."""
 
 import math
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class Added(NamedTuple):
 
 
 def measure_added(scan: Scan, outline: Mask) -> Added:
-    """Measures the added features. Of several pieces, the one with the longest border has the margin."""
+    """Measure the added features. Of several pieces, the one with the longest border has the margin."""
     patch = lesion_patch(scan, outline)
     curve, moments = contour.trace(patch.cover, patch.step_mm), interior.second_moments(patch)
     turns, margin, core = (

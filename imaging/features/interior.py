@@ -1,4 +1,4 @@
-"""Measures the lesion's region, and the echoes inside it."""
+"""This module measures the lesion's region, and the echoes inside it."""
 
 import numpy as np
 from scipy import ndimage
@@ -8,18 +8,18 @@ from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.segmentation.sampling import Floats
 
 SPECKLE_MM = 0.3
-"""The σ of the Gaussian that takes out speckle."""
+"""This is the σ of the Gaussian that takes out speckle."""
 RIM_MM = 0.7
 
 
 def second_moments(patch: Patch) -> Floats:
-    """Returns the 2 × 2 covariance of the region's points, depth first, in mm². A pixel is a square."""
+    """Return the 2 × 2 covariance of the region's points, depth first, in mm². A pixel is a square."""
     points = np.argwhere(patch.lesion)
     return np.asarray(np.cov(points, rowvar=False, bias=True) + np.eye(2) / 12) * patch.step_mm**2
 
 
 def orientation(moments: Floats) -> float:
-    """Compares the variances in depth and width: −1 lies along the skin, 0 is round, 1 stands up.
+    """Compare the variances in depth and width: −1 lies along the skin, 0 is round, 1 stands up.
 
     Unlike the angle of the long axis, it does not jump when a nearly round outline changes a little.
     """
@@ -27,25 +27,25 @@ def orientation(moments: Floats) -> float:
 
 
 def core(patch: Patch) -> Mask:
-    """Returns the lesion without its rim, whose slope would count as texture, or all of a thin one."""
+    """Return the lesion without its rim, whose slope would count as texture, or all of a thin one."""
     inner = ndimage.distance_transform_edt(patch.lesion) * patch.step_mm > RIM_MM
     return inner if inner.any() else patch.lesion
 
 
 def echo_level(patch: Patch, inside: Mask) -> float:
-    """Returns the log of the mean grey level inside over that of the tissue around. Below 0 is hypoechoic."""
+    """Return the log of the mean grey level inside over that of the tissue around. Below 0 is hypoechoic."""
     around = patch.grey[patch.tissue & ~patch.lesion]
     return float(np.log((patch.grey[inside].mean() + DARK) / (around.mean() + DARK))) if around.size else 0.0
 
 
 def heterogeneity(patch: Patch, inside: Mask) -> float:
-    """Returns the SD of the grey levels inside over their mean, without the speckle."""
+    """Return the SD of the grey levels inside over their mean, without the speckle."""
     greys = patch.smoothed(SPECKLE_MM)[inside]
     return float(greys.std() / (greys.mean() + DARK))
 
 
 def echo_direction(patch: Patch) -> float:
-    """Returns the mean, inside, of sin² of the angle between the gradient and the beam.
+    """Return the mean, inside, of sin² of the angle between the gradient and the beam.
 
     0 for echoes in layers along the skin or for none, ½ for no direction, 1 for streaks along the beam.
     """

@@ -1,4 +1,4 @@
-"""Resamples a lesion and the tissue around it to square pixels of a known size, whatever the zoom."""
+"""This resamples a lesion and the tissue around it to square pixels of a known size, whatever the zoom."""
 
 import math
 from typing import NamedTuple
@@ -14,18 +14,18 @@ from sonocadx.imaging.tissue import in_tissue
 STEP_MM = 0.1
 AROUND_MM = 6.0
 MOST_SAMPLES = 600
-"""Along each side. Only a lesion over 48 mm is sampled more coarsely."""
+"""This holds for each side. Only a lesion over 48 mm is sampled more coarsely."""
 DARK = 10.0
-"""Grey levels added to each side of a ratio, so that noise in a black region is not magnified."""
+"""These grey levels are added to each side of a ratio, so that noise in black is not magnified."""
 FLAT = 0.01
-"""Added to a squared slope, in (grey levels / mm)², so that a flat region has no direction."""
+"""This is added to a squared slope, in (grey levels / mm)², so that a flat region has no direction."""
 
 
 class Patch(NamedTuple):
     grey: Floats
     """Beyond the tissue, its edge is repeated."""
     cover: Floats
-    """The share of each pixel that the outline holds, scaled to a maximum of 1."""
+    """This is the share of each pixel that the outline holds, scaled to a maximum of 1."""
     tissue: Mask
     step_mm: float
 
@@ -37,12 +37,12 @@ class Patch(NamedTuple):
         return np.asarray(ndimage.gaussian_filter(self.grey, sigma_mm / self.step_mm, mode="nearest"))
 
     def gradient(self, sigma_mm: float) -> tuple[Floats, ...]:
-        """Returns the gradient in depth and in width, in grey levels a millimetre."""
+        """Return the gradient in depth and in width, in grey levels a millimetre."""
         return tuple(np.gradient(self.smoothed(sigma_mm), self.step_mm))
 
 
 def lesion_patch(scan: Scan, outline: Mask) -> Patch:
-    """Resamples the outline's part in the tissue, on a grid fixed to the pane, which no correction moves."""
+    """Resample the outline's part in the tissue, on a grid fixed to the pane, which no correction moves."""
     pane, lesion = in_tissue(scan, outline)
     box, grey = bounding_box(lesion), scan.grey[pane.box.slices]
     extents_mm = np.multiply(lesion[box.slices].shape, pane.spacing) + 2 * AROUND_MM

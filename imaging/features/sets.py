@@ -1,4 +1,4 @@
-"""The feature sets by name, and what each feature is called in front of a radiologist."""
+"""This module names the feature sets, and says what each feature is called in front of a radiologist."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from sonocadx.imaging.opinion import embedding
 from sonocadx.imaging.scan import Scan
 
 VERSION = 1
-"""Raised whenever a definition changes, so that stored values are measured again."""
+"""Raise this whenever a definition changes, so that stored values are measured again."""
 
 FEATURE_SETS = {"classic": FEATURE_NAMES, "extended": FEATURE_NAMES + Added._fields, "deep": embedding.NAMES}
 
@@ -55,7 +55,7 @@ FEATURES = {
 
 
 def measure_set(scan: Scan, outline: Mask, feature_set: str) -> Measurement:
-    """Finite values for any outline that is not empty, in the order of `FEATURE_SETS[feature_set]`."""
+    """Return finite values for any outline that is not empty, in the order of `FEATURE_SETS[feature_set]`."""
     if feature_set == "deep":
         return Measurement(embedding.embed(scan, outline), ())
     classic = measure(scan, outline)

@@ -1,4 +1,4 @@
-"""Measures how large an outlined lesion is."""
+"""This module measures how large an outlined lesion is."""
 
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Size(NamedTuple):
 
 
 def lesion_size(scan: Scan, outline: Mask) -> Size:
-    """Returns the width, depth, longest diameter and area of the outline's part in the tissue.
+    """Return the width, depth, longest diameter and area of the outline's part in the tissue.
 
     An uncalibrated scan gives them at its assumed spacing.
     """
@@ -33,7 +33,7 @@ def lesion_size(scan: Scan, outline: Mask) -> Size:
 
 
 def _longest_diameter(lesion: Mask, spacing: Spacing) -> float:
-    """Returns the widest span of calipers, in mm: between pixel centres, plus one pixel."""
+    """Return the widest span of calipers, in mm: between pixel centres, plus one pixel."""
     rows = np.flatnonzero(lesion.any(axis=1))
     first = lesion[rows].argmax(axis=1)
     last = lesion.shape[1] - 1 - lesion[rows, ::-1].argmax(axis=1)

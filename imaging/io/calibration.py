@@ -1,4 +1,4 @@
-"""Finds where a DICOM image shows tissue, and at what scale (DICOM PS3.3 C.8.5.5)."""
+"""This module finds where a DICOM image shows tissue, and at what scale (DICOM PS3.3 C.8.5.5)."""
 
 import math
 from collections.abc import Sequence
@@ -25,12 +25,12 @@ RESIZED = "its regions describe a larger image, so their scale is withheld"
 
 class Layout(NamedTuple):
     shown: tuple[Box, ...]
-    """The rectangles that hold the picture, as opposed to its banners and traces."""
+    """These rectangles hold the picture, as opposed to its banners and traces."""
     panes: tuple[Pane, ...]
     calibrated: bool
     warning: str = ""
     flow: tuple[Box, ...] = ()
-    """Where the file says that colour flow was looked for."""
+    """The file says that colour flow was looked for here."""
 
 
 class _Region(NamedTuple):

@@ -1,4 +1,4 @@
-"""Finds the marks at the ends of calipers, by comparing places in a picture with drawn ones."""
+"""This module finds the marks at the ends of calipers, by comparing places in a picture with drawn ones."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -14,9 +14,9 @@ Detail = NDArray[np.int16]
 Floats = NDArray[np.float32]
 
 LIKE_A_MARK, LIKE_A_MARK_BESIDE_INK = 0.65, 0.82
-"""The least correlation with a drawn mark. More is asked beside other ink, where a word may end."""
+"""A mark correlates at least this well with a drawn one, and better beside ink, where a word may end."""
 STANDS_OUT = 1.6
-"""How many times more fine detail a mark has than what lies beside it."""
+"""A mark has this many times more fine detail than what lies beside it."""
 _LEAST_DETAIL = 60
 _REACH, _LETTER, _WORD_GAP, _APART = 7, 9, 28, 10
 _CANDIDATES = 400

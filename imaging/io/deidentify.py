@@ -1,4 +1,4 @@
-"""Decides what is kept of a file: an allowed list of tags, and the pixels that hold tissue."""
+"""This module decides what is kept of a file: an allowed list of tags, and the pixels that hold tissue."""
 
 import re
 from collections.abc import Iterable
@@ -43,12 +43,12 @@ class Identity(NamedTuple):
     series: str = ""
     laterality: str = ""
     others: tuple[str, ...] = ()
-    """Further names and numbers, which are looked for in text that is to be kept."""
+    """These further names and numbers are looked for in text that is to be kept."""
     issuer: str = ""
-    """Of the patient ID."""
+    """This is the issuer of the patient ID."""
     birth_date: str = ""
     instance: str = ""
-    """The SOP Instance UID, by which a segmentation names its image."""
+    """This is the SOP Instance UID, by which a segmentation names its image."""
 
 
 class Tags(NamedTuple):
@@ -56,11 +56,11 @@ class Tags(NamedTuple):
 
     scanner: str = ""
     side: str = ""
-    """L, R or empty."""
+    """It is L, R or empty."""
     age: float | None = None
     frame_ms: float = USUAL_FRAME_MS
     lossy: bool = False
-    """Whether the pixels have ever been through lossy compression."""
+    """This says whether the pixels have ever been through lossy compression."""
 
 
 def _texts(dataset: Dataset, keyword: str) -> list[str]:

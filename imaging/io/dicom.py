@@ -1,4 +1,4 @@
-"""Opens DICOM images and decodes their frames, one at a time."""
+"""This module opens DICOM images and decodes their frames, one at a time."""
 
 import logging
 import os
@@ -42,9 +42,9 @@ class DicomImage(NamedTuple):
     """A DICOM image is open, with its header parsed and its pixels still to be read."""
 
     dataset: Dataset
-    """Without its pixels."""
+    """It lacks its pixels."""
     stream: IO[bytes]
-    """At the first byte of the pixels."""
+    """It stands at the first byte of the pixels."""
     pixel_vr: str
 
 

@@ -1,4 +1,4 @@
-"""Writes a scan and its outline as DICOM. The files are built afresh, so no original tag can be in them."""
+"""A scan and its outline are written as DICOM files, built afresh so that no original tag can be in them."""
 
 import hashlib
 import re
@@ -32,13 +32,13 @@ class Label(NamedTuple):
 
     patient: str
     study: str
-    """Anything that the patient's views share, and no others do."""
+    """This is anything that the patient's views share, and no others do."""
     lesion: str
     side: str
     age: float | None
     simulated: bool
     signed_off: bool
-    """Whether someone has looked at the pixels and seen no identifier."""
+    """This says whether someone has looked at the pixels and seen no identifier."""
     lossy: bool
 
 

@@ -1,4 +1,4 @@
-"""Decodes with GDCM in child processes: it aborts on some damaged streams, and names others only on stderr.
+"""GDCM decodes in child processes: it aborts on some damaged streams, and names others only on stderr.
 
 A request is a line of JSON and a frame; the reply is a line with a length, and a NumPy file.
 """

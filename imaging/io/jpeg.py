@@ -1,4 +1,4 @@
-"""Decodes a DICOM file's JPEG frames, and finds JPEG streams that were cut short."""
+"""This module decodes a DICOM file's JPEG frames, and finds JPEG streams that were cut short."""
 
 import io
 from typing import Any

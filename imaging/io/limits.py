@@ -1,4 +1,4 @@
-"""Refuses oversized files by their headers, before anything is decoded."""
+"""This module refuses oversized files by their headers, before anything is decoded."""
 
 from sonocadx.imaging.scan import ImageError
 

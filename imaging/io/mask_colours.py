@@ -1,4 +1,4 @@
-"""Tells the painted classes of a mask from its ground, whatever their colours or values."""
+"""This module tells the painted classes of a mask from its ground, whatever their colours or values."""
 
 from typing import Any
 

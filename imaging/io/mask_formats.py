@@ -1,4 +1,4 @@
-"""Decodes mask files: pictures, DICOM, DICOM SEG, NIfTI, NRRD and labelme's JSON."""
+"""This module decodes mask files: pictures, DICOM, DICOM SEG, NIfTI, NRRD and labelme's JSON."""
 
 import bz2
 import gzip
@@ -49,7 +49,7 @@ class Decoded(NamedTuple):
     shape: Shape
     layers: Iterable[Layer]
     pages: int | None = None
-    """None where the format names each layer's frame."""
+    """It is None where the format names each layer's frame."""
     orientation: int = 1
     image_uids: frozenset[str] = frozenset()
     note: str = ""

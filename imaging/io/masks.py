@@ -1,4 +1,4 @@
-"""Reads the lesions that a mask file outlines on an image, and writes masks."""
+"""This module reads the lesions that a mask file outlines on an image, and writes masks."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -35,25 +35,25 @@ class MaskedLesion(NamedTuple):
 
     mask: Mask
     label: str
-    """Its class: a value, #rrggbb, a segment's number, or labelme's label, which is free text."""
+    """This is its class: a value, #rrggbb, a segment's number, or labelme's label, which is free text."""
 
 
 class MaskFile(NamedTuple):
     """This is what a mask file outlines on its image."""
 
     lesions: tuple[MaskedLesion, ...]
-    """At least one, the largest first."""
+    """There is at least one, and the largest comes first."""
     frame: int
-    """Of a loop, counted from 0."""
+    """This is the frame of a loop, counted from 0."""
     notes: tuple[str, ...]
-    """What the user should know, each to follow the file's name."""
+    """These say what the user should know, each to follow the file's name."""
 
 
 class MaskLink(NamedTuple):
     """A link is what a mask file says of its image. Both fields are empty if it says nothing."""
 
     image_uids: frozenset[str] = frozenset()
-    """To compare with `Identity.instance`."""
+    """These are compared with `Identity.instance`."""
     image_name: str = ""
 
 

@@ -1,4 +1,4 @@
-"""Opens a file for a decoder, and turns whatever goes wrong into an `ImageError` that names nobody."""
+"""This opens a file for a decoder, and turns whatever goes wrong into an `ImageError` that names nobody."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from sonocadx.imaging.scan import ImageError
 HEAD_BYTES = 1024
 
 Readable = Path | Callable[[], IO[bytes]]
-"""A file, or what opens a member of an archive."""
+"""This is a file, or what opens a member of an archive."""
 
 
 @contextmanager

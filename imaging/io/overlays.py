@@ -1,4 +1,4 @@
-"""Finds what a scanner painted over the tissue: colour flow and calipers."""
+"""This module finds what a scanner painted over the tissue: colour flow and calipers."""
 
 from collections.abc import Sequence
 
@@ -11,11 +11,11 @@ from sonocadx.imaging.io.pictures import channels
 from sonocadx.imaging.scan import Pixels, Scan
 
 VIVID = 60
-"""The least spread of red, green and blue in a pixel of flow."""
+"""This is the least spread of red, green and blue in a pixel of flow."""
 EDGE = 0.08
-"""The share of a pane, on each side, where bars and probe marks sit."""
+"""Bars and probe marks sit in this share of a pane, on each side."""
 LEAST_FLOW, LEAST_VESSEL = 30, 5
-"""In pixels, without the rims. One vessel will do where the file declares colour flow."""
+"""These count pixels, without the rims. One vessel will do where the file declares colour flow."""
 LEAST_FLAT_SHARE = 0.002
 _LARGE_SCREEN = 400
 _NEAR = 20

@@ -1,4 +1,4 @@
-"""Decodes PNG, JPEG, BMP and TIFF pictures to 8-bit pixels."""
+"""This module decodes PNG, JPEG, BMP and TIFF pictures to 8-bit pixels."""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -15,7 +15,7 @@ FORMATS = ("PNG", "JPEG", "BMP", "TIFF")
 _OVERSHOOT = 0.1
 
 Span = tuple[float, float]
-"""The least and the greatest stored value."""
+"""A span is the least and the greatest stored value."""
 
 # Pillow's warnings quote metadata. A standing filter is safe across threads; catch_warnings is not.
 warnings.filterwarnings("ignore", module=r"PIL\.")

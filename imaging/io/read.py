@@ -1,4 +1,4 @@
-"""Reads image files as scans. Whatever is wrong with a file becomes an `ImageError`."""
+"""This module reads image files as scans. Whatever is wrong with a file becomes an `ImageError`."""
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -33,14 +33,14 @@ class ImageFile:
     unblanked: Pixels
     frames: int
     blanked: bool = False
-    """Whether the file says where its picture ends and its banners begin, and admits to no burned-in name."""
+    """If so, the file says where its banners begin, and admits to no burned-in name."""
     simulated: bool = False
     identity: Identity = Identity()  # noqa: RUF009
     tags: Tags = Tags()  # noqa: RUF009
     warning: str = ""
     flow_boxes: tuple[Box, ...] = ()
     orientation: int = 1
-    """The EXIF code by which the picture was turned. 1 is not at all."""
+    """This is the EXIF code by which the picture was turned. 1 is not at all."""
 
 
 def read_frames(source: Readable) -> Generator[ImageFile, None, None]:

@@ -1,4 +1,4 @@
-"""Marks a simulated scan as such, in its pixels and in the tags of its DICOM file."""
+"""This module marks a simulated scan as such, in its pixels and in the tags of its DICOM file."""
 
 from functools import cache
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Simulates a linear array, which turns a map of echo strength into a B-mode picture.
+"""This module simulates a linear array, which turns a map of echo strength into a B-mode picture.
 
 Maps have one row for each pixel in depth and one column for each scan line, which is two pixels wide.
 """
@@ -32,7 +32,7 @@ FAT_GREY, GREY_PER_DB = 84.0, 4.6
 def smooth_noise(
     random: Generator, depth_mm: float, across_mm: float, shape: tuple[int, int] = (ROWS, LINES)
 ) -> Field:
-    """Returns a random map with mean 0 and SD near 1, whose blobs have the given size."""
+    """Return a random map with mean 0 and SD near 1, whose blobs have the given size."""
     rows, lines = shape[0] * PIXEL_MM / depth_mm, shape[1] * LINE_MM / across_mm
     knots = random.standard_normal((int(rows) + 3, int(lines) + 3), np.float32)
     box = (1, 1, 1 + lines, 1 + rows)
@@ -40,13 +40,13 @@ def smooth_noise(
 
 
 def wander(random: Generator, across_mm: float) -> Field:
-    """Returns a random value for each scan line (mean 0, SD near 1) that changes over this distance."""
+    """Return a random value for each scan line (mean 0, SD near 1) that changes over this distance."""
     profile: Field = smooth_noise(random, 1, across_mm, (1, LINES))[0]
     return profile
 
 
 def step(distance: Field) -> Field:
-    """Returns a soft step from 0 to 1, most of which lies between distances of −1 and 1."""
+    """Return a soft step from 0 to 1, most of which lies between distances of −1 and 1."""
     return 0.5 + 0.5 * np.tanh(distance)
 
 
@@ -66,7 +66,7 @@ def form_image(echo_db: Field, random: Generator) -> Pixels:
 
 
 def _look(amplitude: Field, random: Generator) -> Field:
-    """Returns the echo power from one set of random scatterers. Compounding averages several such looks."""
+    """Return the echo power from one set of random scatterers. Compounding averages several such looks."""
     scatterers = (random.random((2, ROWS, LINES), np.float32) - 0.5) * (6**0.5 * amplitude)
     # The beam is narrowest at its focus; the pulse has one length at every depth.
     lateral = np.minimum(0.3 + 0.03 * np.abs(DEPTH_MM - FOCUS_MM), 1)

@@ -1,4 +1,4 @@
-"""Simulates a mass: its shape in one plane, its echoes, and what it does to the beam behind it."""
+"""This simulates a mass: its shape in one plane, its echoes, and what it does to the beam behind it."""
 
 from typing import NamedTuple
 
@@ -87,14 +87,14 @@ def _contour(phantom: Phantom, random: Generator) -> Field:
 
 
 def _peaks(random: Generator, count: int, half_width: float) -> Field:
-    """Returns triangles of height up to 1 at random `ANGLES`; the width is in radians."""
+    """Return triangles of height up to 1 at random `ANGLES`; the width is in radians."""
     apart = np.abs((ANGLES - random.uniform(0, 2 * np.pi, (count, 1))) % (2 * np.pi) - np.pi)
     peaks = random.uniform(0.4, 1, (count, 1)) * np.maximum(1 - apart / half_width, 0)
     return np.asarray(peaks.max(axis=0), np.float32)
 
 
 def _polar(section: Section, depth_mm: Field, across_mm: Field) -> tuple[Field, Field]:
-    """Returns how far each point lies outside the contour along a radius, in mm, and that radius's angle."""
+    """Return how far each point lies outside the contour along a radius, in mm, and that radius's angle."""
     down, right = depth_mm - section.depth_mm, across_mm - section.across_mm
     cosine, sine = float(np.cos(section.tilt)), float(np.sin(section.tilt))
     minor = (cosine * down - sine * right) / section.half_depth_mm
@@ -110,7 +110,7 @@ def _at_angle(values: Field, angle: Field) -> Field:
 
 
 def _rim(phantom: Phantom, outside_mm: Field, angle: Field, random: Generator) -> Field:
-    """Returns the echogenic halo, crossed by dark strands that run outward."""
+    """Return the echogenic halo, crossed by dark strands that run outward."""
     halo = phantom.halo_db * np.exp(-np.minimum(((outside_mm - 1) / 1.4) ** 2, 20))
     strands = _at_angle(_peaks(random, 14, 0.09), angle) * step(2 - 0.8 * outside_mm)
     return halo - 11 * phantom.spiculation * strands

@@ -1,4 +1,4 @@
-"""Simulates breast sonograms with known outlines and pathology, for the demo study and for tests."""
+"""This simulates breast sonograms with known outlines and pathology, for the demo study and for tests."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ __all__ = ["Phantom", "plan_lesions", "render", "write_dicom"]
 
 
 def render(phantom: Phantom, view: int) -> tuple[Scan, Mask]:
-    """Returns one plane through the lesion, and its true outline. The same arguments give the same pixels."""
+    """Return one plane through the lesion, and its true outline. The same arguments give the same pixels."""
     random = np.random.default_rng([phantom.seed, view])
     section = cut_mass(phantom, random)
     tissue_db = breast_tissue(phantom, section, random)

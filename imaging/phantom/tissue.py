@@ -1,4 +1,4 @@
-"""Simulates the layers of a breast, from skin to chest wall, in decibels above subcutaneous fat."""
+"""This simulates the layers of a breast, from skin to chest wall, in decibels above subcutaneous fat."""
 
 import numpy as np
 from numpy.random import Generator
@@ -45,7 +45,7 @@ def breast_tissue(phantom: Phantom, section: Section, random: Generator) -> Fiel
 
 
 def _arches(random: Generator) -> Field:
-    """Returns the floor of a row of fat lobules: 0 at the cusps where they meet, 1 at their deepest."""
+    """Return the floor of a row of fat lobules: 0 at the cusps where they meet, 1 at their deepest."""
     phase = ACROSS_MM / random.uniform(12, 22) + 0.12 * wander(random, 10) + random.random()
     return np.abs(np.sin(np.pi * phase))
 
@@ -79,7 +79,7 @@ def _add_ligaments(echo_db: Field, gland_mm: Field, random: Generator) -> None:
 
 
 def _add_chest_wall(echo_db: Field, wall_mm: Field, random: Generator) -> None:
-    """Returns a rib's arc and the pleura beside it, with little echo from behind either."""
+    """Return a rib's arc and the pleura beside it, with little echo from behind either."""
     from_rib = (ACROSS_MM - random.uniform(-5, 45)) / random.uniform(6, 8)
     rib = np.exp(-np.minimum(from_rib**2, 9))
     surface_mm = wall_mm + 2.2 * (1 - rib)
@@ -96,7 +96,7 @@ def _add_skin(echo_db: Field, random: Generator) -> None:
 
 
 def _add_sheet(echo_db: Field, depth_mm: Field, strength_db: Field, thickness_mm: float = 0.17) -> None:
-    """Returns a thin reflector at a depth for each line. It is brightest where it faces the beam."""
+    """Return a thin reflector at a depth for each line. It is brightest where it faces the beam."""
     rows = (depth_mm / PIXEL_MM).astype(np.intp) + np.arange(-8, 9)[:, None]
     rows = rows.clip(0, ROWS - 1)
     facing = 1 / (1 + (np.gradient(depth_mm) / LINE_MM) ** 2)

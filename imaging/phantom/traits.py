@@ -1,4 +1,4 @@
-"""Draws the lesions of a simulated study. Benign and malignant overlap in every trait."""
+"""This module draws the lesions of a simulated study. Benign and malignant overlap in every trait."""
 
 from dataclasses import dataclass
 
@@ -16,36 +16,36 @@ SEPARATION = 1.75
 
 @dataclass(frozen=True)
 class Phantom:
-    """Describes a simulated lesion. Echo levels are in decibels above subcutaneous fat."""
+    """A phantom is a simulated lesion. Echo levels are in decibels above subcutaneous fat."""
 
     malignant: bool
     age: int
     patient: int
-    """Counted from 0. A few patients have two lesions."""
+    """Patients count from 0. A few have two lesions."""
     views: int
     seed: int
     gland_db: float
-    """The echo of the fibroglandular tissue around the mass."""
+    """This is the echo of the fibroglandular tissue around the mass."""
     diameter_mm: float
-    """Of a circle with the same area."""
+    """This is the diameter of a circle with the same area."""
     depth_to_width: float
     lobulation: float
-    """From 0, an ellipse, to 1, irregular."""
+    """It runs from 0, an ellipse, to 1, irregular."""
     spiculation: float
-    """From 0, none, to 1."""
+    """It runs from 0, none, to 1."""
     margin_mm: float
-    """The distance over which the mass fades into the tissue."""
+    """The mass fades into the tissue over this distance."""
     halo_db: float
     echo_db: float
     mottling_db: float
     posterior_db: float
-    """Enhancement behind the mass if positive, shadowing if negative."""
+    """This is enhancement behind the mass if positive, and shadowing if negative."""
     cyst: bool
     calcifications: int
 
 
 def plan_lesions(seed: int, count: int = 120) -> list[Phantom]:
-    """Returns the lesions of a study, in order of patient. Nothing is rendered."""
+    """Return the lesions of a study, in order of patient. Nothing is rendered."""
     random = np.random.default_rng(seed)
     cancers = round(MALIGNANT_SHARE * count)
     suspicion = np.concatenate(
@@ -64,13 +64,13 @@ def plan_lesions(seed: int, count: int = 120) -> list[Phantom]:
 
 
 def _normal_quantiles(count: int) -> NDArray[np.float64]:
-    """Returns an evenly spread normal sample, so that every seed gives a study of like difficulty."""
+    """Return an evenly spread normal sample, so that every seed gives a study of like difficulty."""
     return np.asarray(ndtri((np.arange(count) + 0.5) / count))
 
 
 def _draw_lesion(malignant: bool, age: int, patient: int, suspicion: float, random: Generator) -> Phantom:
     def trait(benign: float, suspicious: float, onset: float = 0.0) -> float:
-        """Returns a value between two extremes, which follows the lesion's suspicion loosely."""
+        """Return a value between two extremes, which follows the lesion's suspicion loosely."""
         weight = float(expit(1.3 * (suspicion - onset + random.normal(0, 0.6))))
         return benign + weight * (suspicious - benign)
 

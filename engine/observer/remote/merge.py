@@ -39,9 +39,9 @@ class Conflict(NamedTuple):
     session: str
     place: int
     lesion: str
-    """Empty if the whole session is in conflict."""
+    """It is empty if the whole session is in conflict."""
     in_project: str
-    """Or in an earlier file of the same merge. When it was said, and only what differs."""
+    """This is what the project, or an earlier file of the merge, says: when, and only what differs."""
     in_file: str
 
 
@@ -49,7 +49,7 @@ class Gain(NamedTuple):
     reader: str
     session: str
     added: int
-    """Cases that had no answer."""
+    """This counts the cases that had no answer."""
     changed: int
     answered: int
     cases: int
@@ -58,9 +58,9 @@ class Gain(NamedTuple):
 
 class Merged(NamedTuple):
     gains: list[Gain]
-    """Of the sessions that changed."""
+    """Only the sessions that changed are listed."""
     conflicts: list[Conflict]
-    """Those that are not settled. If there are any, nothing was merged."""
+    """These are not settled. If there are any, nothing was merged."""
     settled: int
     notes: list[str]
 

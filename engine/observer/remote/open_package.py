@@ -30,14 +30,14 @@ from sonocadx.engine.study.sessions import TEACHING, ReadingSession
 from sonocadx.imaging.scan import Scan
 
 _SAVED = "saved.txt"
-"""What the last answers file held, in short."""
+"""This file says in short what the last answers file held."""
 
 
 class Returned(NamedTuple):
     path: Path
     reader: str
     answered: dict[str, int]
-    """The cases, by the name of the session."""
+    """This counts the answered cases of each session."""
     notes: list[str]
 
     def __str__(self) -> str:

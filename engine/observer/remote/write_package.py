@@ -50,7 +50,7 @@ class Packaged(NamedTuple):
     path: Path
     reader: str
     sessions: list[str]
-    """The names of those that are left to read."""
+    """These sessions are left to read."""
     views: int
     computer_outputs: int
     notes: list[str]
