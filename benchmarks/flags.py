@@ -1,4 +1,4 @@
-"""Measures how often the caliper and colour-flow flags are right on the public data.
+"""This script measures how often the caliper and colour-flow flags are right on the public data.
 
     python benchmarks/flags.py [../shared]
 

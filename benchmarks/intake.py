@@ -35,7 +35,8 @@ def write_export(folder: Path, images: int, kind: str) -> None:
     tissue = Box(BANNER, MARGIN, SCREEN[0], SCREEN[1] - MARGIN)
     size = tissue.right - tissue.left, tissue.bottom - tissue.top
     scenes = [
-        np.asarray(Image.fromarray(render(one, 0)[0].pixels).resize(size)) for one in plan_lesions(0, 12)
+        np.asarray(Image.fromarray(render(lesion, 0)[0].pixels).resize(size))
+        for lesion in plan_lesions(0, 12)
     ]
     screen, template = np.full(SCREEN, 40, np.uint8), folder / "template"
     write_dicom(template, Scan(screen, (Pane(tissue, Spacing(0.07, 0.07)),), True), "0", "0", 0)

@@ -1,4 +1,4 @@
-"""Measures the search for near-copies on BUS-BRA, with copies planted by known changes.
+"""This script measures the search for near-copies on BUS-BRA, with copies planted by known changes.
 
 python benchmarks/near_copies.py ../shared/bus-bra/Images
 """

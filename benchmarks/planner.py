@@ -1,4 +1,4 @@
-"""How well the planner extrapolates: from a simulated pilot study to one three times its size, for LDA."""
+"""This measures how well the planner extrapolates, for LDA, from a simulated pilot to thrice its size."""
 
 import argparse
 import tempfile
@@ -15,7 +15,7 @@ PILOT, GOAL, FEATURES = 150, 450, 4
 
 
 def plan(folder: Path, cases: int, seed: int, settings: Settings) -> dict:
-    """On fresh lesions: a third malignant, with normal features and an AUC of 0.84."""
+    """Plan on fresh lesions: a third malignant, with normal features and an AUC of 0.84."""
     malignant = np.arange(cases) % 3 == 0
     values = np.random.default_rng([cases, seed]).normal(size=(cases, FEATURES)) + 0.7 * malignant[:, None]
     rows = [["case", "label", *(f"x{place}" for place in range(FEATURES))]]
@@ -33,9 +33,9 @@ def main() -> None:
         target = float(np.mean([plan(folder, GOAL, seed, whole)["steps"][0]["sigma"] for seed in seeds]))
         wanted = Settings(classifiers=("lda",), target=target)
         answers = [plan(folder, PILOT, seed, wanted)["answer"]["lesions"] for seed in seeds]
-    given = [one for one in answers if one["value"]]
-    low, median, high = np.percentile([one["value"] for one in given], [10, 50, 90])
-    covered = sum(one["low"] <= GOAL <= (one["high"] or np.inf) for one in given)
+    given = [answer for answer in answers if answer["value"]]
+    low, median, high = np.percentile([answer["value"] for answer in given], [10, 50, 90])
+    covered = sum(answer["low"] <= GOAL <= (answer["high"] or np.inf) for answer in given)
     print(f"Studies of {GOAL} lesions have a mean σ / r of {target:.4f}. Pilots of {PILOT} lesions:")
     print(
         f"{len(given)} of {len(answers)} answered; median {median:.0f}, middle 80 % {low:.0f} to {high:.0f}"

@@ -1,4 +1,4 @@
-"""Recovers known variance components from simulated outputs.
+"""This script recovers known variance components from simulated outputs.
 
     python benchmarks/variance_components.py [--studies 200] [--lesions 120]
 
@@ -39,7 +39,7 @@ def main():
     studies = (
         np.array([simulate_lesion(random) for _ in range(options.lesions)]) for _ in range(options.studies)
     )
-    found = np.array([[one.variance[:3] for one in pool(study)] for study in studies])
+    found = np.array([[part.variance[:3] for part in pool(study)] for study in studies])
     value, low, high = np.moveaxis(found, 2, 0)
     error = value.std(axis=0, ddof=1) / np.sqrt(options.studies)
     covered = ((low <= TRUTH) & (high >= TRUTH)).mean(axis=0)

@@ -1,4 +1,4 @@
-"""Builds the Windows installer and the portable ZIP, on Linux, into build/windows.
+"""This script builds the Windows installer and the portable ZIP, on Linux, into build/windows.
 
 It needs Python 3.11, git, micromamba and NSIS. Nothing is run under Windows or Wine.
 """

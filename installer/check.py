@@ -1,4 +1,4 @@
-"""Installs the built installer under Wine, tries the program, compares it with Linux, and uninstalls it."""
+"""This runs the installer under Wine, tries the program, compares it with Linux, and uninstalls it."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""Does a first day's work with an installed sonocadx, and writes the demo's numbers to numbers.json.
+"""This does a first day's work with an installed sonocadx, and writes the demo's numbers to numbers.json.
 
     python first_day.py FOLDER [--numbers-only] [--wine]
 

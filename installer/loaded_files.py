@@ -1,4 +1,4 @@
-"""Prints the libraries' files that sonocadx's import statements load, within site-packages."""
+"""This script prints the libraries' files that sonocadx's import statements load, within site-packages."""
 
 import ast
 import sys

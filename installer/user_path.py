@@ -1,4 +1,4 @@
-"""Adds the command's folder to the user's PATH, or with `remove` takes it out.
+"""This script adds the command's folder to the user's PATH, or with `remove` takes it out.
 
 The installer cannot do this itself: NSIS cuts a long PATH short.
 """

@@ -30,7 +30,7 @@ def reference():
 
 
 class Cli:
-    """Runs a command in this process."""
+    """This runs a command in this process."""
 
     def __init__(self, capsys):
         self._capsys = capsys
@@ -70,5 +70,5 @@ def _small_demo(tmp_path_factory):
 
 @pytest.fixture
 def small_demo(_small_demo, tmp_path):
-    """A project of 30 simulated lesions, all outlined, that the test may change."""
+    """Give a project of 30 simulated lesions, all outlined, that the test may change."""
     return shutil.copytree(_small_demo, tmp_path / _small_demo.name)

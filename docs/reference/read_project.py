@@ -1,4 +1,4 @@
-"""Reads a project folder with h5py alone. format.md describes what it holds."""
+"""This script reads a project folder with h5py alone. format.md describes what it holds."""
 
 import hashlib
 import json

@@ -11,7 +11,7 @@ from sonocadx.gui.shell.app import open_window
 
 
 class Desk:
-    """A real window, and the waiting that a user does without noticing."""
+    """This is a real window, and the waiting that a user does without noticing."""
 
     def __init__(self, qtbot, application):
         self._qtbot, self.application = qtbot, application
@@ -57,7 +57,7 @@ class Desk:
         self.application.processEvents()
 
     def dismiss(self):
-        """The text of the message on screen, which is then closed."""
+        """Close the message on screen, and return its text."""
         (box,) = self.messages()
         text = box.text()
         box.accept()

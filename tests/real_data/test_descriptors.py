@@ -1,4 +1,4 @@
-"""The radiologists' descriptors of the BrEaST data set, as a reading."""
+"""The radiologists' descriptors of the BrEaST data set are taken as a reading."""
 
 from sonocadx.engine.tables.ratings import read_ratings, sheet_reading
 
@@ -6,16 +6,16 @@ from sonocadx.engine.tables.ratings import read_ratings, sheet_reading
 def test_the_workbook_is_one_reading_in_the_fifth_edition(breast_usg):
     reading = sheet_reading(breast_usg / "clinical-data.xlsx")
     assert reading == read_ratings(breast_usg / "clinical-data.xlsx")
-    assert [one.name for one in reading.lexicon.descriptors] == [
+    assert [descriptor.name for descriptor in reading.lexicon.descriptors] == [
         "shape",
         "margin",
         "echo_pattern",
         "posterior",
     ]
     assert len(reading.ratings) == 252
-    assert all(all(one.terms.values()) for one in reading.ratings)
-    assert sum(len(one.terms["margin"]) > 1 for one in reading.ratings) == 67
-    assert sum(one.age is None for one in reading.truth.values()) == 41
+    assert all(all(rating.terms.values()) for rating in reading.ratings)
+    assert sum(len(rating.terms["margin"]) > 1 for rating in reading.ratings) == 67
+    assert sum(truth.age is None for truth in reading.truth.values()) == 41
 
 
 def test_naive_bayes_on_the_descriptors(breast_usg, cli):

@@ -22,7 +22,7 @@ def ultrasound_rows(dicom_files):
 
 
 def test_inspect_agrees_with_the_manifest(cli, dicom_files, ultrasound_rows):
-    files = {one["path"]: one for one in cli.json("inspect", dicom_files / "us")["files"]}
+    files = {file["path"]: file for file in cli.json("inspect", dicom_files / "us")["files"]}
     for row in ultrasound_rows:
         name, seen = row["file"], files[str(dicom_files / row["file"])]
         for key in ("rows", "columns", "frames"):
@@ -43,12 +43,12 @@ def test_a_shared_uid_does_not_make_two_images_the_same(cli, dicom_files, tmp_pa
     names = ["OBXXXX1A", "OBXXXX1A_expb", "OBXXXX1A_rle_2frame", "examples_palette"]
     result = cli.json("import", tmp_path / "S.sonocadx", *(dicom_files / f"us/{name}.dcm" for name in names))
     assert result["views"] == 3
-    assert [one["path"].endswith("expb.dcm") for one in result["skipped"]] == [True]
+    assert [file["path"].endswith("expb.dcm") for file in result["skipped"]] == [True]
 
 
 def test_a_dicomdir_leads_to_its_files(cli, dicom_files):
     files = cli.json("inspect", dicom_files / "dicomdir/DICOMDIR")["files"]
-    assert sum("not an ultrasound" in one["reason"] for one in files) == 31
+    assert sum("not an ultrasound" in file["reason"] for file in files) == 31
 
 
 def test_the_scale_reproduces_the_scanners_calipers(dicom_files):

@@ -1,4 +1,4 @@
-"""The margin's features against what the BrEaST radiologists said of the same margins."""
+"""The margin's features are set against what the BrEaST radiologists said of the same margins."""
 
 import numpy as np
 import openpyxl

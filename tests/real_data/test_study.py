@@ -2,8 +2,8 @@ def test_the_repeatability_study_on_real_lesions(cli, breast_usg, tmp_path):
     study = tmp_path / "S.sonocadx"
     imported = cli.json("import", study, breast_usg / "images", "--table", breast_usg / "clinical-data.xlsx")
     assert [imported[key] for key in ("lesions", "malignant", "benign", "views")] == [252, 98, 154, 252]
-    assert sum("_other" in one["path"] for one in imported["skipped"]) == 14
-    assert sum("normal" in one["reason"] for one in imported["skipped"]) == 4
+    assert sum("_other" in file["path"] for file in imported["skipped"]) == 14
+    assert sum("normal" in file["reason"] for file in imported["skipped"]) == 4
     cli.text("features", study, "--method", "horsch")  # The paper's method. The network has seen these scans.
     protocols = cli.json("repeatability", study)["protocols"]
     assert "uncalibrated" not in cli.err

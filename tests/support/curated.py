@@ -1,4 +1,4 @@
-"""Makes a small project with several views to a lesion, for the tests of its curation."""
+"""This module makes a small project with several views to a lesion, for the tests of its curation."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Reads a report's files back, each with a parser that did not write it."""
+"""This module reads a report's files back, each with a parser that did not write it."""
 
 import csv
 from html.parser import HTMLParser

@@ -31,7 +31,7 @@ LOOP = np.array([(30, 40), (30, 90), (70, 90), (70, 40)], float)
 
 
 class Desk:
-    """A copy of the study, opened, with the files that the steps need in `given`."""
+    """This is a copy of the study, opened, with the files that the steps need in `given`."""
 
     def __init__(self, folder, given):
         self.folder, self.given = folder, given
@@ -130,7 +130,7 @@ def prepare(template, given):
 
 
 def contents(desk, scenario):
-    """All that is stored, without its times."""
+    """Give all that is stored, without its times."""
     project = desk.project
     views, sessions = project.study.views, read_sessions(project)
     if scenario == "reading a package":

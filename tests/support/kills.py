@@ -1,4 +1,4 @@
-"""Kills the process, or fails its writes, at random moments, and looks at what is left. Needs fork().
+"""This kills the process, or fails its writes, at random moments, and looks at what is left. Needs fork().
 
 Each scenario is a few steps. After a fault, with k steps acknowledged, the project must open, pass its check,
 hold exactly what k or k + 1 undisturbed steps leave (history included), and take the next step.
@@ -86,7 +86,7 @@ class Harness:
         return Desk(shutil.copytree(self.template, self.work), self.given)
 
     def kill(self, name):
-        """Returns whether the process was still at work when it died.
+        """Return whether the process was still at work when it died.
 
         Writing takes little of its time, so half the kills come at a sync or a rename, and half by the clock.
         """
@@ -128,7 +128,7 @@ class Harness:
         return len(acknowledged) < len(steps)
 
     def fail(self, name):
-        """Returns whether a step failed. Half of the time it is tried again without reopening."""
+        """Return whether a step failed. Half of the time it is tried again without reopening."""
         steps = SCENARIOS[name]
         target, failed = self.chance.randrange(len(steps)), False
         with closing(self.fresh()) as desk:

@@ -1,4 +1,4 @@
-"""Makes a small project that holds everything which today's format can store.
+"""This module makes a small project that holds everything which today's format can store.
 
 For a new format, once: python tests/support/make_project.py tests/projects/format-N.sonocadx
 """

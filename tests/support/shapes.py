@@ -1,4 +1,4 @@
-"""Pictures whose right answers are known by construction."""
+"""These pictures' right answers are known by construction."""
 
 import numpy as np
 from PIL import Image
@@ -59,7 +59,7 @@ def save_mask(path, mask=None):
 
 
 def save_dicom(path, seed, patient, series="1", picture=None, tissue=None, **tags):
-    """At 0.2 mm a pixel, and passing for a real scanner's."""
+    """The file has 0.2 mm a pixel, and passes for a real scanner's."""
     import pydicom
 
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -81,6 +81,6 @@ def write(path, text):
 
 
 def snapshot(folder):
-    """Every stored byte under a folder."""
+    """Give every stored byte under a folder."""
     files = (path for path in folder.rglob("*") if path.is_file() and path.stem != "lock")
     return {path.relative_to(folder): path.read_bytes() for path in files}

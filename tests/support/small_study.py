@@ -1,4 +1,4 @@
-"""A project of a few plain pictures with an observer study, and answers to give in it."""
+"""This is a project of a few plain pictures with an observer study, and answers to give in it."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ CASES = 4
 
 
 def make_study(path, scratch, readers):
-    """Lesions `case0` and so on, the even ones benign, with one session for each reader."""
+    """The lesions are `case0` and so on, the even ones benign. Each reader has one session."""
     for number in range(CASES):
         save_scan(scratch / "images" / f"case{number}.png", number)
     rows = (f"case{number},{('benign', 'malignant')[number % 2]}" for number in range(CASES))
@@ -28,7 +28,7 @@ def make_study(path, scratch, readers):
 
 
 def response(questions, number):
-    """A different one for each number."""
+    """Give a different one for each number."""
     given = Response(comment=f"answer {number}")
     for question in questions:
         if question == LIKELIHOOD:

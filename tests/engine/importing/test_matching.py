@@ -1,4 +1,4 @@
-"""Which row an image is joined to. The wrong pathology is worse than none."""
+"""Each image is joined to its own row. The wrong pathology is worse than none."""
 
 from contextlib import closing
 

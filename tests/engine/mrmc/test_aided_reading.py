@@ -69,12 +69,15 @@ def test_aided_sessions_come_last_and_stay_out_of_the_agreement(project, tmp_pat
     aid = AID._replace(outputs={case: output for case, output in OUTPUTS.items() if case != (3,)})
     advice = design(project, sessions=1, aided_sessions=1, aid=aid, show_interval=False, aided_only=("Ann",))
     assert advice == ["Lesions with no output from the computer, which aided sessions leave out: zebra3."]
-    assert [one.progress for one in read_board(project).standings] == [["–", "0 of 4"], ["0 of 5", "0 of 4"]]
+    assert [standing.progress for standing in read_board(project).standings] == [
+        ["–", "0 of 4"],
+        ["0 of 5", "0 of 4"],
+    ]
     assert read(project, 1).step().reveal.output[1:] == (None, None)
     assert read(project, reader="Bartholomew").aided_questions == ()
     read(project, reader="Bartholomew", term=1)
     (ratings,) = project_ratings(project)
-    assert {(one.reader, one.session) for one in ratings.ratings} == {("Bartholomew", "1")}
+    assert {(rating.reader, rating.session) for rating in ratings.ratings} == {("Bartholomew", "1")}
     assert export_aided_readings(project, tmp_path / "a.csv") == 4
     first = next(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
     assert list(first.values()) == [
@@ -114,7 +117,7 @@ def test_an_answer_whose_save_failed_is_not_stored_with_the_next(project):
     pack = growing_packer(replace(session, answers=(a,)))
     for answers in ((a, d), (a,), (a, b), (a, b, d), (a, b, c), (a, b, c, d)):
         packed = pack(replace(session, answers=answers))["answers"]
-        assert packed["place"].tolist() == [one.place for one in answers]
+        assert packed["place"].tolist() == [answer.place for answer in answers]
         assert (
             packed["clicks"]["row"].tolist() == packed["comments"]["row"].tolist() == [*range(len(answers))]
         )
@@ -139,12 +142,12 @@ def test_the_design_command_fixes_a_frozen_models_outputs(cli, small_demo, tmp_p
 def test_the_demo_has_aided_readings_clicks_and_a_session_to_try(small_demo):
     with closing(Project(small_demo)) as project:
         readings, notes = aided_readings(project)
-        assert (len(readings), len({one.reader for one in readings}), notes) == (5 * 26, 5, [])
+        assert (len(readings), len({reading.reader for reading in readings}), notes) == (5 * 26, 5, [])
         sitting = Sitting(project, "You (aided)")
         assert (sitting.title, sitting.step().number) == ("Aided session 1", 1)
         errors_mm = [
-            0.09 * math.dist(answer.response.clicks[0], project.study.view_by_id[one.cases[at][0]].centre)
-            for one in read_sessions(project)
-            for at, answer in one.latest.items()
+            0.09 * math.dist(answer.response.clicks[0], project.study.view_by_id[session.cases[at][0]].centre)
+            for session in read_sessions(project)
+            for at, answer in session.latest.items()
         ]
     assert 0.5 < sum(errors_mm) / len(errors_mm) < 1.5

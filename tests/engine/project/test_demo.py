@@ -13,7 +13,7 @@ def test_the_demo_is_a_simulated_study_of_moderate_difficulty(cli, tmp_path):
     with closing(Project(study)) as project:
         assert {len(views) for views in project.study.views_of.values()} == {1, 2, 3, 4}
     (result,) = cli.json("repeatability", study, "--protocol=120:200")["protocols"]
-    assert [0.82 < one["auc"]["value"] < 0.89 for one in result["classifiers"].values()] == [True, True]
+    assert [0.82 < model["auc"]["value"] < 0.89 for model in result["classifiers"].values()] == [True, True]
     assert cli.text("repeatability", study, "--protocol=120:5").startswith("Simulated data")
     assert "already holds images" in cli.refusal("demo", study)
 

@@ -94,7 +94,7 @@ def test_the_trail_holds_no_name_of_a_patient_or_a_lesion(study):
 
 @pytest.fixture
 def long_trail(study, monkeypatch):
-    """Three parts of three entries."""
+    """The trail has three parts of three entries."""
     monkeypatch.setattr(trail, "ENTRIES_PER_PART", 3)
     with closing(Project(study)) as project:
         for turn in range(1, 9):

@@ -1,4 +1,4 @@
-"""Check, backup and restore, and a project with a damaged file."""
+"""A project is checked, backed up and restored, and opens with a damaged file."""
 
 import errno
 import json
@@ -28,7 +28,7 @@ OLD = Path(__file__).parents[2] / "projects" / "format-1.sonocadx"
 
 @pytest.fixture
 def study(tmp_path):
-    """Small, with a file of each kind."""
+    """The study is small, with a file of each kind."""
     path = shutil.copytree(OLD, tmp_path / "S.sonocadx")
     with closing(Project(path)) as project:
         Annotator(project).accept(project.study.views[0])

@@ -23,16 +23,18 @@ def analysed(cli, small_demo):
 
 
 def reasons(cli, path):
-    return {one["kind"]: one["reason"] for one in cli.json("runs", path)["results"] if one["stale"]}
+    return {
+        result["kind"]: result["reason"] for result in cli.json("runs", path)["results"] if result["stale"]
+    }
 
 
 def test_each_result_is_current_and_repeats(cli, analysed):
     results = cli.json("runs", analysed)["results"]
-    assert [(one["kind"], one["stale"]) for one in results] == [
+    assert [(result["kind"], result["stale"]) for result in results] == [
         (kind, False) for kind in ("plan", "aided", "agreement", "repeatability")
     ]
-    for one in results:
-        assert cli.json("runs", analysed, "--repeat", one["id"])["same"]
+    for result in results:
+        assert cli.json("runs", analysed, "--repeat", result["id"])["same"]
     assert "no stored result 'x'" in cli.refusal("runs", analysed, "--repeat", "x")
 
 
@@ -45,7 +47,7 @@ def test_a_change_makes_stale_just_what_read_it(cli, analysed):
 
     def drop_an_answer(name):
         with closing(Project(analysed)) as project:
-            session = next(one for one in read_sessions(project) if one.name == name and one.finished)
+            session = next(read for read in read_sessions(project) if read.name == name and read.finished)
             write_session(project, replace(session, answers=session.answers[1:]))
             return project.study.view_by_id[session.cases[session.answers[0].place][0]].lesion
 
@@ -74,6 +76,6 @@ def test_after_new_pathology_an_analysis_comes_out_differently(cli, analysed):
 def test_a_damaged_result_is_named_and_the_rest_listed(cli, analysed):
     (file,) = analysed.glob("analyses/*-aided.h5")
     file.write_bytes(file.read_bytes()[:-1])
-    listed = {one["kind"]: one for one in cli.json("runs", analysed)["results"]}
+    listed = {result["kind"]: result for result in cli.json("runs", analysed)["results"]}
     assert (listed["aided"]["stale"], listed["plan"]["stale"]) == (None, False)
     assert file.name in listed["aided"]["reason"]

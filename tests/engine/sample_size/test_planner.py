@@ -15,7 +15,7 @@ CASES, PREVALENCE, GAP = 1600, 0.25, 1.5
 
 
 def known_sigma(n, prevalence=PREVALENCE):
-    """Of LDA on one feature that is N(∓GAP / 2, 1), by the delta method: its output is GAP × x."""
+    """Give the σ of LDA on one feature that is N(∓GAP / 2, 1), by the delta method: its output is GAP × x."""
     x, means = simulated()[0], 1 / (n * prevalence * (1 - prevalence))
     malignant, benign = (x - GAP / 2) ** 2 * (1 - prevalence), (x + GAP / 2) ** 2 * prevalence
     return np.sqrt((malignant + benign) * means + 2 * (GAP * x) ** 2 / n).mean()
@@ -62,7 +62,7 @@ def test_a_known_law_is_recovered(cli, table, truth, extrapolated):
 def test_the_sensitivity_interval_is_that_of_a_plain_loop(cli, table):
     (x, malignant), random, tested = simulated(), np.random.default_rng(1), []
     for _ in range(1500):
-        cancers, others = (random.choice(x[one], one.sum()) for one in (malignant, ~malignant))
+        cancers, others = (random.choice(x[side], side.sum()) for side in (malignant, ~malignant))
         pooled = (cancers.var() * len(cancers) + others.var() * len(others)) / (CASES - 2)
         centred = np.setdiff1d(x[malignant], cancers) - (cancers.mean() + others.mean()) / 2
         tested.append(centred * (cancers.mean() - others.mean()) / pooled)
@@ -106,9 +106,9 @@ def test_extrapolation_is_marked_everywhere(table, target, marked):
     assert ("extrapolated" in outcome.summary) is marked
     assert ("extrapolated" in outcome.tables[0].rows[0]) is marked
     series = outcome.charts[0].panels[0].series
-    assert any(one.label == "Extrapolated" for one in series) is marked
-    assert any(one.kind is Kind.DASHED for one in series) is marked
-    assert all(max(one.x) <= CASES for one in series if one.kind in (Kind.LINE, Kind.POINTS))
+    assert any(curve.label == "Extrapolated" for curve in series) is marked
+    assert any(curve.kind is Kind.DASHED for curve in series) is marked
+    assert all(max(curve.x) <= CASES for curve in series if curve.kind in (Kind.LINE, Kind.POINTS))
 
 
 @pytest.mark.parametrize(

@@ -41,9 +41,9 @@ def test_a_simulation_recovers_known_components():
         )
         lesions.append(split_variance(outputs, views))
     pooled = pool(np.array(lesions))
-    assert [one.variance.value for one in pooled] == pytest.approx([4, 2, 1, 3], rel=0.06)
-    assert [one.share.value for one in pooled] == pytest.approx([0.4, 0.2, 0.1, 0.3], abs=0.02)
-    assert all(one.variance.low < one.variance.value < one.variance.high for one in pooled)
+    assert [part.variance.value for part in pooled] == pytest.approx([4, 2, 1, 3], rel=0.06)
+    assert [part.share.value for part in pooled] == pytest.approx([0.4, 0.2, 0.1, 0.3], abs=0.02)
+    assert all(part.variance.low < part.variance.value < part.variance.high for part in pooled)
 
 
 @given(st.integers(0, 999), st.integers(2, 6), st.integers(2, 4), st.integers(2, 4), st.integers(2, 4))
@@ -83,8 +83,8 @@ def test_what_the_design_does_not_show_is_undefined():
     assert one_view.random_start == 0
     assert np.isnan(one_view.view)
     pooled = pool(np.array([[3, 0, -1, np.nan], [1, 0, 2, np.nan]]))
-    assert [one.variance.value for one in pooled[:3]] == [2, 0, 0.5]
-    assert [one.share.value for one in pooled[:3]] == [0.8, 0, 0.2]
+    assert [part.variance.value for part in pooled[:3]] == [2, 0, 0.5]
+    assert [part.share.value for part in pooled[:3]] == [0.8, 0, 0.2]
     assert np.isnan(pooled[3].share.value)
 
 
@@ -100,7 +100,7 @@ def test_rank_correlation():
 
 def test_jittered_clicks_lie_at_the_distance_in_millimetres_and_in_the_tissue():
     scan, centre = Scan.whole(np.zeros((200, 200), np.uint8), Spacing(0.05, 0.2)), Point(100, 100)
-    moved = (np.array([one.point for one in clicks.jittered(scan, centre, 2, 400, "a")]) - centre) * (
+    moved = (np.array([click.point for click in clicks.jittered(scan, centre, 2, 400, "a")]) - centre) * (
         0.05,
         0.2,
     )
@@ -108,12 +108,12 @@ def test_jittered_clicks_lie_at_the_distance_in_millimetres_and_in_the_tissue():
     assert np.abs(moved.mean(axis=0)).max() < 0.2
     in_corner = clicks.jittered(scan, Point(0, 0), 2, 5, "a")
     assert len(in_corner) == 5
-    assert all(min(one.point) >= -0.5 for one in in_corner)
+    assert all(min(click.point) >= -0.5 for click in in_corner)
 
 
 @pytest.fixture
 def discs(monkeypatch):
-    """A quick stand-in for the outline, which follows the click."""
+    """Discs are a quick stand-in for the outline, and follow the click."""
 
     def disc(method, scan, centre, compare):
         rows, columns = np.ogrid[: scan.shape[0], : scan.shape[1]]
@@ -131,10 +131,10 @@ def test_the_demos_readers_have_clicked(small_demo, cli, tmp_path, monkeypatch):
     with closing(Project(small_demo)) as project:
         read, views = clicks.readers_clicks(project), project.study.view_by_id
     assert len(read) == 26  # The first view of each lesion but the teaching cases.
-    assert [one.by for one in read[min(read)][:2]] == ["Simulated A S1", "Simulated A S2"]
-    assert np.median([np.subtract(one.point, views[id_].centre) for id_ in read for one in read[id_]]) == (
-        pytest.approx(0, abs=3)
-    )
+    assert [click.by for click in read[min(read)][:2]] == ["Simulated A S1", "Simulated A S2"]
+    assert np.median(
+        [np.subtract(click.point, views[id_].centre) for id_ in read for click in read[id_]]
+    ) == (pytest.approx(0, abs=3))
     # Real outlines are slow, so only a few clicks are kept.
     set_clicks(monkeypatch, {id_: read[id_][:2] for id_ in sorted(read)[:4]})
     name = views[min(read)].lesion
@@ -153,14 +153,16 @@ def test_identical_clicks_add_nothing_and_sigma_is_the_repeatability_studys(
     with closing(Project(small_demo)) as project:
         views = [project.study.view_by_id[id_] for id_ in clicks.readers_clicks(project)]
     points = {view.id: (view.centre, view.centre, Point(-50, -50)) for view in views}
-    set_clicks(monkeypatch, {id_: [clicks.Click("A", one) for one in three] for id_, three in points.items()})
+    set_clicks(
+        monkeypatch, {id_: [clicks.Click("A", point) for point in three] for id_, three in points.items()}
+    )
     found = cli.json("variability", small_demo, "--classifier", "lda", "--training-sets", 60, "--seed", 3)
     for name in ("click", "random_start"):
         assert found["overall"][name]["variance"]["value"] == pytest.approx(0, abs=1e-12)
     assert found["dice"] == 1
     assert f"Clicks outside the tissue, left out: {len(found['lesions'])}." in found["notes"]
     run = cli.json("repeatability", small_demo, "--classifiers", "lda", "--protocol", "30:60", "--seed", 3)
-    cases = {one["case"]: one for one in run["protocols"][0]["classifiers"]["lda"]["cases"]}
+    cases = {case["case"]: case for case in run["protocols"][0]["classifiers"]["lda"]["cases"]}
     for lesion in found["lesions"]:
         expected = cases[lesion["case"]]
         assert lesion["training_sets"] == expected["tests"]
@@ -169,7 +171,9 @@ def test_identical_clicks_add_nothing_and_sigma_is_the_repeatability_studys(
         )
         views = {click["view"] for click in lesion["clicks"]}
         assert (lesion["variance"]["view"] is None) == (len(views) == 1)
-    sigma, difficulty = (rankdata([one[key] for one in found["lesions"]]) for key in ("sigma", "difficulty"))
+    sigma, difficulty = (
+        rankdata([lesion[key] for lesion in found["lesions"]]) for key in ("sigma", "difficulty")
+    )
     assert found["correlations"]["difficulty"]["rho"]["value"] == pytest.approx(
         np.corrcoef(sigma, difficulty)[0, 1]
     )
@@ -185,7 +189,7 @@ def test_without_readers_the_clicks_are_jittered_alike_on_any_cores(small_demo, 
         far = finish(VARIABILITY.run(project, replace(settings, jitter_mm=4.0))).outcome
     assert "the clicks were jittered" in near.notes[0]
     assert near.document == same.document
-    click = [one.document["overall"]["click"]["variance"]["value"] for one in (near, far)]
+    click = [outcome.document["overall"]["click"]["variance"]["value"] for outcome in (near, far)]
     assert 0 < click[0] < click[1]
 
 

@@ -30,17 +30,17 @@ INPUTS = (
 
 def inputs_of(page):
     return [
-        one
-        for one in page.findChildren(QWidget)
-        if isinstance(one, INPUTS)
-        and one.isVisible()
-        and one.focusPolicy() != Qt.FocusPolicy.NoFocus
-        and not one.focusProxy()
+        widget
+        for widget in page.findChildren(QWidget)
+        if isinstance(widget, INPUTS)
+        and widget.isVisible()
+        and widget.focusPolicy() != Qt.FocusPolicy.NoFocus
+        and not widget.focusProxy()
     ]
 
 
 def is_named(field):
-    """By itself or by a label. Qt gives a combo box's value as its name, which does not count."""
+    """A widget is named by itself or by a label. A combo box's value, which Qt gives as its name, is none."""
     spoken = QAccessible.queryAccessibleInterface(field)
     if isinstance(field, QComboBox):
         return bool(field.accessibleName() or spoken.relations(QAccessible.RelationFlag.Label))
@@ -58,7 +58,7 @@ def test_every_page_fits_a_small_screen_and_names_its_inputs(desk, small_demo):
             too_large[name] = least
         inputs = inputs_of(page)
         assert inputs, name
-        nameless += [(name, one, one.parent()) for one in inputs if not is_named(one)]
+        nameless += [(name, widget, widget.parent()) for widget in inputs if not is_named(widget)]
     assert (too_large, nameless) == ({}, [])
 
 
@@ -84,7 +84,7 @@ def test_an_empty_project_says_what_each_analysis_lacks(desk, tmp_path):
 def test_a_statistic_is_explained_on_its_title_and_its_cells(qtbot):
     qtbot.addWidget(table := TextTableView())
     table.draw(TextTable("Area under the ROC curve", ["Reading", "PABAK"], [["A", "0.9"]]))
-    (title,) = (one for one in table.findChildren(QLabel) if one.text())
+    (title,) = (label for label in table.findChildren(QLabel) if label.text())
     assert "a cancer scores higher" in title.toolTip()
     named, figure = (table.model.index(0, at).data(Qt.ItemDataRole.ToolTipRole) for at in range(2))
     assert named is None

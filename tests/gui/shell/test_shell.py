@@ -120,7 +120,7 @@ def test_the_list_on_the_left_has_five_sections_and_leads_to_each_page(desk, qtb
 
 
 def contrast(first, second):
-    """As WCAG defines it."""
+    """Give the contrast as WCAG defines it."""
 
     def luminance(colour):
         parts = (int(colour[at : at + 2], 16) / 255 for at in (1, 3, 5))
@@ -143,7 +143,7 @@ def test_the_keys_are_listed_and_the_edit_menu_follows_the_page(desk, qtbot, sma
     desk.open(small_demo)
     menus = desk.window.menus
     menus.edit.aboutToShow.emit()
-    assert {"Undo", "Redo"} <= {one.text() for one in menus.edit.actions()}
+    assert {"Undo", "Redo"} <= {action.text() for action in menus.edit.actions()}
     qtbot.keyClick(desk.window, Qt.Key.Key_F1)
     listed = desk.window.findChild(ReferenceDialog).text.toPlainText()
     assert all(pair in listed for pair in ("Ctrl+Z\nUndo", "Ctrl+1\nHome", "0 or X\ncannot assess"))

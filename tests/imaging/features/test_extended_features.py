@@ -1,4 +1,4 @@
-"""The extended features, on pictures whose answers follow from geometry."""
+"""The extended features are measured on pictures whose answers follow from geometry."""
 
 import numpy as np
 import pytest
@@ -17,7 +17,7 @@ TENTH = Spacing(0.1, 0.1)
 
 
 def grid(spacing=TENTH):
-    """Depth and width in mm from the middle of a picture 30 mm square."""
+    """Give depth and width in mm from the middle of a picture 30 mm square."""
     return np.meshgrid(*(np.arange(-15, 15, step) + step / 2 for step in spacing), indexing="ij")
 
 

@@ -110,7 +110,7 @@ def test_an_uncalibrated_scan_is_taken_at_a_tenth_of_a_millimetre():
 
 
 def drawn_at(spacing):
-    """The same 24 × 32 mm with a shadowing lesion, at any spacing. No edge is sharper than a pixel."""
+    """Draw the same 24 × 32 mm with a shadowing lesion, at any spacing. No edge is sharper than a pixel."""
     y = np.arange(spacing.depth_mm / 2, 24, spacing.depth_mm)[:, None]
     x = np.arange(spacing.width_mm / 2, 32, spacing.width_mm)
     radius = np.hypot((y - 9) / 4, (x - 16) / 6)

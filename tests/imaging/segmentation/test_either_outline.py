@@ -1,4 +1,4 @@
-"""What the classical and the learned outline both promise."""
+"""These test what the classical and the learned outline both promise."""
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product

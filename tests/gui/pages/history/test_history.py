@@ -1,4 +1,4 @@
-"""The History page, and what the window does when the disk fails."""
+"""These test the History page, and what the window does when the disk fails."""
 
 import errno
 import os
