@@ -52,7 +52,7 @@ def leave_sites_out(source: Source, settings: Settings, n_jobs: int | None = Non
     known = np.array(grouping.levels)[grouping.of_case] != MISSING
     if not known.all():
         notes.append(f"Left out: {count_of(int((~known).sum()), 'lesion')} with no {settings.by}.")
-    sites, patients = [], np.array(table.patients)
+    sites, untested, patients = [], [], np.array(table.patients)
     for place, name in enumerate(level for level in grouping.levels if level != MISSING):
         tested = grouping.of_case == place
         seen = known & ~tested & np.isin(patients, patients[tested & (patients != "")])
@@ -65,6 +65,7 @@ def leave_sites_out(source: Source, settings: Settings, n_jobs: int | None = Non
                 table, name, tested, known & ~tested & ~seen, settings, notes, n_jobs
             )
         except InputError as error:
+            untested.append(name)
             notes.append(f"{name} was not tested, as the other lesions cannot train a model. {error}")
         else:
             sites.append(site)
@@ -73,6 +74,8 @@ def leave_sites_out(source: Source, settings: Settings, n_jobs: int | None = Non
     notes += filter(None, [table.left_out_sentence()])
     warnings = [note for note in loaded.notes if note.startswith(IN_SAMPLE)]
     warnings += filter(None, [flagged_warning(table.left_out, len(table.cases))])
+    if untested:
+        warnings.append(f"Not tested, as the others were too few to train on: {', '.join(untested)}.")
     return Sites(
         settings, sites, list(dict.fromkeys(notes)), table.simulated, isinstance(source, Project), warnings
     )

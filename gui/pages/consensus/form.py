@@ -47,6 +47,7 @@ class ConsensusForm(QWidget):
         self._table.setModel(self.answers)
         self._table.setAccessibleName("Everyone's answers")
         self.comment = QLineEdit(placeholderText="Comment, such as who took part", maxLength=MAX_COMMENT)
+        self.comment.setAccessibleName("Comment")
         self.record = button("Record the final reading (Enter)", self._record, "primary")
         self.record.setEnabled(not session.project.read_only)
         self.majority = button("Settle by majority…", self._ask_majority)

@@ -123,5 +123,5 @@ class PlanForm(StudyForm[Settings]):
 
 class PlannerPage(AnalysisPage[Settings, Sweep]):
     def __init__(self, session: Session) -> None:
-        hint = "a features table under More settings"
+        hint = "a features table under Advanced"
         super().__init__(session, SAMPLE_SIZE, PlanForm(), OutcomeView(), _INTRO, hint)

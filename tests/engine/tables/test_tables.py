@@ -129,7 +129,7 @@ def test_any_text_gives_a_table_or_a_message(tmp_path, text):
 def test_what_was_taken_for_granted_is_said(tmp_path):
     read_features(write(tmp_path / "t.csv", "case,label,a,remark\nx,1,2,seen"), notes := [])
     assert notes == [
-        "Columns without a number, not used: remark.",
+        "Columns not used: remark (remarks).",
         "Under 'label', 1 was read as malignant and 0 as benign.",
     ]
 

@@ -42,7 +42,7 @@ def test_the_prevalence_of_a_table_is_swept(desk, page, qtbot, reference):
     page.form.sweep.setCurrentIndex(1)
     page.form.source.setCurrentIndex(1)
     run(desk, page, qtbot)
-    assert page.problem.text() == "Choose the features table."
+    assert page.problem.text() == "Choose the table under Data."
     page.form.table.edit.setText(str(reference / "features_small.csv"))
     page.form.prevalences.setText("20 %, 50 %")
     run(desk, page, qtbot)
