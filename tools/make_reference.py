@@ -3,7 +3,7 @@
 import argparse
 import inspect
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from importlib import import_module
 from pathlib import Path
 
@@ -14,6 +14,8 @@ FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 NOTICE = "<!-- This page is made from the code by `make docs`. -->"
 SHARED_FROM = 3
 """A flag that this many commands take alike is described once."""
+SHORT_LINE = 50
+"""A line of up to this many characters is repeated, and a longer one referred to."""
 
 
 def commands_page() -> str:
@@ -28,14 +30,25 @@ def commands_page() -> str:
         "The [conventions](command-line.md) hold for all. Several share these flags:",
         "\n".join(shared),
     ]
+    first_use: dict[str, str] = {}
     for name, actions in arguments.items():
         usage = [f"sonocadx {name}", *(_spelling(action) for action in actions if not _is_optional(action))]
-        lines = [_line(action) for action in actions if _is_optional(action) or action.help]
-        lines = [line for line in lines if line not in shared]
-        if also := [f"`{action.option_strings[0]}`" for action in actions if _line(action) in shared]:
-            lines.append(f"- shared: {', '.join(also)}")
+        lines, elsewhere = [], defaultdict(list)
+        for action in actions:
+            line = _line(action)
+            if line in shared:
+                elsewhere["shared"].append(_name(action))
+            elif action.help and first_use.setdefault(line, name) != name and len(line) > SHORT_LINE:
+                elsewhere[f"as for [{first_use[line]}](#{first_use[line]})"].append(_name(action))
+            elif action.help or _is_optional(action):
+                lines.append(line)
+        lines += [f"- {place}: {', '.join(names)}" for place, names in elsewhere.items()]
         parts += [f"## {name}", f"`{' '.join(usage)}`: {COMMANDS[name][1]}.", "\n".join(lines)]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _name(action: argparse.Action) -> str:
+    return f"`{action.option_strings[0] if action.option_strings else _spelling(action)}`"
 
 
 def _arguments(module: str) -> list[argparse.Action]:
@@ -79,9 +92,21 @@ def python_page() -> str:
         if inspect.isclass(thing):
             parts += [f"## {name}", inspect.getdoc(thing) or ""]
             if thing.__module__.startswith(api.__name__):
-                members = inspect.getmembers(thing)
-                parts += [_entry(key, member) for key, member in members if not key.startswith("_")]
+                parts += _members(thing)
     return "\n\n".join(parts) + "\n"
+
+
+def _members(owner: type) -> list[str]:
+    """Describe a class's members. A method that only defers to the function of its name is just named."""
+    entries, deferring = [], []
+    for name, member in inspect.getmembers(owner):
+        if re.search(rf"are those of `(sonocadx\.)?{name}`", inspect.getdoc(member) or ""):
+            deferring.append(f"`{name}`")
+        elif not name.startswith("_"):
+            entries.append(_entry(name, member))
+    if deferring:
+        entries.insert(0, f"These functions are also methods, with no `source`: {', '.join(deferring)}.")
+    return entries
 
 
 def _entry(name: str, thing: object) -> str:
