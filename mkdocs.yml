@@ -5,6 +5,7 @@ use_directory_urls: false
 theme:
   name: readthedocs
   highlightjs: false  # It would be fetched from the network.
+extra_css: [site.css]
 markdown_extensions: [tables, fenced_code]
 validation:
   omitted_files: warn
