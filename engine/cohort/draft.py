@@ -9,6 +9,7 @@ from sonocadx.engine.cohort.edit_file import Edit, Excerpt, read_edit, remove_ol
 from sonocadx.engine.cohort.typed_values import Scrubber, tidy
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import some
+from sonocadx.engine.storage.click_cache import forget_clicks
 from sonocadx.engine.storage.feature_cache import prune_caches
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.history import Event
@@ -152,6 +153,7 @@ class Draft:
             if self.removes_images:
                 project.complete_removal()
                 prune_caches(project)
+                forget_clicks(project)
             remove_old_edits(project)
 
     def _with_reason(self, event: Event) -> Event:

@@ -10,13 +10,14 @@ import numpy as np
 from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.outlining.one_click import outline_by
 from sonocadx.engine.stats.resampling import iteration_keys, uniforms
+from sonocadx.engine.storage.click_cache import CachedClicks, clicks_key
 from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.answers import Reading
 from sonocadx.engine.study.marks import Method
 from sonocadx.engine.study.records import View
 from sonocadx.engine.study.sessions import TEACHING
-from sonocadx.imaging.features.sets import measure_set
+from sonocadx.imaging.features.sets import FEATURE_SETS, measure_set
 from sonocadx.imaging.geometry import Point, dice
 from sonocadx.imaging.outlines import Curve, to_curves
 from sonocadx.imaging.scan import Scan
@@ -76,11 +77,22 @@ def in_tissue(scan: Scan, clicks: Sequence[Click]) -> list[Click]:
 
 
 def repeat_clicks(
-    view: View, scan: Scan, clicks: Sequence[Click], method: Method, feature_set: str
+    view: View,
+    scan: Scan,
+    clicks: Sequence[Click],
+    method: Method,
+    feature_set: str,
+    cached: dict[int, CachedClicks],
 ) -> Repeated:
-    outlines = [outline_by(method, scan, click.point, compare=False).mask for click in clicks]
-    values = np.array([measure_set(scan, outline, feature_set).values for outline in outlines])
-    return Repeated(view, clicks, values, [dice(*pair) for pair in combinations(outlines, 2)])
+    """Outline and measure each click, unless `cached` has these very clicks. It has them afterwards."""
+    key = clicks_key(view, [click.point for click in clicks], method, feature_set)
+    if view.id not in cached or cached[view.id].key != key:
+        outlines = [outline_by(method, scan, click.point, compare=False).mask for click in clicks]
+        features = [measure_set(scan, outline, feature_set).values for outline in outlines]
+        overlaps = [dice(*pair) for pair in combinations(outlines, 2)]
+        cached[view.id] = CachedClicks(key, np.append(features, overlaps))
+    numbers, split = cached[view.id].numbers, len(clicks) * len(FEATURE_SETS[feature_set])
+    return Repeated(view, clicks, numbers[:split].reshape(len(clicks), -1), numbers[split:].tolist())
 
 
 def overlay(project: Project, view: View, clicks: Sequence[Click], method: Method) -> Overlay:

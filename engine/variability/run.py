@@ -26,6 +26,7 @@ from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.stats.patients import among, patient_numbers
 from sonocadx.engine.stats.rank_correlation import rank_correlation
 from sonocadx.engine.stats.repeatability import mean_and_sd
+from sonocadx.engine.storage.click_cache import read_clicks, write_clicks
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.features import FeatureTable
 from sonocadx.engine.study.marks import Method
@@ -135,7 +136,12 @@ def _repeat(
     notes: list[str],
     n_jobs: int | None,
 ) -> Job[dict[str, list[Repeated]]]:
-    """Outline each lesion's clicks. A view that no reader clicked takes part with its marked centre."""
+    """Outline each lesion's clicks. A view that no reader clicked takes part with its marked centre.
+
+    What is finished is kept, even on Cancel, so another classifier or subgroup need not outline it again.
+    """
+    stored = read_clicks(project)
+    cached = dict(stored)
 
     def repeat(view: View) -> tuple[Repeated, int]:
         scan, wanted = project.scan(view), read.get(view.id, [])
@@ -145,16 +151,19 @@ def _repeat(
             stream = f"{settings.seed} jitter {view.id}"
             clicks = jittered(scan, views[view], settings.jitter_mm, settings.clicks, stream)
             lost = settings.clicks - len(clicks)
-        return repeat_clicks(
-            view, scan, clicks or [Click(MARKED, views[view])], method, settings.feature_set
-        ), lost
+        clicks = clicks or [Click(MARKED, views[view])]
+        return repeat_clicks(view, scan, clicks, method, settings.feature_set, cached), lost
 
     repeats, outside = defaultdict(list), 0
-    with closing(in_parallel(repeat, views, n_jobs)) as results:
-        for done, (repeated, lost) in enumerate(results, 1):
-            repeats[repeated.view.lesion].append(repeated)
-            outside += lost
-            yield Progress("Outlining each click", done, len(views))
+    try:
+        with closing(in_parallel(repeat, views, n_jobs)) as results:
+            for done, (repeated, lost) in enumerate(results, 1):
+                repeats[repeated.view.lesion].append(repeated)
+                outside += lost
+                yield Progress("Outlining each click", done, len(views))
+    finally:
+        if not project.read_only and any(entry is not stored.get(id_) for id_, entry in cached.items()):
+            write_clicks(project, cached)
     marked = sum(repeated.clicks[0].by == MARKED for group in repeats.values() for repeated in group)
     counted = {
         "Clicks outside the tissue, left out": outside,

@@ -16,6 +16,7 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.variability import clicks
 from sonocadx.engine.variability.analysis import VARIABILITY
 from sonocadx.engine.variability.run import Settings
+from sonocadx.imaging.features.sets import measure_set
 from sonocadx.imaging.geometry import Point, Spacing
 from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation.horsch import Segmentation
@@ -185,12 +186,25 @@ def test_without_readers_the_clicks_are_jittered_alike_on_any_cores(small_demo, 
     with closing(Project(small_demo)) as project:
         near = finish(VARIABILITY.run(project, settings, Options(n_jobs=1))).outcome
         assert VARIABILITY.latest(project).outcome.summary == near.summary
+        (small_demo / "features" / "clicks.h5").unlink()
         same = finish(VARIABILITY.run(project, replace(settings, jitter_mm=1.0), Options(n_jobs=3))).outcome
         far = finish(VARIABILITY.run(project, replace(settings, jitter_mm=4.0))).outcome
     assert "the clicks were jittered" in near.notes[0]
     assert near.document == same.document
     click = [outcome.document["overall"]["click"]["variance"]["value"] for outcome in (near, far)]
     assert 0 < click[0] < click[1]
+
+
+def test_the_same_clicks_are_outlined_only_once(small_demo, discs, monkeypatch):
+    set_clicks(monkeypatch, {})
+    settings = Settings(clicks=2, training_sets=50, classifier="lda")
+    with closing(Project(small_demo)) as project:
+        first = finish(VARIABILITY.run(project, settings)).outcome
+        measured = []
+        monkeypatch.setattr(clicks, "measure_set", lambda *given: measured.append(1) or measure_set(*given))
+        assert (finish(VARIABILITY.run(project, settings)).outcome.document, measured) == (first.document, [])
+        finish(VARIABILITY.run(project, replace(settings, seed=1)))
+        assert len(measured) == 2 * len(project.study.views)
 
 
 @pytest.mark.parametrize(
