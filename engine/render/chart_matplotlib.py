@@ -10,20 +10,23 @@ from typing import Any, NamedTuple
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import MaxNLocator
 
-from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
+from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.render.chart import Chart, Kind, Numbers, Panel, Series, Tone
+from sonocadx.engine.render.print_font import font_families
 
 DPI = 300
 ONE_COLUMN_MM, TWO_COLUMNS_MM = 85, 174
 _MM = 1 / 25.4
 _LEGEND_ROW_MM = 4.2
 _MOST_SYMBOLS = 8
-# A reader's name may be in a script that matplotlib's own font lacks.
-_FONTS = ("DejaVu Sans", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "Noto Sans CJK SC")
+_SHORT_NAME = 26
+_TICKS = {"labelsize": 7, "major.width": 0.6, "major.size": 2.5}
+_TOP_AXIS_POINTS = 28
 
 
 class _Look(NamedTuple):
@@ -48,17 +51,21 @@ _LOOKS = {
 
 def _style() -> AbstractContextManager[None]:
     settings: dict[Any, Any] = {
-        "font.family": [name for name in _FONTS if name in get_font_names()],
+        "font.family": font_families(),
         "font.size": 7.5,
         "axes.titlesize": 8,
         "axes.titlelocation": "left",
+        "axes.titley": 1,  # Or every drawing would measure the axes to place the title.
         "axes.linewidth": 0.6,
         "axes.spines.top": False,
         "axes.spines.right": False,
+        **{f"{axis}tick.{name}": value for axis in "xy" for name, value in _TICKS.items()},
         "lines.linewidth": 1.1,
         "hatch.linewidth": 0.4,
         "legend.frameon": False,
         "legend.fontsize": 7,
+        "legend.markerscale": 1.2,
+        "text.hinting": "no_hinting",
         "text.parse_math": False,  # A name with two $ in it is not a formula.
         "pdf.fonttype": 42,  # Journals refuse Type 3.
         "svg.hashsalt": "sonocadx",
@@ -70,17 +77,19 @@ def _style() -> AbstractContextManager[None]:
 def sheet(width_mm: float, height_mm: float, marks: Sequence[str]) -> Iterator[Figure]:
     """Make an empty figure in the house style. `marks`, such as 'Simulated data', head it."""
     with _style():
-        figure = Figure((width_mm * _MM, (height_mm + (4 if marks else 0)) * _MM), layout="constrained")
+        size = width_mm * _MM, (height_mm + (4 if marks else 0)) * _MM
+        figure = Figure(size, layout="constrained")
         if marks:
-            figure.suptitle(" · ".join(marks).upper(), x=0.99, ha="right", size=7, weight="bold")
+            figure.suptitle(" · ".join(marks).upper(), x=0.99, ha="right", size=7, color="#8a3200")
         yield figure
 
 
 def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
-    """Draw a chart one column wide for a single panel, and else two."""
+    """Draw a chart one column wide for a single panel with short names, and else two."""
     groups, columns, keys, shared = chart.stacks, chart.columns, chart.legend, chart.shares_legend
     rows = max(1, -(-len(groups) // columns))
-    width = ONE_COLUMN_MM if len(groups) < 2 else TWO_COLUMNS_MM
+    long_names = any(len(name) > _SHORT_NAME for panel in chart.panels for name in panel.y_names)
+    width = TWO_COLUMNS_MM if len(groups) > 1 or long_names else ONE_COLUMN_MM
     across = max(1, int(width // (13 + 1.35 * max(map(len, keys), default=0))))
     height = rows * max((_height_mm(group, width / columns) for group in groups), default=20)
     height += shared * _LEGEND_ROW_MM * -(-len(keys) // across)
@@ -91,12 +100,15 @@ def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
             cell = grid[place].subgridspec(len(group), 1, height_ratios=ratios, hspace=0)
             letter = f"({string.ascii_lowercase[place % 26]}) " if len(groups) > 1 else ""
             stack = cell.subplots(sharex=True, squeeze=False)[:, 0]
-            stack[0].set_title(_wrapped(letter + group[0].title, int(width / columns / 1.85)))
+            title = _wrapped(letter + group[0].title, int(width / columns / 1.85))
+            stack[0].set_title(title, pad=_TOP_AXIS_POINTS if group[0].top_axis else None)
             for axes, panel in zip(stack, group, strict=True):
                 own = _draw_panel(axes, panel)
                 handles |= own
                 if axes is not stack[-1]:
                     axes.tick_params(labelbottom=False)
+                if place % columns and panel.y_names and panel.y_names == groups[place - 1][0].y_names:
+                    axes.tick_params(labelleft=False)
                 if own and not shared:
                     axes.legend(own.values(), own.keys())
         if handles and shared:
@@ -108,12 +120,34 @@ def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
 
 def figure_bytes(figure: Figure, format_: str) -> bytes:
     """Encode a figure as png, svg or pdf. The same figure gives the same bytes, as no date is written."""
-    undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+    options: dict[str, Any] = {
+        "png": {"pil_kwargs": {"compress_level": 3}},
+        "pdf": {"metadata": {"CreationDate": None}},
+        "svg": {"metadata": {"Date": None}},
+    }
     content = io.BytesIO()
     with _style():
-        figure.savefig(content, format=format_, dpi=DPI, metadata=undated.get(format_))
-    figure.set_layout_engine("none")  # Another format then has the same layout, and is quicker.
+        _settle(figure)
+        figure.savefig(content, format=format_, dpi=DPI, **options[format_])
     return content.getvalue()
+
+
+def _settle(figure: Figure) -> None:
+    """Lay a figure out once, and fix its labels. Otherwise each format would measure all its text twice."""
+    if not (layout := figure.get_layout_engine()):
+        return
+    shapes = [axes.get_box_aspect() for axes in figure.axes]
+    for axes in figure.axes:
+        axes.set_box_aspect(None)  # The layout would cut off a square panel's labels.
+    layout.execute(figure)
+    figure.set_layout_engine(None)
+    for axes, shape in zip(figure.axes, shapes, strict=True):
+        axes.set_box_aspect(shape)
+        axes.apply_aspect()
+        for axis in (axes.xaxis, axes.yaxis) if axes.axison else ():
+            axis.get_tightbbox()  # This moves the label beside the ticks, where they now are.
+            place = axis.label.get_transform().transform(axis.label.get_position())
+            axis.set_label_coords(*axes.transAxes.inverted().transform(place))
 
 
 def _wrapped(title: str, characters: int) -> str:
@@ -125,16 +159,17 @@ def _wrapped(title: str, characters: int) -> str:
 def _height_mm(group: Sequence[Panel], width_mm: float) -> float:
     first = group[0]
     if first.y_names:
-        return 20 + 5.5 * len(first.y_names)
+        lines = max(name.count("\n") + 1 for name in first.y_names)
+        points = sum(len(series.x) for series in first.series if series.kind == Kind.POINTS)
+        return 20 + max((2.5 + 3 * lines) * len(first.y_names), 2.6 * points)
     plot = width_mm if first.square else max(0.72 * width_mm, 52)
     return min(plot, 80) + 18 * (len(group) - 1) + (7 if first.top_axis else 0)
 
 
 def _draw_panel(axes: Axes, panel: Panel) -> dict[str, Any]:
     """Draw a panel, and return what goes in the legend."""
-    drawn = {series.label: _draw_series(axes, series, bool(panel.y_names)) for series in panel.series}
+    drawn = {series.label: _draw_series(axes, series, panel) for series in panel.series}
     axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
-    axes.tick_params(labelsize=7, width=0.6, length=2.5)
     if panel.strip and not panel.y_label:
         axes.set_yticks([])
     elif panel.counts:
@@ -165,10 +200,9 @@ def _draw_panel(axes: Axes, panel: Panel) -> dict[str, Any]:
 def _second_axis(add: Any, side: str, title: str, factor: float) -> None:
     axis = add(side, functions=(lambda value: value * factor, lambda value: value / factor))
     axis.set(**{"xlabel" if side == "top" else "ylabel": title})
-    axis.tick_params(labelsize=7, width=0.6, length=2.5)
 
 
-def _draw_series(axes: Axes, series: Series, sideways: bool) -> Any:
+def _draw_series(axes: Axes, series: Series, panel: Panel) -> Any:
     x, y, low, high = (np.asarray(part, float) for part in (series.x, series.y, series.low, series.high))
     colour, symbol, hatch, is_open = _LOOKS[series.tone]
     marker: dict[str, Any] = {"color": colour, "marker": symbol, "markersize": 3.8, "markeredgewidth": 0.8}
@@ -179,16 +213,18 @@ def _draw_series(axes: Axes, series: Series, sideways: bool) -> Any:
         case Kind.LINE | Kind.DASHED:
             dashes = "--" if series.kind == Kind.DASHED else "-"
             step = max(1, len(x) // _MOST_SYMBOLS)
-            every = (len(axes.lines) % 6 * step // 6, step)  # Staggered, for lines that run together.
+            every: Any = (len(axes.lines) % 6 * step // 6, step)  # Staggered, for lines that run together.
+            if any(other.kind == Kind.POINTS and not len(other.low) for other in panel.series):
+                every = []  # Symbols along the line would be taken for the marked points.
             if series.tone == Tone.MUTED:
                 marker["linewidth"] = 0.7
             return axes.plot(x, y, linestyle=dashes, markevery=every, **marker)[0]
         case Kind.POINTS:
-            if low.size and sideways:
+            if low.size and panel.y_names:
                 axes.hlines(y, low, high, colour, linewidth=0.8)
             elif low.size:
                 axes.vlines(x, low, high, colour, linewidth=0.8)
-            marker |= {"marker": symbol or "o", "markersize": 4.5}
+            marker |= {"marker": symbol or "o", "markersize": 4.5 if low.size else 5.5}
             return axes.plot(x, y, linestyle="", **marker)[0]
         case Kind.DOTS:
             marker |= {"marker": symbol or "o", "markersize": 2.6, "markeredgewidth": 0.5, "zorder": 1}
@@ -200,10 +236,12 @@ def _draw_series(axes: Axes, series: Series, sideways: bool) -> Any:
             axes.vlines(x, low, high, "black", linewidth=0.6, zorder=3)
             return axes.hlines(y, x - half, x + half, "black", linewidth=1.5, zorder=3)
         case Kind.BARS:
-            base = low if low.size else 0
+            bars = PolyCollection(_boxes(x, low if low.size else np.zeros_like(y), y, series.width))
             fill = to_rgba(colour, 0.35 if is_open or not symbol else 0.75)
-            edge: dict[str, Any] = {"edgecolor": "#222222", "linewidth": 0.35, "hatch": hatch}
-            bars = axes.bar(x, y - base, np.asarray(series.width), base, facecolor=fill, **edge)
+            bars.set(facecolor=fill, edgecolor="#222222", linewidth=0.35, hatch=hatch)
+            bars.sticky_edges.y.append(0)
+            axes.add_collection(bars)
+            axes.autoscale_view()
             return bars if x.size else None
         case Kind.BAND:
             return axes.fill_between(x, low, high, **shade)
@@ -215,3 +253,10 @@ def _draw_series(axes: Axes, series: Series, sideways: bool) -> Any:
                 across(place, color=colour, linestyle="--", linewidth=0.8) for place in at[np.isfinite(at)]
             ]
             return lines[0] if lines else None
+
+
+def _boxes(x: Floats, bottom: Floats, top: Floats, width: float | Numbers) -> list[Floats]:
+    """Give each bar's corners. One collection of them is drawn much faster than a patch for each."""
+    left, right = x - np.asarray(width) / 2, x + np.asarray(width) / 2
+    corners = np.array([(left, bottom), (left, top), (right, top), (right, bottom)]).transpose(2, 0, 1)
+    return [box for box in corners if np.isfinite(box).all()]

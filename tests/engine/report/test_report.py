@@ -195,7 +195,7 @@ def test_validations_stand_side_by_side_with_each_data_set_described_and_credite
     own, elsewhere = titled(main, "Lesions included").content.arms
     assert (own.title, elsewhere.title) == ("Small", "Elsewhere: validation")
     assert elsewhere.steps[0].text.endswith("n = 30")
-    assert [reason.lower() for reason in elsewhere.steps[0].left_out] == ["excluded: implant: 2"]
+    assert [reason.lower() for reason in elsewhere.steps[0].left_out] == ["excluded (implant): 2"]
     assert titled(main, "The cohort of Small").content.header == ["", "All", "North", "South"]
     assert titled(main, "The lesions of Elsewhere").content.rows[1][1].value == 28
     for phrase in ("North hospital", "South hospital", "Sci Data 2024;11:148"):
