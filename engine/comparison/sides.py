@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sonocadx.engine.cohort.variables import BIRADS, Variable, known_name, variable, variable_names
+from sonocadx.engine.cohort.variables import BIRADS, TITLES, Variable, known_name, variable, variable_names
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of, some
 from sonocadx.engine.render.outcome import Scores
@@ -88,6 +88,8 @@ def _variable_side(project: Project, wanted: str, other: Side | None) -> Side:
     outside = outside_variables(other.scores) if other else {}
     names = list(outside) or variable_names(project)
     name = known_name(wanted, names)
+    if other and name is None and (usual := known_name(wanted, list(TITLES))):
+        raise InputError(_no_values(usual, other.name))
     if name is None:
         raise InputError(
             f"{project.path}: '{wanted}' is neither a stored result ('sonocadx runs' lists them) "
@@ -102,6 +104,8 @@ def _variable_side(project: Project, wanted: str, other: Side | None) -> Side:
         patients = {case: lesion.patient for case, lesion in project.study.lesions.items()}
     values, notes = _ranks(found) if name == BIRADS else (_numbers(found), [])
     cases = [case for case in truth if case in values]
+    if not cases:
+        raise InputError(_no_values(name, other.name if other and outside else ""))
     title = "Radiologists' BI-RADS" if name == BIRADS else found.title
     scores = Scores(
         name=title,
@@ -113,6 +117,17 @@ def _variable_side(project: Project, wanted: str, other: Side | None) -> Side:
     )
     simulated = other.simulated if other and outside else project.study.simulated
     return Side(name, title, scores, simulated, notes=notes)
+
+
+def _no_values(name: str, outside_result: str) -> str:
+    whose = f"the lesions of {outside_result}" if outside_result else "the project's lesions"
+    if name != BIRADS:
+        return f"None of {whose} has a value of '{name}', so there is nothing to compare with."
+    return (
+        f"None of {whose} has a radiologist's BI-RADS category from 1 to 5. Import a table with a BI-RADS "
+        "column, or enter them in the case table. To compare with those who read the lesions here, choose a "
+        "result of Readers' performance."
+    )
 
 
 def known_pathology(project: Project) -> dict[str, bool]:

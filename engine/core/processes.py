@@ -7,7 +7,8 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from queue import Empty
 from typing import Any
 
 from sonocadx.engine.core.jobs import Job, Progress, Result
@@ -25,6 +26,10 @@ def processes(count: int) -> Iterator[Executor]:
     try:
         yield pool
     except BaseException:
+        # Killing makes loky forget the waiting work, and its thread would then fail to find it by these ids.
+        with suppress(Empty):
+            while True:
+                pool._work_ids.get_nowait()
         pool.shutdown(kill_workers=True)
         raise
     pool.shutdown()

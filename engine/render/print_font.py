@@ -16,7 +16,7 @@ _WHOLE, _SMALL = "DejaVu Sans", "DejaVu Sans, usual characters"
 # A reader's name may be in a script that DejaVu lacks.
 _OTHER_SCRIPTS = ("Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "Noto Sans CJK SC")
 _LATIN_1 = [*range(0x20, 0x7F), *range(0xA0, 0x100)]
-_SYMBOLS = "αβγΔκσχ–—‘’“”…−≤≥"
+_SYMBOLS = "αβγΔκσχ–—‘’“”…−≤≥"  # noqa: RUF001
 
 
 @cache

@@ -86,13 +86,19 @@ def csv_bytes(table: TextTable, marks: Sequence[str]) -> bytes:
 
 def _marked(table: TextTable, marks: Sequence[str]) -> list[list[str | Decimal]]:
     """Put the marks in a column, where they survive sorting and leave the header on the first line."""
-    header, *rows = (
-        [cell.value if isinstance(cell.value, str) else Decimal(str(cell.value)) for cell in row]
-        for row in sheet_cells(table)
-    )
+    header, *rows = ([_written(cell) for cell in row] for row in sheet_cells(table))
     if not marks:
         return [header, *rows]
     return [[*header, "Mark"], *([*row, " · ".join(marks)] for row in rows)]
+
+
+def _written(cell: SheetCell) -> str | Decimal:
+    """Text has no number format, so a number keeps the final zeros that the table showed."""
+    if isinstance(cell.value, str):
+        return cell.value
+    exact, shown = Decimal(str(cell.value)), re.fullmatch(r"0\.(0+)", cell.number_format)
+    padded = Decimal(f"{exact:.{len(shown[1])}f}") if shown else exact
+    return padded if padded == exact else exact
 
 
 def xlsx_bytes(sheets: Mapping[str, tuple[TextTable, Sequence[str]]]) -> bytes:

@@ -71,7 +71,8 @@ def _section(results: Sequence[Reported], data: Section, credits: Sequence[str])
     section, several = Section(results[0].topic.heading, []), len(results) > 1
     if joint := together(results):
         section.text.append(Paragraph(joint.summary))
-        section.leading += [Item(content, marks_of(results)) for content in (*joint.tables, *joint.charts)]
+        shared: list[TextTable | Drawing] = [*joint.tables, *joint.charts]
+        section.leading += [Item(content, marks_of(results)) for content in shared]
     cohorts = [item.content for item in data.leading if isinstance(item.content, TextTable)]
     for result in results:
         outcome, lead = result.outcome, f"{result.name}." if several else ""

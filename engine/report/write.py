@@ -116,7 +116,7 @@ def _files(pool: Executor, manuscript: Manuscript, formats: Collection[str]) -> 
         if kind in formats:
             pictures = {figure.name: images[stem(figure)]["png"] for figure in figures}
             parts.append(pool.submit(press.printed, kind, manuscript._replace(lesion_data=()), pictures))
-    files = {}
+    files: dict[str, bytes] = {}
     for part in (yield from awaited("Setting the documents", parts))[::-1]:
         files |= part
     for name, image in images.items():

@@ -35,11 +35,8 @@ class ReportPage(QWidget):
         self._contents: Contents | None = None
         self._ticked_by_user: dict[str, bool] = {}
         self.written: Written | None = None
-        self.results, self.preview, self._advice = (
-            QListWidget(wordWrap=True),
-            Preview(),
-            label(_CHOOSE, "muted"),
-        )
+        self.results, self.preview, self._advice = QListWidget(), Preview(), label(_CHOOSE, "muted")
+        self.results.setWordWrap(True)
         self.results.setAccessibleName("Results that go in the report")
         self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.results.setAlternatingRowColors(True)

@@ -83,6 +83,9 @@ def test_outside_lesions_bring_their_own_variables_and_are_not_taken_for_ours(cl
     assert found["second"]["auc"]["value"] == pytest.approx(
         roc_auc_score(flipped["label"][5:] == "malignant", sizes[5:])
     )
+    assert "None of the lesions of Validation 3 (good) has a radiologist's" in cli.refusal(
+        "compare", small_demo, "Validation 3", "birads"
+    )
     assert "seem to be of different lesions" in cli.refusal(
         "compare", small_demo, "Validation 1", "Validation 3"
     )
@@ -95,6 +98,7 @@ def test_outside_lesions_bring_their_own_variables_and_are_not_taken_for_ours(cl
         ("Validation 2:lda", "has no scores of 'lda'. It has: poor"),
         ("nothing", "neither a stored result"),
         ("pathology", "is not a number"),
+        ("birads", "None of the project's lesions has a radiologist's BI-RADS category"),
     ],
 )
 def test_what_cannot_be_compared_is_refused(cli, small_demo, planted, second, words):

@@ -3,10 +3,12 @@
 import os
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
 
+from sonocadx.engine.core.processes import processes
 from sonocadx.gui.shell import preflight
 
 POOLS = {
@@ -78,3 +80,11 @@ def test_advice_on_missing_libraries_fits_the_system(monkeypatch, system, apt):
     with pytest.raises(SystemExit) as advice:
         preflight.start_qt()
     assert ("apt-get" in str(advice.value)) == apt
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_pool_with_work_waiting_is_stopped_cleanly():
+    with pytest.raises(KeyboardInterrupt), processes(1) as pool:  # noqa: PT012
+        futures = [pool.submit(time.sleep, 60) for _ in range(20)]
+        raise KeyboardInterrupt
+    assert all(future.done() for future in futures)

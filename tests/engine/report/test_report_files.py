@@ -6,7 +6,6 @@ import zipfile
 from contextlib import closing
 
 import docx
-import numpy as np
 import openpyxl
 import pytest
 from PIL import Image
@@ -31,15 +30,19 @@ def written(_small_demo, tmp_path_factory):
 
 
 def test_both_papers_analyses_are_run_and_the_main_text_keeps_five_tables_and_figures(written):
-    text = Page(written.folder / "report.html").text
+    text, markup = (
+        Page(written.folder / "report.html").text,
+        (written.folder / "report.html").read_text("utf-8"),
+    )
     for title in (
         *("Protocols", "Area under the ROC curve", "Thresholds at", "Results at a constant", "Test outputs"),
         *("Overall repeatability", "Repeatability profile", "Operating points", "Lesions of high and of low"),
-        *("One reading against another, with age", "Intraclass", "The cohort", "Lesions included"),
+        "One reading's classifier against another's, with age",
+        *("Intraclass", "The cohort", "Lesions included"),
     ):
         assert re.search(rf"(Table|Figure) S?\d+\. {re.escape(title)}", text), title
     for kind in ("Table", "Figure"):
-        numbers = re.findall(rf"{kind} (\d+)\. [A-Zκ]", text)
+        numbers = re.findall(rf"<figcaption><b>{kind} (\d+)\.", markup)
         assert numbers == ["1", "2", "3", "4", "5"]
         assert all(len(re.findall(rf"{kind} {number}\b", text)) > 1 for number in numbers)
     assert (written.missing, written.stale, written.simulated, written.listed) == ([], [], True, [])
@@ -113,7 +116,9 @@ def test_the_checklists_have_every_item(written):
 
 def test_names_stay_text(cli, tmp_path):
     names = ["=1+1", "<script>$x^$", "007", "-1.5", "@A1", "12", *(f"c{at}" for at in range(10))]
-    rows = [f"{name},{'BM'[at % 2]},{np.sin(at) + at % 2}" for at, name in enumerate(names)]
+    # The first six lie where the classes meet, so they are the ones listed as least stable.
+    scores = [at / 100 if at < 6 else (-1) ** (at + 1) * at / 4 for at in range(len(names))]
+    rows = [f"{name},{'BM'[at % 2]},{scores[at]}" for at, name in enumerate(names)]
     table = write(tmp_path / "f.csv", "\n".join(["case,label,x", *rows]))
     with closing(Project.create(tmp_path / "P.sonocadx")) as project:
         finish(study_repeatability(Settings(("lda",), (Protocol(16, 30),)), project, table))
@@ -127,7 +132,7 @@ def test_names_stay_text(cli, tmp_path):
     sheet = next(sheet for sheet in sheets if sheet["A1"].value.startswith("Lesions with the least stable"))
     shown = {cell.value: cell.data_type for cell in sheet["A"][3:8]}
     assert set(shown.values()) == {"s"}
-    assert set(names) & {row[0] for row in page.rows} >= set(shown) > set(shown) - set(names[:6])
+    assert set(shown) <= set(names[:6]) & {row[0] for row in page.rows}
     header, *lesions = csv_rows(table_file(out, "lesions-01-repeatability-1"))
     in_csv = [row[header.index("case")] for row in lesions[:6]]
     assert in_csv == ["'=1+1", "<script>$x^$", "007", "'-1.5", "'@A1", "12"]
