@@ -23,7 +23,7 @@ WITHIN, BETWEEN = "within_readers", "between_readers"
 POWERS = {"linear": 1, "quadratic": 2}
 
 _NO_DESCRIPTORS = Measure(reason="no descriptor was asked")
-_PAIRS_AT_ONCE = 32
+_PAIRS_AT_ONCE = 96
 _MOST_OWN_DRAWS = 780
 
 Key = tuple[str, str]

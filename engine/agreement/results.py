@@ -16,7 +16,7 @@ from sonocadx.engine.stats.icc import Limits
 from sonocadx.engine.stats.patients import patient_codes
 from sonocadx.engine.storage.hdf5 import Tree
 from sonocadx.engine.study.answers import Answers
-from sonocadx.imaging.io.deidentify import OLDEST_KEPT
+from sonocadx.imaging.io.identity import OLDEST_KEPT
 
 MOST_LISTED = 780
 """Tables list this many pairs at most, which is all those of 40 readings."""

@@ -11,6 +11,7 @@ from sonocadx.engine.agreement.kappa import ordered_pairs, pair_kappas
 from sonocadx.engine.agreement.readings import WhichReadings, breakdown_levels, gather
 from sonocadx.engine.agreement.results import Agreement, AgreementStudy, Contrast, Pair, SizeContrast
 from sonocadx.engine.core.arrays import Flags, Floats
+from sonocadx.engine.core.blas import one_blas_thread
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.results.analysis import Source
@@ -35,12 +36,13 @@ def study_agreement(source: Source, settings: Settings) -> Job[AgreementStudy]:
     answers = gather(source, settings)
     variable, levels = breakdown_levels(source, settings, answers)
     classifiers = Classifiers(answers)
-    overall = yield from analyse(answers, settings.seed, settings.threshold, classifiers)
     subgroups = {}
-    for level in levels:
-        subgroups[level.name] = yield from _measure(
-            answers.only(level.members), classifiers, level.members, settings.seed
-        )
+    with one_blas_thread():
+        overall = yield from analyse(answers, settings.seed, settings.threshold, classifiers)
+        for level in levels:
+            subgroups[level.name] = yield from _measure(
+                answers.only(level.members), classifiers, level.members, settings.seed
+            )
     return AgreementStudy(overall, variable, subgroups)
 
 

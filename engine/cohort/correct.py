@@ -11,7 +11,7 @@ from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.study.changes import change
 from sonocadx.engine.study.records import Lesion, Truth
-from sonocadx.imaging.io.deidentify import OLDEST_KEPT
+from sonocadx.imaging.io.identity import OLDEST_KEPT
 
 PATIENT = "patient"
 _RESERVED = ("case", "lesion", "name", "views", "status", "excluded")

@@ -30,7 +30,7 @@ from sonocadx.engine.stats.welch import MeanTest, welch_test
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.answers import Answers
 from sonocadx.engine.study.records import Pathology, Truth
-from sonocadx.imaging.io.deidentify import OLDEST_KEPT
+from sonocadx.imaging.io.identity import OLDEST_KEPT
 
 _MOST_DIAGNOSES = 10
 Columns = Mapping[str, Flags]

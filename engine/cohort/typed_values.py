@@ -12,7 +12,7 @@ from sonocadx.engine.study.records import Pathology
 from sonocadx.engine.tables.categories import parse_category
 from sonocadx.engine.tables.reading import read_table
 from sonocadx.engine.tables.vocabulary import LABELS, MISSING, folded
-from sonocadx.imaging.io.deidentify import OLDEST_KEPT, Identity
+from sonocadx.imaging.io.identity import OLDEST_KEPT, Identity
 
 LONGEST_NAME, LONGEST_TEXT = 100, 500
 _OLDEST = 125

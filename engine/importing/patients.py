@@ -12,7 +12,7 @@ from sonocadx.engine.importing.pseudonyms import Naming
 from sonocadx.engine.importing.read_files import Found
 from sonocadx.engine.study.records import Study
 from sonocadx.engine.tables.vocabulary import is_placeholder
-from sonocadx.imaging.io.deidentify import Identity
+from sonocadx.imaging.io.identity import Identity
 
 
 @dataclass

@@ -15,7 +15,8 @@ from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.identifiers import Identifiers, is_number_of
 from sonocadx.engine.study.records import Study, Truth, View
 from sonocadx.engine.tables.pathology import Sheet
-from sonocadx.imaging.io.deidentify import Identity, Tags
+from sonocadx.imaging.io.deidentify import Tags
+from sonocadx.imaging.io.identity import Identity
 
 # These are the kinds of the key's rows, by the field of an `Identity` that each notes.
 _NOTED = {

@@ -14,7 +14,8 @@ from sonocadx.engine.storage.image_file import fingerprint
 from sonocadx.engine.study.identifiers import Identifiers
 from sonocadx.engine.tables.pathology import Entry
 from sonocadx.engine.tables.vocabulary import is_placeholder
-from sonocadx.imaging.io.deidentify import Identity, Tags
+from sonocadx.imaging.io.deidentify import Tags
+from sonocadx.imaging.io.identity import Identity
 from sonocadx.imaging.io.masks import mask_link
 from sonocadx.imaging.io.overlays import has_calipers, has_flow
 from sonocadx.imaging.io.read import ImageFile, Readable, read_frames

@@ -5,7 +5,7 @@ a second pass scores the test sets again to count them against the thresholds, w
 """
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,6 +14,7 @@ import numpy as np
 
 from sonocadx.engine.classifiers.width import is_wide
 from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.blas import one_blas_thread
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.repeatability.bootstrap import Bootstrap, Estimators, Task, Tested
 from sonocadx.engine.repeatability.checks import check_weights
@@ -166,14 +167,6 @@ class Passes:
 
 def _share_done(_place: int, task: Task) -> float:
     return float(task.batch.start / task.protocol.iterations)
-
-
-def one_blas_thread() -> AbstractContextManager[object]:
-    """Hold BLAS to one thread, since the workers already fill the cores."""
-    from threadpoolctl import threadpool_limits
-
-    limit: AbstractContextManager[object] = threadpool_limits(1, "blas")
-    return limit
 
 
 def _replay(engine: Bootstrap, item: tuple[Task, Mapping[str, Floats]]) -> Tested:

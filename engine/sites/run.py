@@ -6,11 +6,11 @@ import numpy as np
 
 from sonocadx.engine.cohort.levels import MISSING
 from sonocadx.engine.core.arrays import Counts, Flags, Floats, Keys
+from sonocadx.engine.core.blas import one_blas_thread
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import Job, Progress, in_parallel
 from sonocadx.engine.core.wording import count_of
 from sonocadx.engine.instability.results import Retrainings
-from sonocadx.engine.repeatability.batches import one_blas_thread
 from sonocadx.engine.repeatability.bootstrap import SCORE_VIEWS, Bootstrap
 from sonocadx.engine.repeatability.checks import check_cases, check_settings
 from sonocadx.engine.repeatability.retrainings import risk_scale

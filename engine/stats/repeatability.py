@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from sonocadx.engine.core.arrays import Counts, Flags, Floats, Indices
 
@@ -141,6 +140,8 @@ def envelope(aimed: Floats, other: Floats, target: float) -> Indices:
 
 
 def _convex_hull(points: Floats) -> Indices:
+    from scipy.spatial import ConvexHull  # It is slow to load, and most users of this module need no hull.
+
     # Qhull refuses points on a line, which small test sets do give.
     if np.linalg.matrix_rank(points - points[0], tol=1e-9) < 2:
         return np.lexsort(points.T)[[0, -1]]

@@ -13,7 +13,7 @@ from itertools import permutations
 import regex
 from anyascii import anyascii
 
-from sonocadx.imaging.io.deidentify import Identity
+from sonocadx.imaging.io.identity import Identity
 
 REMOVED = "[removed]"
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"

@@ -12,7 +12,7 @@ from sonocadx.engine.tables.vocabulary import roles_of
 HEADER_WITHIN = 50
 MAX_TIERS = 3
 FORMULA_STARTS = ("=", "+", "-", "@")
-_UNTIDY = re.compile(r"[^!-&(-~]")  # Anything but visible ASCII without the apostrophe.
+_UNUSUAL = re.compile(r"[^ -&(-~]")  # Anything but printable ASCII without the apostrophe.
 _OF_THE_ROW = {"case", "label", "patient", "age", "histology", "verification", "site", "reader", "session"}
 
 Headers = Sequence[Collection[str]]
@@ -54,14 +54,15 @@ def assemble(path: Path, raw: Iterator[Row], headers: Headers) -> Table | None:
 
 
 def _tidy(path: Path, row: Row) -> Row:
-    if 0 < len(row.cells) <= MAX_COLUMNS and row.cells[-1] and not _UNTIDY.search("".join(row.cells)):
-        return row
-    cells = [cell.replace("\0", "").strip().strip("\u200b\ufeff") for cell in row.cells]
+    if _UNUSUAL.search("".join(row.cells)):
+        cells = [_unescaped(cell.replace("\0", "").strip().strip("\u200b\ufeff")) for cell in row.cells]
+    else:
+        cells = list(map(str.strip, row.cells))
     while cells and not cells[-1]:
         cells.pop()
     if len(cells) > MAX_COLUMNS:
         raise InputError(f"{path}, row {row.number}: past the limit of {MAX_COLUMNS} columns.")
-    return Row(row.number, list(map(_unescaped, cells)))
+    return Row(row.number, cells)
 
 
 def _unescaped(cell: str) -> str:

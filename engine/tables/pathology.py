@@ -16,7 +16,7 @@ from sonocadx.engine.tables.table import Row
 from sonocadx.engine.tables.values import Ages, Names, Numbers
 from sonocadx.engine.tables.vocabulary import MISSING, folded, is_placeholder
 from sonocadx.imaging.geometry import Point, Spacing
-from sonocadx.imaging.io.deidentify import OLDEST_KEPT
+from sonocadx.imaging.io.identity import OLDEST_KEPT
 
 __all__ = ["OLDEST_KEPT", "Entry", "Sheet", "read_mapped", "read_sheet"]
 

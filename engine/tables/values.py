@@ -81,10 +81,21 @@ class Names:
     def __init__(self, table: Table, column: str) -> None:
         self._table, self._column = table, column
         self._first: dict[str, tuple[str, int]] = {}
+        self._known: dict[str, str] = {}
         self._may_be_dates = column in table.columns and "session" in roles_of(table.heading(column))
 
     def __call__(self, row: Row) -> str:
-        name = unicodedata.normalize("NFC", self._table.text(row, self._column))
+        text = self._table.text(row, self._column)
+        if text not in self._known:
+            self._known[text] = self._checked(row, text)
+        return self._known[text]
+
+    def required(self, row: Row) -> str:
+        self._table.required(row, self._column)
+        return self(row)
+
+    def _checked(self, row: Row, text: str) -> str:
+        name = unicodedata.normalize("NFC", text)
         key = folded(name)
         if key not in self._first:
             self._check_unaltered(row, name)
@@ -93,10 +104,6 @@ class Names:
             how = "letter case" if spelling.casefold() == name.casefold() else "how it is typed"
             raise self._table.error(row, f"'{name}' differs only in {how} from '{spelling}' in row {number}")
         return name
-
-    def required(self, row: Row) -> str:
-        self._table.required(row, self._column)
-        return self(row)
 
     def _check_unaltered(self, row: Row, name: str) -> None:
         if _MADE_A_DATE.fullmatch(name.casefold()) and not self._may_be_dates:

@@ -11,10 +11,9 @@ from pydicom import Dataset, uid
 from pydicom.multival import MultiValue
 
 from sonocadx.imaging.geometry import Box
+from sonocadx.imaging.io.identity import OLDEST_KEPT, Identity
 from sonocadx.imaging.scan import Pixels
 
-# Greater ages are rare enough to identify someone.
-OLDEST_KEPT = 90
 USUAL_FRAME_MS = 40.0
 # A banner holds a line of text at least. Those of the public files take 3.6 % of the height or more.
 LEAST_BANNER_ROWS, LEAST_BANNER_SHARE = 12, 0.035
@@ -32,23 +31,6 @@ _NAMES = (
     "OperatorsName",
 )
 _NUMBERS = ("OtherPatientIDs", "PatientBirthDate")
-
-
-class Identity(NamedTuple):
-    """An identity says whose image this is. It may go in the key, and nowhere else."""
-
-    patient_id: str = ""
-    patient_name: str = ""
-    accession: str = ""
-    series: str = ""
-    laterality: str = ""
-    others: tuple[str, ...] = ()
-    """These further names and numbers are looked for in text that is to be kept."""
-    issuer: str = ""
-    """This is the issuer of the patient ID."""
-    birth_date: str = ""
-    instance: str = ""
-    """This is the SOP Instance UID, by which a segmentation names its image."""
 
 
 class Tags(NamedTuple):

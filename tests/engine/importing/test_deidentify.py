@@ -13,7 +13,7 @@ from sonocadx.engine.storage.hdf5 import read_tree
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.identifiers import Identifiers
 from sonocadx.imaging.geometry import Box
-from sonocadx.imaging.io.deidentify import Identity
+from sonocadx.imaging.io.identity import Identity
 
 NAME, ID, BORN = "Quillfeather^Zenobia", "MRN7734021", "19310427"
 PLANTED = ["quillfeather", "zenobia", "7734021", BORN, "27/04/1931", "1931-04-27"]

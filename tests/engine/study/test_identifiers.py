@@ -12,7 +12,7 @@ from support.shapes import SHAPE, save_dicom, save_mask, snapshot, write
 from sonocadx.engine.storage.hdf5 import read_tree
 from sonocadx.engine.study.identifiers import Identifiers
 from sonocadx.imaging.geometry import Box
-from sonocadx.imaging.io.deidentify import Identity
+from sonocadx.imaging.io.identity import Identity
 
 GIVEN = Path(__file__).parents[2] / "imaging/io/inputs/names-kept"
 # Each letter with the other ways in which it is typed.

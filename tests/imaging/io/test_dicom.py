@@ -14,8 +14,8 @@ from pydicom.encaps import encapsulate, get_frame
 
 from sonocadx.engine.importing.read_files import examine
 from sonocadx.imaging.geometry import Box, Spacing
-from sonocadx.imaging.io.deidentify import Identity
 from sonocadx.imaging.io.dicom import GDCM_SYNTAXES
+from sonocadx.imaging.io.identity import Identity
 from sonocadx.imaging.io.read import read_frames, read_image
 from sonocadx.imaging.scan import ASSUMED_SPACING, ImageError, Pane
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageFilter
 
 from sonocadx.imaging.geometry import dice
-from sonocadx.imaging.io.deidentify import Identity
+from sonocadx.imaging.io.identity import Identity
 from sonocadx.imaging.io.masks import read_mask, write_mask
 from sonocadx.imaging.io.read import read_frames, read_image
 from sonocadx.imaging.scan import ASSUMED_SPACING, ImageError
