@@ -1,7 +1,7 @@
 """This is LDA for many features: a weighted product and a Cholesky factor, with shrinkage where needed."""
 
 import numpy as np
-from scipy.linalg import cho_solve
+from scipy.linalg import blas, cho_solve, lapack
 
 from sonocadx.engine.classifiers.linear import CONSTANT, LinearModel
 from sonocadx.engine.classifiers.model import Views
@@ -11,6 +11,9 @@ from sonocadx.engine.core.arrays import NOT_DRAWN, Counts, Flags, Floats, Keys
 _OPERATIONS_PER_BATCH = 3e9
 _SINGULAR = 1e-10
 _LEAST_SHRINKAGE = 1e-6
+_MOST_IN_SINGLE = 1024  # SciPy holds the GIL as it factors, which past this many features would be felt.
+_SINGULAR_IN_SINGLE = 1e-5
+_MOST_REFINEMENTS, _REFINED = 8, 1e-7
 
 
 class WideLda(LinearModel):
@@ -56,10 +59,34 @@ def _discriminant(views: Floats, counts: Counts, benign: int, shrunk: bool) -> t
 
 
 def _solve_plain(residuals: Floats, difference: Floats) -> Floats:
+    if (
+        0 < len(difference) <= _MOST_IN_SINGLE
+        and (slopes := _solve_refined(residuals, difference)) is not None
+    ):
+        return slopes
     covariance = residuals.T @ residuals
     constant = np.flatnonzero(covariance.diagonal() < CONSTANT)
     covariance[constant, constant], difference[constant] = 1, 0
     return _solve(covariance, difference)
+
+
+def _solve_refined(residuals: Floats, difference: Floats) -> Floats | None:
+    """Factor in single precision, which takes half the time, and refine the solution in double.
+
+    It is None where the features are so nearly dependent that single precision cannot tell them apart.
+    """
+    singles = residuals.astype(np.float32)
+    factor, failed = lapack.spotrf((singles.T @ singles).T, lower=True, clean=False, overwrite_a=True)
+    if failed or factor.diagonal().min() ** 2 < _SINGULAR_IN_SINGLE:
+        return None
+    slopes, left = np.zeros(len(difference)), difference
+    for _ in range(_MOST_REFINEMENTS):
+        step = blas.strsv(factor, blas.strsv(factor, left, lower=True), lower=True, trans=True)
+        slopes += step
+        if np.linalg.norm(step) <= _REFINED * np.linalg.norm(slopes):
+            return slopes
+        left = difference - (residuals @ slopes) @ residuals
+    return None
 
 
 def _solve_shrunk(residuals: Floats, difference: Floats) -> Floats:

@@ -10,6 +10,7 @@ from sonocadx.engine.classifiers import lda, ridge
 from sonocadx.engine.classifiers.lda import Lda, lda_for
 from sonocadx.engine.classifiers.model import Sample
 from sonocadx.engine.classifiers.ridge import Ridge
+from sonocadx.engine.classifiers.wide_lda import WideLda
 
 KEY = np.zeros(1, np.uint64)
 
@@ -46,6 +47,28 @@ def test_with_enough_cases_a_wide_table_gets_plain_lda():
     found = lda_for(table).outputs(counts, KEY)[0]
     assert np.ptp(found / case_means(table, ratio)) < 1e-7
     np.testing.assert_allclose(found, Lda(table).outputs(counts, KEY)[0], atol=1e-7)
+
+
+@pytest.mark.parametrize("apart", [1, 1e-1, 1e-2, 3e-3, 1e-3, 1e-4])
+def test_wide_lda_keeps_double_precision_however_alike_two_features_are(apart):
+    table, counts = sample(300, 80), drawn(300)
+    table.values[:, 1] = table.values[:, 0] + apart * table.values[:, 1]
+    values, labels = copies(table, counts[0])
+    means = np.array([values[labels == label].mean(axis=0) for label in (False, True)])
+    inverse = np.linalg.pinv(values - means[labels.astype(int)])
+    slopes = (len(values) - 2) * inverse @ (inverse.T @ (means[1] - means[0]))
+    expected = case_means(table, (table.values - means.mean(axis=0)) @ slopes)
+    found = WideLda(table, shrinks_below=0).outputs(counts, KEY)[0]
+    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9 + 1e-13 / apart**2)
+
+
+def test_a_training_set_in_which_a_feature_repeats_another_gives_no_wide_lda():
+    table, counts = sample(300, 80, most_views=1), drawn(300, 2)
+    table.values[1:, 1] = table.values[1:, 0]
+    counts[:, 0] = 0, 1
+    without, with_the_odd_case = WideLda(table, shrinks_below=0).outputs(counts, KEY)
+    assert np.isnan(without).all()
+    assert np.isfinite(with_the_odd_case).all()
 
 
 @pytest.mark.parametrize(("cases", "features"), [(30, 40), (90, 70), (60, 300)])
