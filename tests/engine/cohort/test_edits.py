@@ -200,6 +200,14 @@ def test_python_makes_the_same_edits(path):
     assert study.cases()["excluded"].isna().all()
 
 
+def test_python_renames_excludes_and_includes(path):
+    study = sonocadx.open_project(path)
+    study.rename_case("A", "Z")
+    study.exclude(["Z", "B"], "implant")
+    study.include("B")
+    assert study.cases().set_index("case")["excluded"].dropna().to_dict() == {"Z": "implant"}
+
+
 def test_importing_again_undoes_no_correction(cli, path):
     again = "import", path, path.parent / "in", "--table", path.parent / "t.csv"
     cli.text("cases", path, "--remove-image", "D", "2", "--yes")

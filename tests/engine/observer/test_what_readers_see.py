@@ -10,6 +10,7 @@ import pytest
 from support.readers import AID, CALIPER, NAMES, amend, design, filled, read
 from support.shapes import ellipse
 
+import sonocadx
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.jobs import finish
 from sonocadx.engine.observer.design import current_plan, propose, save_plan
@@ -214,6 +215,14 @@ def test_leaving_reader_mode_is_recorded_and_may_need_a_password(zebras):
     leave_reader_mode(zebras, "")
     told = [line.detail for line in finish(read_history(zebras)).lines if line.what == "reader mode"]
     assert told == ["password set", "not left: wrong password", "left", "password removed", "left"]
+
+
+def test_python_sets_the_password(zebras):
+    design(zebras)
+    zebras.close()
+    sonocadx.open_project(zebras.path).reader_password("open")
+    with closing(Project(zebras.path)) as project, pytest.raises(InputError, match="not the password"):
+        leave_reader_mode(project, "shut")
 
 
 def test_any_readers_names_give_distinct_files(zebras, tmp_path):

@@ -54,6 +54,21 @@ def test_imported_outlines_are_compared_and_then_used(cli, path):
     assert study.outline_agreement()["dice"][1] == pytest.approx(overlap)
 
 
+def test_python_uses_imported_outlines_and_restores_an_earlier_one(path):
+    study = sonocadx.open_project(path)
+    classical = study.outline("b")
+    study.use_imported_outlines(n_jobs=1)
+    assert np.array_equal(study.outline("b"), ellipse())
+    study.restore_outline("b")
+    assert np.array_equal(study.outline("b"), classical)
+
+
+def test_switching_the_method_keeps_a_traced_outline(path):
+    sonocadx.open_project(path).use_outline_method("learned", n_jobs=1)
+    with closing(Project(path)) as project:
+        assert [project.mark(view).method for view in project.study.views] == ["hand", "learned", "learned"]
+
+
 def test_outlining_again_changes_only_what_nobody_accepted(path, monkeypatch):
     study = sonocadx.open_project(path)
     assert study.outline_again()[0] == "Outlined 2 views again, of which 0 changed."

@@ -19,17 +19,17 @@ root, reference = map(Path, sys.argv[1:])
 sources = [file for top in ("engine", "imaging") for file in (root / top).rglob("*.py")]
 names = [file.relative_to(root).with_suffix("") for file in sources if "@kernel" in file.read_text("utf-8")]
 modules = [import_module(".".join(["sonocadx", *name.parts])) for name in names]
-kernels = [one for module in modules for one in vars(module).values() if isinstance(one, Dispatcher)]
+kernels = [kernel for module in modules for kernel in vars(module).values() if isinstance(kernel, Dispatcher)]
 warmup.warm_up()
-ready = [len(one.signatures) for one in kernels]
-cold = [one.__name__ for one in kernels if one.targetoptions.get("nogil") and not one.signatures]
+ready = [len(kernel.signatures) for kernel in kernels]
+cold = [kernel.__name__ for kernel in kernels if kernel.targetoptions.get("nogil") and not kernel.signatures]
 assert cold == [], cold
 
 table, protocols = reference / "features_small.csv", (Protocol(120, 3), Protocol(60, 3))
 finish(study_repeatability(Settings(protocols=protocols, select=1, by_patient=True), features=table))
 batches.KEPT_OUTPUTS = 0
 finish(study_repeatability(Settings(), features=table, resamples=reference / "resamples_small.csv"))
-assert [len(one.signatures) for one in kernels] == ready
+assert [len(kernel.signatures) for kernel in kernels] == ready
 """
 
 
