@@ -10,10 +10,13 @@ from sonocadx.engine.results.subgroups import subgroup_document
 def comparison_document(found: Compared) -> dict[str, Any]:
     first, second = found.sides
     document = {
+        "lesions_of": found.lesions_of,
         "lesions": len(found.cases),
         "malignant": int(found.malignant.sum()),
         "auc_difference": found.test.difference.as_json(),
         "p": found.test.p,
+        "sensitivity_difference": found.sensitivity_difference.as_json(),
+        "specificity_difference": found.specificity_difference.as_json(),
         "sigma_difference": found.sigma_difference.as_json(),
         "sigma_unit": "range" if found.sigma_in_ranges else "probability",
         "prevalence": first.accuracy.prevalence,
@@ -47,6 +50,8 @@ def _side(side: Assessed) -> dict[str, Any]:
         }
     return {
         "name": side.name,
+        "result": side.result,
+        "model": side.model,
         "auc": side.auc.as_json(),
         "mean_sigma": side.mean_sigma.as_json(),
         "threshold": side.threshold,

@@ -18,6 +18,11 @@ class Assessed:
     """One side has been measured on the shared lesions."""
 
     name: str
+    result: str
+    """This is the name of the stored result that it came from. A variable has none."""
+    model: str
+    out_of_bag: bool
+    """Whether a lesion's score is its mean over the retrainings that left it out."""
     values: Floats
     is_category: bool
     threshold: float
@@ -35,6 +40,8 @@ class Assessed:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Compared:
+    lesions_of: str
+    """This names the data set, with any filter."""
     cases: Sequence[str]
     malignant: Flags
     patients: Indices | None
@@ -42,6 +49,8 @@ class Compared:
     first: Assessed
     second: Assessed
     test: PairedTest
+    sensitivity_difference: Measure
+    specificity_difference: Measure
     sigma_difference: Measure
     sigma_in_ranges: bool
     """Whether σ is given as a share of each side's range of scores, since their scales differ."""

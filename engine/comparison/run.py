@@ -17,6 +17,7 @@ from sonocadx.engine.comparison.sides import Side, known_pathology, outside_vari
 from sonocadx.engine.core.arrays import Flags, Floats, Indices
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import count_of
+from sonocadx.engine.repeatability.analysis import REPEATABILITY
 from sonocadx.engine.results.subgroups import Breakdown, Subgroup
 from sonocadx.engine.stats.calibration import calibrate
 from sonocadx.engine.stats.delong import auc_measure, compare_aucs
@@ -53,18 +54,23 @@ def compare(project: Project, first: Side, second: Side, settings: Settings) -> 
     if settings.by:
         by = _outside_variable(outside, settings.by) if outside else variable(project, settings.by)
         breakdown = _break_down(by, cases, left.values, right.values, malignant, patients)
+    data_set = first.data_set or second.data_set or project.path.resolve().stem
+    more_calls = left.positive.astype(float) - right.positive
     return Compared(
+        lesions_of=f"{data_set} where {settings.where}" if settings.where else data_set,
         cases=cases,
         malignant=malignant,
         patients=patients,
         first=left,
         second=right,
         test=compare_aucs(left.values, right.values, malignant, patients),
+        sensitivity_difference=bootstrap_mean(more_calls[malignant], among(patients, malignant)),
+        specificity_difference=bootstrap_mean(-more_calls[~malignant], among(patients, ~malignant)),
         sigma_difference=_mean(sigmas[0] - sigmas[1], patients),
         sigma_in_ranges=in_ranges,
         breakdown=breakdown,
         left_out=left_out,
-        notes=[*first.notes, *second.notes],
+        notes=list(dict.fromkeys([*first.notes, *second.notes])),
         simulated=first.simulated or second.simulated,
     )
 
@@ -146,6 +152,9 @@ def _assess(
         calibration = calibrate(logit(values.clip(_LEAST_RISK, 1 - _LEAST_RISK)), malignant, patients)
     return Assessed(
         name=side.name,
+        result=side.result.name if side.result else "",
+        model=side.model,
+        out_of_bag=bool(side.result and side.result.analysis is REPEATABILITY),
         values=values,
         is_category=side.reference == BIRADS,
         threshold=threshold,
@@ -175,7 +184,12 @@ def _break_down(
             "AUC of the first": auc_measure(first[members], truth, units),
             "AUC of the second": auc_measure(second[members], truth, units),
         }
-        document = {"auc_difference": test.difference.as_json(), "p": test.p}
+        document = {
+            "auc_difference": test.difference.as_json(),
+            "p": test.p,
+            "first": {"auc": measures["AUC of the first"].as_json()},
+            "second": {"auc": measures["AUC of the second"].as_json()},
+        }
         return Subgroup(name, int(members.sum()), int(truth.sum()), measures, document)
 
     subgroups = [subgroup(level.name, level.members) for level in levels(by, cases)]

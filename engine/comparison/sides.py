@@ -1,14 +1,15 @@
 """A side of a comparison is one model's scores in a stored result, or a variable of the lesions."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sonocadx.engine.cohort.variables import BIRADS, TITLES, Variable, known_name, variable, variable_names
 from sonocadx.engine.core.errors import InputError
-from sonocadx.engine.core.wording import count_of, some
+from sonocadx.engine.core.wording import count_of, some, uncapitalised
 from sonocadx.engine.render.outcome import Scores
 from sonocadx.engine.results.analysis import Analysis
+from sonocadx.engine.results.caveats import caveats_in
+from sonocadx.engine.results.labels import is_numbered
 from sonocadx.engine.results.listing import Listed, list_all, matching
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Pathology
@@ -26,6 +27,10 @@ class Side(NamedTuple):
     simulated: bool
     result: Listed | None = None
     notes: Sequence[str] = ()
+    model: str = ""
+    """This names the model or reader without its result."""
+    data_set: str = ""
+    """This names the lesions' data set, if they are not the project's."""
 
 
 def find_sides(project: Project, analyses: Analyses, first: str, second: str) -> tuple[Side, Side]:
@@ -42,7 +47,9 @@ def sides_of(project: Project, result: Listed) -> list[Side]:
     """Give a side for each model or reader that a stored result scored the lesions with."""
     outcome = result.analysis.open(project, result.id).outcome
     # A name that the user gave is enough, if the result has only one model.
-    named = len(outcome.scores) == 1 and not re.fullmatch(rf"{result.analysis.title} \d+", result.name)
+    named = len(outcome.scores) == 1 and not is_numbered(result.name)
+    data_set = outcome.document.get("data_set", {})
+    caveats = caveats_in([outcome.summary, *outcome.notes])
     return [
         Side(
             reference=f"{result.id}:{scores.name}",
@@ -50,6 +57,9 @@ def sides_of(project: Project, result: Listed) -> list[Side]:
             scores=scores,
             simulated=outcome.simulated,
             result=result,
+            notes=[f"{result.name}: {uncapitalised(caveat)}" for caveat in caveats],
+            model=result.analysis.model_label(outcome, scores),
+            data_set=data_set["name"] if data_set.get("outside") else "",
         )
         for scores in outcome.scores
     ]
@@ -116,7 +126,7 @@ def _variable_side(project: Project, wanted: str, other: Side | None) -> Side:
         threshold=RANKS["4"] if name == BIRADS else None,
     )
     simulated = other.simulated if other and outside else project.study.simulated
-    return Side(name, title, scores, simulated, notes=notes)
+    return Side(name, title, scores, simulated, notes=notes, model=title)
 
 
 def _no_values(name: str, outside_result: str) -> str:

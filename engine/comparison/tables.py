@@ -34,15 +34,19 @@ def methods(found: Compared) -> str:
         test = "the test of Obuchowski (1997) for lesions clustered in patients"
     sentences = [
         f"{found.first.name} was compared with {found.second.name}.",
-        "The two were compared on the lesions that both had scored, by the paired difference in empirical "
+        "A pair was compared on the lesions that both had scored, by the difference in empirical "
         f"AUC, with {test}.",
-        "No model scored a lesion that it had been fitted to, and the intervals reflect the sampling of "
-        "lesions, not of training sets.",
+        "Paired differences in sensitivity, specificity and any σ have percentile intervals from resampling "
+        "patients.",
+        "The intervals reflect the sampling of lesions, not of training sets.",
     ]
+    if any(side.out_of_bag for side in found.sides):
+        sentences.append(
+            "From a repeatability run, a lesion's score was its mean over the retrainings that had left it "
+            "out, so the AUC is that of an ensemble and not the run's own."
+        )
     if found.first.is_category or found.second.is_category:
         sentences.append("The radiologists' category was ranked in its own order, and was positive from 4.")
-    if not isnan(found.sigma_difference.value):
-        sentences.append("The paired difference in σ has a percentile interval from resampling patients.")
     if found.breakdown:
         sentences.append(subgroup_methods(found.breakdown.variable))
     return " ".join(sentences)
@@ -79,7 +83,10 @@ def _measures(found: Compared) -> TextTable:
         "PPV": (first.accuracy.ppv, second.accuracy.ppv),
         "NPV": (first.accuracy.npv, second.accuracy.npv),
     }
-    rows += [[title, *map(percent_interval, pair), ""] for title, pair in shares.items()]
+    differences = {"Sensitivity": found.sensitivity_difference, "Specificity": found.specificity_difference}
+    for title, pair in shares.items():
+        difference = percent_interval(differences[title]) if title in differences else ""
+        rows.append([title, *map(percent_interval, pair), difference])
     if not (isnan(first.mean_sigma.value) and isnan(second.mean_sigma.value)):
         title = "Mean σ, as a share of the scores' range" if found.sigma_in_ranges else "Mean σ"
         rows.append([title, *map(_if_defined, (first.mean_sigma, second.mean_sigma, found.sigma_difference))])
@@ -90,7 +97,10 @@ def _measures(found: Compared) -> TextTable:
             ["Calibration slope", *(interval(fit.slope, 2) if fit else "" for fit in fitted), ""],
             ["Brier score", *(interval(fit.brier) if fit else "" for fit in fitted), ""],
         ]
-    note = f"With 95 % intervals. PPV and NPV hold at a prevalence of {stated(first.accuracy.prevalence)}."
+    note = (
+        f"On {count_of(len(found.cases), 'lesion')} of {found.lesions_of}, with 95 % intervals. PPV and NPV "
+        f"hold at a prevalence of {stated(first.accuracy.prevalence)}."
+    )
     for side in found.sides:
         if side.threshold_was_set_here:
             note += (

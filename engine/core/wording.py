@@ -30,6 +30,11 @@ def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def uncapitalised(text: str) -> str:
+    """Lower the first letter, unless the word is an abbreviation such as AUC."""
+    return text[:1].lower() + text[1:] if text[1:2].islower() else text
+
+
 def some(items: Sequence[object], most: int = 5) -> str:
     """List the first few items, and count the rest."""
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""

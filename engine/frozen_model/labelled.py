@@ -49,6 +49,8 @@ class LabelledOpinions:
     """This is a SHA-256 of the lesions, their pathology, and their outlined images or features."""
     simulated: bool
     notes: Sequence[str]
+    outlines: Sequence[str] = ()
+    """These are the methods that outlined the views."""
 
     @property
     def scores(self) -> Floats:
@@ -120,6 +122,7 @@ def _of_project(
         inputs_hash=digest.hexdigest(),
         simulated=study.simulated,
         notes=[*confounding_warnings(project, cases), *scored.notes],
+        outlines=sorted({str(mark.method) for mark in scored.marks.values()}),
     )
 
 

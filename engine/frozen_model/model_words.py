@@ -9,13 +9,13 @@ from sonocadx.engine.frozen_model.recalibrated import RecalibratedModel
 from sonocadx.engine.frozen_model.saved import SavedModel
 from sonocadx.engine.render.probability import chance, stated
 from sonocadx.engine.render.table import TextTable, percent
+from sonocadx.engine.repeatability.wording import feature_set_words
 from sonocadx.engine.study.features import flagged_warning
 from sonocadx.engine.study.frozen import FREEZABLE, FrozenModel
-from sonocadx.imaging.features.sets import FEATURE_SETS, FEATURES
+from sonocadx.imaging.features.sets import FEATURES
 from sonocadx.imaging.opinion.card import Accuracy
 
 UNKNOWN_OUTLINES = "The model was trained on a table, so how its lesions were outlined is not known."
-_SET_WORDS = {"classic": "four features", "extended": "extended features", "deep": "deep features"}
 # The usual rule of ten lesions of the rarer class for each feature, with a floor for the threshold's sake.
 _LESIONS_PER_FEATURE, _LEAST_LESIONS = 10, 50
 
@@ -156,10 +156,7 @@ def model_text(model: Model) -> str:
 
 
 def _feature_set_words(frozen: FrozenModel) -> str:
-    recipe, names = frozen.recipe, frozen.table.names
-    words = count_of(len(names), "feature")
-    if names == FEATURE_SETS[recipe.feature_set]:
-        words = _SET_WORDS[recipe.feature_set]
+    recipe, words = frozen.recipe, feature_set_words(frozen.table.names)
     return f"{recipe.select} of the {words}" if recipe.select else words
 
 

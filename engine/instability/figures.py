@@ -12,6 +12,7 @@ from sonocadx.engine.stats import instability as stats
 from sonocadx.engine.stats.repeatability import defined
 
 _BINS = 30
+CROSSING_TITLE = "Whose decision changes"
 _MOST_DOTS = 4000
 _BAND_POINTS = 25
 _CALIBRATED_RUNS = 30
@@ -80,7 +81,7 @@ def crossing_chart(models: Sequence[Retrainings], case: int | None = None) -> Ch
         "For each lesion, the share of retrainings that put it on the other side of the decision threshold "
         "from its reference score. Above the level line, its decision is unstable."
     )
-    return Chart("Whose decision changes", caption, panels)
+    return Chart(CROSSING_TITLE, caption, panels)
 
 
 def spread_chart(models: Sequence[Retrainings]) -> Chart:

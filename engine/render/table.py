@@ -62,7 +62,7 @@ def whole(count: SupportsInt) -> Number:
 
 def percent(share: float, digits: int = 0) -> Number:
     """Show a share in per cent. Its value stays the share, as in a spreadsheet's per-cent cell."""
-    return Number(UNDEFINED if math.isnan(share) else f"{100 * share:.{digits}f} %", float(share))
+    return Number(UNDEFINED if math.isnan(share) else f"{100 * share:z.{digits}f} %", float(share))
 
 
 def interval(estimate: Measure | Sequence[float], digits: int = 3, scale: float = 1) -> Estimated:
@@ -77,7 +77,7 @@ def percent_interval(estimate: Measure | Sequence[float], digits: int = 0) -> Es
     share, low, high = map(float, estimate[:3])
     text: str = percent(share, digits)
     if not math.isnan(share + low + high):
-        text = f"{text} ({100 * low:.{digits}f} to {100 * high:.{digits}f})"
+        text = f"{text} ({100 * low:z.{digits}f} to {100 * high:z.{digits}f})"
     return Estimated(text, share, low, high)
 
 

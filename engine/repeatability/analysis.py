@@ -17,6 +17,7 @@ from sonocadx.engine.repeatability.json import repeatability_document
 from sonocadx.engine.repeatability.results import Results, summarise
 from sonocadx.engine.repeatability.retrainings import retrainings, risk_scale
 from sonocadx.engine.repeatability.subgroups import breakdown
+from sonocadx.engine.repeatability.together import model_label, runs_together
 from sonocadx.engine.repeatability.wording import features_in_words as features_in_words
 from sonocadx.engine.results.analysis import USUAL, Analysis, Heading, Options, Result, Rows, Source, Verdict
 from sonocadx.engine.results.subgroups import subgroup_summary
@@ -125,6 +126,12 @@ class Repeatability(Analysis[Settings, Results]):
 
         repeated = yield from repeat_run(project, id_, options.n_jobs, options.scheduler)
         return Verdict(repeated.same, repeated.sentence)
+
+    def together(self, outcomes: Mapping[str, Outcome]) -> Outcome:
+        return runs_together(outcomes)
+
+    def model_label(self, outcome: Outcome, scores: Scores) -> str:
+        return model_label(outcome, scores)
 
     def json(self, outcome: Outcome) -> dict[str, Any]:
         return dict(outcome.document)

@@ -1,5 +1,7 @@
 """This module words a run's methods for a manuscript, from its settings."""
 
+from collections.abc import Iterable
+
 from sonocadx.engine.core.wording import count_of, listed, some
 from sonocadx.engine.instability import tables as instability
 from sonocadx.engine.render.citations import cited_in
@@ -58,8 +60,8 @@ def methods(results: Results) -> str:
     if run.settings.where:
         parts.insert(0, f"The analysis was limited to the lesions with {run.settings.where}.")
     if run.grouping:
-        parts += [subgroup_methods(run.settings.by), subgroups.METHODS]
-    return " ".join(parts)
+        parts.append(f"{subgroup_methods(run.settings.by)} {subgroups.METHODS}")
+    return "\n\n".join(parts)
 
 
 def references(text: str) -> list[str]:
@@ -114,8 +116,13 @@ def _inputs(run: Run) -> list[str]:
     return sentences
 
 
+def outline_words(names: Iterable[str]) -> str:
+    """Say how views were outlined, in the words that follow "outlined"."""
+    return "; or ".join(_OUTLINES[Method(name)] for name in names)
+
+
 def _image_inputs(run: Run) -> list[str]:
-    settings, ways = run.settings, "; or ".join(_OUTLINES[Method(name)] for name in run.info.outline_methods)
+    settings, ways = run.settings, outline_words(run.info.outline_methods)
     sentences = [
         f"Views were outlined {ways}." if ways else "This run did not record how the views were outlined."
     ]

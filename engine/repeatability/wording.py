@@ -22,6 +22,9 @@ from sonocadx.engine.study.runs import (
     classifier_title,
     in_a_sentence,
 )
+from sonocadx.imaging.features.sets import FEATURE_SETS
+
+_SET_WORDS = {"classic": "four features", "extended": "extended features", "deep": "deep features"}
 
 
 def finding(protocol: ProtocolResults) -> str:
@@ -77,6 +80,12 @@ def features_in_words(feature_set: str, inputs: Sequence[str] = ("image",)) -> s
     if "features" not in image:
         image = f"features {image}"
     return listed([image if name == "image" else name for name in inputs])
+
+
+def feature_set_words(names: Sequence[str]) -> str:
+    """Name a set of features from the names of its members, or else count them."""
+    known = (words for name, words in _SET_WORDS.items() if FEATURE_SETS[name] == tuple(names))
+    return next(known, count_of(len(names), "feature"))
 
 
 def protocol_in_words(protocol: Protocol) -> str:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from sonocadx.engine.core.wording import STALE, listed
+from sonocadx.engine.core.wording import STALE, listed, uncapitalised
 from sonocadx.engine.report.blocks import Heading, Paragraph, Part
-from sonocadx.engine.report.contents import Contents, Reported, by_analysis, sentences
-from sonocadx.engine.report.limitations import caveats
-from sonocadx.engine.report.methods import outside_lesions, own_lesions
-from sonocadx.engine.report.sections import together
+from sonocadx.engine.report.contents import Contents, Reported, by_analysis, resting_on, together
+from sonocadx.engine.report.limitations import warnings
+from sonocadx.engine.report.methods import outside_lesions, own_lesions, training
+from sonocadx.engine.results.caveats import paragraphs, sentences
 
 _SENTENCES = 2
 _MOST_SUBJECTS = 3
@@ -24,10 +24,11 @@ def write_abstract(text: Part, contents: Contents, chosen: Sequence[Reported]) -
     aims = [results[0].topic.aim for results in groups if results[0].topic.aim]
     designs = [results[0].topic.design for results in groups if results[0].topic.design]
     purpose = f"To measure {listed(aims)}." if aims else "[For the authors to state.]"
-    methods = [own_lesions(contents), *outside_lesions(chosen), *designs]
-    findings = [finding for results in groups for finding in _findings(contents, results)]
+    methods = [own_lesions(contents), *training(contents, chosen), *outside_lesions(chosen), *designs]
+    findings = [finding for results in groups for finding in _findings(results)]
     if findings:
         findings.append("Ranges in brackets are 95 % intervals.")
+    findings += warnings(contents, [*chosen, *resting_on(contents, chosen)], said=findings)
     text.add(
         Heading("Abstract", 1),
         Paragraph(purpose, lead="Purpose."),
@@ -37,23 +38,13 @@ def write_abstract(text: Part, contents: Contents, chosen: Sequence[Reported]) -
     )
 
 
-def _findings(contents: Contents, results: Sequence[Reported]) -> Iterator[str]:
+def _findings(results: Sequence[Reported]) -> Iterator[str]:
     if joint := together(results):
-        stale = f" [{STALE.lower()}]" if any(result.stale for result in results) else ""
-        yield f"{results[0].topic.heading}{stale}: {_uncapitalised(joint.summary)}"
-        for result in results:
-            yield from (f"{result.name}: {_uncapitalised(caveat)}" for caveat in caveats(contents, result))
+        stale = f"[{STALE}] " if any(result.stale for result in results) else ""
+        yield stale + paragraphs(joint.summary)[0]
         return
     for result in results:
-        # The part of its description that names the model, so that no figure is taken for another model's.
-        model = result.listed.about.partition(" · ")[0] if result.topic.of_a_model else ""
         label = result.name if len(results) > 1 else result.topic.heading
-        label += f" ({model})" if model else ""
+        label += f" ({result.what})" if result.what and "data_set" not in result.outcome.document else ""
         label += f" [{STALE.lower()}]" if result.stale else ""
-        said = dict.fromkeys([*sentences(result.outcome.summary)[:_SENTENCES], *caveats(contents, result)])
-        yield f"{label}: {_uncapitalised(' '.join(said))}"
-
-
-def _uncapitalised(text: str) -> str:
-    """Lower the first letter, unless the word is an abbreviation such as AUC."""
-    return text[:1].lower() + text[1:] if text[1:2].islower() else text
+        yield f"{label}: {uncapitalised(' '.join(sentences(result.outcome.summary)[:_SENTENCES]))}"

@@ -1,13 +1,12 @@
 """A manuscript is plain data, which the web page, the Word document and the preview all set."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sonocadx.engine.render.chart import Chart
 from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.render.typesetting import file_stem, typeset
-from sonocadx.engine.results.analysis import Rows
 from sonocadx.imaging.scan import Pixels
 
 MOST_ROWS = 60
@@ -103,7 +102,7 @@ class LesionData(NamedTuple):
     """These are a result's figures for each lesion, which go into a CSV file and not into the documents."""
 
     title: str
-    rows: Rows
+    rows: Sequence[Mapping[str, object]]
     marks: Sequence[str]
 
 

@@ -11,6 +11,9 @@ from sonocadx.engine.cohort.summary import project_cohort
 from sonocadx.engine.core.errors import EXPECTED, DamagedError, InputError, explain
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.observer.readings import compared_ratings, damage_notes, project_ratings
+from sonocadx.engine.performance.analysis import PERFORMANCE
+from sonocadx.engine.performance.settings import Settings as PerformanceSettings
+from sonocadx.engine.project.history import read_history
 from sonocadx.engine.project.stored_results import all_results, find_result
 from sonocadx.engine.render.outcome import Input
 from sonocadx.engine.repeatability.analysis import REPEATABILITY
@@ -31,7 +34,7 @@ Made = list[tuple[Analysis[Any, Any], Result[Any, Any]]]
 
 
 def gather(project: Project, n_jobs: int | None = None, complete: bool = False) -> Job[Contents]:
-    """Open every stored result. With `complete`, run repeatability and agreement if they never were."""
+    """Open every stored result. With `complete`, run repeatability and the readers' analyses if need be."""
     yield Progress("Gathering the results", 0, 0)
     options, missing = Options(n_jobs=n_jobs), list[str]()
     made = (yield from _run_the_usual(project, options, missing)) if complete else []
@@ -51,7 +54,7 @@ def gather(project: Project, n_jobs: int | None = None, complete: bool = False) 
     for analysis, result in made:
         if not result.id:  # The project cannot be written.
             results.append(_reported(project, Listed(analysis, "", analysis.title, result.stamp), result))
-    cohort = None
+    cohort, read = None, any(result.topic.of_readers for result in results)
     with suppress(InputError):  # It has no lesion.
         cohort = project_cohort(project)
     return Contents(
@@ -60,12 +63,22 @@ def gather(project: Project, n_jobs: int | None = None, complete: bool = False) 
         truth={name: project.truth_of(name) for name in project.study.lesions},
         cohort=cohort,
         protocol=read_protocol(project),
-        imported_readings=bool(project_ratings(project, imported_only=True)),
+        imported_readings=read and bool(project_ratings(project, imported_only=True)),
+        saved_here=(yield from _saved_here(project, results)),
         digest=digest(snapshot(project, Input)),
         results=sorted(results, key=_place),
         damaged=damaged,
         missing=missing,
     )
+
+
+def _saved_here(project: Project, results: Sequence[Reported]) -> Job[set[str]]:
+    """A model's file does not name its project, but the project's history names the model."""
+    models = (result.outcome.document.get("model") for result in results)
+    if not (saved := {model["id"] for model in models if isinstance(model, dict) and model.get("frozen")}):
+        return set()
+    history = yield from read_history(project)
+    return saved & {line.subject for line in history.matching(what="model")}
 
 
 def _place(result: Reported) -> int:
@@ -103,6 +116,13 @@ def _run_the_usual(project: Project, options: Options, missing: list[str]) -> Jo
         else:
             missing += damage_notes(project) or ["There is no observer study, as no lesion has been read."]
     made: Made = []
+    if not PERFORMANCE.ids(project):
+        try:
+            made.append((PERFORMANCE, (yield from PERFORMANCE.run(project, PerformanceSettings(), options))))
+        except DamagedError:
+            raise
+        except InputError:  # Many studies ask for no category, or have no pathology, and lack nothing.
+            pass
     for analysis, settings in wanted:
         try:
             made.append((analysis, (yield from analysis.run(project, settings, options))))

@@ -1,8 +1,7 @@
 """These records hold all that a report can say of a project. Which results go in is chosen afterwards."""
 
-import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -12,12 +11,10 @@ from sonocadx.engine.core.wording import SIMULATED, STALE
 from sonocadx.engine.render.outcome import Outcome
 from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.report.blocks import Plate
+from sonocadx.engine.results.labels import is_numbered, within_sentence
 from sonocadx.engine.results.listing import Listed
 from sonocadx.engine.study.observer import ObserverProtocol
 from sonocadx.engine.study.records import Study, Truth
-
-_SENTENCE_END = re.compile(r"(?<=\.)(?<!\b[A-Z]\.)\s+(?=[A-Zκσ“\"])")
-_ADVICE_ON_A_FLAG = re.compile(r"\(--[a-z-]+\)")
 
 
 @cache
@@ -35,7 +32,8 @@ class Topic(NamedTuple):
     of_readers: bool = False
     of_a_model: bool = False
     all_by_default: bool = False
-    has_flow: bool = True
+    of_results: bool = False
+    """If so, it is made of other results, which bring their own lesions, figures and caveats."""
     old_methods: str = ""
 
 
@@ -74,6 +72,19 @@ class Reported:
         return self.listed.name
 
     @property
+    def what(self) -> str:
+        """This names the model or the features, so that no figure is taken for another model's."""
+        document = self.outcome.document
+        if "data_set" in document:
+            return f"{within_sentence(document['model']['title'])}, tested on {document['data_set']['name']}"
+        return self.listed.about.partition(" · ")[0] if self.topic.of_a_model else ""
+
+    @property
+    def full_name(self) -> str:
+        """A number alone would tell a reader nothing."""
+        return f"{self.name} ({self.what})" if self.what and is_numbered(self.name) else self.name
+
+    @property
     def marks(self) -> list[str]:
         return marks(self.outcome.simulated, bool(self.stale))
 
@@ -91,6 +102,8 @@ class Contents:
     cohort: TextTable | None
     protocol: ObserverProtocol | None
     imported_readings: bool
+    saved_here: Collection[str]
+    """These identify the validated models that were trained on the project's lesions."""
     digest: str
     results: Sequence[Reported]
     """These are in the manuscript's order: by analysis, and then the oldest first."""
@@ -126,7 +139,7 @@ def marks_of(results: Sequence[Reported], simulated: bool = False) -> list[str]:
     return marks(simulated, any(result.stale for result in results))
 
 
-def sentences(text: str) -> list[str]:
-    """Split a text, and leave out advice on how to run the program, which is not for a manuscript."""
-    parts = _SENTENCE_END.split(" ".join(text.split()))
-    return [part for part in parts if part and not _ADVICE_ON_A_FLAG.search(part)]
+def together(results: Sequence[Reported]) -> Outcome | None:
+    """Set several results of one analysis side by side, if it has a way to."""
+    outcomes = {result.name: result.outcome for result in results}
+    return results[0].listed.analysis.together(outcomes) if len(results) > 1 else None

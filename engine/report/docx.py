@@ -59,7 +59,7 @@ def word_document(manuscript: Manuscript, pictures: Mapping[str, bytes]) -> byte
                 paragraph = document.add_paragraph(style=_PARAGRAPHS.get(style, style.capitalize()))
                 if lead:
                     paragraph.add_run(f"{printable(lead)} ").bold = True
-                paragraph.add_run(prose(text))
+                paragraph.add_run(prose(text).replace(" %", "\N{NO-BREAK SPACE}%"))
             case Figure():
                 _figure(document, block, pictures[block.name])
             case Table():

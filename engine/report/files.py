@@ -1,5 +1,6 @@
 """These functions turn a manuscript into files. They run in other processes, which load matplotlib."""
 
+import gc
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 
@@ -11,6 +12,9 @@ from sonocadx.engine.report.blocks import Figure, LesionData, Manuscript, stem
 
 def load_libraries() -> None:
     import_module("sonocadx.engine.report.illustrations")
+    # Drawing makes many small objects, and searching them for cycles took a tenth of its time.
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 def drawn(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:

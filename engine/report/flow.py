@@ -19,7 +19,7 @@ from sonocadx.engine.study.records import Pathology, exclusion
 def intake_of(project: Project, listed: Listed, result: Result[Any, Any], origin: Origin) -> Intake | None:
     """Read the counts from the result's JSON keys. If it gave no reasons, they come from the project."""
     topic, outcome, document = topic_of(listed), result.outcome, result.outcome.document
-    if not topic.has_flow:
+    if topic.of_results:
         return None
     cases = {row["case"] for row in listed.analysis.case_rows(outcome)} if "data_set" not in document else ()
     stated = [count for key in ("lesions", "cases") if isinstance(count := document.get(key), int)]

@@ -82,9 +82,9 @@ def _plate(plate: Plate, marks: Sequence[str]) -> Figure:
     with sheet(TWO_COLUMNS_MM, TWO_COLUMNS_MM / count * min(tallest, 1.1) + _TITLE_MM, marks) as figure:
         for place, picture in enumerate(plate.pictures):
             axes = figure.add_subplot(1, count, place + 1)
-            axes.imshow(
-                picture.pixels, "gray", vmin=0, vmax=255, extent=(0, picture.width_mm, picture.depth_mm, 0)
-            )
+            extent = 0, picture.width_mm, picture.depth_mm, 0
+            # A PDF or SVG then holds the scan's own pixels.
+            axes.imshow(picture.pixels, "gray", vmin=0, vmax=255, extent=extent, interpolation="none")
             axes.set_title(textwrap.fill(_letter(place, count) + picture.title, 52))
             axes.set_axis_off()
             if picture.calibrated:

@@ -1,44 +1,54 @@
 """This module states the limitations that follow from the records, which the authors might not know of."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from sonocadx.engine.core.wording import count_of, listed
-from sonocadx.engine.report.contents import Contents, Reported, resting_on, sentences
+from sonocadx.engine.cohort.variables import BIRADS
+from sonocadx.engine.core.wording import count_of, listed, uncapitalised
+from sonocadx.engine.report.contents import Contents, Reported, resting_on
+from sonocadx.engine.results.caveats import caveats_in
 
 _DESIGN_SET = "BrEaST"
-_CAVEAT = re.compile(r"in-sample|not an external validation|too few lesions|alone predicts", re.IGNORECASE)
+_DESIGNED_ON_IT = (
+    f"The extended features were designed on {_DESIGN_SET}, so their results on it are optimistic."
+)
+_CLINICAL_CATEGORY = (
+    "The radiologists' category came with the data. They may have seen more than these images, and their "
+    "category may have decided which lesions were verified, so the comparison with it is not like for like."
+)
 _FLAGS_MISS = (
     "Views in which calipers or colour flow had been detected were left out. Detection is imperfect, so "
     "some remain: in a model-labelled test it found 87 % of the views with calipers, and images imported "
     "before release 0.2.0 had a much weaker detector. Colour flow that was saved in grey is never found."
 )
-_FLAGS_KEPT = (
-    "Views with calipers or colour flow were kept, and the marks may have affected outlines and scores."
-)
+_FLAGS_KEPT = "Any views with calipers were kept, and the marks may have affected outlines and scores."
 
 
-def caveats(contents: Contents, result: Reported, notes_too: bool = False) -> list[str]:
-    """List what makes a result look better than it may be. These must stay beside its finding."""
-    texts = [result.outcome.summary, *(result.outcome.notes if notes_too else ())]
-    found = [sentence for text in texts for sentence in sentences(text) if _CAVEAT.search(sentence)]
-    if _uses_extended_features(result) and any(
-        _DESIGN_SET in credit for credit in _credits(contents, result)
-    ):
-        found.append(
-            f"The extended features were designed on {_DESIGN_SET}, so their results on it are optimistic."
-        )
-    return found
+def warnings(contents: Contents, results: Sequence[Reported], said: Sequence[str]) -> list[str]:
+    """Say which findings look better than they may be, unless the text has `said` so already."""
+    each = {result: [*caveats_in([result.outcome.summary]), *_design(contents, result)] for result in results}
+    return [
+        f"For {whose}, {uncapitalised(caveat)}"
+        for caveat, whose in _concerned(each).items()
+        if not any(caveat in text for text in said)
+    ]
 
 
 def limitations(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]:
-    affected: dict[str, list[str]] = {}
     involved = [*chosen, *resting_on(contents, chosen)]
-    for result in involved:
-        for caveat in dict.fromkeys([*caveats(contents, result, notes_too=True), *_flags(result)]):
-            affected.setdefault(caveat, []).append(result.name)
-    for caveat, names in affected.items():
-        yield f"{caveat} This concerns {listed(names)}."
+    each = {
+        result: [
+            *caveats_in([result.outcome.summary, *result.outcome.notes]),
+            *_design(contents, result),
+            *_flags(result),
+        ]
+        for result in involved
+        if not result.topic.of_results
+    }
+    for caveat, whose in _concerned(each).items():
+        yield f"{caveat} This concerns {whose}."
+    comparisons = (result.settings for result in chosen if result.topic.of_results)
+    if any(BIRADS in (settings.first, settings.second) for settings in comparisons):
+        yield _CLINICAL_CATEGORY
     if any(map(_uses_extended_features, involved)):
         yield (
             f"The extended features were chosen from some 250 variants while looking at the {_DESIGN_SET} "
@@ -48,6 +58,23 @@ def limitations(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]
         yield "No interval or p value is adjusted for the number of analyses and subgroups."
     if others := len(contents.results) + len(contents.damaged) - len(chosen):
         yield f"The project holds {count_of(others, 'further result')}, which the supplement lists."
+
+
+def _concerned(caveats: Mapping[Reported, Sequence[str]]) -> dict[str, str]:
+    """Name the results that each caveat concerns: in full, if they are few."""
+    affected: dict[str, list[Reported]] = {}
+    for result, own in caveats.items():
+        for caveat in dict.fromkeys(own):
+            affected.setdefault(caveat, []).append(result)
+    return {
+        caveat: listed([result.name if len(results) > 2 else result.full_name for result in results])
+        for caveat, results in affected.items()
+    }
+
+
+def _design(contents: Contents, result: Reported) -> list[str]:
+    on_design_set = _DESIGN_SET in " ".join(_credits(contents, result))
+    return [_DESIGNED_ON_IT] if on_design_set and _uses_extended_features(result) else []
 
 
 def _uses_extended_features(result: Reported) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from sonocadx.engine.core.wording import count_of, listed
 from sonocadx.engine.report import readers
 from sonocadx.engine.report.blocks import Heading, Paragraph, Part
-from sonocadx.engine.report.contents import Contents, Reported, by_analysis, resting_on, sentences
+from sonocadx.engine.report.contents import Contents, Reported, by_analysis, resting_on, together
 from sonocadx.engine.report.flow import outside_name
+from sonocadx.engine.results.caveats import paragraphs, sentences
 from sonocadx.engine.study.records import Pathology
 
 _CLASSES = {
@@ -21,7 +22,7 @@ _MOST_VERIFICATIONS = 6
 
 def write_methods(text: Part, contents: Contents, chosen: Sequence[Reported]) -> None:
     text.add(Heading("Methods", 1), Heading("Data and reference standard"))
-    text.add(" ".join(_own_data(contents)), " ".join(_other_data(contents, chosen)))
+    text.add(" ".join(_own_data(contents, chosen)), " ".join(_other_data(contents, chosen)))
     if any(result.topic.of_readers for result in chosen):
         text.add(Heading("Reading"), " ".join(_reading(contents, chosen)))
     for results in by_analysis(chosen):
@@ -39,6 +40,12 @@ def own_lesions(contents: Contents) -> str:
     cases = count_of(len(study.lesions), "simulated case" if study.simulated else "case")
     views = count_of(len(study.views), "view")
     return f"The {contents.name} data set held {cases} ({classes}){whose}, in {views}."
+
+
+def training(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]:
+    models = (result.outcome.document.get("model") for result in (*chosen, *resting_on(contents, chosen)))
+    if saved := {model["id"] for model in models if isinstance(model, dict)} & {*contents.saved_here}:
+        yield f"It was the training set of {count_of(len(saved), 'fixed model')}."
 
 
 def outside_sets(chosen: Sequence[Reported]) -> dict[str, Reported]:
@@ -73,11 +80,12 @@ def credits_due(contents: Contents, chosen: Sequence[Reported]) -> list[str]:
     return list(dict.fromkeys(credit.removesuffix(".") for credit in credits))
 
 
-def _own_data(contents: Contents) -> Iterator[str]:
+def _own_data(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]:
     study, truths = contents.study, contents.truth.values()
     yield own_lesions(contents)
     if not study.lesions:
         return
+    yield from training(contents, chosen)
     yield "A case is one lesion, and a view is one image of it."
     if study.simulated:
         yield "No patient was scanned for the simulated views."
@@ -88,6 +96,8 @@ def _own_data(contents: Contents) -> Iterator[str]:
         yield f"The reference standard came with the cases. Its verification was recorded as {ways}."
     elif any(truth.pathology is not Pathology.UNKNOWN for truth in truths):
         yield "The reference standard came with the cases; the records do not say how it was verified."
+    if unscaled := sum(not (view.calibrated or view.spacing) for view in study.views):
+        yield f"No scale came with {count_of(unscaled, 'view')}, and each pixel was taken to be 0.1 mm."
     if flagged := sum(view.flagged for view in study.views):
         yield (
             f"Calipers or colour flow were flagged in {count_of(flagged, 'view')}, automatically or by the "
@@ -113,15 +123,20 @@ def _reading(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]:
         yield readers.IMPORTED
 
 
-def _paragraphs(results: Sequence[Reported]) -> Iterator[Paragraph]:
+def _paragraphs(results: Sequence[Reported]) -> list[Paragraph]:
     """Say once what several results of an analysis have in common."""
+    if (joint := together(results)) and joint.methods:
+        return [Paragraph(joint.methods)]
     each = [sentences(result.outcome.methods) for result in results]
-    if len(results) == 1:
-        yield Paragraph(" ".join(each[0]))
-        return
-    common = [sentence for sentence in each[0] if all(sentence in others for others in each)]
-    for result, own in zip(results, each, strict=True):
-        if rest := [sentence for sentence in own if sentence not in common]:
-            yield Paragraph(" ".join(rest), lead=f"{result.name}.")
-    if common:
-        yield Paragraph(" ".join(common), lead="In each.")
+    common = {sentence for sentence in each[0] if all(sentence in others for others in each)}
+    parts = (sentences(part) for part in paragraphs(results[0].outcome.methods))
+    shared = [" ".join(sentence for sentence in part if sentence in common) for part in parts]
+    of_all = [Paragraph(text) for text in shared if text]
+    of_each = [
+        Paragraph(" ".join(rest), lead=f"{result.full_name}.")
+        for result, own in zip(results, each, strict=True)
+        if (rest := [sentence for sentence in own if sentence not in common])
+    ]
+    if not of_all or each[0][0] in common:
+        return [*of_all, *of_each]
+    return [*of_each, of_all[0]._replace(lead="In each."), *of_all[1:]]

@@ -11,8 +11,9 @@ from sonocadx.engine.core.versions import versions_of
 from sonocadx.engine.core.wording import STALE
 from sonocadx.engine.render.table import TextTable
 from sonocadx.engine.repeatability.results import Results
-from sonocadx.engine.report.contents import Contents, Origin, Reported, sentences
+from sonocadx.engine.report.contents import Contents, Origin, Reported
 from sonocadx.engine.results.analysis import Result
+from sonocadx.engine.results.caveats import sentences
 from sonocadx.engine.results.file import read_record
 from sonocadx.engine.results.listing import Listed
 from sonocadx.engine.storage.project import Project

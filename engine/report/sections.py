@@ -3,25 +3,36 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from operator import attrgetter
 
-from sonocadx.engine.core.wording import listed
-from sonocadx.engine.render.outcome import Outcome
-from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.core.wording import count_of, listed
+from sonocadx.engine.render.table import TextTable, percent
 from sonocadx.engine.report.blocks import Drawing, Exhibit, Heading, Paragraph, Part, Table
-from sonocadx.engine.report.contents import Contents, Reported, by_analysis, marks, marks_of, sentences
+from sonocadx.engine.report.contents import (
+    Contents,
+    Reported,
+    by_analysis,
+    marks,
+    marks_of,
+    resting_on,
+    together,
+)
 from sonocadx.engine.report.flow import flow_diagram
+from sonocadx.engine.report.limitations import warnings
 from sonocadx.engine.report.methods import credits_due, outside_sets
+from sonocadx.engine.results.caveats import paragraphs, sentences
 
 MOST_IN_MAIN_TEXT = 5
 """The main text has this many tables at most, and as many figures."""
 _OUTSIDE_COHORT = "The lesions of "
+Content = TextTable | Drawing
 
 
 @dataclass(eq=False)
 class Item:
     """An item is a table or figure that has no number yet."""
 
-    content: TextTable | Drawing
+    content: Content
     marks: Sequence[str]
 
 
@@ -35,16 +46,10 @@ class Section:
     notes: list[Paragraph] = field(default_factory=list)
 
 
-def together(results: Sequence[Reported]) -> Outcome | None:
-    """Set several results of one analysis side by side, if it has a way to."""
-    outcomes = {result.name: result.outcome for result in results}
-    return results[0].listed.analysis.together(outcomes) if len(results) > 1 else None
-
-
 def write_results(text: Part, supplement: Part, contents: Contents, chosen: Sequence[Reported]) -> None:
     data = _data_section(contents, chosen)
     credits = [f"{credit}." for credit in credits_due(contents, chosen)]
-    sections = [data, *(_section(results, data, credits) for results in by_analysis(chosen))]
+    sections = [data, *(_section(contents, results, data, credits) for results in by_analysis(chosen))]
     in_main_text = [*_share_out(sections, tables=True), *_share_out(sections, tables=False)]
     text.add(Heading("Results", 1))
     if not (chosen or data.leading):
@@ -55,7 +60,7 @@ def write_results(text: Part, supplement: Part, contents: Contents, chosen: Sequ
 
 
 def _data_section(contents: Contents, chosen: Sequence[Reported]) -> Section:
-    section, simulated = Section("Lesions", []), contents.study.simulated
+    section, simulated = Section("Lesions", _counts(chosen)), contents.study.simulated
     if flow := flow_diagram(contents, chosen):
         section.leading.append(Item(flow, marks_of(chosen, simulated)))
     if contents.cohort:
@@ -67,42 +72,75 @@ def _data_section(contents: Contents, chosen: Sequence[Reported]) -> Section:
     return section
 
 
-def _section(results: Sequence[Reported], data: Section, credits: Sequence[str]) -> Section:
-    section, several = Section(results[0].topic.heading, []), len(results) > 1
-    if joint := together(results):
-        section.text.append(Paragraph(joint.summary))
-        shared: list[TextTable | Drawing] = [*joint.tables, *joint.charts]
+def _counts(chosen: Sequence[Reported]) -> list[Paragraph]:
+    """Say how many lesions of each data set the analyses took."""
+    intakes, said = [result.intake for result in chosen if result.intake], []
+    for name in dict.fromkeys(intake.data_set for intake in intakes):
+        own = sorted((intake for intake in intakes if intake.data_set == name), key=attrgetter("analysed"))
+        fewest, most = own[0], own[-1]
+        total = count_of(most.analysed + sum(most.left_out.values()), "lesion")
+        taken = f"{most.analysed:,}" if most.left_out else "all"
+        if fewest.analysed < most.analysed:
+            taken = f"from {fewest.analysed:,} to {most.analysed:,}"
+        sentence = f"Of the {total} of {name}, the analyses took {taken}"
+        if most.malignant is not None:
+            share = percent(most.malignant / most.analysed)
+            sentence += f"; {most.malignant:,} of the {most.analysed:,} ({share}) were malignant"
+        said.append(f"{sentence}.")
+    return [Paragraph(" ".join(said))] if said else []
+
+
+def _section(
+    contents: Contents, results: Sequence[Reported], data: Section, credits: Sequence[str]
+) -> Section:
+    section, several, joint = Section(results[0].topic.heading, []), len(results) > 1, together(results)
+    if joint:
+        section.text += map(Paragraph, paragraphs(joint.summary))
+        shared: list[Content] = [*joint.tables, *joint.charts]
         section.leading += [Item(content, marks_of(results)) for content in shared]
-    cohorts = [item.content for item in data.leading if isinstance(item.content, TextTable)]
+    placed = [item.content for item in data.leading if isinstance(item.content, TextTable)]
     for result in results:
-        outcome, lead = result.outcome, f"{result.name}." if several else ""
+        outcome, lead = result.outcome, f"{result.full_name}." if several else ""
         finding = " ".join(sentences(outcome.summary))
+        notes = " ".join(sentences(" ".join(note for note in outcome.notes if note not in credits)))
         if result.stale:
             section.text.append(Paragraph(result.stale, "warning", lead))
         if joint:
-            section.notes.append(Paragraph(finding, lead=lead))
+            section.notes.append(Paragraph(f"{finding} {notes}".strip(), "note", lead))
         else:
             about = f"{result.name} ({result.listed.about})." if several else ""
             section.text.append(Paragraph(finding, lead=about))
-        if notes := [note for note in outcome.notes if note not in credits]:
-            section.notes.append(
-                Paragraph(" ".join(sentences(" ".join(notes))), "note", "" if joint else lead)
-            )
-        tables = [table for table in outcome.tables if table.rows and table not in cohorts]
-        main = _items(
-            result, [*tables[: outcome.main_tables], *outcome.charts[: outcome.main_charts]], several
-        )
-        rest: list[TextTable | Drawing] = [*tables[outcome.main_tables :], *result.plate_tables]
-        if joint:  # The further figures of each of many results would bury the supplement.
-            section.details += main
-        else:
-            section.leading += [*main, *_items(result, [result.plate] if result.plate else [], several)]
-            rest += outcome.charts[outcome.main_charts :]
+            section.notes += [Paragraph(notes, "note", lead)] if notes else []
+        main, rest = _exhibits(result, placed, stands_alone=not joint)
+        if joint:  # A second breakdown of the same scores repeats most of its tables.
+            placed += [content for content in rest if isinstance(content, TextTable)]
+        section.leading += _items(result, main, several)
         section.details += _items(result, rest, several)
+    said = [paragraph.text for paragraph in section.text]
+    if unsaid := warnings(contents, [*results, *resting_on(contents, results)], said):
+        section.text.append(Paragraph(" ".join(unsaid)))
     return section
 
 
-def _items(result: Reported, contents: Sequence[TextTable | Drawing], several: bool) -> list[Item]:
+def _exhibits(
+    result: Reported, placed: Sequence[TextTable], stands_alone: bool
+) -> tuple[list[Content], list[Content]]:
+    """Divide a result's tables and figures into those that may go in the main text, and the rest."""
+    outcome = result.outcome
+    first, further = (
+        [table for table in tables if table.rows and table not in placed]
+        for tables in (outcome.tables[: outcome.main_tables], outcome.tables[outcome.main_tables :])
+    )
+    charts, plates = outcome.charts[: outcome.main_charts], [result.plate] if result.plate else []
+    if stands_alone:
+        return [*first, *charts, *plates], [*further, *result.plate_tables, *outcome.charts[len(charts) :]]
+    # All that each of many results has would bury the supplement.
+    if result.topic.of_results:
+        return [], [*first, *(table for table in further if table.header[0] != "Lesion")]
+    return [], [*first, *further, *charts]
+
+
+def _items(result: Reported, contents: Sequence[Content], several: bool) -> list[Item]:
     if several:
         contents = [content._replace(title=_whose(content.title, result.name)) for content in contents]
     return [Item(content, result.marks) for content in contents]

@@ -60,8 +60,8 @@ def write_report(
 ) -> Job[Written]:
     """Write all of the report into a new or empty folder, or nothing.
 
-    `results` are ids or names. With None the usual ones go in, and repeatability and agreement are run if
-    they never were. `run` then takes the place of the latest repeatability run.
+    `results` are ids or names. With None the usual ones go in, and repeatability and the readers'
+    analyses are run if they never were. `run` then takes the place of the latest repeatability run.
     """
     if unknown := [format_ for format_ in formats or [""] if format_ not in FORMATS]:
         raise InputError(f"There is no format '{unknown[0]}'. Choose from {', '.join(FORMATS)}.")

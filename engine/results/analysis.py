@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from sonocadx.engine.core.jobs import Job
-from sonocadx.engine.render.outcome import Outcome
+from sonocadx.engine.render.outcome import Outcome, Scores
 from sonocadx.engine.render.spreadsheets import table_records
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Stamp
@@ -115,8 +115,15 @@ class Analysis(ABC, Generic[SettingsT, FoundT]):
         return self.open(project, ids[0]) if ids else None
 
     def together(self, outcomes: Mapping[str, Outcome]) -> Outcome | None:
-        """Set several results side by side for a manuscript, by name. With None they follow each other."""
+        """Set several results side by side for a manuscript, by name. With None they follow each other.
+
+        The summary's first paragraph goes in the abstract. Any methods stand in for the results' own.
+        """
         return None
+
+    def model_label(self, outcome: Outcome, scores: Scores) -> str:
+        """Name one of a result's models so that it can stand beside those of other results."""
+        return scores.name
 
     def json(self, outcome: Outcome) -> dict[str, Any]:
         """Give what the command prints with `--json`."""

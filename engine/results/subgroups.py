@@ -9,6 +9,7 @@ from math import isnan
 from typing import Any, NamedTuple
 
 from sonocadx.engine.cohort.levels import MISSING
+from sonocadx.engine.core.wording import uncapitalised
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
 from sonocadx.engine.render.json_values import nan_to_null
 from sonocadx.engine.render.outcome import Outcome
@@ -113,10 +114,7 @@ def subgroup_table(breakdown: Breakdown) -> TextTable:
 
 def forest_plot(breakdown: Breakdown) -> Chart:
     """Draw a panel for each of the first measures."""
-    names = [
-        f"{textwrap.shorten(subgroup.level, 24, placeholder='…')} ({subgroup.malignant}/{subgroup.lesions})"
-        for subgroup in breakdown.subgroups
-    ]
+    names = [row_name(group.level, group.malignant, group.lesions) for group in breakdown.subgroups]
     panels = [
         forest_panel(
             heading, names, [subgroup.measures[heading] for subgroup in breakdown.subgroups], overall
@@ -128,6 +126,11 @@ def forest_plot(breakdown: Breakdown) -> Chart:
         "The dashed line is the estimate for all lesions."
     )
     return Chart(f"Results by {breakdown.variable}", caption, panels)
+
+
+def row_name(level: str, malignant: int, lesions: int) -> str:
+    name = textwrap.fill(level, 26, max_lines=2, placeholder="…")
+    return f"{name} ({malignant}/{lesions})"
 
 
 def forest_panel(
@@ -168,10 +171,9 @@ def subgroup_summary(breakdown: Breakdown) -> str:
     verdict = (
         f"no test, since {test.reason}" if test.reason else f"p {p_value(test.p, '= ')} for a difference"
     )
-    subject = heading[0].lower() + heading[1:] if heading[1:2].islower() else heading
     (least, lowest), (most, highest) = rising[0], rising[-1]
     return (
-        f"By {breakdown.variable}, {subject} runs from {number(least)} ({lowest}) "
+        f"By {breakdown.variable}, {uncapitalised(heading)} runs from {number(least)} ({lowest}) "
         f"to {number(most)} ({highest}); {verdict}."
     )
 

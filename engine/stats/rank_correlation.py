@@ -4,7 +4,6 @@ from math import atanh, erfc, nan, sqrt, tanh
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata, spearmanr
 
 from sonocadx.engine.core.arrays import Floats, Indices
 from sonocadx.engine.stats.measure import Z_95, Measure
@@ -24,6 +23,8 @@ def rank_correlation(first: Floats, second: Floats, patients: Indices | None = N
 
     Where a patient has several lesions, the variance of z comes from resampling patients, and p from that.
     """
+    from scipy.stats import spearmanr  # Not at the top: it would add a third of a second to every command.
+
     both = ~np.isnan(first) & ~np.isnan(second)
     n = int(both.sum())
     if n < 4:
@@ -44,6 +45,8 @@ def rank_correlation(first: Floats, second: Floats, patients: Indices | None = N
 
 
 def _fisher_z(first: Floats, second: Floats) -> float:
+    from scipy.stats import rankdata
+
     if not (np.ptp(first) and np.ptp(second)):
         return nan
     rho = float(np.corrcoef(rankdata(first), rankdata(second))[0, 1])

@@ -7,6 +7,7 @@ from sonocadx.engine.instability.figures import crossing_chart, spread_chart
 from sonocadx.engine.render.citations import cited_in
 from sonocadx.engine.render.outcome import Outcome, Scores
 from sonocadx.engine.render.probability import stated
+from sonocadx.engine.repeatability.methods import outline_words
 from sonocadx.engine.results.aucs import patient_notes
 from sonocadx.engine.results.subgroups import with_breakdown
 from sonocadx.engine.stats.patients import patient_numbers
@@ -115,6 +116,8 @@ def _methods(found: Validated, clustered: bool) -> str:
         f"({found.data.name}), and its scores were stated as probabilities at a prevalence of "
         f"{stated(found.prevalence)}.",
     ]
+    if found.data.outlines:
+        sentences.append(f"The tested views were outlined {outline_words(found.data.outlines)}.")
     if seen := int(found.in_training.sum()):
         sentences.append(
             f"Of these lesions, {seen:,} were in the training set, and only members that had not been "

@@ -54,6 +54,8 @@ class DataSet:
     credits: Sequence[str]
     inputs_hash: str
     simulated: bool
+    outlines: Sequence[str] = ()
+    """These are the methods that outlined its views."""
 
     @cached_property
     def facts(self) -> Facts:

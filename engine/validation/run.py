@@ -104,4 +104,5 @@ def _data_set(source: Project | Path, found: LabelledOpinions, by: str, outside:
         credits=list(credits),
         inputs_hash=found.inputs_hash,
         simulated=found.simulated,
+        outlines=list(found.outlines),
     )

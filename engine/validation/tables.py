@@ -1,17 +1,22 @@
 """This module sets out a validation's tables."""
 
+from collections import Counter
+from collections.abc import Iterator
+
 import numpy as np
 
-from sonocadx.engine.cohort.levels import MOST_LEVELS, levels
-from sonocadx.engine.cohort.variables import AGE, BIRADS, SCANNER, SITE, SIZE, Variable
+from sonocadx.engine.cohort.levels import MISSING, MOST_LEVELS, levels
+from sonocadx.engine.cohort.variables import AGE, BIRADS, HISTOLOGY, SCANNER, SITE, SIZE, TITLES, Variable
 from sonocadx.engine.core.arrays import Flags
 from sonocadx.engine.frozen_model.category import UPPER_LIMITS, category_of
 from sonocadx.engine.render.probability import chance, stated
-from sonocadx.engine.render.table import TextTable, interval, number, percent_interval, whole
+from sonocadx.engine.render.table import Number, TextTable, interval, number, percent, percent_interval, whole
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.stats.patients import among, patient_numbers
 from sonocadx.engine.stats.proportions import proportion
-from sonocadx.engine.validation.results import Validated
+from sonocadx.engine.validation.results import DataSet, Validated
+
+_MOST_DIAGNOSES = 6
 
 
 def estimate_cell(measure: Measure, digits: int = 3) -> str:
@@ -124,18 +129,33 @@ def cohort_table(found: Validated) -> TextTable:
     for name, title in ((AGE, "Age, years"), (SIZE, "Longest diameter, mm")):
         if name in data.variables:
             rows.append([title, *(_quartiles(found, name, chosen) for chosen in classes)])
-    for name, title in ((SITE, "Site"), (SCANNER, "Scanner"), (BIRADS, "Radiologists' BI-RADS")):
-        values = data.variables.get(name, ())
-        if 0 < len(set(values) - {None}) <= MOST_LEVELS:
-            for level in levels(Variable.of(name, data.facts[name]), data.cases):
-                counts = (whole(int((level.members & chosen).sum())) for chosen in classes)
-                rows.append([f"{title}: {level.name}", *counts])
+    for title, members in _described(data):
+        rows.append([title, *(_count_and_share(members, chosen) for chosen in classes)])
     notes = [f"{credit}." for credit in data.credits]
     if data.variables.keys() & {AGE, SIZE}:
         notes.insert(0, "Age and size are medians with their quartiles.")
     return TextTable(
         f"The lesions of {data.name}", ["Item", "All", "Benign", "Malignant"], rows, " ".join(notes)
     )
+
+
+def _described(data: DataSet) -> Iterator[tuple[str, Flags]]:
+    """Give a row for each site, scanner and category, and for the commonest diagnoses."""
+    for name in (SITE, SCANNER, BIRADS):
+        if 0 < len(set(data.variables.get(name, ())) - {None}) <= MOST_LEVELS:
+            for level in levels(Variable.of(name, data.facts[name]), data.cases):
+                yield f"{TITLES[name]}: {level.name}", level.members
+    diagnoses = np.array([str(value or MISSING) for value in data.variables.get(HISTOLOGY, ())])
+    common = [text for text, _ in Counter(diagnoses.tolist()).most_common(_MOST_DIAGNOSES)]
+    for text in common:
+        yield f"{TITLES[HISTOLOGY]}: {text}", diagnoses == text
+    if (others := ~np.isin(diagnoses, common)).any():
+        yield f"{TITLES[HISTOLOGY]}: all others", others
+
+
+def _count_and_share(members: Flags, among_these: Flags) -> str:
+    count = int((members & among_these).sum())
+    return Number(f"{count:,} ({percent(count / among_these.sum())})", count) if count else whole(0)
 
 
 def _quartiles(found: Validated, name: str, chosen: Flags) -> str:

@@ -44,6 +44,9 @@ def test_two_results_are_compared_on_the_lesions_that_they_share(cli, small_demo
     assert first["ppv"]["value"] == pytest.approx(0.1 * caught / (0.1 * caught + 0.9 * alarmed))
     assert first["false_negatives"] == false_negatives
     assert first["calibration"]["brier"]["value"] == pytest.approx(((planted["good"] - cancer) ** 2).mean())
+    more_calls = (planted["good"] >= 0.5).astype(int) - (planted["poor"] >= 0.5)
+    assert found["sensitivity_difference"]["value"] == pytest.approx(more_calls[cancer].mean())
+    assert found["specificity_difference"]["value"] == pytest.approx(-more_calls[~cancer].mean())
     parting = planted.index[(planted["good"] >= 0.5) != (planted["poor"] >= 0.5)]
     assert [case["case"] for case in found["cases"] if case["part"]] == list(parting)
     planted[["patient", "label", "good", "poor"]].to_csv(table := tmp_path / "scores.csv")

@@ -7,7 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import sonocadx
 from sonocadx.engine.core.jobs import finish
@@ -83,7 +85,7 @@ def test_the_methods_follow_the_settings(cli, small_demo):
     assert "MacKay" not in words(changed)
     before, after = (titled(text.tables, "Seeds").content.rows for text in (usual, changed))
     hashes = [[row[2] for row in rows if row[1].startswith("SHA")] for rows in (before, after)]
-    assert [old == new for old, new in zip(*hashes, strict=True)] == [True, False, True]
+    assert [old == new for old, new in zip(*hashes, strict=True)] == [True, False, True, True]
 
 
 def test_what_is_stale_is_marked_wherever_it_goes(cli, small_demo):
@@ -124,7 +126,7 @@ def test_the_flow_adds_up_and_unchecked_pixels_and_comments_stay_out(cli, small_
             write_session(project, replace(session, answers=tuple(said)))
     cli.text("repeatability", small_demo, "--classifiers=lda", "--protocol=27:20")
     manuscript = manuscript_of(small_demo)
-    (_, bootstrap), (_, observers) = titled(manuscript.figures, "Lesions included").content.arms
+    (_, bootstrap), *_, (_, observers) = titled(manuscript.figures, "Lesions included").content.arms
     assert sorted(bootstrap[0].left_out) == ["No marked view: 1", "Unknown pathology: 2"]
     for steps in (bootstrap, observers):
         sizes = [int(re.search(r"n = (\d+)", step.text)[1]) for step in steps]
@@ -166,6 +168,22 @@ def test_the_chosen_results_go_in_and_the_others_are_listed_with_their_findings(
     assert len(study.results()) == 2
 
 
+def test_several_runs_share_a_table_and_each_figure_stays_with_its_model(cli, small_demo):
+    runs = [
+        cli.json("repeatability", small_demo, *SHORT_RUN, f"--set={name}") for name in ("classic", "extended")
+    ]
+    manuscript = manuscript_of(small_demo, "Repeatability 1", "Repeatability 2")
+    rows = titled(manuscript.tables, "Accuracy and repeatability").content.rows
+    labels = [f"Linear discriminant on {name} features" for name in ("four", "extended")]
+    assert [row[0] for row in rows] == labels
+    assert [panel.title for panel in titled(manuscript.figures, "Whose decision").content.panels] == labels
+    for row, run in zip(rows, runs, strict=True):
+        auc, unstable = run["protocols"][0]["classifiers"]["lda"]["auc"], run["instability"]["lda"]
+        assert (row[3].value, row[5].value) == (auc["value"], unstable["unstable_share"])
+        said = f"{row[5]} with the {row[0].lower()}, whose AUC was {auc['value']:.2f}"
+        assert said in abstract_results(manuscript)
+
+
 def test_validations_stand_side_by_side_with_each_data_set_described_and_credited(cli, small_demo, tmp_path):
     other = shutil.copytree(small_demo, tmp_path / "Elsewhere.sonocadx")
     credit(small_demo, "North hospital", "South hospital")
@@ -189,8 +207,15 @@ def test_validations_stand_side_by_side_with_each_data_set_described_and_credite
     auc_row = next(row for row in titled(main, "Accuracy and calibration").content.rows if row[0] == "AUC")
     assert [cell.value for cell in auc_row[1:]] == aucs
     (pair,) = next(block for block in main if block.name == "Table 4").content.rows
-    assert pair[4].value == compared[0]["auc_difference"]["value"] == pytest.approx(aucs[1] - aucs[0])
+    assert pair[:2] == ["Elsewhere", "Extended minus the linear discriminant on four features"]
+    assert pair[5].value == compared[0]["auc_difference"]["value"] == pytest.approx(aucs[1] - aucs[0])
     assert re.fullmatch(r"age .*; size .*", pair[-1])
+    by_age, _ = titled(main, "AUC in each subgroup").content.panels
+    scores = pd.DataFrame(compared[0]["cases"]).merge(outside.cases()[["case", "age"]])
+    fifties = scores[(scores["age"] >= 50) & (scores["age"] < 60)]
+    row = next(row for row, name in enumerate(by_age.y_names) if name.startswith("50 to under 60"))
+    for series, side in zip(by_age.series, ("first", "second"), strict=True):
+        assert series.x[row] == pytest.approx(roc_auc_score(fifties["label"] == "malignant", fifties[side]))
 
     own, elsewhere = titled(main, "Lesions included").content.arms
     assert (own.title, elsewhere.title) == ("Small", "Elsewhere: validation")
@@ -201,7 +226,9 @@ def test_validations_stand_side_by_side_with_each_data_set_described_and_credite
     for phrase in ("North hospital", "South hospital", "Sci Data 2024;11:148"):
         assert phrase in words(manuscript)
     assert words(manuscript).count("Calibration was assessed") == 1
-    assert "Extended: the extended features were designed on BrEaST" in abstract_results(manuscript)
+    assert "For Extended, the extended features were designed on BrEaST" in abstract_results(manuscript)
+    assert "It was the training set of 2 fixed models." in words(manuscript)
+    assert "The tested views were outlined automatically" in words(manuscript)
     assert "Paired differences: Table 4" in answer(manuscript, "STARD", "14")
     assert "Frozen" not in repr(manuscript)
 

@@ -45,8 +45,9 @@ def test_both_papers_analyses_are_run_and_the_main_text_keeps_five_tables_and_fi
         numbers = re.findall(rf"<figcaption><b>{kind} (\d+)\.", markup)
         assert numbers == ["1", "2", "3", "4", "5"]
         assert all(len(re.findall(rf"{kind} {number}\b", text)) > 1 for number in numbers)
+    assert text.index("Calling for biopsy at BI-RADS 4a") < text.index("Agreement on the descriptors was")
     assert (written.missing, written.stale, written.simulated, written.listed) == ([], [], True, [])
-    assert [id_ == written.run for id_ in written.results] == [True, False]
+    assert [id_ == written.run for id_ in written.results] == [True, False, False]
     assert sorted(written.files) == sorted(
         path.relative_to(written.folder).as_posix() for path in written.folder.rglob("*.*")
     )
