@@ -1,13 +1,16 @@
 """This times the first analysis after installing, and says what the network gains by `engine/core/simd.py`.
 
-    python benchmarks/compiling.py
+    python benchmarks/compiling.py [--against 'COMMAND OF ANOTHER RELEASE']
 
-The first analysis is the whole command, with both classifiers and an empty cache, on the reference table. The
-gain is that of the network's cost and gradient over the same sums in plain loops, which LLVM may vectorise.
+Each analysis is the whole command, imports included, on the reference table. The first has both classifiers
+and an empty cache. The paper's protocols follow, and count by the best of three. The gain is that of the
+network's cost and gradient over the same sums in plain loops, which LLVM may vectorise.
 """
 
+import argparse
 import os
 import resource
+import shlex
 import subprocess
 import sys
 import time
@@ -27,16 +30,31 @@ f32 = np.float32
 WIDTH, GROUPS, CALLS = 5, 28, 300
 
 
-def first_analysis():
-    command = [sys.executable, "-m", "sonocadx", "repeatability", TABLE, "--protocol=1251:100"]
+def seconds(command, cache, *flags):
+    """Give the wall and processor seconds of one analysis."""
+    before, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
+    subprocess.run(
+        [*command, "repeatability", TABLE, *flags],
+        env=os.environ | {"NUMBA_CACHE_DIR": cache},
+        capture_output=True,
+        check=True,
+    )
+    return time.perf_counter() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def analyses(releases):
+    steps = (
+        ("the first analysis", 1, ["--protocol=1251:100"]),
+        ("the paper's LDA", 3, ["--classifiers=lda"]),
+        ("with the network", 3, []),
+    )
     with TemporaryDirectory() as cache:
-        for title in ("the first analysis", "the second"):
-            before, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-            subprocess.run(
-                command, env=os.environ | {"NUMBA_CACHE_DIR": cache}, capture_output=True, check=True
-            )
-            processor = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-            print(f"{title}: {time.perf_counter() - start:.1f} s, and {processor:.1f} s of processor time")
+        for title, rounds, flags in steps:
+            taken = [
+                [seconds(command, cache, *flags) for command in releases.values()] for _ in range(rounds)
+            ]
+            for name, (wall, processor) in zip(releases, np.min(taken, axis=0), strict=True):
+                print(f"{name:6}{title:19}{wall:6.2f} s wall {processor:6.2f} s CPU", flush=True)
 
 
 @inner
@@ -109,5 +127,8 @@ def simd_gain():
 
 
 if __name__ == "__main__":
-    first_analysis()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", type=shlex.split, help="the command that starts another release")
+    other = parser.parse_args().against
+    analyses({"this": [sys.executable, "-m", "sonocadx"]} | ({"other": other} if other else {}))
     simd_gain()

@@ -8,12 +8,22 @@ from sonocadx.engine.classifiers.wide_lda import WideLda
 from sonocadx.engine.classifiers.width import is_wide, shrinks_below
 from sonocadx.engine.core.arrays import Cases, Counts, Flags, Floats, Indices, Keys
 from sonocadx.engine.core.compiled import inner, kernel
-from sonocadx.engine.core.simd import DOUBLES, load, spread, store, total, whole_lanes, zeros
+from sonocadx.engine.core.simd import (
+    DOUBLES,
+    LINE_DOUBLES,
+    load,
+    load_line,
+    spread,
+    store,
+    total,
+    whole_lanes,
+    zeros,
+)
 from sonocadx.engine.stats.sets import Sets
 
 # A standardised feature with less variance than this, once the others are known, adds nothing.
 _SINGULAR = 1e-10
-_CASES_IN_CACHE = 24 * DOUBLES
+_CASES_IN_CACHE = 16 * DOUBLES
 
 
 class Lda(WeightedModel):
@@ -71,17 +81,17 @@ def _weighted_sums(counts: Counts, statistics: Floats, weights: Floats, sums: Fl
         size = _CASES_IN_CACHE if first + _CASES_IN_CACHE < cases else cases - first
         for top in range(0, rows, 4):
             for row in range(4 if top + 4 < rows else rows - top):
-                for case in range(size):
-                    count = counts[np.uintp(top + row), np.uintp(first + case)]
+                for case in range(np.uintp(size)):
+                    count = counts[np.uintp(top + row), np.uintp(first) + case]
                     weights[row, case] = count if count > 0 else 0
             for statistic in range(len(statistics)):
-                a = b = c = d = spread(0.0)
-                for at in range(0, size, DOUBLES):
-                    values = load(statistics, (statistic, first + at))
-                    a += values * load(weights, (0, at))
-                    b += values * load(weights, (1, at))
-                    c += values * load(weights, (2, at))
-                    d += values * load(weights, (3, at))
+                a = b = c = d = 0.0 * load_line(weights, (0, 0))
+                for at in range(0, size, LINE_DOUBLES):
+                    values = load_line(statistics, (statistic, first + at))
+                    a += values * load_line(weights, (0, at))
+                    b += values * load_line(weights, (1, at))
+                    c += values * load_line(weights, (2, at))
+                    d += values * load_line(weights, (3, at))
                 sums[top, statistic] += total(a)
                 sums[top + 1, statistic] += total(b)
                 sums[top + 2, statistic] += total(c)

@@ -19,6 +19,8 @@ from sonocadx.engine.core.arrays import Floats
 
 BYTES = 256
 SINGLES, DOUBLES = BYTES // 4, BYTES // 8
+LINE_BYTES = 64
+LINE_DOUBLES = LINE_BYTES // 8
 FOLDED = 16
 """`accumulate` adds to rows of this length."""
 _FLAGS = ("contract", "reassoc", "nsz")
@@ -28,17 +30,16 @@ Lanes = Any
 
 
 class _Type(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"lanes({dtype})")
+    def __init__(self, dtype: Any, size: int) -> None:
+        self.dtype, self.count = dtype, 8 * size // dtype.bitwidth
+        super().__init__(f"{self.count} lanes of {dtype}")
 
 
 @register_model(_Type)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: _Type) -> None:
         number = manager.lookup(lanes.dtype).get_value_type()
-        vector = ir.VectorType(number, 8 * BYTES // lanes.dtype.bitwidth)
-        super().__init__(manager, lanes, vector)  # type: ignore[no-untyped-call]
+        super().__init__(manager, lanes, ir.VectorType(number, lanes.count))  # type: ignore[no-untyped-call]
 
 
 def _primitive(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -77,15 +78,21 @@ def _spread(context: Any, builder: Any, value: Any, given: Any, lanes: _Type) ->
     return _pick(builder, first, [0] * vector.count)
 
 
+def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    vector = context.get_value_type(signature.return_type)
+    return builder.load(_address(context, builder, signature, arguments, vector), align=4)
+
+
 @_primitive
 def load(_: Any, array: Any, index: Any) -> Any:
     """Load the lanes that start at this index of a contiguous array."""
+    return _Type(array.dtype, BYTES)(array, index), _load
 
-    def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = context.get_value_type(signature.return_type)
-        return builder.load(_address(context, builder, signature, arguments, vector), align=4)
 
-    return _Type(array.dtype)(array, index), code
+@_primitive
+def load_line(_: Any, array: Any, index: Any) -> Any:
+    """Load only a cache line of lanes, for a loop that must keep several values in registers."""
+    return _Type(array.dtype, LINE_BYTES)(array, index), _load
 
 
 @_primitive
@@ -125,7 +132,7 @@ def spread(_: Any, number: Any) -> Any:
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return _spread(context, builder, arguments[0], number, signature.return_type)
 
-    return _Type(number)(number), code
+    return _Type(number, BYTES)(number), code
 
 
 def _teach(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:

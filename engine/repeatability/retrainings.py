@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.instability.results import DRAWN_RUNS, Retrainings, are_risks
@@ -24,7 +24,10 @@ class Scale(NamedTuple):
     """It is given if the outputs are log-likelihood ratios. Other outputs stay as they are."""
 
     def convert(self, outputs: Floats) -> Floats:
-        return outputs if self.prior_log_odds is None else np.asarray(expit(outputs + self.prior_log_odds))
+        if self.prior_log_odds is None:
+            return outputs
+        with np.errstate(over="ignore"):  # This is expit, in a third of the time.
+            return np.asarray(1 / (1 + np.exp(-self.prior_log_odds - outputs)))
 
     def output_at(self, score: float) -> float:
         """Undo `convert`."""
@@ -41,11 +44,13 @@ def risk_scale(protocol: ProtocolResults, name: str) -> Scale:
     return Scale(True, float(logit(run.settings.training_prevalence or run.table.malignant.mean())))
 
 
-def output_matrix(protocol: ProtocolResults, name: str) -> Floats:
+def output_matrix(protocol: ProtocolResults, name: str, most: int | None = None) -> Floats:
     """Give iterations × cases, with NaN where a case was not tested. The run must have kept its outputs."""
     part = protocol.iterations
-    outputs = np.full((len(part), len(protocol.run.table.cases)), np.nan)
-    outputs[np.repeat(np.arange(len(part)), part.test_sizes), part.tested] = part.trials[name].outputs
+    sizes = part.test_sizes[:most]
+    rows = np.repeat(np.arange(len(sizes)), sizes)
+    outputs = np.full((len(sizes), len(protocol.run.table.cases)), np.nan)
+    outputs[rows, part.tested[: len(rows)]] = part.trials[name].outputs[: len(rows)]
     return outputs
 
 
@@ -59,10 +64,14 @@ def _retrainings(protocol: ProtocolResults, name: str) -> Retrainings:
     found, scale = protocol.classifiers[name], risk_scale(protocol, name)
     threshold = float(scale.convert(np.array(found.decision_threshold)))
     if run.tallies:
-        scores, per_case = np.empty((0, len(run.table.cases))), _from_histograms(found, scale)
+        drawn, per_case = np.empty((0, len(run.table.cases))), _from_histograms(found, scale)
     else:
-        scores = scale.convert(output_matrix(protocol, name))
-        per_case = case_instability(scores, threshold, run.original)
+        from sonocadx.engine.stats.tally import outputs_by_case  # numba would hold up the launch.
+
+        part = protocol.iterations
+        scores = outputs_by_case(part.tested, scale.convert(part.trials[name].outputs), len(run.table.cases))
+        per_case = case_instability(scores.T, threshold, run.original)
+        drawn = scale.convert(output_matrix(protocol, name, DRAWN_RUNS))
     if run.original is None:
         # The same count, but made before any rounding on the way to a risk.
         per_case = per_case._replace(crossing=found.crossing)
@@ -74,7 +83,7 @@ def _retrainings(protocol: ProtocolResults, name: str) -> Retrainings:
         threshold=threshold,
         risks=scale.risks,
         per_case=per_case,
-        drawn=np.array(scores[:DRAWN_RUNS]),
+        drawn=drawn,
     )
 
 

@@ -16,6 +16,7 @@ from numba.core import event
 
 from sonocadx.engine.classifiers import bnn, network
 from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.repeatability.retrainings import retrainings
 from sonocadx.engine.repeatability.run import analyse_table
 from sonocadx.engine.study.features import FeatureTable, Measured
 from sonocadx.engine.study.records import Pathology
@@ -64,7 +65,8 @@ def warm_up() -> None:
 def _tiny_study(classifier: str) -> None:
     labels = [Pathology.BENIGN, Pathology.MALIGNANT] * 6
     lesions = [Measured(str(n), "", label, [[np.sin(n), np.cos(n)]]) for n, label in enumerate(labels)]
-    finish(analyse_table(FeatureTable.of("ab", lesions), Settings((classifier,), (Protocol(10, 2),)), 1))
+    settings = Settings((classifier,), (Protocol(10, 2),))
+    retrainings(finish(analyse_table(FeatureTable.of("ab", lesions), settings, 1)).main)
 
 
 if __name__ == "__main__":

@@ -58,14 +58,19 @@ def case_instability(scores: Floats, threshold: float, reference: Floats | None 
     runs = scored.sum(axis=0)
     low, median, high = percentiles(scores, (2.5, 50, 97.5))
     reference = median if reference is None else np.where(np.isnan(reference), median, reference)
-    mean = median + ratio(np.nansum(scores - median, axis=0), runs)
+
+    def from_each(centres: Floats) -> Floats:
+        return np.subtract(scores, centres, out=np.zeros_like(scores), where=scored)
+
+    mean = median + ratio(from_each(median).sum(axis=0), runs)
+    deviations = from_each(mean)
     crossed = scored & ((scores >= threshold) != (reference >= threshold))
     return CaseInstability(
         runs=runs,
         reference=reference,
         mean=mean,
-        sigma=np.sqrt(ratio(np.nansum((scores - mean) ** 2, axis=0), runs - 1)),
-        mape=ratio(np.nansum(np.abs(scores - reference), axis=0), runs),
+        sigma=np.sqrt(ratio(np.einsum("ij,ij->j", deviations, deviations), runs - 1)),
+        mape=ratio(np.abs(from_each(reference)).sum(axis=0), runs),
         crossing=np.full(len(runs), np.nan) if np.isnan(threshold) else ratio(crossed.sum(axis=0), runs),
         low=low,
         high=high,

@@ -46,8 +46,7 @@ def draw_stratum(counts: Counts, keys: Keys, members: Indices, subset: int, trai
 
     Their counts must start as NOT_DRAWN.
     """
-    pool, picks = members.astype(np.uint32), np.empty(max(subset, training), np.uint32)
-    _draw(counts, keys, pool, np.empty(subset, np.uint32), picks, subset, training)
+    _draw(counts, keys, members.astype(np.uint32), np.empty(subset, np.uint32), subset, training)
 
 
 @inner
@@ -56,24 +55,18 @@ def _uniform(key: np.uint64, position: int) -> float:
 
 
 @kernel
-def _draw(
-    counts: Counts, keys: Keys, pool: _Places, swaps: _Places, picks: _Places, subset: int, training: int
-) -> None:
+def _draw(counts: Counts, keys: Keys, pool: _Places, swaps: _Places, subset: int, training: int) -> None:
     shuffled = subset if subset < len(pool) else 0
     for row in range(len(keys)):
         key = keys[row]
-        # The random numbers have loops of their own, which vectorise.
         for place in range(shuffled):
             swaps[place] = place + int(_uniform(key, place) * (len(pool) - place))
-        for draw in range(training):
-            picks[draw] = int(_uniform(key, subset + draw) * subset)
-        for place in range(shuffled):
             other = swaps[place]
             pool[place], pool[other] = pool[other], pool[place]
         for place in range(subset):
             counts[row, pool[place]] = 0
         for draw in range(training):
-            counts[row, pool[picks[draw]]] += 1
+            counts[row, pool[np.uint32(_uniform(key, subset + draw) * subset)]] += 1
         # Undone, so that the next row starts from the same order.
         for step in range(shuffled):
             back = np.uintp(shuffled - 1 - step)

@@ -23,6 +23,21 @@ def add_moments(moments: Floats, tested: Cases, outputs: Floats) -> None:
             moments[case, 3] += offset * offset
 
 
+def outputs_by_case(tested: Cases, outputs: Floats, cases: int) -> Floats:
+    """Give a row of outputs for each case, padded with NaN to the length of the longest."""
+    rows = np.full((cases, np.bincount(tested).max(initial=0)), np.nan)
+    _deal(tested, outputs, np.zeros(cases, np.int64), rows)
+    return rows
+
+
+@kernel
+def _deal(tested: Cases, outputs: Floats, filled: Indices, rows: Floats) -> None:
+    for place in range(len(tested)):
+        case = np.uint32(tested[place])
+        rows[case, np.uintp(filled[case])] = outputs[place]
+        filled[case] += 1
+
+
 @kernel
 def count_positives(
     held: Counts,

@@ -13,6 +13,7 @@ from sonocadx.imaging.geometry import Box
 from sonocadx.imaging.io import dicom, jpeg, pictures
 from sonocadx.imaging.io.calibration import find_layout
 from sonocadx.imaging.io.deidentify import (
+from sonocadx.imaging.io.identity import Identity
     Identity,
     Tags,
     allowed_tags,
