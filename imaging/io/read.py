@@ -13,14 +13,13 @@ from sonocadx.imaging.geometry import Box
 from sonocadx.imaging.io import dicom, jpeg, pictures
 from sonocadx.imaging.io.calibration import find_layout
 from sonocadx.imaging.io.deidentify import (
-from sonocadx.imaging.io.identity import Identity
-    Identity,
     Tags,
     allowed_tags,
     blank_outside,
     identity,
     leaves_out_banner,
 )
+from sonocadx.imaging.io.identity import Identity
 from sonocadx.imaging.io.opening import Readable as Readable
 from sonocadx.imaging.io.opening import opened
 from sonocadx.imaging.scan import Pixels, Scan
