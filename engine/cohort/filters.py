@@ -18,6 +18,7 @@ from sonocadx.engine.cohort.variables import (
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import some
 from sonocadx.engine.study.records import Pathology
+from sonocadx.engine.tables.vocabulary import folded
 
 WHERE_HELP = "only the lesions that fit, such as 'site=A,B and size>=20' ('age=missing' finds those without)"
 MAX_LENGTH = 2000
@@ -104,7 +105,7 @@ def _comparison(condition: Condition, variable: Variable) -> Callable[[Value | N
 
 def _alternatives(condition: Condition, variable: Variable) -> set[Value | None]:
     """A value that no lesion has is refused, since a slip of the pen would otherwise drop lesions unseen."""
-    present = {as_text(value).casefold(): value for value in set(variable.values.values())}
+    present = {folded(as_text(value)): value for value in set(variable.values.values())}
     if variable.name == PATHOLOGY:
         present |= {pathology.value: pathology.value for pathology in Pathology}
     whole = _unquoted(condition.wanted)
@@ -128,8 +129,8 @@ def _alternatives(condition: Condition, variable: Variable) -> set[Value | None]
 
 
 def _unquoted(text: str) -> str:
-    text = text.strip().casefold()
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
+    text = text.strip()
+    return folded(text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text)
 
 
 def _number(condition: Condition, text: str) -> float:

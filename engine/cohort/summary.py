@@ -11,7 +11,16 @@ import numpy as np
 from sonocadx.engine.cohort.confounding import confounding_warnings
 from sonocadx.engine.cohort.levels import MISSING, MOST_LEVELS, levels
 from sonocadx.engine.cohort.selection import select
-from sonocadx.engine.cohort.variables import BIRADS, PATHOLOGY, SCANNER, SITE, SIZE, Variable, variable
+from sonocadx.engine.cohort.variables import (
+    BIRADS,
+    PATHOLOGY,
+    SCANNER,
+    SITE,
+    SIZE,
+    Variable,
+    spelled_alike,
+    variable,
+)
 from sonocadx.engine.core.arrays import Flags, Floats
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.core.wording import SIMULATED, count_of, listed
@@ -174,7 +183,7 @@ def _levels(columns: Columns, described: Variable, names: Sequence[str]) -> list
 def _diagnoses(columns: Columns, truth: Sequence[Truth], most: int | None = None) -> Iterator[_Line]:
     """Count the commonest entries, and any beyond the `most` together."""
     for field in ("verification", "histology"):
-        texts = np.array([getattr(known, field) for known in truth])
+        texts = np.array(spelled_alike([getattr(known, field) for known in truth]))
         if any(texts):
             common = [text for text, _ in Counter(texts.tolist()).most_common(most)]
             for text in common:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -12,6 +12,7 @@ from sonocadx.engine.storage.observer_files import read_sessions
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.form import CATEGORY
 from sonocadx.engine.study.roles import Role, role_of
+from sonocadx.engine.tables.vocabulary import folded
 
 Value = str | float
 
@@ -39,16 +40,13 @@ class Variable:
 
     @classmethod
     def of(cls, name: str, values: Mapping[str, Value | None]) -> "Variable":
-        """Make a variable of numbers if every value is one. Text that differs only in case is one value."""
+        """Make a variable of numbers if every value is one. Texts that read alike are one value."""
         known = {lesion: value for lesion, value in values.items() if value is not None and value != ""}
         numbers = {value: as_number(value) for value in set(known.values())}
         if name not in _NEVER_NUMBERS and None not in numbers.values():
             return cls(name, {lesion: float(value) for lesion, value in known.items()})
-        texts = {lesion: as_text(value) for lesion, value in known.items()}
-        spellings: dict[str, str] = {}
-        for text, _ in Counter(texts.values()).most_common():
-            spellings.setdefault(text.casefold(), text.lower() if name == BIRADS else text)
-        return cls(name, {lesion: spellings[text.casefold()] for lesion, text in texts.items()})
+        texts = [as_text(value).lower() if name == BIRADS else as_text(value) for value in known.values()]
+        return cls(name, dict(zip(known, spelled_alike(texts), strict=True)))
 
     @property
     def title(self) -> str:
@@ -57,6 +55,13 @@ class Variable:
     @cached_property
     def numeric(self) -> bool:
         return self.name in (SIZE, AGE) or any(isinstance(value, float) for value in self.values.values())
+
+
+def spelled_alike(texts: Sequence[str]) -> list[str]:
+    """Give texts that differ only in what a reader would not notice the commonest of their spellings."""
+    commonest: dict[str, str] = {}
+    spelling = {text: commonest.setdefault(folded(text), text) for text, _ in Counter(texts).most_common()}
+    return [spelling[text] for text in texts]
 
 
 def as_number(value: Value) -> float | None:
@@ -80,9 +85,8 @@ def variable_names(project: Project) -> list[str]:
 
 def known_name(typed: str, names: list[str]) -> str | None:
     """Find a variable's name as it is stored, whatever the case in which it was typed."""
-    folded = " ".join(typed.split()).casefold()
-    folded = _ALIASES.get(folded, folded)
-    return next((name for name in names if name.casefold() == folded), None)
+    wanted = _ALIASES.get(folded(typed), folded(typed))
+    return next((name for name in names if folded(name) == wanted), None)
 
 
 def variable(project: Project, name: str) -> Variable:

@@ -18,7 +18,12 @@ from sonocadx.engine.tables.vocabulary import MISSING, YES_NO, folded, letters
 
 ORIGINAL = "original"
 MAX_CELLS = 50_000_000
-_TRAINED = ("intraining", "intrain", "intrainingset", "training", "train", "istrain", "inbag", "count")
+_TRAINED = {
+    *("intraining", "intrain", "intrainingset", "training", "train", "trained"),
+    *("istrain", "istraining", "inbag", "count"),
+}
+_HELD_OUT = {"intest", "intestset", "istest", "test", "oob", "isoob", "outofbag", "heldout"}
+_MODELS = {"model", "modelname", "classifier", "algorithm", "architecture", "method", "epoch", "seed"}
 _SPLITS = {"train": True, "training": True, "test": False, "oob": False, "out of bag": False}
 
 
@@ -42,11 +47,30 @@ def read_predictions(path: Path) -> CaseTable:
     case_of = {row.number: case for case, rows in enumerate(cases.rows.values()) for row in rows}
     runs = np.array([places.get(names[text], 0) for text in table.texts("run")])
     cells = np.array([case_of[row.number] for row in table.rows]) * (len(places) + 1) + runs
+    _check_repeats(table, cells)
     scores = _mean_scores(table, cells, runs > 0, len(cases.lesions) * (len(places) + 1))
     for lesion, row in zip(cases.lesions, scores.reshape(len(cases.lesions), -1), strict=True):
         # It stays an array: a list of these numbers would take four times the memory.
         lesion.views.append(cast(Sequence[float], row))
     return cases._replace(names=(ORIGINAL, *retrainings))
+
+
+def _check_repeats(table: Table, cells: Indices) -> None:
+    """The rows of a case in one run are its views. Those of different models must not pass for views."""
+    _, first, cell_of = np.unique(cells, return_index=True, return_inverse=True)
+    if len(first) == len(cells):
+        return
+    for column in (column for column in table.columns if letters(column) in _MODELS):
+        texts = np.array(table.texts(column), object)
+        if (differs := texts != texts[first[cell_of]]).any():
+            row = table.rows[int(differs.argmax())]
+            raise table.error(
+                row,
+                f"case '{table.text(row, 'case')}' comes again in run '{table.text(row, 'run')}' under "
+                f"another '{table.heading(column)}'. Keep one model's rows, and give each retraining a run "
+                "of its own",
+            )
+    table.notes.add("Rows of one lesion in one run were taken for its views, and averaged.")
 
 
 def _mean_scores(table: Table, cells: Indices, retrained: Flags, size: int) -> Floats:
@@ -87,9 +111,14 @@ def _scores(table: Table, rows: list[Row]) -> Floats:
 
 
 def _in_training(table: Table) -> list[bool]:
-    """Read yes or no, a count as `sonocadx resamples` writes it, or train or test."""
+    """Read yes or no, a count as `sonocadx resamples` writes it, or train or test.
+
+    Under a heading such as 'is_test', yes means that the case was not trained on.
+    """
     columns = [column for column in table.columns if letters(column) in _TRAINED]
     columns = columns or [column for column in table.columns if table.values(column) & _SPLITS.keys()]
+    held_out = [column for column in table.columns if letters(column) in _HELD_OUT]
+    columns = columns or held_out
     if len(columns) > 1:
         listed = " or ".join(f"'{table.heading(column)}'" for column in columns)
         raise InputError(f"{table.path}: what a run was trained on could be under {listed}. Keep one.")
@@ -100,11 +129,14 @@ def _in_training(table: Table) -> list[bool]:
         return [False] * len(table.rows)
     meanings, texts = {}, table.texts(columns[0])
     for text in set(texts):
-        if (value := folded(text)) in YES_NO | _SPLITS:
-            meanings[text] = (YES_NO | _SPLITS)[value]
-        elif value.removesuffix(".0").isdecimal():
+        if (value := folded(text)) in _SPLITS:
+            meanings[text] = _SPLITS[value]
+        elif value in YES_NO:
+            meanings[text] = not YES_NO[value] if columns[0] in held_out else YES_NO[value]
+        elif value.removesuffix(".0").isdecimal() and columns[0] not in held_out:
             meanings[text] = float(value) > 0
+    allowed = "yes or no" if columns[0] in held_out else "yes, no or a count"
     for row, text in zip(table.rows, texts, strict=True):
         if text not in meanings and (text or folded(table.text(row, "run")) != ORIGINAL):
-            raise table.error(row, f"'{text}' under '{table.heading(columns[0])}' is not yes, no or a count")
+            raise table.error(row, f"'{text}' under '{table.heading(columns[0])}' is not {allowed}")
     return [meanings.get(text, False) for text in texts]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from sonocadx.engine.cohort import filters
 from sonocadx.engine.cohort.levels import levels
 from sonocadx.engine.cohort.selection import select
 from sonocadx.engine.cohort.variables import Variable, variable, variables
@@ -96,6 +97,15 @@ def test_levels_are_in_order_with_the_missing_last(project):
     }
     sites = Variable.of("site", {"a": "10", "b": "2"})
     assert [level.name for level in levels(sites, "ab")] == ["2", "10"]
+
+
+def test_a_site_is_one_however_its_accents_spaces_and_capitals_were_typed():
+    typed = ["Zu\u0308rich West", "Zürich West", "Zürich West", "ZÜRICH\u00a0West.", "Zurich West"]
+    site = Variable.of("site", dict(zip("abcde", typed, strict=True)))
+    found = {level.name: level.members.sum() for level in levels(site, "abcde")}
+    assert found == {"Zürich West": 4, "Zurich West": 1}
+    (condition,) = filters.read_filter("site='zu\u0308rich west'", ["site"])
+    assert list(map(filters.tester(condition, site), site.values.values())) == [True] * 4 + [False]
 
 
 def test_derived_variables_and_an_exclusion_that_reaches_the_features(small_demo, cli):

@@ -82,6 +82,15 @@ def test_scores_in_per_cent_and_a_split_column_read_as_the_plain_table():
     )
 
 
+@pytest.mark.parametrize("heading", ["is_test", "OOB", "held out"])
+def test_a_column_may_mark_the_cases_that_a_run_was_not_trained_on(heading):
+    frame = predictions()
+    typed = frame.assign(**{heading: ~frame["in_training"]}, model="ours").drop(columns="in_training")
+    found = sonocadx.instability(typed, threshold=0.4).json
+    check(found, by_hand(frame, 0.4))
+    assert any("taken for its views, and averaged" in note for note in found["notes"])
+
+
 @pytest.mark.parametrize(
     ("text", "flags", "message"),
     [
@@ -96,6 +105,11 @@ def test_scores_in_per_cent_and_a_split_column_read_as_the_plain_table():
         ("case,run,score,label\na,1,0.2,0\na,2,0.3,1", [], "row 3: case 'a' has 'malignant' here"),
         ("case,run,score\na,1,0.2\na,2,0.3", ["--threshold=20"], "threshold must be too"),
         ("case,run,score\na,1,2\na,2,3", [], "Give a --threshold"),
+        (
+            "case,run,Model,score\na,1,vgg,0.2\na,2,vgg,0.3\na,1,vit,0.7\na,2,vit,0.8",
+            [],
+            "row 4: case 'a' comes again in run '1' under another 'Model'",
+        ),
         ("case,score\na,0.2", [], "case, run, score"),
     ],
 )
