@@ -21,9 +21,7 @@ def run(options: Namespace) -> Output:
 
 def report(project: Project) -> Output:
     if (board := read_board(project)) is None:
-        raise InputError(
-            f"{project.path}: there is no observer study yet. Set one up with 'sonocadx design'."
-        )
+        raise InputError(f"{project.path}: there is no reader study yet. Set one up with 'sonocadx design'.")
     parts = [board.summary, board.table, board.record]
     if board.computer:
         parts.insert(1, f"The computer is a reader too: {board.computer}.")

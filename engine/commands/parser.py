@@ -33,7 +33,7 @@ COMMANDS = {
     "score": ("score", "give the built-in or a saved model's opinion of a lesion, in BI-RADS terms"),
     "validate": ("validate", "test the built-in or a saved model against the pathology of other lesions"),
     "recalibrate": ("recalibrate", "fit a model's probabilities and thresholds to a site's own lesions"),
-    "design": ("design", "set up or amend a project's observer study"),
+    "design": ("design", "set up or amend a project's reader study"),
     "board": ("board", "show each reader's progress and what is due"),
     "package": ("package", "write one reader's package, to be read elsewhere"),
     "answers": ("answers", "write the answers file of a reader's package, to be sent back"),

@@ -32,7 +32,7 @@ class AidedReading(FiledAnalysis[Settings, MrmcStudy]):
             settings.session and f"session {settings.session}",
             "" if settings.threshold is None else f"positive from {settings.threshold:g}",
         ]
-        return " · ".join(filter(None, parts)) or "two modalities"
+        return " · ".join(filter(None, parts)) or "all readings"
 
 
 AIDED_READING = AidedReading()

@@ -104,7 +104,7 @@ def _one_session(project: Project, settings: Settings) -> tuple[list[AidedReadin
     if settings.modalities:
         raise InputError(f"{project.path}: a project compares aided with unaided. Leave out --modalities.")
     if not sessions:
-        advice = "Add an aided session to the observer study, or give a table."
+        advice = "Add an aided session to the reader study, or give a table."
         raise InputError(" ".join([f"{project.path}: there are no aided readings yet.", advice, *notes]))
     chosen = (
         AIDED + settings.session.removeprefix(AIDED)

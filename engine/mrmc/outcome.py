@@ -57,13 +57,15 @@ def _size(crossed: Crossed) -> str:
 
 def _summary(study: MrmcStudy) -> str:
     crossed, found = study.design.crossed, study.aucs
+    manners = [f"for “{name}”" for name in crossed.modalities]
+    if study.design.interval_shown is not None:  # These are a project's aided and unaided answers.
+        manners = ["with the computer's opinion", "without it"]
     means = " and ".join(
-        f"{number(mean.value)} for “{name}”"
-        for name, mean in zip(crossed.modalities, found.modalities, strict=True)
+        f"{number(mean.value)} {manner}" for manner, mean in zip(manners, found.modalities, strict=True)
     )
     test = f"p is undefined: {found.reason}" if found.reason else f"p {p_value(found.p, '= ')}"
     summary = (
-        f"Over {_size(crossed)}, the mean AUC is {means}. The difference is "
+        f"Over {_size(crossed)}, the readers' mean AUC is {means}. The difference is "
         f"{interval(found.difference)}; {test}."
     )
     if study.decisions:

@@ -60,7 +60,7 @@ def _protocol(project: Project, reader: str) -> ObserverProtocol:
     protocol = require_protocol(project)
     if reader not in protocol.design.readers:
         readers = ", ".join(protocol.design.readers)
-        raise InputError(f"{reader} is not a reader in this project's observer study. They are: {readers}.")
+        raise InputError(f"{reader} is not a reader in this project's reader study. They are: {readers}.")
     return protocol
 
 

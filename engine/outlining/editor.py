@@ -247,7 +247,8 @@ def corrected_outline(before: Mask, loop: Mask, stroke: Stroke) -> Mask:
 
 def next_view(project: Project, after: View | None, status: Status) -> View | None:
     """Find the next view with this status, in the order of the lesions, going round at the end."""
-    wanted = project.views_with(status)
+    wanted, excluded = project.views_with(status), project.study.excluded
     views = [view for group in project.study.views_of.values() for view in group]
     start = next((place for place, view in enumerate(views, 1) if after and view.id == after.id), 0)
-    return next((view for view in views[start:] + views[:start] if view.id in wanted), None)
+    in_turn = views[start:] + views[:start]
+    return next((view for view in in_turn if view.id in wanted and view.lesion not in excluded), None)

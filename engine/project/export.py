@@ -83,7 +83,7 @@ def export_study(
         if held_back:
             notes.append(
                 f"Held back, as their pixels are not checked: {count_of(held_back, 'view')}. "
-                "Sign off their contact sheet first."
+                "Sign them off first, under Check for names or with 'sonocadx pixels'."
             )
         if excluded := len(project.study.excluded):
             notes.append(f"Left out, being excluded: {count_of(excluded, 'lesion')}.")

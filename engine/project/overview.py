@@ -21,6 +21,7 @@ _PAGE_OF = {"repeatability": "analyse", "plan": "planner"}
 
 class Step(NamedTuple):
     state: str
+    """It is empty until there is something to tell."""
     done: bool = False
     advice: str = ""
     """This says what is to be done here now, if anything."""
@@ -71,9 +72,19 @@ def _intake(project: Project) -> Step:
     state = f"{count_of(len(study.lesions), 'lesion')} ({kinds}) in {count_of(len(study.views), 'view')}."
     if not (counts[Pathology.BENIGN] and counts[Pathology.MALIGNANT]):
         return Step(state, advice="Import a pathology table: the analyses need benign and malignant lesions.")
-    if unchecked := sum(view.pixels_unchecked for view in study.views):
-        state += f" Look {count_of(unchecked, 'view')} over for burned-in names before sharing any."
     return Step(state, True)
+
+
+def _cases(project: Project) -> Step:
+    excluded = len(project.study.excluded)
+    return Step(f"{count_of(excluded, 'lesion')} excluded." if excluded else "")
+
+
+def _names(project: Project) -> Step:
+    views = project.study.views
+    if unchecked := sum(view.pixels_unchecked for view in views):
+        return Step(f"Look {count_of(unchecked, 'view')} over for burned-in names before sharing any.")
+    return Step("", bool(views))
 
 
 def _annotate(project: Project) -> Step:
@@ -81,6 +92,7 @@ def _annotate(project: Project) -> Step:
         view
         for view in project.study.views
         if project.truth_of(view.lesion).pathology is not Pathology.NORMAL
+        and view.lesion not in project.study.excluded
     ]
     counts = Counter(map(project.status, views))
     state = ", ".join(f"{counts[status]:,} {status.lower()}" for status in reversed(Status) if counts[status])
@@ -95,9 +107,7 @@ def _annotate(project: Project) -> Step:
 def _repeatability(project: Project) -> Step:
     ids = project.run_ids()
     if not ids:
-        return Step(
-            "Not run yet.", advice="Run Repeatability, to see whether the computer says the same twice."
-        )
+        return Step("", advice="Run Repeatability, to see whether the computer says the same twice.")
     heading = project.run_heading(ids[0])
     return Step(
         count_of(len(ids), "run") + (f"; the latest by {heading[0].stamp}." if heading else "."), True
@@ -106,7 +116,7 @@ def _repeatability(project: Project) -> Step:
 
 def _observers(project: Project) -> Step:
     if (board := read_board(project)) is None:
-        return Step("No observer study has been designed.")
+        return Step("")
     waiting = [standing for standing in board.standings if standing.session]
     if not waiting:
         return Step(f"{count_of(len(board.standings), 'reader')}, all done.", True)
@@ -120,21 +130,23 @@ def _agreement(project: Project) -> Step:
         (rating.reader, rating.session) for group in project_ratings(project) for rating in group.ratings
     }
     if not readings:
-        return Step("No readings yet.")
+        return Step("")
     stored = _further("agreement")(project)
-    return stored._replace(state=f"{count_of(len(readings), 'reading')}. {stored.state}")
+    return stored._replace(state=f"{count_of(len(readings), 'reading')}. {stored.state}".strip())
 
 
-def _further(kind: str, otherwise: str = "Not run yet.") -> Callable[[Project], Step]:
+def _further(kind: str) -> Callable[[Project], Step]:
     def describe(project: Project) -> Step:
         count = sum(kind_of(id_) == kind for id_ in analysis_ids(project))
-        return Step(f"{count_of(count, 'result')} stored." if count else otherwise, bool(count))
+        return Step(f"{count_of(count, 'result')} stored." if count else "", bool(count))
 
     return describe
 
 
 _STEPS: dict[str, Callable[[Project], Step]] = {
     "intake": _intake,
+    "cases": _cases,
+    "names": _names,
     "annotate": _annotate,
     "analyse": _repeatability,
     "observers": _observers,

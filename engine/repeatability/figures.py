@@ -7,7 +7,7 @@ import numpy as np
 from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.instability.figures import case_dots, instability_charts, roc_chart
 from sonocadx.engine.render.chart import Chart, Kind, Numbers, Panel, Series, Tone, tone
-from sonocadx.engine.render.table import number
+from sonocadx.engine.render.table import number, percent
 from sonocadx.engine.repeatability.results import ClassifierResults, ProtocolResults, Results, Target
 from sonocadx.engine.repeatability.retrainings import retrainings
 from sonocadx.engine.repeatability.subgroups import breakdown, subgroup_chart
@@ -42,7 +42,7 @@ def output_chart(protocol: ProtocolResults, case: int) -> Chart:
     look = Tone.MALIGNANT if table.malignant[case] else Tone.BENIGN
     for (title, found), name in zip(_each(protocol), protocol.classifiers, strict=True):
         sigma = found.sigma[case]
-        detail = f"mean {number(found.mean[case], 2)}, σ {number(sigma)} = {_in_r(found, sigma)}"
+        detail = f"mean {number(found.mean[case], 2)}, σ {number(sigma)}, {_of_the_range(found, sigma)}"
         bars = _histogram(
             protocol.outputs_of(name, case), [*found.output_limits, found.decision_threshold], look
         )
@@ -68,7 +68,7 @@ def sigma_chart(protocol: ProtocolResults, case: int | None = None) -> Chart:
         sigma, unit, raw = _scaled(found, found.sigma)
         bars = _histogram(sigma, [0], Tone.MUTED)
         span = _span(sigma, [0])
-        title += f": mean σ = {_in_r(found, found.mean_sigma)}"
+        title += f": mean σ is {_of_the_range(found, found.mean_sigma)}"
         panels += [
             Panel(title, "", "Cases", [bars], span, top_axis=raw),
             Panel(
@@ -172,8 +172,8 @@ def _targets(protocol: ProtocolResults, found: ClassifierResults) -> Iterator[tu
     )
 
 
-def _in_r(found: ClassifierResults, sigma: float) -> str:
-    return f"{number(float(found.in_range_units(sigma)))} r"
+def _of_the_range(found: ClassifierResults, sigma: float) -> str:
+    return f"{percent(float(found.in_range_units(sigma)), 1)} of the range"
 
 
 def _scaled(found: ClassifierResults, sigma: Floats) -> tuple[Floats, str, tuple[str, float] | None]:

@@ -55,7 +55,7 @@ def read_protocol(project: Project) -> ObserverProtocol | None:
 
 def require_protocol(project: Project) -> ObserverProtocol:
     if (protocol := read_protocol(project)) is None:
-        raise InputError(f"{project.path}: there is no observer study yet. Design one first.")
+        raise InputError(f"{project.path}: there is no reader study yet. Design one first.")
     return protocol
 
 

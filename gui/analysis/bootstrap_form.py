@@ -151,10 +151,8 @@ def feature_set_choice() -> QComboBox:
 
 
 def keep_flagged_box() -> QCheckBox:
-    box = QCheckBox("Keep flagged views")
-    box.setToolTip(
-        "Views with colour Doppler or calipers, which can spoil the features, are otherwise left out."
-    )
+    box = QCheckBox("Keep Doppler and caliper views")
+    box.setToolTip("Colour and calipers can spoil the features, so such views are otherwise left out.")
     return box
 
 

@@ -49,7 +49,7 @@ def _columns(model: Retrainings, facts: Facts) -> list[_Column]:
             found.reference,
             lambda case: score_words(model, found.reference[case]),
         ),
-        _Column("σ", found.sigma, lambda case: number(found.sigma[case])),
+        _Column("Spread (σ)", found.sigma, lambda case: number(found.sigma[case])),
     ]
     known = [name for name in _FACT_TITLES if facts.get(name)]
     return columns + [_fact_column(_FACT_TITLES[name], facts[name], model.cases) for name in known]

@@ -1,4 +1,4 @@
-"""This widget stacks any number of figures and tables, and draws them one at a time."""
+"""This widget stacks figures and tables, with the first of each on top, and draws them one at a time."""
 
 from collections.abc import Sequence
 
@@ -23,9 +23,9 @@ class Exhibits(QWidget):
         self._first_height = first_height
         self.charts: list[ChartView] = []
         self.tables: list[TextTableView] = []
-        self._chart_area, self._table_area = column(), column()
-        self.setLayout(layout := column(self._chart_area, self._table_area))
-        for part in (layout, self._chart_area, self._table_area):
+        self._main, self._more_charts, self._more_tables = areas = column(), column(), column()
+        self.setLayout(layout := column(*areas))
+        for part in (layout, *areas):
             part.setSpacing(12)
 
     def draw(self, charts: Sequence[Chart], tables: Sequence[TextTable]) -> None:
@@ -34,20 +34,29 @@ class Exhibits(QWidget):
         take_turns(self, self._draw_parts(charts, tables))
 
     def _draw_parts(self, charts: Sequence[Chart], tables: Sequence[TextTable]) -> Steps:
-        for place, chart in enumerate(charts):
-            if place == len(self.charts):
-                self.charts.append(
-                    ChartView(self._first_height) if self._first_height and not place else ChartView()
-                )
-                self.charts[-1].picked.connect(self.picked)
-                self._chart_area.addWidget(self.charts[-1])
-            self.charts[place].draw(chart)
-            self.charts[place].show()
-            yield
-        for place, table in enumerate(tables):
-            if place == len(self.tables):
-                self.tables.append(TextTableView())
-                self._table_area.addWidget(self.tables[-1])
-            self.tables[place].draw(table)
-            self.tables[place].show()
-            yield
+        for place in range(max(len(charts), len(tables))):
+            if place < len(charts):
+                self._chart_view(place).draw(charts[place])
+                self.charts[place].show()
+                yield
+            if place < len(tables):
+                self._table_view(place).draw(tables[place])
+                self.tables[place].show()
+                yield
+
+    def _chart_view(self, place: int) -> ChartView:
+        if place == len(self.charts):
+            view = ChartView(self._first_height) if self._first_height and not place else ChartView()
+            view.picked.connect(self.picked)
+            self.charts.append(view)
+            if place:
+                self._more_charts.addWidget(view)
+            else:
+                self._main.insertWidget(0, view)
+        return self.charts[place]
+
+    def _table_view(self, place: int) -> TextTableView:
+        if place == len(self.tables):
+            self.tables.append(view := TextTableView())
+            (self._more_tables if place else self._main).addWidget(view)
+        return self.tables[place]

@@ -12,19 +12,21 @@ from sonocadx.gui.core.session import Session
 
 class Invitation(QWidget):
     def __init__(self, session: Session, intro: str, table: str = "") -> None:
-        """`table` says which table would do in place of images, and where to choose it."""
+        """`intro` opens with a question on a line of its own.
+
+        `table` says which table would do in place of images, and where to choose it.
+        """
         super().__init__()
         self._session = session
         otherwise = f", or choose {table}" if table else ""
-        about, lacking = (
-            label(intro, "muted"),
-            label(f"This project has no images yet. Import some{otherwise}."),
-        )
-        for text in (about, lacking):
+        first_line, _, rest = intro.partition("\n")
+        question, about = label(first_line, "large"), label(rest.strip(), "muted")
+        lacking = label(f"This project has no images yet. Import some{otherwise}.")
+        for text in (question, about, lacking):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.to_import = button("Go to Import", partial(session.page_wanted.emit, "intake"))
         self._empty = panel(column(lacking, row(None, self.to_import, None), margin=12))
-        self.setLayout(column(None, about, self._empty, None))
+        self.setLayout(column(None, question, about, self._empty, None))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._empty.setVisible(not self._session.project.study.views)

@@ -1,5 +1,6 @@
 """Settings that few change are behind one button. Those that are changed stay in sight."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QCheckBox,
@@ -7,13 +8,15 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFormLayout,
+    QLayout,
     QLineEdit,
     QWidget,
 )
 
-from sonocadx.gui.core.controls import button, column, label, show_text
+from sonocadx.gui.core.controls import button, column, label, row, show_text
+from sonocadx.gui.widgets.path_field import PathField
 
-Field = QAbstractSpinBox | QCheckBox | QComboBox | QLineEdit
+Field = QAbstractSpinBox | QCheckBox | QComboBox | QLineEdit | PathField
 
 
 class MoreSettings(QDialog):
@@ -24,12 +27,20 @@ class MoreSettings(QDialog):
         self.setWindowTitle("Advanced")
         self.setMinimumWidth(470)
         self.opener, self.changes = button("Advanced…", self.open), label(role="muted")
+        self.opener.setToolTip("Settings for statisticians.")
+        self.changes.hide()
         self.form = QFormLayout()
         self._usual: list[tuple[str, Field, str]] = []
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.reject)
         self.setLayout(column(self.form, None, close, margin=12))
         self.finished.connect(self.summarise)
+
+    def beside(self, fields: QWidget) -> QLayout:
+        """Lay out a form's last row of fields, with `opener` at its end and `changes` below it."""
+        last = row(fields, self.opener, grow=fields)
+        last.setAlignment(self.opener, Qt.AlignmentFlag.AlignBottom)
+        return column(last, self.changes)
 
     def add_heading(self, text: str) -> None:
         self.form.addRow(label(text, "heading"))
@@ -55,4 +66,6 @@ class MoreSettings(QDialog):
 def _text(field: Field) -> str:
     if isinstance(field, QCheckBox):
         return field.text() if field.isChecked() else f"No {field.text().lower()}"
+    if isinstance(field, PathField):
+        return field.path.name if field.path else ""
     return field.currentText() if isinstance(field, QComboBox) else field.text().strip()

@@ -4,16 +4,13 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 
-from sonocadx.engine.core.wording import SIMULATED
 from sonocadx.engine.render.outcome import Outcome
 from sonocadx.engine.results.analysis import Result
 from sonocadx.gui.analysis.exhibits import Exhibits
+from sonocadx.gui.analysis.finding import Finding
 from sonocadx.gui.analysis.parts import ResultView
 from sonocadx.gui.core.controls import column, label, panel, scrolling, show_text
 from sonocadx.gui.widgets.sharing import mark
-from sonocadx.gui.widgets.table_model import meaning
-
-_MAIN_HEIGHT = 380
 
 
 class OutcomeView(ResultView[Any, Any]):
@@ -23,8 +20,8 @@ class OutcomeView(ResultView[Any, Any]):
     def __init__(self) -> None:
         super().__init__()
         self.outcome: Outcome | None = None
-        self.summary, self.notes = label(role="answer"), label(role="muted")
-        self._exhibits = Exhibits(_MAIN_HEIGHT)
+        self.summary, self.notes = Finding(), label(role="muted")
+        self._exhibits = Exhibits(first_height=self.screen().availableGeometry().height() // 2)
         self._exhibits.picked.connect(self.picked)
         self.charts, self.tables = self._exhibits.charts, self._exhibits.tables
         layout = column(self.summary, self._exhibits, self.notes, None)
@@ -37,7 +34,6 @@ class OutcomeView(ResultView[Any, Any]):
     def draw(self, outcome: Outcome) -> None:
         self.outcome = outcome
         mark(self, simulated=outcome.simulated)
-        self.summary.setText(f"{SIMULATED}. {outcome.summary}" if outcome.simulated else outcome.summary)
-        self.summary.setToolTip(meaning(outcome.summary))
+        self.summary.state(outcome.summary, outcome.simulated)
         show_text(self.notes, " ".join(outcome.notes))
         self._exhibits.draw(outcome.charts, outcome.tables)

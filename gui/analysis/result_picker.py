@@ -5,13 +5,15 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy
 
 from sonocadx.engine.results.listing import Listed
 
+_NONE_YET = "No result yet"
+
 
 class ResultPicker(QComboBox):
     chosen = Signal(str)
     """The user chose the result with this id."""
 
     def __init__(self, name: str = "Stored results") -> None:
-        super().__init__(placeholderText="No stored result is shown")
+        super().__init__(placeholderText=_NONE_YET)
         self.results: list[Listed] = []
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -26,6 +28,7 @@ class ResultPicker(QComboBox):
         with QSignalBlocker(self):
             self.results = results
             self.clear()
+            self.setPlaceholderText("Choose a stored result" if results else _NONE_YET)
             self.addItems([f"{result.name}  —  {result.about or 'damaged'}" for result in results])
         self.select(selected)
 

@@ -19,8 +19,8 @@ class SubgroupFields(QWidget):
         self.filter = QLineEdit(
             placeholderText="All, or such as site=A and size>=20", clearButtonEnabled=True
         )
-        self.variable = QComboBox(editable=True, minimumContentsLength=14)
-        self.variable.setPlaceholderText("Nothing")
+        self.variable = QComboBox(minimumContentsLength=14)
+        self.variable.setLineEdit(QLineEdit(placeholderText="Nothing"))
         fields = titled_fields(
             ("Only these lesions", self.filter, "Such as site=A,B and size>=20, birads>=4a or age<50."),
             (

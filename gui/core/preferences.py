@@ -36,12 +36,16 @@ def remember_project(path: Path) -> None:
 
 def left_in_reader_mode(project: Path) -> bool:
     """A reader who closed the window must not be shown the researcher's pages on returning."""
-    return str(project.resolve()) in str(_settings().value("reader_mode", "")).splitlines()
+    return str(project.resolve()) in _in_reader_mode()
 
 
 def set_reader_mode(project: Path, on: bool) -> None:
-    others = set(str(_settings().value("reader_mode", "")).splitlines()) - {str(project.resolve())}
-    _settings().setValue("reader_mode", "\n".join([*sorted(others), *[str(project.resolve())] * on]))
+    before, this = _in_reader_mode(), {str(project.resolve())}
+    _settings().setValue("reader_mode", "\n".join(sorted(before | this if on else before - this)))
+
+
+def _in_reader_mode() -> set[str]:
+    return set(str(_settings().value("reader_mode", "")).splitlines())
 
 
 def theme() -> str:

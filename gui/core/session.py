@@ -21,7 +21,7 @@ class Session(QObject):
     failed = Signal(object)
     page_wanted = Signal(str)
     lesion_wanted = Signal(str)
-    """To be shown on the Annotate page."""
+    """This lesion is to be shown under Mark lesions."""
     model_wanted = Signal(str, str)
     """The page of this name is to take up the model of this name."""
     reading_wanted = Signal()

@@ -33,6 +33,12 @@ PAGES = {
     "intake": Page(
         CASES, "Import", "importing.page.ImportPage", "Bring in images and pathology, without identifiers."
     ),
+    "names": Page(
+        CASES,
+        "Check for names",
+        "importing.contact_sheet.ContactSheet",
+        "Look for patients' names in the pictures, and blank them.",
+    ),
     "annotate": Page(
         CASES,
         "Mark lesions",

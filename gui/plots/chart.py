@@ -59,6 +59,7 @@ class _Stack(QWidget):
             if place == len(self.plots):
                 self._add_plot()
                 yield
+            self.plots[place].make_room(_STRIP_HEIGHT if place else self._height, panel)
             self.plots[place].draw(panel, gap=panel.strip and bool(panels[0].right_axis))
             self.plots[place].show()
             yield
@@ -66,7 +67,6 @@ class _Stack(QWidget):
     def _add_plot(self) -> None:
         plot = PanelPlot()
         plot.hide()
-        plot.setMinimumHeight(_STRIP_HEIGHT if self.plots else self._height)
         plot.picked.connect(self.picked)
         self._area.addWidget(plot, 1 if self.plots else 3)
         self.plots.append(plot)

@@ -46,7 +46,8 @@ def make(series: Series) -> list[Any]:
         case Kind.STEPS:
             return [pg.PlotCurveItem(pen=pg.mkPen(ink, width=2)), pg.PlotCurveItem(pen=theme.faded(ink, 170))]
         case Kind.BARS:
-            return [pg.BarGraphItem(x=[], height=[], width=1, brush=ink, pen=pg.mkPen(theme.BASE))]
+            brush = theme.faded(ink, 110) if series.tone == Tone.MUTED else ink  # Points show over these.
+            return [pg.BarGraphItem(x=[], height=[], width=1, brush=brush, pen=pg.mkPen(theme.BASE))]
         case Kind.BAND | Kind.SPAN:
             return [pg.PlotCurveItem(pen=pg.mkPen(None), brush=theme.faded(ink, 50), fillLevel="enclosed")]
         case _:

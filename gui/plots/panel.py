@@ -46,6 +46,11 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
         """Ask for the least, so that a page fits the screen first and its plots then share what is left."""
         return QSize(200, self.minimumHeight())
 
+    def make_room(self, least_height: int, panel: Panel) -> None:
+        """Grow, if the title of the upright axis would be cut short."""
+        title = self.fontMetrics().horizontalAdvance(panel.y_label)
+        self.setMinimumHeight(max(least_height, title + _BOTTOM))
+
     def draw(self, panel: Panel, gap: bool) -> None:
         """With `gap`, leave room for the right axis of the panel above."""
         self.panel, self._gap = panel, gap

@@ -1,6 +1,7 @@
 """The list down the left of the window leads to the home page and to each section's pages."""
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 from sonocadx.engine.core.wording import SIMULATED
@@ -52,7 +53,9 @@ class Navigation(QFrame):
     def _draw_icons(self) -> None:
         for item in map(self.list.item, range(self.list.count())):
             if name := item.data(_ICON):
-                item.setIcon(theme.icon(name, theme.BLUE))
+                icon = theme.icon(name, theme.BLUE)
+                icon.addPixmap(theme.icon(name, "white").pixmap(96), QIcon.Mode.Selected)
+                item.setIcon(icon)
 
     def changeEvent(self, event: QEvent) -> None:
         if theme.changed(event):

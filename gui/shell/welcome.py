@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from sonocadx.engine.core.wording import NOTICE
 from sonocadx.gui.core import preferences, theme
 from sonocadx.gui.core.controls import button, column, label, panel, row
 from sonocadx.gui.widgets.file_choice import dropped_paths
@@ -45,10 +44,7 @@ class WelcomePage(QWidget):
         (logo := label()).setPixmap(theme.application_icon().pixmap(56))
         content = column(
             row(logo, label("sonocadx", "title", wrap=False), None),
-            label(
-                "Would the computer say the same of this lesion twice?\n"
-                "Repeatability studies for breast ultrasound."
-            ),
+            label("A second opinion on breast ultrasound, and studies of readers and computers."),
             self.score,
             label("Open or drop a scan, and click the lesion. This needs no project.", "muted"),
             row(self.new, self.open, self.package),
@@ -56,7 +52,6 @@ class WelcomePage(QWidget):
             label("The demo is a whole study of 120 simulated lesions, with its results.", "muted"),
             self._recent_title,
             self.recent,
-            label(NOTICE, "muted"),
         )
         content.setSpacing(14)
         self.setLayout(column(None, row(None, panel(content, 540), None), None))
@@ -67,8 +62,8 @@ class WelcomePage(QWidget):
         for path in preferences.recent_projects():
             item = QListWidgetItem(f"{path.stem}   —   {path.parent}", self.recent)
             item.setData(Qt.ItemDataRole.UserRole, str(path))
-        if not self.recent.count():
-            QListWidgetItem("None yet.", self.recent).setFlags(Qt.ItemFlag.NoItemFlags)
+        for widget in (self._recent_title, self.recent):
+            widget.setVisible(self.recent.count() > 0)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(dropped_paths(event)))
@@ -77,5 +72,4 @@ class WelcomePage(QWidget):
         self.dropped.emit(dropped_paths(event))
 
     def _choose(self, item: QListWidgetItem) -> None:
-        if path := item.data(Qt.ItemDataRole.UserRole):
-            self.recent_chosen.emit(Path(path))
+        self.recent_chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))

@@ -48,4 +48,4 @@ class TextTableView(QWidget):
 
     def _width(self, title: str, *cells: str) -> int:
         longest = heapq.nlargest(_MOST_ROWS, cells, key=len)
-        return max(map(self.view.fontMetrics().horizontalAdvance, [*title.split("\n"), *longest])) + 16
+        return max(map(self.view.fontMetrics().horizontalAdvance, [*title.split("\n"), *longest])) + 14

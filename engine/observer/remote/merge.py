@@ -82,7 +82,7 @@ def merge(
         )
     with project.marking:
         if (protocol := read_protocol(project)) is None:
-            raise InputError(f"{project.path}: there is no observer study to merge answers into.")
+            raise InputError(f"{project.path}: there is no reader study to merge answers into.")
         merging = _Merging(project, protocol, keep, Stamp.now(author), reason.strip())
         for path, content in zip(paths, contents, strict=True):
             if isinstance(content, ReadingSession):

@@ -115,7 +115,7 @@ def write_package(
     if unchecked := sorted({views[id_].lesion for id_ in material.loops if views[id_].pixels_unchecked}):
         raise InputError(
             f"No package was written: the pixels of {count_of(len(unchecked), 'lesion')} ({some(unchecked)}) "
-            "are not checked for burned-in names. Sign them off first, on the Export page or with "
+            "are not checked for burned-in names. Sign them off first, under Check for names or with "
             "'sonocadx pixels'."
         )
     open_names = [session.name for session in to_read]

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QSpinBox
 
 from sonocadx.engine.agreement.readings import WhichReadings
 from sonocadx.engine.agreement.run import Settings
 from sonocadx.engine.results.analysis import SettingsT
 from sonocadx.engine.tables.lexicons import EDITIONS
+from sonocadx.gui.analysis.more_settings import MoreSettings
 from sonocadx.gui.analysis.parts import SettingsForm
 from sonocadx.gui.analysis.subgroup_fields import SubgroupFields
-from sonocadx.gui.core.controls import Titled, button, column, row, titled_fields
+from sonocadx.gui.core.controls import Titled, panel, row, titled_fields
 from sonocadx.gui.core.session import Session
 from sonocadx.gui.widgets.file_choice import choose_one
 from sonocadx.gui.widgets.path_field import PathField
@@ -21,7 +21,7 @@ _FILE = QFileDialog.FileMode.ExistingFile
 
 
 class ReadingsForm(SettingsForm[SettingsT]):
-    """Every analysis of readers has these fields. A subclass adds its own with `lay_out`."""
+    """Every analysis of readers has these fields. A subclass adds its own, with `lay_out` and `more`."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -32,24 +32,15 @@ class ReadingsForm(SettingsForm[SettingsT]):
         for name, title in EDITIONS.items():
             self.lexicon.addItem(title, name)
         self.lexicon.addItem("From a file…", None)
-        self.lexicon.setMaximumWidth(180)
         self.lexicon.activated.connect(self._browse)
-        self.advanced = button("Advanced", lambda: None)
-        self.advanced.setCheckable(True)
+        self.more = more = MoreSettings(self)
+        more.add("Pathology", self.truth, "Optional: a table with the columns case, label and age.")
+        more.add("Lexicon", self.lexicon, "The terms of a table, or which of the project's readings to take.")
 
-    def lay_out(self, usual: list[Titled], advanced: list[Titled]) -> None:
+    def lay_out(self, *usual: Titled) -> None:
         readings = ("Readings", self.ratings, "Leave empty for the project's, or choose a table of ratings.")
-        folded: QWidget = titled_fields(
-            ("Pathology", self.truth, "Optional: a table with the columns case, label and age."),
-            ("Lexicon", self.lexicon, "The terms of a table, or which of the project's readings to take."),
-            *advanced,
-            grow=[self.truth],
-        )
-        top = row(titled_fields(readings, *usual, grow=[self.ratings]), self.subgroups, self.advanced)
-        top.setAlignment(self.advanced, Qt.AlignmentFlag.AlignBottom)
-        self.setLayout(column(top, folded))
-        folded.hide()
-        self.advanced.toggled.connect(folded.setVisible)
+        fields = row(titled_fields(readings, *usual, grow=[self.ratings]), self.subgroups)
+        self.setLayout(self.more.beside(panel(fields)))
 
     def which_readings(self) -> dict[str, Any]:
         return {
@@ -60,12 +51,13 @@ class ReadingsForm(SettingsForm[SettingsT]):
         }
 
     def restore_readings(self, which: WhichReadings) -> None:
+        """A subclass restores its own fields first, since this sums up those that are changed."""
         self.truth.edit.setText(which.truth)
         self.subgroups.restore(which.where, which.by)
         if which.lexicon and self.lexicon.findData(which.lexicon) < 0:
             self._add_lexicon(Path(which.lexicon))
         self.lexicon.setCurrentIndex(self.lexicon.findData(which.lexicon) if which.lexicon else 0)
-        self.advanced.setChecked(bool(which.truth or which.lexicon))
+        self.more.summarise()
 
     def chosen_table(self) -> Path | None:
         return self.ratings.path
@@ -73,7 +65,7 @@ class ReadingsForm(SettingsForm[SettingsT]):
     def _browse(self, place: int) -> None:
         if place == self.lexicon.count() - 1:
             self.lexicon.setCurrentIndex(0)
-            choose_one(self, "Lexicon", "Lexicons (*.toml)", self._add_lexicon)
+            choose_one(self.more, "Lexicon", "Lexicons (*.toml)", self._add_lexicon)
 
     def _add_lexicon(self, path: Path) -> None:
         place = self.lexicon.count() - 1
@@ -87,11 +79,10 @@ class AgreementForm(ReadingsForm[Settings]):
         self.threshold = QDoubleSpinBox(decimals=3, maximum=0.999, singleStep=0.01)
         self.threshold.setSpecialValueText("90 % sensitivity")
         self.seed = QSpinBox(maximum=2**31 - 1)
-        advanced: list[Titled] = [
-            ("Computer's threshold", self.threshold, "At 0, that of 90 % sensitivity in the first reading."),
-            ("Seed", self.seed, "The same seed gives the same resampled intervals."),
-        ]
-        self.lay_out([], advanced)
+        add = self.more.add
+        add("Computer's threshold", self.threshold, "At 0, that of 90 % sensitivity in the first reading.")
+        add("Seed", self.seed, "The same seed gives the same resampled intervals.")
+        self.lay_out()
 
     def settings(self) -> Settings:
         return Settings(
@@ -99,6 +90,6 @@ class AgreementForm(ReadingsForm[Settings]):
         )
 
     def restore(self, settings: Settings) -> None:
-        self.restore_readings(settings)
         self.threshold.setValue(settings.threshold or 0)
         self.seed.setValue(min(settings.seed, self.seed.maximum()))
+        self.restore_readings(settings)

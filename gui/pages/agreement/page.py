@@ -1,4 +1,4 @@
-"""On this page an observer study's agreement is analysed and explored."""
+"""On this page a reader study's agreement is analysed and explored."""
 
 from sonocadx.engine.agreement.analysis import AGREEMENT
 from sonocadx.engine.agreement.results import AgreementStudy

@@ -1,4 +1,4 @@
-"""The tabs of an observer study's results share this base."""
+"""The tabs of a reader study's results share this base."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget

@@ -1,4 +1,4 @@
-"""This view shows an observer study's finding, tabs of detail, and the lesions behind any cell or point."""
+"""This view shows a reader study's finding, tabs of detail, and the lesions behind any cell or point."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,19 +10,18 @@ from sonocadx.engine.agreement.lesions import Selection
 from sonocadx.engine.agreement.results import Agreement, AgreementStudy
 from sonocadx.engine.agreement.run import Settings
 from sonocadx.engine.agreement.wording import study_size
-from sonocadx.engine.core.wording import SIMULATED
 from sonocadx.engine.render.outcome import Outcome
 from sonocadx.engine.results.analysis import Result
+from sonocadx.gui.analysis.finding import Finding
 from sonocadx.gui.analysis.outcome_view import OutcomeView
 from sonocadx.gui.analysis.parts import ResultView
-from sonocadx.gui.core.controls import column, label, panel, row, scrolling, show_text
+from sonocadx.gui.core.controls import column, label, panel, row, show_text
 from sonocadx.gui.core.session import Session
 from sonocadx.gui.core.turns import Steps, take_turns
 from sonocadx.gui.pages.agreement import diagnosis_tabs, kappa_tabs
 from sonocadx.gui.pages.agreement.rated_lesions import RatedLesions
 from sonocadx.gui.pages.agreement.tab import AgreementTab
 from sonocadx.gui.widgets.lazy_tabs import LazyTabs
-from sonocadx.gui.widgets.table_model import meaning
 
 _TABS: tuple[type[AgreementTab], ...] = (
     kappa_tabs.SummaryTab,
@@ -45,13 +44,14 @@ class AgreementView(ResultView[Settings, AgreementStudy]):
         self._session = session
         self.results: Agreement | None = None
         self._outcome: Outcome | None = None
-        self.summary, self.details, self.notes = label(role="answer"), label(), label(role="muted")
+        self.summary, self.notes = Finding(), label(role="muted")
         self.pair, self.tabs, self.lesions = QComboBox(), LazyTabs(), RatedLesions(session)
         self.views: dict[str, AgreementTab] = {}
         """These are of the tabs that have been chosen."""
         self.plain = OutcomeView()
         """This shows a result of release 0.1.0, which was stored without its details."""
         self._excuses = {kind.title: label(role="muted") for kind in _TABS}
+        self._sheets: dict[str, QLayout] = {}
         self._lay_out()
         for signal in (self.pair.currentIndexChanged, self.tabs.currentChanged):
             signal.connect(self._draw)
@@ -64,17 +64,14 @@ class AgreementView(ResultView[Settings, AgreementStudy]):
         self._pair_row = panel(row(label("In detail:", wrap=False), self.pair, None))
         for kind in _TABS:
             self.tabs.add(kind.title, partial(self._make_tab, kind))
-        self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
-        notes = scrolling(self.notes)
-        notes.setFixedHeight(2 * self.notes.fontMetrics().lineSpacing() + 2)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
-        splitter.addWidget(panel(column(self.tabs, self._pair_row, notes, grow=self.tabs)))
+        splitter.addWidget(panel(column(self.tabs, self._pair_row, grow=self.tabs)))
         splitter.addWidget(self.lesions)
         # The tables need the most of a small screen. Of a larger one, the images and answers get more.
         spare = max(self.screen().availableGeometry().width() - 1366, 0)
         splitter.setSizes([10 * 770 + 3 * spare, 10 * 390 + 7 * spare])
         self._stack = QStackedWidget()
-        self._stack.addWidget(panel(column(self.summary, self.details, splitter, grow=splitter)))
+        self._stack.addWidget(panel(column(self.summary, splitter, grow=splitter)))
         self._stack.addWidget(self.plain)
         self.setLayout(column(self._stack))
 
@@ -85,7 +82,8 @@ class AgreementView(ResultView[Settings, AgreementStudy]):
         view.case_chosen.connect(self.lesions.go_to)
         view.pair_chosen.connect(self.pair.setCurrentIndex)
         self._excuses[kind.title].setAlignment(Qt.AlignmentFlag.AlignCenter)
-        return column(view, self._excuses[kind.title])
+        self._sheets[kind.title] = column(view, self._excuses[kind.title], grow=view)
+        return self._sheets[kind.title]
 
     def show_result(self, result: Result[Settings, AgreementStudy]) -> None:
         self.results, self._outcome = None, result.outcome
@@ -97,10 +95,7 @@ class AgreementView(ResultView[Settings, AgreementStudy]):
             self.plain.draw(result.outcome)
 
     def _introduce(self, results: Agreement, outcome: Outcome) -> Steps:
-        finding, stop, rest = outcome.summary.partition(". ")
-        self.summary.setText(f"{SIMULATED}. {finding}{stop}" if outcome.simulated else finding + stop)
-        show_text(self.details, rest)
-        self.summary.setToolTip(meaning(outcome.summary))
+        self.summary.state(outcome.summary, outcome.simulated)
         self.notes.setText(" ".join([f"{study_size(results.answers)}.", *outcome.notes]))
         with QSignalBlocker(self.pair):
             self.pair.clear()
@@ -136,6 +131,7 @@ class AgreementView(ResultView[Settings, AgreementStudy]):
         """Draw the tab on screen, and no other."""
         if (results := self.results) and self._outcome:
             view = self.views[_TABS[self.tabs.currentIndex()].title]
+            self._sheets[view.title].addWidget(self.notes)  # They end whichever tab is open.
             excuse = view.lacks(results)
             show_text(self._excuses[view.title], excuse)
             self._pair_row.setVisible(view.of_a_pair and len(results.pairs) > 1)

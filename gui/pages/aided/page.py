@@ -7,17 +7,19 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit
 from sonocadx.engine.mrmc.analysis import AIDED_READING
 from sonocadx.engine.mrmc.inputs import Settings
 from sonocadx.engine.mrmc.run import MrmcStudy
+from sonocadx.gui.analysis.more_settings import MoreSettings
 from sonocadx.gui.analysis.outcome_view import OutcomeView
 from sonocadx.gui.analysis.page import AnalysisPage
 from sonocadx.gui.analysis.parts import SettingsForm
 from sonocadx.gui.analysis.subgroup_fields import SubgroupFields
-from sonocadx.gui.core.controls import column, titled_fields
+from sonocadx.gui.core.controls import panel, row, titled_fields
 from sonocadx.gui.core.session import Session
 from sonocadx.gui.widgets.path_field import PathField
 
 _INTRO = (
-    "Press Run to compare the readers' answers before and after they saw the computer's output.\n\n"
-    "It takes a reader study with an aided session,\n"
+    "Do readers do better with the computer's opinion?\n\n"
+    "Press Run to compare their answers before and after they saw it.\n"
+    "It takes a reader study with an aided session, "
     "or a table with the columns reader, modality, case, label and score."
 )
 _TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.imrmc);;All files (*)"
@@ -30,25 +32,15 @@ class AidedForm(SettingsForm[Settings]):
             "Table", "The project's aided readings", QFileDialog.FileMode.ExistingFile, _TABLES
         )
         self.sitting, self.threshold = QLineEdit(placeholderText="The fullest"), QDoubleSpinBox()
-        self.modalities, self.subgroups = (
-            QLineEdit(placeholderText="The table's two"),
-            SubgroupFields(session),
-        )
-        self.sitting.setMaximumWidth(110)
+        self.modalities, self.subgroups = QLineEdit(placeholderText="Its two"), SubgroupFields(session)
         self.threshold.setRange(0, 100)
         self.threshold.setSpecialValueText("BI-RADS 4a")
-        fields = titled_fields(
-            ("Readings", self.table, "Leave empty for the project's, or choose a table."),
-            ("Modalities", self.modalities, "If a table has more than two, name two with a comma between."),
-            ("Session", self.sitting, "The number of an aided session, if the project has several."),
-            (
-                "Positive from",
-                self.threshold,
-                "The least likelihood, or score, that counts as a positive call.",
-            ),
-            grow=[self.table],
-        )
-        self.setLayout(column(fields, self.subgroups))
+        self.more = more = MoreSettings(self)
+        more.add("Biopsy from", self.threshold, "The least likelihood, or score, that calls for biopsy.")
+        more.add("Session", self.sitting, "The number of an aided session, if the project has several.")
+        more.add("A table's modalities", self.modalities, "If it has more, name two with a comma between.")
+        readings = ("Readings", self.table, "Leave empty for the project's, or choose a table.")
+        self.setLayout(more.beside(panel(row(titled_fields(readings, grow=[self.table]), self.subgroups))))
 
     def settings(self) -> Settings:
         return Settings(
@@ -64,6 +56,7 @@ class AidedForm(SettingsForm[Settings]):
         self.threshold.setValue(settings.threshold or 0)
         self.sitting.setText(settings.session)
         self.subgroups.restore(settings.where, settings.by)
+        self.more.summarise()
 
     def chosen_table(self) -> Path | None:
         return self.table.path

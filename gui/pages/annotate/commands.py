@@ -1,4 +1,4 @@
-"""These are the Annotate page's tools and commands: their keys and tips, and where each has a button."""
+"""These are the tools and commands of Mark lesions: their keys and tips, and where each has a button."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

@@ -42,6 +42,8 @@ class LesionModel(Grid):
 
     def text(self, row: int, column: int) -> str:
         name = self.names[row]
+        if column == 2 and name in self._project.study.excluded:
+            return "Excluded"
         if column == 2:
             return _DAMAGED if self._damaged(row) else self._status(row).value
         if column == 3:
@@ -50,4 +52,6 @@ class LesionModel(Grid):
         return (name, str(len(self._views[name])))[column]
 
     def colour(self, row: int, column: int) -> QColor | None:
+        if self.names[row] in self._project.study.excluded:
+            return QColor(theme.MUTED)
         return QColor(theme.STATUS[self._status(row)]) if column == 2 else None

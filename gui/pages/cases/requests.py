@@ -21,6 +21,7 @@ _MOST_CHOICES = 50
 
 def _line(text: str = "", hint: str = "", suggestions: Iterable[str] = ()) -> QLineEdit:
     field = QLineEdit(text, placeholderText=hint)
+    field.setCursorPosition(0)  # A long text shows its beginning.
     completer = QCompleter(list(suggestions), field)
     completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
     field.setCompleter(completer)
@@ -39,7 +40,9 @@ def _why() -> dict[str, Field]:
 
 
 def _named(names: Sequence[str]) -> str:
-    return names[0] if len(names) == 1 else f"{count_of(len(names), 'lesion')} ({some(names, 3)})"
+    if len(names) == 1:
+        return f"lesion {names[0]}"
+    return f"{count_of(len(names), 'lesion')} ({some(names, 3)})"
 
 
 def correction(table: CaseTable, rows: Sequence[CaseRow]) -> Request:
@@ -115,11 +118,11 @@ def renaming(name: str) -> Request:
 
     field = _line(name)
     field.selectAll()
-    return Request("Rename", "Rename", f"Rename {name}. Use a study code.", {_NAME: field}, edit)
+    return Request("Rename", "Rename", f"Rename lesion {name}. Use a study code.", {_NAME: field}, edit)
 
 
 def _views(name: str, numbers: Sequence[int]) -> str:
-    return f"{'view' if len(numbers) == 1 else 'views'} {some(numbers, 10)} of {name}"
+    return f"{'view' if len(numbers) == 1 else 'views'} {some(numbers, 10)} of lesion {name}"
 
 
 def moving(study: Study, name: str, numbers: Sequence[int]) -> Request:

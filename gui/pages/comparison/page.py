@@ -12,7 +12,7 @@ from sonocadx.engine.comparison.sides import sides_of
 from sonocadx.engine.core.errors import DamagedError, InputError
 from sonocadx.engine.core.jobs import Job, Progress
 from sonocadx.engine.project.stored_results import COMPARISON
-from sonocadx.engine.results.listing import list_all
+from sonocadx.engine.results.listing import list_results
 from sonocadx.gui.analysis.outcome_view import OutcomeView
 from sonocadx.gui.analysis.page import AnalysisPage
 from sonocadx.gui.analysis.parts import SettingsForm
@@ -54,7 +54,8 @@ class ComparisonForm(SettingsForm[Settings]):
 
     def _choices(self) -> Job[dict[str, str]]:
         project, choices = self._session.project, {}
-        for result in list_all(project, COMPARISON.analyses):
+        results = [result for analysis in COMPARISON.analyses for result in list_results(project, analysis)]
+        for result in results:
             if result.id not in self._models:
                 yield Progress("Looking through the results", 0, 0)
                 with suppress(DamagedError):  # Its own page names the damage.

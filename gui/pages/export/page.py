@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from sonocadx.engine.core.places import free_path
 from sonocadx.engine.core.wording import count_of
@@ -12,7 +12,6 @@ from sonocadx.engine.project.export import Exported, export_study
 from sonocadx.engine.study.records import Study
 from sonocadx.gui.core.controls import button, column, label, panel, row, show_text, ticked
 from sonocadx.gui.core.session import Session
-from sonocadx.gui.viewer.contact_sheet import ContactSheet
 from sonocadx.gui.widgets.path_field import PathField
 
 _PARTS = {
@@ -20,7 +19,7 @@ _PARTS = {
     "dicom": ("Outlines as DICOM SEG", "Each with the de-identified image that it refers to."),
     "features": (
         "Features as CSV",
-        "A row for each outlined view, with its pathology, in both feature sets.",
+        "A row for each outlined view, with its pathology and its features.",
     ),
     "readings": ("Readings as CSV", "A row for each reader, session and case."),
 }
@@ -41,7 +40,7 @@ def _sign_off_advice(study: Study) -> str:
     return ""
 
 
-class ExportPage(QStackedWidget):
+class ExportPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -52,7 +51,7 @@ class ExportPage(QStackedWidget):
         )
         self.start, self.check = (
             button("Export", self._export, "primary"),
-            button("Check the pixels…", self._check),
+            button("Check for names", partial(session.page_wanted.emit, "names")),
         )
         self.unchecked, self.problem, self.result = label(role="warning"), label(role="warning"), label()
         self._gate = panel(row(self.unchecked, self.check, grow=self.unchecked))
@@ -60,18 +59,16 @@ class ExportPage(QStackedWidget):
         self._empty = panel(row(label(_NOTHING, wrap=False), self.to_import, None))
         content = column(label("Export", "heading"), self._empty, self._gate)
         for part, (_, help_) in _PARTS.items():
-            content.addLayout(column(self.parts[part], hint := label(help_, "muted")))
+            content.addLayout(choice := column(self.parts[part], hint := label(help_, "muted")))
+            choice.setSpacing(2)
             hint.setContentsMargins(20, 0, 0, 0)
         folder = row(label("New or empty folder", wrap=False), self.out)
         content.addLayout(
             column(self.keep_flagged, folder, row(self.start, None), self.problem, self.result, None)
         )
         content.setSpacing(10)
-        self.sheet = ContactSheet(session)
-        self.addWidget(panel(row(None, panel(content, 860), None, margin=16)))
-        self.addWidget(self.sheet)
+        self.setLayout(row(None, panel(content, 860), None, margin=16))
         self.problem.hide()
-        self.sheet.done.connect(lambda: self.setCurrentIndex(0))
         session.jobs.changed.connect(self._refresh)
         session.study_changed.connect(self._refresh)
         self._refresh()
@@ -88,10 +85,6 @@ class ExportPage(QStackedWidget):
     def _free_folder(self) -> Path:
         project = self._session.project.path.resolve()
         return free_path(project.parent, f"{project.stem} export")
-
-    def _check(self) -> None:
-        self.sheet.begin()
-        self.setCurrentWidget(self.sheet)
 
     def _export(self) -> None:
         parts = [part for part, box in self.parts.items() if box.isChecked()]

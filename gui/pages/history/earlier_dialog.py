@@ -17,7 +17,7 @@ class EarlierDialog(QDialog):
         super().__init__(parent)
         self._session, self._view = session, view
         self._found: list[EarlierOutline] = []
-        self.setWindowTitle(f"Earlier outlines of {view.lesion}")
+        self.setWindowTitle(f"Earlier outlines of lesion {view.lesion}")
         self.resize(720, 600)
         self.note, self.list, self.viewer = label("Looking…"), QListWidget(), Viewer()
         self.list.setAccessibleName("Earlier outlines")

@@ -1,4 +1,4 @@
-"""Images and pathology are imported on this page: choose, confirm the table, preview, check."""
+"""Images and pathology are imported on this page: choose, confirm the table, and preview."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -21,7 +21,6 @@ from sonocadx.gui.pages.importing.form import ImportForm
 from sonocadx.gui.pages.importing.mapping import MappingStep
 from sonocadx.gui.pages.importing.notes import NoteTree, skipped_notes
 from sonocadx.gui.pages.importing.preview import PreviewStep
-from sonocadx.gui.viewer.contact_sheet import ContactSheet
 from sonocadx.gui.widgets.file_choice import dropped_paths
 
 Result = TypeVar("Result")
@@ -32,13 +31,12 @@ class ImportPage(QStackedWidget):
         super().__init__()
         self._session, self._project = session, session.project
         self.form = ImportForm(default_key_path(session.project.path))
-        self.mapping, self.preview, self.sheet = MappingStep(), PreviewStep(session), ContactSheet(session)
+        self.mapping, self.preview = MappingStep(), PreviewStep(session)
         self.start, self.next = (
             button("Preview", self._begin, "primary"),
             button("Go to the lesions", lambda: session.lesion_wanted.emit("")),
         )
-        self.check = button("Check the pixels…", self._check)
-        self.check.setToolTip("Look for patients' names and numbers in the pictures, and blank them.")
+        self.check = button("Check for names", lambda: session.page_wanted.emit("names"))
         self.totals, self.problem, self._unchecked = (
             label(role="heading"),
             label(role="warning"),
@@ -51,11 +49,11 @@ class ImportPage(QStackedWidget):
         self.form.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         content.setSpacing(12)
         self._first = panel(row(None, panel(content, 940), None, margin=16))
-        for step in (self._first, self.mapping, self.preview, self.sheet):
+        for step in (self._first, self.mapping, self.preview):
             self.addWidget(step)
         for hidden in (self.problem, self.report):
             hidden.hide()
-        for leave in (self.mapping.back_wanted, self.preview.back_wanted, self.sheet.done):
+        for leave in (self.mapping.back_wanted, self.preview.back_wanted):
             leave.connect(self._to_the_form)
         self.mapping.confirmed.connect(self._survey)
         self.mapping.declined.connect(lambda: self._survey(None))
@@ -93,10 +91,6 @@ class ImportPage(QStackedWidget):
     def _to_the_form(self) -> None:
         self.preview.show_preview(None)
         self.setCurrentWidget(self._first)
-
-    def _check(self) -> None:
-        self.sheet.begin()
-        self.setCurrentWidget(self.sheet)
 
     def _begin(self) -> None:
         self._suggest(self.start)

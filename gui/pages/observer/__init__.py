@@ -1,1 +1,1 @@
-"""On this page a researcher designs and follows an observer study."""
+"""On this page a researcher designs and follows a reader study."""

@@ -34,7 +34,7 @@ class AmendmentReview(QWidget):
     def draw(self, proposal: Proposal) -> None:
         self.changes.setText("\n".join(f"•  {change}" for change in proposal.changes) or "Nothing.")
         moved = (
-            f"The centres of {some(proposal.moved)} have been moved since reading began. "
+            f"Lesions whose centre has been moved since reading began: {some(proposal.moved)}. "
             "Readers go on seeing the markers that they began with."
         )
         show_text(self._moved, moved if proposal.moved else "")

@@ -1,4 +1,4 @@
-"""On this form an observer study is designed or amended."""
+"""On this form a reader study is designed or amended."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""In this table each lesion is put in the observer study, used for teaching, or left out."""
+"""In this table each lesion is put in the reader study, used for teaching, or left out."""
 
 from functools import partial
 
@@ -51,7 +51,7 @@ class LesionRoles(QWidget):
         self._project = project
         self.model, self.view = _Model(project), table_view()
         self.view.setModel(self.model)
-        self.view.setAccessibleName("Lesions of the observer study")
+        self.view.setAccessibleName("Lesions of the reader study")
         share_table(self.view)
         self.view.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self._search, self._pathology = QLineEdit(placeholderText="Search"), QCheckBox("Show pathology")

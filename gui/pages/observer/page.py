@@ -1,4 +1,4 @@
-"""This is the researcher's side of the observer study: a board of the readers' progress, and its forms."""
+"""This is the researcher's side of the reader study: a board of the readers' progress, and its forms."""
 
 from functools import partial
 
@@ -21,7 +21,7 @@ from sonocadx.gui.widgets.table_model import Rows
 from sonocadx.gui.widgets.text_table import TextTableView
 
 _NO_STUDY = (
-    "In an observer study, readers describe the same lesions in blinded sessions, weeks apart. "
+    "In a reader study, readers describe the same lesions in blinded sessions, weeks apart. "
     "Choose the lexicon, the readers and the lesions to begin."
 )
 
@@ -68,7 +68,7 @@ class ObserversPage(QStackedWidget):
             step.setToolTip(tip)
         self._record_view.setModel(self.record)
         self._record_view.setWordWrap(True)
-        self._record_view.setAccessibleName("Record of the observer study")
+        self._record_view.setAccessibleName("Record of the reader study")
         share_table(self._record_view)
         record = label("Record", "heading"), self._record_view, self._aid
         self._tables = panel(column(self.progress, *record, grow=self._record_view))
@@ -107,7 +107,7 @@ class ObserversPage(QStackedWidget):
             self._session.fail(error)
             return
         self._draw(None)
-        self.summary.setText(f"The observer study cannot be shown. {explain(error)}")
+        self.summary.setText(f"The reader study cannot be shown. {explain(error)}")
         self.edit.setEnabled(False)
 
     def _draw(self, board: Board | None) -> None:

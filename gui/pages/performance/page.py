@@ -22,20 +22,16 @@ class PerformanceForm(ReadingsForm[Settings]):
         self.cut, self.sitting = QComboBox(), QLineEdit(placeholderText="The first")
         self.cut.addItems([f"BI-RADS {cut}" for cut in CUTS])
         self.cut.setCurrentIndex(CUTS.index(Settings.cut))
-        self.sitting.setMaximumWidth(90)
         self.threshold = QDoubleSpinBox(decimals=1, maximum=100, suffix=" %")
         self.threshold.setSpecialValueText("By category")
         self.prevalence = QDoubleSpinBox(decimals=1, maximum=99.9, suffix=" %")
         self.prevalence.setSpecialValueText("The study's")
         self.threshold.valueChanged.connect(self._rule_chosen)
-        self.lay_out(
-            [("Biopsy from", self.cut, "The least category that calls for biopsy.")],
-            [
-                ("Or from a likelihood", self.threshold, "Judge by the readers' likelihoods instead."),
-                ("Prevalence", self.prevalence, "The share of cancers at which PPV and NPV are given."),
-                ("Session", self.sitting, "The session that the readers' mean takes."),
-            ],
-        )
+        add = self.more.add
+        add("Biopsy from a likelihood", self.threshold, "Judge by the readers' likelihoods instead.")
+        add("Prevalence", self.prevalence, "The share of cancers at which PPV and NPV are given.")
+        add("Session", self.sitting, "The session that the readers' mean takes.")
+        self.lay_out(("Biopsy from", self.cut, "The least category that calls for biopsy."))
 
     def _rule_chosen(self, threshold: float) -> None:
         self.cut.setEnabled(not threshold)
@@ -50,11 +46,11 @@ class PerformanceForm(ReadingsForm[Settings]):
         )
 
     def restore(self, settings: Settings) -> None:
-        self.restore_readings(settings)
         self.cut.setCurrentIndex(CUTS.index(settings.cut))
         self.threshold.setValue(settings.threshold or 0)
         self.prevalence.setValue(100 * settings.prevalence if settings.prevalence else 0)
         self.sitting.setText(settings.session)
+        self.restore_readings(settings)
 
 
 class PerformancePage(AnalysisPage[Settings, PerformanceStudy]):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from sonocadx.engine.study.blind import BlindCase, Lesson
 from sonocadx.engine.study.contradiction import contradiction
-from sonocadx.engine.study.form import CLICK, MAX_COMMENT, SIZE, Caliper, Response
+from sonocadx.engine.study.form import CLICK, LIKELIHOOD, MAX_COMMENT, SIZE, Caliper, Response
 from sonocadx.engine.study.lexicon import Descriptor
 from sonocadx.gui.core.controls import column, label, panel, row, scrolling, show_text
 from sonocadx.gui.core.workers import Lane
@@ -123,9 +123,15 @@ class CaseScreen(QWidget):
         elif contradiction(response) and not is_settled:
             self._queried = response
             self._refresh()
+            QTimer.singleShot(0, self, self._show_likelihood)  # Once the query has taken its room.
         else:
             return True
         return False
+
+    def _show_likelihood(self) -> None:
+        for question_row in self.form.rows:
+            if question_row.question == LIKELIHOOD:
+                self._scroll.ensureWidgetVisible(question_row, 0, 0)
 
     def take(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())

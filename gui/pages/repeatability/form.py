@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from sonocadx.engine.repeatability.checks import paper_protocols
@@ -43,11 +42,8 @@ class RunForm(StudyForm[Settings]):
         for title in titles:
             title.setMinimumWidth(titles[-1].sizeHint().width() + 8)
         self._classifiers = panel(row(titles[1], *self.classifiers.values(), None))
-        last = row(self.subgroups, self.more.opener, grow=self.subgroups)
-        last.setAlignment(self.more.opener, Qt.AlignmentFlag.AlignBottom)
-        self.setLayout(
-            column(row(titles[0], self.data, grow=self.data), self._classifiers, last, self.more.changes)
-        )
+        data = row(titles[0], self.data, grow=self.data)
+        self.setLayout(column(data, self._classifiers, self.more.beside(self.subgroups)))
 
     def _fill_more(self) -> None:
         more = self.more

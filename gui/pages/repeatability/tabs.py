@@ -32,7 +32,8 @@ class ResultTabs(LazyTabs):
         self._facts: Facts = {}
         self._drawers: list[Callable[[Shown], None]] = []
         self._drawn: set[int] = set()
-        self.roc, self.crossing = ChartView(290), ChartView(210)
+        self.roc = ChartView(self.screen().availableGeometry().height() * 4 // 9)
+        self.crossing = ChartView(210)
         self.sigma, self.profile = ChartView(170), ChartView(170)
         self.main, self.risks, self.subgroups, self.details = Exhibits(), Exhibits(), Exhibits(), Exhibits()
         self.cases, self.threshold = CaseList(), ThresholdField()

@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QSplitter
 
-from sonocadx.engine.core.wording import SIMULATED
 from sonocadx.engine.instability.cases import Facts, lesion_facts
 from sonocadx.engine.repeatability.results import Results
 from sonocadx.engine.repeatability.shown import Shown, prepare
@@ -13,12 +12,12 @@ from sonocadx.engine.repeatability.wording import protocol_in_words
 from sonocadx.engine.results.analysis import Result
 from sonocadx.engine.study.runs import TABLE, Settings, classifier_title
 from sonocadx.gui.analysis.case_panel import CasePanel
+from sonocadx.gui.analysis.finding import Finding
 from sonocadx.gui.analysis.parts import ResultView
-from sonocadx.gui.core.controls import column, label, panel, row
+from sonocadx.gui.core.controls import column, panel, row
 from sonocadx.gui.core.session import Session
 from sonocadx.gui.pages.repeatability.tabs import ResultTabs
 from sonocadx.gui.widgets.sharing import mark
-from sonocadx.gui.widgets.table_model import meaning
 
 
 class RunView(ResultView[Settings, Results]):
@@ -33,7 +32,7 @@ class RunView(ResultView[Settings, Results]):
         self._case: int | None = None
         """The one that the user chose. Until then the least stable is open."""
         self._preparing = False
-        self.finding = label(role="answer")
+        self.finding = Finding()
         self.protocol, self.classifier = QComboBox(), QComboBox()
         self.protocol.setAccessibleName("Size of the training sets")
         self.protocol.setToolTip("Smaller training sets show what a smaller study would have found.")
@@ -95,8 +94,7 @@ class RunView(ResultView[Settings, Results]):
         if shown.results.run.info.id == self.results.run.info.id:
             self.shown, simulated = shown, shown.results.run.table.simulated
             mark(self, simulated=simulated)
-            self.finding.setText(f"{SIMULATED}. {shown.finding}" if simulated else shown.finding)
-            self.finding.setToolTip(meaning(shown.finding))
+            self.finding.state(shown.finding, simulated)
             self._draw()
         if shown.protocol is not self.results.protocols[self.protocol.currentIndex()]:
             self._prepare()

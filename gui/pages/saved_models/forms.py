@@ -1,15 +1,14 @@
 """One form trains a new model on the project, and the other recalibrates an existing one."""
 
 from pathlib import Path
-from typing import cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.storage.model_file import SUFFIX, free_name
 from sonocadx.engine.study.frozen import Recipe
-from sonocadx.gui.analysis.more_settings import Field, MoreSettings
+from sonocadx.gui.analysis.more_settings import MoreSettings
 from sonocadx.gui.analysis.training_fields import TrainingFields
 from sonocadx.gui.core.controls import button, column, label, row, titled_fields
 from sonocadx.gui.core.session import Session
@@ -56,24 +55,16 @@ class TrainingForm(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.training = training = TrainingFields(Recipe.members)
+        patients = [lesion.patient for lesion in session.project.study.lesions.values() if lesion.patient]
+        more = MoreSettings(self)
+        self.training = TrainingFields(Recipe.members, more, by_patient=len(set(patients)) < len(patients))
         self.sensitivity, self.specificity = _percent_field(), _percent_field()
-        self.keep_flagged = QCheckBox("Keep flagged views")
         self.where = QLineEdit(placeholderText="All, or such as site=A", clearButtonEnabled=True)
         self.name = NameField(session.project.path, "")
         self.start = button("Save a model", self.wanted.emit, "primary")
-        patients = [lesion.patient for lesion in session.project.study.lesions.values() if lesion.patient]
-        training.by_patient.setChecked(len(set(patients)) < len(patients))
-        plain, advanced = [], MoreSettings(self)
-        for title, field, tip in training.titled:
-            if field in (training.feature_set, training.classifier):
-                plain.append((title, field, tip))
-            else:
-                advanced.add(title, cast(Field, field), tip)
-        advanced.add("Target specificity", self.specificity, "The model keeps a second threshold for this.")
-        self.keep_flagged.setToolTip("Colour flow and calipers spoil the four and the extended features.")
+        more.add("Target specificity", self.specificity, "The model keeps a second threshold for this.")
         fields = titled_fields(
-            *plain,
+            *self.training.titled,
             ("Target sensitivity", self.sensitivity, _FINDS_CANCERS),
             ("Only these lesions", self.where, _WHERE),
             ("Name", self.name, "The model is saved beside the project, under this name."),
@@ -84,14 +75,14 @@ class TrainingForm(QWidget):
                 label("Train a model on this project", "heading"),
                 label(_TRAIN, "muted"),
                 fields,
-                row(self.start, self.keep_flagged, advanced.opener, advanced.changes, grow=advanced.changes),
+                row(self.start, more.opener, None),
+                more.changes,
             )
         )
 
     def recipe(self) -> Recipe:
         return Recipe(
             members=self.training.sets.value(),
-            keep_flagged=self.keep_flagged.isChecked(),
             sensitivity=self.sensitivity.value() / 100,
             specificity=self.specificity.value() / 100,
             **self.training.values(),

@@ -13,7 +13,7 @@ from sonocadx.gui.analysis.more_settings import MoreSettings
 from sonocadx.gui.analysis.outcome_view import OutcomeView
 from sonocadx.gui.analysis.page import AnalysisPage
 from sonocadx.gui.analysis.parts import SettingsForm
-from sonocadx.gui.core.controls import column, seed_field, titled_fields
+from sonocadx.gui.core.controls import seed_field, titled_fields
 from sonocadx.gui.core.session import Session
 
 _INTRO = (
@@ -44,17 +44,15 @@ class SitesForm(SettingsForm[Settings]):
         more.add("Retrainings", self.iterations, "For each site that is left out.")
         more.add("Features to keep", self.select, "Chosen afresh inside each training set.")
         more.add("Seed", self.seed, "The same seed gives the same results.")
+        more.add("", self.keep_flagged, self.keep_flagged.toolTip())
         fields = titled_fields(
             ("Leave out each", self.variable, "Sites are set in the case table, or on import."),
             ("Features", self.feature_set, "What is measured of each lesion."),
             ("Classifier", self.classifier, "LDA is a weighted sum of the features."),
             ("Only these lesions", self.filter, "Such as size>=20, birads>=4a or age<50."),
-            ("", self.keep_flagged, self.keep_flagged.toolTip()),
-            ("", more.opener, "Settings for statisticians."),
             grow=[self.filter],
         )
-        self.setLayout(column(fields, more.changes))
-        more.summarise()
+        self.setLayout(more.beside(fields))
 
     def showEvent(self, event: QShowEvent) -> None:
         session = self._session

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtCore import Qt
 
 from sonocadx.engine.core.jobs import Job
 from sonocadx.engine.project.demo import second_demo
@@ -12,6 +12,7 @@ from sonocadx.engine.results.analysis import Result
 from sonocadx.engine.validation.analysis import VALIDATION
 from sonocadx.engine.validation.results import Validated
 from sonocadx.engine.validation.settings import Settings
+from sonocadx.gui.analysis.bootstrap_form import keep_flagged_box
 from sonocadx.gui.analysis.page import AnalysisPage
 from sonocadx.gui.analysis.parts import SettingsForm
 from sonocadx.gui.analysis.subgroup_fields import SubgroupFields
@@ -43,10 +44,7 @@ class ValidationForm(SettingsForm[Settings]):
         self.simulate = button("Simulate a second study", lambda: None)
         self.simulate.setVisible(session.project.study.simulated)
         self.subgroups = SubgroupFields(session, _USUAL_VARIABLES)
-        self.keep_flagged = QCheckBox("Keep flagged views")
-        self.keep_flagged.setToolTip(
-            "These show colour flow or calipers. The built-in model always keeps calipers."
-        )
+        self.keep_flagged = keep_flagged_box()
         lesions = panel(row(self.cohort, table, self.simulate, grow=self.cohort))
         fields = titled_fields(
             ("Model", self.models, "The built-in model, or one that was saved."),
@@ -58,7 +56,9 @@ class ValidationForm(SettingsForm[Settings]):
             ),
             grow=[lesions],
         )
-        self.setLayout(column(fields, row(self.subgroups, self.keep_flagged, grow=self.subgroups)))
+        last = row(self.subgroups, self.keep_flagged, grow=self.subgroups)
+        last.setAlignment(self.keep_flagged, Qt.AlignmentFlag.AlignBottom)
+        self.setLayout(column(fields, last))
 
     def validate_on(self, path: Path) -> None:
         self.cohort.edit.setText(str(path))

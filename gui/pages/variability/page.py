@@ -20,6 +20,7 @@ from sonocadx.engine.variability.settings import (
     Settings,
 )
 from sonocadx.engine.variability.tables import lesion_sentence, most_variable_first
+from sonocadx.gui.analysis.more_settings import MoreSettings
 from sonocadx.gui.analysis.outcome_view import OutcomeView
 from sonocadx.gui.analysis.page import AnalysisPage
 from sonocadx.gui.analysis.parts import SettingsForm
@@ -39,8 +40,9 @@ _INTRO = (
 class VariabilityForm(SettingsForm[Settings]):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.training, self.source = TrainingFields(Settings.training_sets), QComboBox()
-        self.source.addItems(["The readers' own", "Jittered"])
+        self.more = more = MoreSettings(self)
+        self.training, self.source = TrainingFields(Settings.training_sets, more), QComboBox()
+        self.source.addItems(["The readers' own", "Moved at random"])
         self.jitter = QDoubleSpinBox(
             minimum=MIN_JITTER_MM,
             maximum=MAX_JITTER_MM,
@@ -50,16 +52,15 @@ class VariabilityForm(SettingsForm[Settings]):
         )
         self.clicks = QSpinBox(minimum=2, maximum=MAX_CLICKS, value=Settings.clicks)
         self.starts = QSpinBox(minimum=2, maximum=MAX_STARTS, value=Settings.starts)
+        more.add("Clicks in each view", self.clicks, "How many moved clicks each view gets.")
+        more.add("Random starts", self.starts, "How often the network is trained anew on each set.")
+        self.subgroups = SubgroupFields(session)
         fields = titled_fields(
             ("Clicks", self.source, "Those of the reading sessions, or the mark moved in random directions."),
-            ("Distance", self.jitter, "How far a jittered click is moved."),
-            ("In each view", self.clicks, "How many jittered clicks each view gets."),
-            ("Random starts", self.starts, "How often the network is trained on each set, from new weights."),
+            ("Moved by", self.jitter, "How far each click is moved from the mark."),
+            *self.training.titled,
         )
-        self.subgroups = SubgroupFields(session)
-        self.setLayout(
-            column(row(fields, self.subgroups, grow=self.subgroups), titled_fields(*self.training.titled))
-        )
+        self.setLayout(column(fields, more.beside(self.subgroups)))
         for box in (self.source, self.training.classifier):
             box.currentIndexChanged.connect(self._enable)
         self._enable()
@@ -87,7 +88,8 @@ class VariabilityForm(SettingsForm[Settings]):
         self.clicks.setValue(settings.clicks)
         self.starts.setValue(settings.starts)
         self.subgroups.restore(settings.where, settings.by)
-        self.training.sets.setValue(settings.training_sets)
+        self.training.restore(settings.recipe())
+        self.more.summarise()
 
 
 class OverlayPanel(QWidget):

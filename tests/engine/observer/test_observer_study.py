@@ -267,7 +267,7 @@ def test_a_session_is_read_as_it_was_written(project, given_responses, draft):
 
 def test_design_and_board_on_the_command_line(cli, project):
     project.close()
-    assert "no observer study" in cli.refusal("board", project.path)
+    assert "no reader study" in cli.refusal("board", project.path)
     assert "no lesion L9" in cli.refusal("design", project.path, "--readers=Ann", "--teaching=L9")
     assert "same name" in cli.refusal("design", project.path, "--readers=Ann,ann")
     cli.text("design", project.path, "--readers=Ann, Bo", "--lexicon=birads5", "--teaching=L0", "--ask=click")

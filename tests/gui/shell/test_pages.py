@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import (
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from sonocadx.engine.render.table import TextTable
+from sonocadx.gui.analysis.finding import Finding
 from sonocadx.gui.analysis.invitation import Invitation
 from sonocadx.gui.pages import PAGES
 from sonocadx.gui.widgets.text_table import TextTableView
@@ -79,6 +81,21 @@ def test_an_empty_project_says_what_each_analysis_lacks(desk, tmp_path):
         to_import.click()
         assert workspace.current == "intake"
     assert workspace.show_page("export").to_import.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("lead", "rest"),
+    [
+        ("The AUC is 0.85 (0.8 to 0.9).", "It fell. Then it rose."),
+        ("Dr. Ames and B. Bell agree.", "So does the computer."),
+        ("To reach the target:\nLDA: 249 lesions.", "Network: undefined."),
+        ("There is one sentence.", ""),
+    ],
+)
+def test_a_findings_first_sentence_leads(qtbot, lead, rest):
+    qtbot.addWidget(finding := Finding())
+    finding.state(f"{lead} {rest}".strip(), simulated=True)
+    assert (finding.lead.text(), finding.rest.text()) == (f"Simulated data. {lead}", rest)
 
 
 def test_a_statistic_is_explained_on_its_title_and_its_cells(qtbot):

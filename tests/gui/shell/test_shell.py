@@ -7,6 +7,8 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QMessageBox
 
+from sonocadx.engine.cohort.correct import exclude
+from sonocadx.engine.cohort.draft import Draft
 from sonocadx.engine.core.jobs import Progress
 from sonocadx.engine.core.log import log_path
 from sonocadx.engine.storage.project import Project
@@ -34,6 +36,27 @@ def test_the_overview_leads_to_the_next_step(desk, qtbot, small_demo, cli):
     assert page.advice.text() == "Next step. Click the lesion's centre in 1 unmarked view."
     qtbot.mouseClick(page.go, LEFT)
     assert desk.window.workspace.current == "annotate"
+
+
+def test_an_excluded_lesion_is_no_work_left_to_do(desk, small_demo):
+    with closing(Project(small_demo)) as project:
+        first = project.study.views[0]
+        project.save_views([first._replace(centre=None)])
+        project.save_marks({project.study.views[0]: None})
+        exclude(draft := Draft(project, "poor image"), [first.lesion])
+        draft.save()
+    home = overview_of(desk, small_demo)
+    assert (home.cards["cases"].state.text(), "unmarked" in home.advice.text()) == (
+        "1 lesion excluded.",
+        False,
+    )
+    marking = desk.window.workspace.show_page("annotate")
+    marking.commands.named["Next unmarked"].trigger()
+    desk.settle()
+    assert (marking.lesions.model.text(0, 2), marking.message.text()) == (
+        "Excluded",
+        "No view is left unmarked.",
+    )
 
 
 def test_the_overview_says_which_latest_results_are_stale(desk, small_demo, cli):

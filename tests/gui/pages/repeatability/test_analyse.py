@@ -101,9 +101,11 @@ def test_the_list_of_lesions_sorts_opens_and_recounts(desk, page, run, qtbot):
     assert {"Size, mm", "Age", "Outline"} <= set(model.header)
     assert shown("Reversed") == sorted(shown("Reversed"), reverse=True)
     qtbot.mouseClick(
-        header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(model.header.index("σ")) + 9, 8)
+        header.viewport(),
+        LEFT,
+        pos=QPoint(header.sectionViewportPosition(model.header.index("Spread (σ)")) + 9, 8),
     )
-    assert shown("σ") == sorted(shown("σ"), reverse=True)
+    assert shown("Spread (σ)") == sorted(shown("Spread (σ)"), reverse=True)
     qtbot.mouseClick(cases.view.viewport(), LEFT, pos=cases.view.visualRect(model.index(3, 0)).center())
     desk.settle()
     assert panel.viewer.display.view.lesion == model.text(3, 0)

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QListView, QListWidget, QListWidgetItem, QWidget
 
 from sonocadx.engine.core.wording import count_of
@@ -19,21 +20,20 @@ from sonocadx.imaging.scan import Pixels, Scan
 _PER_PAGE = 40
 _TILE = QSize(308, 231)
 _FILTERS: dict[str, Callable[[View], bool]] = {
-    "Pixels not checked": lambda view: view.pixels_unchecked,
+    "Not checked": lambda view: view.pixels_unchecked,
     "Not signed off": lambda view: not view.signed_off,
     "All images": lambda _: True,
 }
 
 
 class ContactSheet(QWidget):
-    done = Signal()
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._page, self._missing = session, 0, 0
         self._views: list[View] = []
         self.which, self.tiles, self.title = QComboBox(), QListWidget(), label(role="heading", wrap=False)
         self.which.addItems(list(_FILTERS))
+        self.which.setAccessibleName("Which images")
         self.tiles.setAccessibleName("Contact sheet")
         self.tiles.setViewMode(QListView.ViewMode.IconMode)
         self.tiles.setMovement(QListView.Movement.Static)
@@ -56,7 +56,7 @@ class ContactSheet(QWidget):
                 row(self.title, None, self.which, self.previous, self.next),
                 label(hint, "muted"),
                 self.tiles,
-                row(button("Back", self.done.emit), None, self.blank, self.sign),
+                row(None, self.blank, self.sign),
                 margin=12,
             )
         )
@@ -65,7 +65,7 @@ class ContactSheet(QWidget):
         self.tiles.doubleClicked.connect(self._ask_boxes)
         session.jobs.changed.connect(self._enable)
 
-    def begin(self) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
         views = self._session.project.study.views
         self.which.setCurrentText(
             next((name for name, test in _FILTERS.items() if any(map(test, views))), "")
@@ -85,9 +85,9 @@ class ContactSheet(QWidget):
         self._page = min(self._page + pages, last)
         self._views = shown = views[self._page * _PER_PAGE :][:_PER_PAGE]
         self.title.setText(
-            f"Contact sheet: {count_of(len(views), 'image')}, page {self._page + 1} of {last + 1}"
+            f"{count_of(len(views), 'image')}, page {self._page + 1} of {last + 1}"
             if views
-            else "No such images are left."
+            else "There are no such images."
         )
         self.previous.setEnabled(self._page > 0)
         self.next.setEnabled(self._page < last)
@@ -95,7 +95,7 @@ class ContactSheet(QWidget):
         self.tiles.clear()
         self._missing = len(shown)
         for place, view in enumerate(shown):
-            item = QListWidgetItem(f"{view.lesion} · {pixels.pixel_status(view)}", self.tiles)
+            item = QListWidgetItem(f"Lesion {view.lesion} · {pixels.pixel_status(view)}", self.tiles)
             item.setSizeHint(self.tiles.gridSize() - QSize(4, 4))
             self._session.lane.call(
                 partial(self._load, shown, view),
