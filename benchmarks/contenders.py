@@ -74,10 +74,12 @@ def command(repeats, *arguments):
     import sonocadx.engine.commands.repeatability  # noqa: F401
     from sonocadx.engine.commands.parser import run_command
     from sonocadx.engine.repeatability.warmup import warm_up
+    from sonocadx.engine.stats.instability import _patient_counts
 
     warm_up()
     seconds = []
     for _ in range(int(repeats)):
+        _patient_counts.cache_clear()  # A real command has to draw these too.
         start = np.array([time.perf_counter(), time.process_time()])
         with redirect_stdout(io.StringIO()):
             assert run_command(["repeatability", *arguments]) == 0

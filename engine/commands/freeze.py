@@ -11,7 +11,7 @@ from sonocadx.engine.frozen_model.freeze import freeze_to
 from sonocadx.engine.frozen_model.json import model_document
 from sonocadx.engine.frozen_model.model_words import model_text, training_warnings
 from sonocadx.engine.frozen_model.saved import SavedModel
-from sonocadx.engine.repeatability.warmup import when_compiling
+from sonocadx.engine.repeatability.warmup import warm_up_for, when_compiling
 from sonocadx.engine.storage.access import project_or_table
 from sonocadx.engine.study.frozen import Recipe
 
@@ -37,6 +37,7 @@ def run(options: Namespace) -> Output:
     targets = {"sensitivity": options.sensitivity, "specificity": options.specificity}
     recipe = Recipe(members=options.members, **targets, **training_of(options))
     with when_compiling(warn), project_or_table(options.source) as source:
+        warm_up_for(recipe.classifier)
         frozen = with_progress(freeze_to(options.out, source, recipe, jobs_of(options), where=options.where))
     model = SavedModel(frozen)
     warn(*training_warnings(model), *frozen.notes)

@@ -6,7 +6,7 @@ from sonocadx.engine.cohort.filters import WHERE_HELP
 from sonocadx.engine.commands.console import Output, outcome_output, warn, with_progress
 from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.commands.study_flags import add_study_flags, study_fields
-from sonocadx.engine.repeatability.warmup import when_compiling
+from sonocadx.engine.repeatability.warmup import warm_up_for, when_compiling
 from sonocadx.engine.results.analysis import Options
 from sonocadx.engine.sample_size.analysis import SAMPLE_SIZE
 from sonocadx.engine.sample_size.settings import AIMS, SWEEPS, Settings, parse_prevalences, parse_sizes
@@ -62,5 +62,6 @@ def run(options: Namespace) -> Output:
             where=options.where,
             **study_fields(options, source),
         )
+        warm_up_for(*settings.classifiers)
         job = SAMPLE_SIZE.run(source, settings, Options(n_jobs=jobs_of(options), scheduler=options.scheduler))
         return outcome_output(with_progress(job).outcome)

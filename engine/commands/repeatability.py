@@ -14,7 +14,7 @@ from sonocadx.engine.repeatability.results import Results
 from sonocadx.engine.repeatability.run import study_repeatability
 from sonocadx.engine.repeatability.subgroups import breakdown
 from sonocadx.engine.repeatability.tables import all_tables
-from sonocadx.engine.repeatability.warmup import warm_up, when_compiling
+from sonocadx.engine.repeatability.warmup import warm_up_for, when_compiling
 from sonocadx.engine.repeatability.wording import finding, headline, notes
 from sonocadx.engine.results.subgroups import subgroup_summary
 from sonocadx.engine.storage.access import project_or_table
@@ -48,8 +48,7 @@ def run(options: Namespace) -> Output:
     with when_compiling(warn), project_or_table(options.source) as source:
         project, table = (source, None) if isinstance(source, Project) else (None, source)
         settings = _settings(options, source)
-        if "bnn" in settings.classifiers:
-            warm_up()
+        warm_up_for(*settings.classifiers)
         results = with_progress(
             study_repeatability(
                 settings, project, table, options.resamples, n_jobs, scheduler=options.scheduler

@@ -12,7 +12,7 @@ from sonocadx.engine.commands.flags import (
     jobs_of,
     whole_number,
 )
-from sonocadx.engine.repeatability.warmup import when_compiling
+from sonocadx.engine.repeatability.warmup import warm_up_for, when_compiling
 from sonocadx.engine.results.analysis import Options
 from sonocadx.engine.sites.analysis import SITES
 from sonocadx.engine.sites.settings import CLASSIFIERS, Settings
@@ -56,5 +56,6 @@ def run(options: Namespace) -> Output:
         seed=options.seed,
     )
     with when_compiling(warn), project_or_table(options.source) as source:
+        warm_up_for(settings.classifier)
         result = with_progress(SITES.run(source, settings, Options(n_jobs=jobs_of(options))))
     return outcome_output(result.outcome)

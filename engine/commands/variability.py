@@ -8,7 +8,7 @@ from sonocadx.engine.commands.console import Output, outcome_output, warn, with_
 from sonocadx.engine.commands.ensemble_flags import add_training, training_of
 from sonocadx.engine.commands.flags import jobs_of
 from sonocadx.engine.commands.subgroup_flags import add_subgroup_flags
-from sonocadx.engine.repeatability.warmup import when_compiling
+from sonocadx.engine.repeatability.warmup import warm_up_for, when_compiling
 from sonocadx.engine.results.analysis import Options
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.variability.analysis import VARIABILITY
@@ -51,6 +51,7 @@ def run(options: Namespace) -> Output:
     with when_compiling(warn), closing(Project(options.project)) as project:
         if options.overlay:
             check_overlay(project, lesion := options.overlay[0], picture := Path(options.overlay[1]))
+        warm_up_for(settings.classifier)
         outcome = with_progress(VARIABILITY.run(project, settings, Options(n_jobs=jobs_of(options)))).outcome
         if options.overlay:
             write_overlay(picture, lesion_overlays(project, outcome, lesion))

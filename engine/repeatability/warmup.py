@@ -62,6 +62,12 @@ def warm_up() -> None:
     _tiny_study("bnn")
 
 
+def warm_up_for(*classifiers: str) -> None:
+    """Without the network there is nothing for a second core to compile, and no need to load every kernel."""
+    if "bnn" in classifiers:
+        warm_up()
+
+
 def _tiny_study(classifier: str) -> None:
     labels = [Pathology.BENIGN, Pathology.MALIGNANT] * 6
     lesions = [Measured(str(n), "", label, [[np.sin(n), np.cos(n)]]) for n, label in enumerate(labels)]
