@@ -7,7 +7,7 @@ import numpy as np
 
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, tone
 from sonocadx.engine.results.aucs import roc_panel, roc_series
-from sonocadx.engine.results.subgroups import row_name
+from sonocadx.engine.results.subgroups import row_name, too_few
 from sonocadx.engine.stats.delong import roc_curve
 from sonocadx.engine.stats.measure import Measure
 
@@ -60,7 +60,10 @@ def subgroups_chart(rated: Sequence[Rated]) -> Chart | None:
             _points(sides[label], shift, places[label]) for label, shift in zip(labels, shifts, strict=True)
         ]
         panels.append(Panel(title, "AUC", "", series, y_names=[*rows, "All"]))
-    caption = "Bars are 95 % intervals. In brackets are each subgroup's cancers and lesions."
+    caption = (
+        "Bars are 95 % intervals. In brackets are each subgroup's cancers and lesions, and a row is empty if "
+        "they are too few."
+    )
     return Chart("AUC in each subgroup", caption, panels)
 
 
@@ -71,7 +74,12 @@ def _places(rated: Sequence[Rated]) -> dict[str, int]:
 
 def _points(rated: Rated, shift: float, place: int) -> Series:
     groups = [*rated.document["subgroups"], rated.document]
-    aucs = [Measure.from_json(group[rated.side]["auc"]) for group in groups]
+    aucs = [
+        Measure()
+        if too_few(group["lesions"], group["malignant"], "AUC")
+        else Measure.from_json(group[rated.side]["auc"])
+        for group in groups
+    ]
     return Series(
         kind=Kind.POINTS,
         x=[auc.value for auc in aucs],

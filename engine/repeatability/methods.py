@@ -18,8 +18,8 @@ from sonocadx.imaging.features.sets import FEATURE_SETS, FEATURES
 _OUTLINES = {
     Method.HORSCH: "automatically, by a radial-gradient method after Horsch et al. (2001)",
     Method.LEARNED: (
-        "automatically, by a U-Net (Ronneberger et al. 2015), trained from ImageNet weights on simulated "
-        "scans and on the BrEaST data set (Pawłowska et al. 2024), whose own lesions it has therefore seen"
+        "automatically, by the U-Nets (Ronneberger et al. 2015) of sonocadx, which had been trained on the "
+        "outlines of simulated and public scans"
     ),
     Method.HAND: "by hand",
     Method.REFERENCE: "by the masks that were imported with them",

@@ -17,7 +17,7 @@ from sonocadx.engine.project.history import read_history
 from sonocadx.engine.project.stored_results import all_results, find_result
 from sonocadx.engine.render.outcome import Input
 from sonocadx.engine.repeatability.analysis import REPEATABILITY
-from sonocadx.engine.report.contents import Contents, Reported, by_analysis, resource, topic_of
+from sonocadx.engine.report.contents import Contents, Reported, by_analysis, resource, resting_on, topic_of
 from sonocadx.engine.report.flow import intake_of
 from sonocadx.engine.report.old_results import brought_up_to_date
 from sonocadx.engine.report.provenance import digest, origin_of
@@ -145,7 +145,7 @@ def _lexicons_read(project: Project) -> Iterator[str | None]:
 
 
 def usual_choice(contents: Contents) -> list[Reported]:
-    """Take the latest result of each analysis, and every validation and comparison.
+    """Take every validation and comparison, what was compared, and the latest of each other analysis.
 
     One of the project's own lesions goes before a later one of a table, and each lexicon has its latest.
     """
@@ -155,7 +155,8 @@ def usual_choice(contents: Contents) -> list[Reported]:
             own = [result for result in results if not result.origin.of_table] or results
             results = list({result.outcome.document.get("lexicon"): result for result in own}.values())
         chosen += results
-    return chosen
+    chosen += resting_on(contents, chosen)
+    return [result for result in contents.results if result in chosen]
 
 
 def named_results(project: Project, wanted: Sequence[str] | None, run: str | None) -> list[str]:

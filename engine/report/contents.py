@@ -126,8 +126,9 @@ def by_analysis(results: Iterable[Reported]) -> list[list[Reported]]:
 
 def resting_on(contents: Contents, chosen: Sequence[Reported]) -> list[Reported]:
     """Find the results that were not chosen but were compared. Their caveats and credits still hold."""
-    settings = " ".join(str(result.settings) for result in chosen)
-    return [result for result in contents.results if result not in chosen and result.listed.id in settings]
+    settings = " ".join(str(result.settings) for result in chosen if result.topic.of_results)
+    stored = (result for result in contents.results if result.listed.id)
+    return [result for result in stored if result not in chosen and result.listed.id in settings]
 
 
 def marks(simulated: bool, stale: bool = False) -> list[str]:

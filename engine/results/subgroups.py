@@ -9,7 +9,7 @@ from math import isnan
 from typing import Any, NamedTuple
 
 from sonocadx.engine.cohort.levels import MISSING
-from sonocadx.engine.core.wording import uncapitalised
+from sonocadx.engine.core.wording import count_of, uncapitalised
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series, Tone
 from sonocadx.engine.render.json_values import nan_to_null
 from sonocadx.engine.render.outcome import Outcome
@@ -19,6 +19,11 @@ from sonocadx.engine.stats.subgroups import Difference, Heterogeneity, differenc
 
 _MOST_PANELS = 4
 _FEWEST = 5
+
+
+def too_few(lesions: int, malignant: int, heading: str) -> bool:
+    """Say whether a subgroup is too small for an interval of the measure with this heading."""
+    return lesions < 2 * _FEWEST or ("AUC" in heading and min(malignant, lesions - malignant) < _FEWEST)
 
 
 class Subgroup(NamedTuple):
@@ -33,8 +38,7 @@ class Subgroup(NamedTuple):
     def tested(self, heading: str) -> Measure:
         """Give a measure as the tests take it: without its interval, if that rests on too few lesions."""
         measure = self.measures[heading]
-        rarer = min(self.malignant, self.lesions - self.malignant)
-        if self.lesions < 2 * _FEWEST or ("AUC" in heading and rarer < _FEWEST):
+        if too_few(self.lesions, self.malignant, heading):
             return Measure(measure.value, reason=measure.reason)
         return measure
 
@@ -89,7 +93,7 @@ def subgroup_table(breakdown: Breakdown) -> TextTable:
     for heading, overall in breakdown.overall.items():
         differences, test = breakdown.differences(heading), breakdown.test(heading)
         for subgroup in breakdown.subgroups:
-            measure, gap = subgroup.measures[heading], differences.get(subgroup.level)
+            measure, gap = subgroup.tested(heading), differences.get(subgroup.level)
             counts = [whole(subgroup.lesions), whole(subgroup.malignant)]
             against = [interval(gap.estimate), p_value(gap.p)] if gap else ["", ""]
             rows.append([heading, subgroup.level, *counts, interval(measure), *against])
@@ -101,10 +105,9 @@ def subgroup_table(breakdown: Breakdown) -> TextTable:
         )
         reasons.append(test.reason)
     note = (
-        "The p beside All tests whether any subgroups differ. No p is adjusted for the "
-        "number of tests. A subgroup "
-        f"is not tested if it has under {2 * _FEWEST} lesions, under {_FEWEST} of a class "
-        "for an AUC, or no variance."
+        "The p beside All tests whether any subgroups differ. No p is adjusted for the number of tests. A "
+        f"subgroup with under {2 * _FEWEST} lesions, or under {_FEWEST} of a class for an AUC, has no "
+        "interval. Neither it nor one with no variance is tested."
     )
     if breakdown.reference:
         note = f"Differences are from {breakdown.reference.level}, the largest subgroup. {note}"
@@ -116,14 +119,12 @@ def forest_plot(breakdown: Breakdown) -> Chart:
     """Draw a panel for each of the first measures."""
     names = [row_name(group.level, group.malignant, group.lesions) for group in breakdown.subgroups]
     panels = [
-        forest_panel(
-            heading, names, [subgroup.measures[heading] for subgroup in breakdown.subgroups], overall
-        )
+        forest_panel(heading, names, [subgroup.tested(heading) for subgroup in breakdown.subgroups], overall)
         for heading, overall in list(breakdown.overall.items())[:_MOST_PANELS]
     ]
     caption = (
         "Each subgroup's estimate with its 95 % interval, and in brackets its cancers and lesions. "
-        "The dashed line is the estimate for all lesions."
+        "The dashed line is the estimate for all lesions. A point with no bar rests on too few lesions."
     )
     return Chart(f"Results by {breakdown.variable}", caption, panels)
 
@@ -161,19 +162,22 @@ def forest_panel(
 
 
 def subgroup_summary(breakdown: Breakdown) -> str:
-    """Say in a sentence how the main measure varies."""
+    """Say in a sentence how the main measure varies. A handful of lesions must not set its range."""
     heading = next(iter(breakdown.overall))
-    values = {subgroup.level: subgroup.measures[heading].value for subgroup in breakdown.known}
+    large = [group for group in breakdown.known if not too_few(group.lesions, group.malignant, heading)]
+    values = {subgroup.level: subgroup.measures[heading].value for subgroup in large}
     rising = sorted((value, level) for level, value in values.items() if not isnan(value))
     if len(rising) < 2:
-        return f"By {breakdown.variable}, fewer than two subgroups can be compared ({heading})."
+        return f"By {breakdown.variable}, fewer than two subgroups are large enough to compare."
     test = breakdown.test(heading)
     verdict = (
         f"no test, since {test.reason}" if test.reason else f"p {p_value(test.p, '= ')} for a difference"
     )
     (least, lowest), (most, highest) = rising[0], rising[-1]
+    small = len(breakdown.known) - len(large)
+    without = f", without {count_of(small, 'small subgroup')}" if small else ""
     return (
-        f"By {breakdown.variable}, {uncapitalised(heading)} runs from {number(least)} ({lowest}) "
+        f"By {breakdown.variable}{without}, {uncapitalised(heading)} runs from {number(least)} ({lowest}) "
         f"to {number(most)} ({highest}); {verdict}."
     )
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox
 
-from sonocadx.engine.cohort.variables import BIRADS
+from sonocadx.engine.cohort.variables import AGE, BIRADS, SCANNER, SITE, SIZE
 from sonocadx.engine.comparison.results import Compared
 from sonocadx.engine.comparison.settings import Settings
 from sonocadx.engine.comparison.sides import sides_of
@@ -39,7 +39,7 @@ class ComparisonForm(SettingsForm[Settings]):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.prevalence = QDoubleSpinBox(decimals=1, maximum=99.9, suffix=" %")
         self.prevalence.setSpecialValueText("As found")
-        self.subgroups = SubgroupFields(session)
+        self.subgroups = SubgroupFields(session, (SITE, SCANNER, SIZE, AGE))
         fields = titled_fields(
             ("Compare", self.first, "A model or a reader, as stored in a result."),
             ("With", self.second, "Another one, or the category that came with the lesions."),

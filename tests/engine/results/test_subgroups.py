@@ -39,7 +39,12 @@ def test_a_subgroup_that_is_too_small_to_vary_is_not_found_to_differ():
     assert heterogeneity([auc(1, 0), auc(0.7, 0.1)]).reason
     assert np.isnan(difference(auc(1, 0), auc(0.7, 0.1)).p)
     few = subgroups.Subgroup("East", 40, 2, {"AUC": auc(0.99, 0.01)}, {})
-    assert BY_SITE._replace(subgroups=[*BY_SITE.subgroups, few]).test("AUC") == BY_SITE.test("AUC")
+    with_few = BY_SITE._replace(subgroups=[*BY_SITE.subgroups, few])
+    assert with_few.test("AUC") == BY_SITE.test("AUC")
+    assert "without 2 small subgroups, AUC runs from 0.800 (South) to 0.900" in subgroups.subgroup_summary(
+        with_few
+    )
+    assert ["East", "40", "2", "0.990"] in [row[1:5] for row in subgroups.subgroup_table(with_few).rows]
 
 
 def test_the_document_table_sentence_and_plot_tell_the_same():
