@@ -20,8 +20,8 @@ class ReportMethods(StudyBase):
         """Write the manuscript, with its figures and tables, into a new or empty folder.
 
         `results` are the ids or names of those that go in, and the supplement lists the others. By default
-        they are every validation and comparison, and the latest of each other analysis; `run` then names
-        another repeatability run. What comes back has the keys of `sonocadx report --json` as fields.
+        they are every validation and comparison, what was compared, and the latest of each other analysis;
+        `run` then names another repeatability run. What comes back has the keys of `sonocadx report --json`.
         """
         chosen = None if results is None else names(results)
         with self._opened() as project:

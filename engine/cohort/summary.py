@@ -208,6 +208,8 @@ def _note(truth: Sequence[Truth], patients: Sequence[str]) -> str:
         else f"Age by patient, malignant minus benign: {interval(test.difference[:3], 1)} years; "
         f"Welch's t = {test.t:.2f}, df = {test.df:.1f}, p {p_value(test.p, '= ')}."
     ]
+    if all(known.age is None for known in truth):
+        parts = ["No age is known."]
     if max(known.age or 0 for known in truth) == OLDEST_KEPT:
         parts.append(f"A project stores greater ages as {OLDEST_KEPT}.")
     if without_patient := patients.count(""):

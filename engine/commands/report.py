@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="extend",
         metavar="RESULT",
         help="the stored results that go in, by ID or name; the supplement lists the others (default: every "
-        "validation and comparison, and the latest of each other analysis)",
+        "validation and comparison, what was compared, and the latest of each other analysis)",
     )
     add("--formats", metavar=",".join(FORMATS), help="which files to write (default: all)")
     add("--run", metavar="ID", help="the stored repeatability run to report (default: the latest)")

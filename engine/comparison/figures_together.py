@@ -24,6 +24,10 @@ class Rated(NamedTuple):
     """This is its key in the document: first or second."""
     document: Mapping[str, Any]
 
+    @property
+    def is_variable(self) -> bool:
+        return not self.document[self.side]["result"]
+
 
 def roc_chart(rated: Sequence[Rated]) -> Chart:
     """Draw a panel for each data set."""
@@ -68,8 +72,9 @@ def subgroups_chart(rated: Sequence[Rated]) -> Chart | None:
 
 
 def _places(rated: Sequence[Rated]) -> dict[str, int]:
-    """Number the sides, so that each has one look in every panel."""
-    return {label: place for place, label in enumerate(dict.fromkeys(side.label for side in rated))}
+    """Number the sides, so that each has one look in every panel. Models come first, as in a validation."""
+    labels = dict.fromkeys(side.label for side in sorted(rated, key=lambda side: side.is_variable))
+    return {label: place for place, label in enumerate(labels)}
 
 
 def _points(rated: Rated, shift: float, place: int) -> Series:

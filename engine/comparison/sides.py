@@ -50,18 +50,19 @@ def sides_of(project: Project, result: Listed) -> list[Side]:
     named = len(outcome.scores) == 1 and not is_numbered(result.name)
     data_set = outcome.document.get("data_set", {})
     caveats = caveats_in([outcome.summary, *outcome.notes])
+    models = [result.analysis.model_label(outcome, scores) for scores in outcome.scores]
     return [
         Side(
             reference=f"{result.id}:{scores.name}",
-            name=result.name if named else f"{result.name} ({scores.name})",
+            name=result.name if named else f"{result.name} ({model})",
             scores=scores,
             simulated=outcome.simulated,
             result=result,
             notes=[f"{result.name}: {uncapitalised(caveat)}" for caveat in caveats],
-            model=result.analysis.model_label(outcome, scores),
+            model=model,
             data_set=data_set["name"] if data_set.get("outside") else "",
         )
-        for scores in outcome.scores
+        for scores, model in zip(outcome.scores, models, strict=True)
     ]
 
 

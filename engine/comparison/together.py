@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sonocadx.engine.comparison.figures_together import Rated, roc_chart, subgroups_chart
 from sonocadx.engine.core.wording import count_of, listed
 from sonocadx.engine.render.outcome import Outcome
-from sonocadx.engine.render.table import TextTable, interval, number, p_value, whole
+from sonocadx.engine.render.table import TextTable, interval, number, p_value, percent_interval, whole
 from sonocadx.engine.results.caveats import sentences
 from sonocadx.engine.results.labels import labels_of, within_sentence
 from sonocadx.engine.results.subgroups import subgroup_methods
@@ -48,9 +48,11 @@ def comparisons_together(outcomes: Mapping[str, Outcome]) -> Outcome:
         for document in pair.documents
         for side, label in zip(_SIDES, (pair.first, pair.second), strict=True)
     ]
+    main, *others = _findings(pairs)
+    further = " ".join([*others, *_variables_decisions(rated)])
     return Outcome(
         title="Comparisons",
-        summary=f"{' '.join(_findings(pairs))}\n\n{_subgroup_finding(pairs)}".strip(),
+        summary="\n\n".join(filter(None, [main, further, _subgroup_finding(pairs)])),
         methods=_methods(outcomes, pairs),
         tables=[_table(pairs)],
         charts=[chart for chart in (roc_chart(rated), subgroups_chart(rated)) if chart],
@@ -75,17 +77,32 @@ def _pairs(documents: Sequence[Document]) -> list[_Pair]:
 
 
 def _findings(pairs: Sequence[_Pair]) -> Iterator[str]:
-    """Give a sentence for each side that others were set against."""
+    """Give a sentence for each side that others were set against, first for the one with the most."""
     against: dict[tuple[str, str, int], list[_Pair]] = {}
     for pair in pairs:
         against.setdefault((pair.lesions, pair.second, pair.document["lesions"]), []).append(pair)
-    for (lesions, second, count), group in against.items():
+    for (lesions, second, count), group in sorted(against.items(), key=lambda item: -len(item[1])):
         auc = number(group[0].document["second"]["auc"]["value"], 2)
         differences = [f"{interval(pair.difference, 2)} for {within_sentence(pair.first)}" for pair in group]
         yield (
             f"On {lesions} ({count_of(count, 'lesion')}), the AUC differed from that of "
             f"{within_sentence(second)}, {auc}, by {listed(differences)}."
         )
+
+
+def _variables_decisions(rated: Sequence[Rated]) -> list[str]:
+    """A variable, such as the radiologists' category, has no result of its own that would say this."""
+    largest = {
+        (side.lesions, side.label): side.document[side.side]
+        for side in sorted(rated, key=lambda side: side.document["lesions"])
+        if side.is_variable
+    }
+    return [
+        f"On {lesions}, {within_sentence(label)} had a sensitivity of "
+        f"{percent_interval(Measure.from_json(side['sensitivity']))} and a specificity of "
+        f"{percent_interval(Measure.from_json(side['specificity']))}."
+        for (lesions, label), side in largest.items()
+    ]
 
 
 def _subgroup_finding(pairs: Sequence[_Pair]) -> str:

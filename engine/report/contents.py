@@ -76,7 +76,7 @@ class Reported:
         """This names the model or the features, so that no figure is taken for another model's."""
         document = self.outcome.document
         if "data_set" in document:
-            return f"{within_sentence(document['model']['title'])}, tested on {document['data_set']['name']}"
+            return f"{within_sentence(document['model']['title'])} tested on {document['data_set']['name']}"
         return self.listed.about.partition(" · ")[0] if self.topic.of_a_model else ""
 
     @property

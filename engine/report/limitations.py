@@ -6,6 +6,7 @@ from sonocadx.engine.cohort.variables import BIRADS
 from sonocadx.engine.core.wording import count_of, listed, uncapitalised
 from sonocadx.engine.report.contents import Contents, Reported, resting_on
 from sonocadx.engine.results.caveats import caveats_in
+from sonocadx.engine.results.labels import is_numbered
 
 _DESIGN_SET = "BrEaST"
 _DESIGNED_ON_IT = (
@@ -46,6 +47,12 @@ def limitations(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]
     }
     for caveat, whose in _concerned(each).items():
         yield f"{caveat} This concerns {whose}."
+    unscaled = sum(not (view.calibrated or view.spacing) for view in contents.study.views)
+    if unscaled and any(result.topic.of_a_model and not result.origin.of_table for result in involved):
+        yield (
+            f"No scale came with {count_of(unscaled, 'view')} of {contents.name}, so features that depend on "
+            "size may not mean the same there as in scans with a scale."
+        )
     comparisons = (result.settings for result in chosen if result.topic.of_results)
     if any(BIRADS in (settings.first, settings.second) for settings in comparisons):
         yield _CLINICAL_CATEGORY
@@ -61,13 +68,19 @@ def limitations(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]
 
 
 def _concerned(caveats: Mapping[Reported, Sequence[str]]) -> dict[str, str]:
-    """Name the results that each caveat concerns: in full, if they are few."""
+    """Name the results that each caveat concerns: by what they are, if they are few."""
+
+    def called(result: Reported) -> str:
+        alike = sum(other.what == result.what for other in caveats)
+        says_enough = alike == 1 and "data_set" in result.outcome.document and is_numbered(result.name)
+        return result.what if says_enough else result.full_name
+
     affected: dict[str, list[Reported]] = {}
     for result, own in caveats.items():
         for caveat in dict.fromkeys(own):
             affected.setdefault(caveat, []).append(result)
     return {
-        caveat: listed([result.name if len(results) > 2 else result.full_name for result in results])
+        caveat: listed([result.name if len(results) > 2 else called(result) for result in results])
         for caveat, results in affected.items()
     }
 

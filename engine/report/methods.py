@@ -1,5 +1,6 @@
 """This module writes the Methods: the data sets, and then each analysis in its own words."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -77,7 +78,11 @@ def credits_due(contents: Contents, chosen: Sequence[Reported]) -> list[str]:
         for key in ("data_set", "model"):
             described = result.outcome.document.get(key)
             credits += described.get("credits", ()) if isinstance(described, dict) else ()
-    return list(dict.fromkeys(credit.removesuffix(".") for credit in credits))
+    works: dict[str, str] = {}
+    for credit in credits:  # A model may credit a data set in other words than its import did.
+        doi = re.search(r"doi:[^\s,]+", credit.removesuffix("."))
+        works.setdefault(doi[0] if doi else credit.removesuffix("."), credit.removesuffix("."))
+    return list(works.values())
 
 
 def _own_data(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]:
@@ -92,8 +97,8 @@ def _own_data(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]:
     if study.excluded:
         yield f"The authors excluded {count_of(len(study.excluded), 'case')} from every analysis."
     if verified := Counter(truth.verification for truth in truths if truth.verification):
-        ways = listed([f"{way} ({count:,})" for way, count in verified.most_common(_MOST_VERIFICATIONS)])
-        yield f"The reference standard came with the cases. Its verification was recorded as {ways}."
+        yield "The reference standard came with the cases."
+        yield f"Its verification was recorded as {_ways(verified)}."
     elif any(truth.pathology is not Pathology.UNKNOWN for truth in truths):
         yield "The reference standard came with the cases; the records do not say how it was verified."
     if unscaled := sum(not (view.calibrated or view.spacing) for view in study.views):
@@ -105,8 +110,15 @@ def _own_data(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]:
         )
 
 
+def _ways(verified: Counter[str]) -> str:
+    return listed([f"{way} ({count:,})" for way, count in verified.most_common(_MOST_VERIFICATIONS)])
+
+
 def _other_data(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]:
     yield from outside_lesions(chosen)
+    for name, result in outside_sets(chosen).items():
+        if verified := Counter(result.outcome.document.get("data_set", {}).get("verification")):
+            yield f"In {name}, the pathology's verification was recorded as {_ways(verified)}."
     if credits := credits_due(contents, chosen):
         yield f"Sources of the lesions and models: {'; '.join(credits)}."
 

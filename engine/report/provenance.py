@@ -63,16 +63,19 @@ def provenance_table(contents: Contents, chosen: Sequence[Reported]) -> TextTabl
     now |= {name: version(name) for name in ("matplotlib", "python-docx")}
     rows = _rows("This report", {"Versions": _versions(now), "SHA-256 of inputs": contents.digest})
     for result in chosen:
+        model, versions = result.outcome.document.get("model"), result.origin.versions
+        recipe = model.get("settings", {}) if isinstance(model, dict) else {}
         records = {
             "Stored as": result.listed.id,
-            "Seed": str(getattr(result.settings, "seed", "")),
-            "Versions": _versions(result.origin.versions),
+            "Seed": str(getattr(result.settings, "seed", recipe.get("seed", ""))),
+            "Versions": _versions({name: used for name, used in versions.items() if now.get(name) != used}),
             "SHA-256 of inputs": result.origin.inputs_hash,
         }
         rows += _rows(result.name, records)
     note = (
         "The report's hash covers the project's images, outlines, pathology, ages and readings; each of the "
-        "others covers what that result read. A stored result's ID begins with its date and time in UTC."
+        "others covers what that result read. A result's versions are listed where they are not the "
+        "report's, and its ID begins with its date and time in UTC."
     )
     return TextTable("Seeds, versions and inputs", ("Result", "Record", "Value"), rows, note)
 

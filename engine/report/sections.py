@@ -6,6 +6,7 @@ from itertools import zip_longest
 from operator import attrgetter
 
 from sonocadx.engine.core.wording import count_of, listed
+from sonocadx.engine.render.outcome import Outcome
 from sonocadx.engine.render.table import TextTable, percent
 from sonocadx.engine.report.blocks import Drawing, Exhibit, Heading, Paragraph, Part, Table
 from sonocadx.engine.report.contents import (
@@ -48,8 +49,7 @@ class Section:
 
 def write_results(text: Part, supplement: Part, contents: Contents, chosen: Sequence[Reported]) -> None:
     data = _data_section(contents, chosen)
-    credits = [f"{credit}." for credit in credits_due(contents, chosen)]
-    sections = [data, *(_section(contents, results, data, credits) for results in by_analysis(chosen))]
+    sections = [data, *(_section(contents, chosen, results, data) for results in by_analysis(chosen))]
     in_main_text = [*_share_out(sections, tables=True), *_share_out(sections, tables=False)]
     text.add(Heading("Results", 1))
     if not (chosen or data.leading):
@@ -79,25 +79,26 @@ def _counts(chosen: Sequence[Reported]) -> list[Paragraph]:
         own = sorted((intake for intake in intakes if intake.data_set == name), key=attrgetter("analysed"))
         fewest, most = own[0], own[-1]
         total = count_of(most.analysed + sum(most.left_out.values()), "lesion")
-        taken = f"{most.analysed:,}" if most.left_out else "all"
-        if fewest.analysed < most.analysed:
-            taken = f"from {fewest.analysed:,} to {most.analysed:,}"
-        sentence = f"Of the {total} of {name}, the analyses took {taken}"
+        sentence = f"All {total} of {name} were analysed"
+        if most.left_out:
+            sentence = f"Of the {total} of {name}, {most.analysed:,} were analysed"
         if most.malignant is not None:
-            share = percent(most.malignant / most.analysed)
-            sentence += f"; {most.malignant:,} of the {most.analysed:,} ({share}) were malignant"
+            sentence += f", and {most.malignant:,} ({percent(most.malignant / most.analysed)}) were malignant"
+        if fewest.analysed < most.analysed:
+            sentence += f"; some analyses took as few as {fewest.analysed:,}"
         said.append(f"{sentence}.")
     return [Paragraph(" ".join(said))] if said else []
 
 
 def _section(
-    contents: Contents, results: Sequence[Reported], data: Section, credits: Sequence[str]
+    contents: Contents, chosen: Sequence[Reported], results: Sequence[Reported], data: Section
 ) -> Section:
     section, several, joint = Section(results[0].topic.heading, []), len(results) > 1, together(results)
     if joint:
         section.text += map(Paragraph, paragraphs(joint.summary))
         shared: list[Content] = [*joint.tables, *joint.charts]
         section.leading += [Item(content, marks_of(results)) for content in shared]
+    credits = [f"{credit}." for credit in credits_due(contents, chosen)]
     placed = [item.content for item in data.leading if isinstance(item.content, TextTable)]
     for result in results:
         outcome, lead = result.outcome, f"{result.full_name}." if several else ""
@@ -111,19 +112,20 @@ def _section(
             about = f"{result.name} ({result.listed.about})." if several else ""
             section.text.append(Paragraph(finding, lead=about))
             section.notes += [Paragraph(notes, "note", lead)] if notes else []
-        main, rest = _exhibits(result, placed, stands_alone=not joint)
+        main, rest = _exhibits(result, placed, joint)
         if joint:  # A second breakdown of the same scores repeats most of its tables.
             placed += [content for content in rest if isinstance(content, TextTable)]
         section.leading += _items(result, main, several)
         section.details += _items(result, rest, several)
     said = [paragraph.text for paragraph in section.text]
-    if unsaid := warnings(contents, [*results, *resting_on(contents, results)], said):
+    unreported = [result for result in resting_on(contents, results) if result not in chosen]
+    if unsaid := warnings(contents, [*results, *unreported], said):
         section.text.append(Paragraph(" ".join(unsaid)))
     return section
 
 
 def _exhibits(
-    result: Reported, placed: Sequence[TextTable], stands_alone: bool
+    result: Reported, placed: Sequence[TextTable], joint: Outcome | None
 ) -> tuple[list[Content], list[Content]]:
     """Divide a result's tables and figures into those that may go in the main text, and the rest."""
     outcome = result.outcome
@@ -132,12 +134,13 @@ def _exhibits(
         for tables in (outcome.tables[: outcome.main_tables], outcome.tables[outcome.main_tables :])
     )
     charts, plates = outcome.charts[: outcome.main_charts], [result.plate] if result.plate else []
-    if stands_alone:
+    if not joint:
         return [*first, *charts, *plates], [*further, *result.plate_tables, *outcome.charts[len(charts) :]]
     # All that each of many results has would bury the supplement.
+    joint_titles = [chart.title for chart in joint.charts]
     if result.topic.of_results:
         return [], [*first, *(table for table in further if table.header[0] != "Lesion")]
-    return [], [*first, *further, *charts]
+    return [], [*first, *further, *(chart for chart in charts if chart.title not in joint_titles)]
 
 
 def _items(result: Reported, contents: Sequence[Content], several: bool) -> list[Item]:

@@ -22,6 +22,7 @@ def validation_document(found: Validated) -> dict[str, Any]:
             "patients": data.patient_count(),
             "views": sum(data.views),
             "credits": list(data.credits),
+            "verification": dict(data.verification),
         },
         "inputs_hash": data.inputs_hash,
         "lesions": len(data.cases),

@@ -1,7 +1,7 @@
 """A validation finds a score for each lesion, from which all its statistics follow."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -56,6 +56,8 @@ class DataSet:
     simulated: bool
     outlines: Sequence[str] = ()
     """These are the methods that outlined its views."""
+    verification: Mapping[str, int] = field(default_factory=dict)
+    """This counts the lesions by how their pathology was established, where that is known."""
 
     @cached_property
     def facts(self) -> Facts:

@@ -1,5 +1,6 @@
 """A validation scores every lesion of known pathology, and gathers what is known of each."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -88,7 +89,9 @@ def _data_set(source: Project | Path, found: LabelledOpinions, by: str, outside:
     known = [variables_of(source).variable(by)] if by else []
     credits: Sequence[str] = ()
     doubts: Mapping[str, Value] = {}
+    verification = Counter[str]()
     if isinstance(source, Project):
+        verification.update(filter(None, (source.truth_of(case).verification for case in found.cases)))
         known += variables(source)
         doubts = lesion_facts(source)[DOUBT]
         credits = source.study.credits_of(found.cases)
@@ -105,4 +108,5 @@ def _data_set(source: Project | Path, found: LabelledOpinions, by: str, outside:
         inputs_hash=found.inputs_hash,
         simulated=found.simulated,
         outlines=list(found.outlines),
+        verification=dict(verification),
     )

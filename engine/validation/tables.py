@@ -129,11 +129,15 @@ def cohort_table(found: Validated) -> TextTable:
     for name, title in ((AGE, "Age, years"), (SIZE, "Longest diameter, mm")):
         if name in data.variables:
             rows.append([title, *(_quartiles(found, name, chosen) for chosen in classes)])
+            if (unknown := np.array([value is None for value in data.variables[name]])).any():
+                rows.append(
+                    [f"{TITLES[name]}: {MISSING}", *(_count_and_share(unknown, chosen) for chosen in classes)]
+                )
     for title, members in _described(data):
         rows.append([title, *(_count_and_share(members, chosen) for chosen in classes)])
     notes = [f"{credit}." for credit in data.credits]
     if data.variables.keys() & {AGE, SIZE}:
-        notes.insert(0, "Age and size are medians with their quartiles.")
+        notes.insert(0, "Age and size are medians with their quartiles. Size is measured on the outline.")
     return TextTable(
         f"The lesions of {data.name}", ["Item", "All", "Benign", "Malignant"], rows, " ".join(notes)
     )

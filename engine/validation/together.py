@@ -76,6 +76,8 @@ def _details(data_set: str, models: Models) -> Iterator[str]:
         )
         subject = opening_sentence(label) if place else f"On {data_set}, {within_sentence(label)}"
         sentence = f"{subject} had a sensitivity of {sensitivity} and a specificity of {specificity}"
+        if (unstable := document.get("unstable_share")) is not None and not document["model"].get("builtin"):
+            sentence += f", and retraining changed {percent(unstable)} of its decisions"
         intercept, slope = (Measure.from_json(calibration[name]) for name in ("intercept", "slope"))
         faults = []
         if intercept.low > 0 or intercept.high < 0:
@@ -94,9 +96,9 @@ def _table(by_data_set: Mapping[str, Models]) -> TextTable:
     columns = list(map(_cells, documents.values()))
     rows = [[measure, *(column[measure] for column in columns)] for measure in columns[0]]
     note = (
-        "Brackets hold 95 % intervals. Each threshold was set in training, for the model's target "
-        "sensitivity. Perfect calibration has an intercept of 0 and a slope of 1. A lesion of the training "
-        "set was scored only by members that had not seen it."
+        "Brackets hold 95 % intervals. Each threshold was set in training. Perfect calibration has an "
+        "intercept of 0 and a slope of 1. A lesion of the training set was scored only by members that had "
+        "not seen it."
     )
     if any(document["model"].get("builtin") for document in documents.values()):
         note += " The built-in model's unstable decisions are of its few networks, and not comparable."
@@ -116,6 +118,7 @@ def _cells(document: Document) -> dict[str, str]:
         "Of the training set": whole(document["in_training_set"]),
         "AUC": interval(measure(document["auc"])),
         "Threshold": chance(point["threshold"]),
+        "Its target sensitivity": stated(document["model"]["settings"]["sensitivity"]),
         "Sensitivity": percent_interval(measure(point["sensitivity"])),
         "Specificity": percent_interval(measure(point["specificity"])),
         "PPV": percent_interval(measure(point["ppv"])) if "ppv" in point else "",

@@ -18,7 +18,7 @@ from sonocadx.gui.pages.report.preview import Preview
 from sonocadx.gui.widgets.path_field import PathField
 
 _CHOOSE = "Tick the results that go in. The supplement lists the others, so nothing is hidden."
-_NOTHING_STORED = "No analysis has been run yet. Writing the report runs repeatability and agreement first."
+_NOTHING_STORED = "No analysis has been run yet. Writing the report runs the usual ones first."
 _FORMATS = {
     "Manuscript": {"docx": "Word", "html": "Web page"},
     "Figures": {"pdf": "PDF", "svg": "SVG", "png": "PNG"},

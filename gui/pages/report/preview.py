@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
 from sonocadx.engine.core.wording import SIMULATED, STALE
 from sonocadx.engine.render.chart import Chart
 from sonocadx.engine.render.table import TextTable
+from sonocadx.engine.render.typesetting import prose
 from sonocadx.engine.report.blocks import Block, Figure, Flow, Heading, Manuscript, Paragraph, Table, legend
 from sonocadx.engine.report.column_widths import page_wide_parts
 from sonocadx.gui.core.controls import column, label, panel
@@ -48,7 +49,9 @@ def _widget(block: Block) -> QWidget:
             return label(text.upper() if level == 1 else text, "heading")
         case Paragraph(text, style, lead):
             bullet = "• " if style == "bullet" else ""
-            return _rich(f"{bullet}<b>{html.escape(lead)}</b> {html.escape(text)}", _ROLES.get(style, ""))
+            return _rich(
+                f"{bullet}<b>{html.escape(lead)}</b> {html.escape(prose(text))}", _ROLES.get(style, "")
+            )
         case Table():
             table = block.printed
             parts = [_rich(_grid(part)) for part in page_wide_parts(table)]
