@@ -26,12 +26,15 @@ _FLAGS_KEPT = "Any views with calipers were kept, and the marks may have affecte
 
 def warnings(contents: Contents, results: Sequence[Reported], said: Sequence[str]) -> list[str]:
     """Say which findings look better than they may be, unless the text has `said` so already."""
-    each = {result: [*caveats_in([result.outcome.summary]), *_design(contents, result)] for result in results}
-    return [
-        f"For {whose}, {uncapitalised(caveat)}"
-        for caveat, whose in _concerned(each).items()
-        if not any(caveat in text for text in said)
-    ]
+    each = {
+        result: [
+            caveat
+            for caveat in (*caveats_in([result.outcome.summary]), *_design(contents, result))
+            if not any(caveat in text for text in said)
+        ]
+        for result in results
+    }
+    return [f"For {whose}, {uncapitalised(caveat)}" for caveat, whose in _concerned(each).items()]
 
 
 def limitations(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]:
@@ -77,8 +80,9 @@ def _concerned(caveats: Mapping[Reported, Sequence[str]]) -> dict[str, str]:
 
     affected: dict[str, list[Reported]] = {}
     for result, own in caveats.items():
-        for caveat in dict.fromkeys(own):
-            affected.setdefault(caveat, []).append(result)
+        every = f": {result.intake.analysed if result.intake else 0:,} of the lesions"
+        for caveat in dict.fromkeys(own):  # Without a count, one sentence serves several results.
+            affected.setdefault(caveat.replace(every, ": the lesions"), []).append(result)
     return {
         caveat: listed([result.name if len(results) > 2 else called(result) for result in results])
         for caveat, results in affected.items()

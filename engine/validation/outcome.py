@@ -77,10 +77,9 @@ def _summary(found: Validated) -> str:
         f"{tables.share_cell(point.sensitivity)} and specificity {tables.share_cell(point.specificity)}.",
     ]
     if seen := int(found.in_training.sum()):
-        which = "the" if found.in_training.all() else f"{seen:,} of the"
         sentences.append(
-            f"This is not an external validation: {which} lesions are in the training set, and were scored "
-            "out of fold, by retrainings that had not seen them."
+            f"This is not an external validation: {seen:,} of the lesions are in the training set, and were "
+            "scored out of fold, by retrainings that had not seen them."
         )
     if reused := int(found.recalibrated_on.sum()):
         sentences.append(

@@ -210,12 +210,14 @@ def test_validations_stand_side_by_side_with_each_data_set_described_and_credite
     assert pair[:2] == ["Elsewhere", "Extended minus the linear discriminant on four features"]
     assert pair[5].value == compared[0]["auc_difference"]["value"] == pytest.approx(aucs[1] - aucs[0])
     assert re.fullmatch(r"age .*; size .*", pair[-1])
-    by_age, _ = titled(main, "AUC in each subgroup").content.panels
-    scores = pd.DataFrame(compared[0]["cases"]).merge(outside.cases()[["case", "age"]])
-    fifties = scores[(scores["age"] >= 50) & (scores["age"] < 60)]
-    row = next(row for row, name in enumerate(by_age.y_names) if name.startswith("50 to under 60"))
-    for series, side in zip(by_age.series, ("first", "second"), strict=True):
-        assert series.x[row] == pytest.approx(roc_auc_score(fifties["label"] == "malignant", fifties[side]))
+    by_age, by_size = titled(main, "AUC in each subgroup").content.panels
+    scores = pd.DataFrame(compared[0]["cases"]).merge(outside.cases()[["case", "size"]])
+    middling = scores[(scores["size"] >= 10) & (scores["size"] < 20)]
+    row = next(row for row, name in enumerate(by_size.y_names) if name.startswith("10 to under 20"))
+    for series, side in zip(by_size.series, ("first", "second"), strict=True):
+        assert series.x[row] == pytest.approx(roc_auc_score(middling["label"] == "malignant", middling[side]))
+    assert by_age.y_names[2].startswith("50 to under 60")
+    assert np.isnan(by_age.series[0].x[2])  # It has too few lesions.
 
     own, elsewhere = titled(main, "Lesions included").content.arms
     assert (own.title, elsewhere.title) == ("Small", "Elsewhere: validation")

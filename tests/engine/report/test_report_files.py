@@ -57,7 +57,7 @@ def test_each_citation_has_its_reference_and_no_reference_is_spare(written):
     paragraphs = docx.Document(written.folder / "report.docx").paragraphs
     listed = [paragraph.text for paragraph in paragraphs if paragraph.style.name == "Reference"]
     body = " ".join(paragraph.text for paragraph in paragraphs if paragraph.style.name == "Normal")
-    years = set(re.findall(r"[a-z.] \(?((?:19|20)\d\d)\)", body))
+    years = set(re.findall(r"[a-z.] \(?((?:19|20)\d\d)[);]", body))
     assert years == {re.search(r"\b(?:19|20)\d\d\b", reference)[0] for reference in listed}
     assert all(reference.split()[0] in body for reference in listed)
 
