@@ -16,6 +16,7 @@ from sonocadx.imaging.geometry import Mask, bounding_box
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 BFLOAT16 = DEVICE.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
 """Where the processor has this type, it is several times faster."""
+READING = torch.float16 if DEVICE.type == "cuda" else torch.bfloat16 if BFLOAT16 else torch.float32
 INKS = 3
 """Each scan has this many sets of calipers and text."""
 BREAST_USG_WEIGHT = 2
@@ -86,9 +87,8 @@ class Bank:
         starts, stops = torch.maximum(middles - half, start), torch.minimum(middles + half, stop)
         edges = torch.arange(CANVAS, device=DEVICE)
         shares = (stops[..., None] - edges).clamp(0, 1) - (starts[..., None] - edges).clamp(0, 1)
-        precision = torch.bfloat16 if BFLOAT16 else torch.float32
-        weights = (shares / (stops - starts)[..., None]).to(precision)
-        cells = (weights[:, :1] @ layers.to(precision) @ weights[:, 1:].mT).float() / 255
+        weights = (shares / (stops - starts)[..., None]).to(READING)
+        cells = (weights[:, :1] @ layers.to(READING) @ weights[:, 1:].mT).float() / 255
         tissue = inside(centres, box)
         return Layers(*(cells * tissue).split(1, 1), tissue)
 

@@ -1,116 +1,76 @@
-"""The opinion's network is an ImageNet ConvNeXt that gives log odds for each part of a patch."""
+"""The opinion's networks are ImageNet classifiers that give log odds for each part of a patch."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
-import torch
-from safetensors.torch import load_file
+import timm
 from torch import Tensor, nn
 from torch.nn import functional
 
-PRETRAINED = "convnext_atto.safetensors"
-FROZEN = 2
-"""These stages, and all spatial filters, keep their ImageNet weights: they cost the most to train."""
 BLACK = 0.012
 """Cells up to this level are the frame around the picture, or fluid: they say nothing about the gain."""
 MASK_CELLS = 4
-"""Each cell of the third stage also outlines the lesion, in this many parts a side."""
-
-Weights = Mapping[str, Tensor]
-
-
-def _loaded(layer: nn.Module, source: Weights, name: str) -> nn.Module:
-    own = layer.state_dict()
-    layer.load_state_dict({key: source[f"{name}.{key}"].reshape(own[key].shape) for key in own})
-    return layer
+"""Each cell of the last stage but one also outlines the lesion, in this many parts a side."""
+FIRST_RATE = 0.4
+"""The first layers know edges and textures already, and learn at this share of the last ones' rate."""
 
 
-def _norm(source: Weights, name: str) -> nn.Module:
-    return _loaded(nn.LayerNorm(len(source[f"{name}.weight"]), eps=1e-6), source, name)
+class Backbone(NamedTuple):
+    name: str
+    """As timm publishes it."""
+    revision: str
+    rate: float
+    skipped: float
+    """In training, the last block is skipped for this share of the patches, and earlier ones for fewer."""
+
+    def file(self, work: Path) -> Path:
+        return work / f"{self.name}.safetensors"
 
 
-def _linear(source: Weights, name: str) -> nn.Module:
-    outputs, inputs, *_ = source[f"{name}.weight"].shape
-    return _loaded(nn.Linear(inputs, outputs), source, name)
+ATTO = Backbone("convnext_atto.d2_in1k", "435c0a8d02d5b872e90c8cde36887465982cb399", 4e-4, 0.1)
+EFFICIENT = Backbone("efficientnet_b0.ra_in1k", "1b5383e5f79cc0f7fc067e372f8f26a5fa73f26a", 1.2e-3, 0.15)
 
 
-class Convolution(nn.Module):
-    """Convolves maps whose last axis is the channel: each channel alone, or all of them with a stride."""
-
-    def __init__(self, source: Weights, name: str, depthwise: bool = False) -> None:
-        super().__init__()
-        outputs, inputs, size, _ = source[f"{name}.weight"].shape
-        if depthwise:
-            layer = nn.Conv2d(outputs, outputs, size, padding=size // 2, groups=outputs)
-        else:
-            layer = nn.Conv2d(inputs, outputs, size, stride=size)
-        self.layer = _loaded(layer, source, name)
-
-    def forward(self, maps: Tensor) -> Tensor:
-        return self.layer(maps.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
-
-
-class Block(nn.Module):
-    """This is one of ConvNeXt's residual blocks. In training, it is skipped for a share of the patches."""
-
-    def __init__(self, source: Weights, name: str, skipped: float) -> None:
-        super().__init__()
-        self.branch = nn.Sequential(
-            Convolution(source, f"{name}.conv_dw", depthwise=True).requires_grad_(False),
-            _norm(source, f"{name}.norm"),
-            _linear(source, f"{name}.mlp.fc1"),
-            nn.GELU(),
-            _linear(source, f"{name}.mlp.fc2"),
-        )
-        self.gain, self.skipped = nn.Parameter(source[f"{name}.gamma"].float().clone()), skipped
-
-    def forward(self, maps: Tensor) -> Tensor:
-        if not self.training:
-            return maps + self.branch(maps) * self.gain
-        kept = functional.dropout(maps.new_ones(len(maps), 1, 1, 1), self.skipped)
-        return torch.addcmul(maps, self.branch(maps), (kept * self.gain).to(maps.dtype))
+class Judgement(NamedTuple):
+    maps: Tensor
+    """Log odds, as batch × rows × columns × question. An answer is the mean of its map."""
+    features: Tensor
+    """What lies behind them, as batch × rows × columns × feature."""
+    mask: Tensor
 
 
 class Judge(nn.Module):
-    """Answers each question with a map of log odds, whose mean is the answer."""
-
-    def __init__(self, pretrained: Path, questions: int, stages: int = 4, skipped: float = 0) -> None:
+    def __init__(self, backbone: Backbone, work: Path, questions: int, stages: tuple[int, int] = (-2, -1)):
         super().__init__()
-        source = {name: weights.float() for name, weights in load_file(pretrained).items()}
-        source["stem.0.weight"] = source["stem.0.weight"].sum(1, keepdim=True)
-        self.stages, widths = nn.ModuleList(), []
-        for index in range(stages):
-            name = f"stages.{index}"
-            if index == 0:
-                entry = Convolution(source, "stem.0"), _norm(source, "stem.1")
-            else:
-                entry = _norm(source, f"{name}.downsample.0"), Convolution(source, f"{name}.downsample.1")
-            count = sum(key.startswith(name) and key.endswith("gamma") for key in source)
-            share = skipped * (index + 1) / stages if index >= FROZEN else 0
-            blocks = (Block(source, f"{name}.blocks.{block}", share) for block in range(count))
-            self.stages.append(nn.Sequential(*entry, *blocks))
-            widths.append(len(source[f"{name}.blocks.0.gamma"]))
-        self.norm, self.answers = nn.LayerNorm(widths[-1]), nn.Linear(widths[-1], questions)
-        self.outliner = nn.Sequential(nn.LayerNorm(widths[2]), nn.Linear(widths[2], MASK_CELLS**2))
+        self.backbone = backbone
+        self.body = timm.create_model(
+            backbone.name,
+            pretrained=True,
+            pretrained_cfg_overlay={"file": str(backbone.file(work))},
+            features_only=True,
+            out_indices=stages,
+            in_chans=1,
+            drop_path_rate=backbone.skipped,
+        )
+        finer, self.width = self.body.feature_info.channels()
+        self.norm, self.answers = nn.LayerNorm(self.width), nn.Linear(self.width, questions)
+        self.outliner = nn.Sequential(nn.LayerNorm(finer), nn.Linear(finer, MASK_CELLS**2))
         nn.init.normal_(self.answers.weight, std=0.005)
-        self.stages[:FROZEN].requires_grad_(False)
 
-    def forward(self, patch: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        return self.late(self.early(patch))
+    def forward(self, patch: Tensor) -> Judgement:
+        finer, last = (maps.permute(0, 2, 3, 1) for maps in self.body(levelled(patch)))
+        features = self.norm(last)
+        mask = functional.pixel_shuffle(self.outliner(finer).permute(0, 3, 1, 2), MASK_CELLS)
+        return Judgement(self.answers(features), features, mask)
 
-    def early(self, patch: Tensor) -> Tensor:
-        """Returns the maps of the frozen stages, which are the same for every judge."""
-        return self.stages[1](self.stages[0](levelled(patch).permute(0, 2, 3, 1)))
-
-    def late(self, maps: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Returns the log odds (rows × columns × question), the features behind them, and a lesion's mask."""
-        maps = self.stages[2](maps)
-        mask = functional.pixel_shuffle(self.outliner(maps).permute(0, 3, 1, 2), MASK_CELLS)
-        for stage in self.stages[3:]:
-            maps = stage(maps)
-        features = self.norm(maps)
-        return self.answers(features), features.mean((1, 2)), mask
+    def rate_of(self, name: str) -> float:
+        """Returns a weight's learning rate. The new layers learn fastest."""
+        if "body." not in name:
+            return 2e-3
+        stage = re.search(r"body\.(?:stages_|blocks\.)(\d)", name)
+        depth = int(stage[1]) / (6 if self.backbone == EFFICIENT else 3) if stage else 0
+        return self.backbone.rate * FIRST_RATE ** (1 - depth)
 
 
 def levelled(patch: Tensor) -> Tensor:
@@ -118,10 +78,3 @@ def levelled(patch: Tensor) -> Tensor:
     lit = (patch > BLACK).float().mean((2, 3), keepdim=True)
     level = ((patch**2).mean((2, 3), keepdim=True) / (lit + 0.01)).sqrt() + 0.01
     return 2.2 * patch / level - 2
-
-
-def rate_by_depth(name: str, rate: float, decay: float) -> float:
-    """Early stages, which know edges and textures already, learn more slowly."""
-    if stage := re.search(r"stages\.(\d)", name):
-        return rate * decay ** (3 - int(stage[1]))
-    return 3 * rate

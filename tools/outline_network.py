@@ -35,12 +35,11 @@ class Block(nn.Module):
 
 
 class Trunk(nn.Module):
-    """The stem and first stage keep their ImageNet weights, so all members share them."""
+    """These are the stem and first stage, which release 0.1.0 kept in a file of their own."""
 
     def __init__(self) -> None:
         super().__init__()
         self.stem, self.stage = convolution(1, 64, 7, 2), nn.Sequential(Block(64, 64), Block(64, 64))
-        self.requires_grad_(False)
 
     def forward(self, patch: Tensor) -> tuple[Tensor, Tensor]:
         """Returns feature maps at a half and at a quarter of the patch's resolution."""

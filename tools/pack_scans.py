@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from huggingface_hub import hf_hub_download
-from opinion_network import PRETRAINED
+from opinion_network import ATTO, EFFICIENT
 from packed_scans import NOT_BREAST, SIMULATED, Labels, PackedScan, write_scans
 from PIL import Image
 
@@ -24,7 +24,6 @@ from sonocadx.imaging.phantom.simulate import plan_lesions, render
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 from public_scans import DATA, breast_usg, bus_bra
 
-CONVNEXT, CONVNEXT_REVISION = "timm/convnext_atto.d2_in1k", "435c0a8d02d5b872e90c8cde36887465982cb399"
 SIMULATED_SCANS = 150
 SIMULATION_SEED = 7_000_001
 """Far from the seeds of the demo study and the benchmarks."""
@@ -75,9 +74,9 @@ def main() -> None:
     work = parser.parse_args().work
     work.mkdir(parents=True, exist_ok=True)
     write_scans(work, [*public_scans(), *simulated_scans(), *other_pictures()])
-    shutil.copyfile(
-        hf_hub_download(CONVNEXT, "model.safetensors", revision=CONVNEXT_REVISION), work / PRETRAINED
-    )
+    for backbone in ATTO, EFFICIENT:
+        weights = hf_hub_download(f"timm/{backbone.name}", "model.safetensors", revision=backbone.revision)
+        shutil.copyfile(weights, backbone.file(work))
 
 
 if __name__ == "__main__":

@@ -9,15 +9,15 @@ from bank import Bank
 from not_breast import made_up_pictures
 from onnx_export import MODELS, export
 from opinion_examples import varied_patches
-from opinion_network import PRETRAINED, Judge, rate_by_depth
+from opinion_network import ATTO, Judge
 from packed_scans import BUS_BRA, NOT_BREAST, read_scans
 from torch import Tensor, nn
 from torch.nn import functional
-from training import low_precision, train
+from training import Lesson, low_precision, train
 
 from sonocadx.imaging.opinion.crop import WIDE
 
-STEPS, RATE = 300, 7e-4
+STEPS = 1000
 BREASTS, OTHERS = 20, 6
 """A batch holds this many breast scans, and this many each of real and of made-up other pictures."""
 MADE_UP = "fan", "drawing"
@@ -28,10 +28,11 @@ class Gate(nn.Module):
 
     def __init__(self, work: Path) -> None:
         super().__init__()
-        self.judge = Judge(work / PRETRAINED, questions=1, stages=3)
+        self.judge = Judge(ATTO, work, questions=1, stages=(1, 2))
+        self.judge.outliner.requires_grad_(False)
 
     def forward(self, patch: Tensor) -> Tensor:
-        return self.judge(patch)[0].mean((1, 2, 3))
+        return self.judge(patch).maps.mean((1, 2, 3))
 
 
 def train_gate(bank: Bank, work: Path, steps: int) -> nn.Module:
@@ -55,7 +56,7 @@ def train_gate(bank: Bank, work: Path, steps: int) -> nn.Module:
         truth = torch.cat([torch.ones_like(lesions), torch.zeros_like(others)])
         return functional.binary_cross_entropy_with_logits(logits.float(), 0.005 + 0.99 * truth)
 
-    return train(gate, loss, lambda name: rate_by_depth(name, RATE, 0.7), steps, work / "gate.pt")
+    return train([Lesson(gate, loss, gate.judge.rate_of, work / "gate.pt")], steps)[0]
 
 
 def main() -> None:

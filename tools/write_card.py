@@ -123,7 +123,7 @@ def write_training_images() -> None:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("outside", type=Path, help="a folder with the networks trained with --bus-bra-only")
+    parser.add_argument("outside", type=Path, help="the folder WORK/outside of train_opinion.py")
     card = measure_card(parser.parse_args().outside)
     write("opinion-card.toml", [f"{key} = {toml_of(value)}" for key, value in asdict(card).items()])
     write_training_images()
