@@ -51,7 +51,7 @@ def ask(view: PublicView, outline: Mask, members: Sequence[int], folder: Travers
     scan = view.scan
     lesion = Lesion(scan, outline)
     log_odds = ask_members(lesion.patch(CLOSE), members, folder).mean(axis=(1, 2), dtype=np.float64)
-    return Answers(log_odds, lesion.depth_to_width, refusal_of(scan, lesion, folder))
+    return Answers(log_odds, lesion.depth_to_width, refusal_of(scan, lesion))
 
 
 def answers_of(data_set: str) -> list[Answers]:

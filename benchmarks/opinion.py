@@ -89,7 +89,6 @@ def outside(folder: Path) -> None:
     answers, threshold = figures.outside_answers(folder)
     scores = figures.by_lesion(views_of(BREAST_USG), answers)
     print_scores(f"\n{BREAST_USG}, trained on {BUS_BRA} alone", scores, threshold)
-    print(f"refused by its gate: {sum(bool(answer.refusal) for answer in answers)}")
 
 
 def descriptors() -> None:
@@ -176,7 +175,7 @@ PARTS = {part.__name__: part for part in (accuracy, descriptors, changes, refusa
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS)
-    parser.add_argument("--outside", type=Path, help="a folder with the networks trained with --bus-bra-only")
+    parser.add_argument("--outside", type=Path, help="the folder WORK/outside of train_opinion.py")
     parser.add_argument("--worst", type=Path, metavar="SHEET.png", help="draw the 30 worst lesions")
     options = parser.parse_args()
     with threadpool_limits(1):

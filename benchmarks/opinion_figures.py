@@ -16,8 +16,8 @@ from sonocadx.imaging.opinion.members import members_without
 from sonocadx.imaging.opinion.targets import MALIGNANT
 from sonocadx.imaging.segmentation.sampling import Floats
 
-SENSITIVITY = 0.95
-"""The threshold aims above 90 %, since sensitivity falls at other hospitals."""
+SENSITIVITY = 0.94
+"""The threshold aims above 90 %, since sensitivity may fall at another hospital."""
 
 
 class Scores(NamedTuple):

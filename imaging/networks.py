@@ -5,6 +5,7 @@ import os
 from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,8 @@ SHIPPED = files("sonocadx.resources") / "models"
 
 def run_network(name: str, patch: NDArray[np.float32], folder: Traversable = SHIPPED) -> list[Any]:
     """Return the network's outputs for a batch of one patch."""
-    outputs: list[Any] = _session(name, folder).run(None, {"patch": np.ascontiguousarray(patch)})
+    session = _session(str(folder / f"{name}.onnx"))
+    outputs: list[Any] = session.run(None, {"patch": np.ascontiguousarray(patch)})
     return outputs
 
 
@@ -30,7 +32,7 @@ def weights_digest(prefix: str) -> str:
 
 
 @cache
-def _session(name: str, folder: Traversable) -> Any:
+def _session(path: str) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
@@ -38,5 +40,4 @@ def _session(name: str, folder: Traversable) -> Any:
     options = onnxruntime.SessionOptions()
     # Views are worked on side by side, and one thread each gives the same sums on any number of cores.
     options.intra_op_num_threads = 1
-    model = (folder / f"{name}.onnx").read_bytes()
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(Path(path).read_bytes(), options, ["CPUExecutionProvider"])

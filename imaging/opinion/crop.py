@@ -20,7 +20,7 @@ class Framing(NamedTuple):
     """Its centre lies this share of its side below the lesion's, to take in a shadow."""
 
 
-CLOSE = Framing(128, 1.3, 0.15, 0.04)
+CLOSE = Framing(160, 1.3, 0.15, 0.04)
 """The members judge the lesion."""
 WIDE = Framing(128, 1.3, 0.5, 0.0)
 """The gate judges what kind of picture it is."""

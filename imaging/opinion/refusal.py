@@ -1,9 +1,7 @@
 """Says why a picture cannot be judged."""
 
-from importlib.resources.abc import Traversable
-
 from sonocadx.imaging.io.overlays import has_flow
-from sonocadx.imaging.networks import SHIPPED, run_network
+from sonocadx.imaging.networks import run_network
 from sonocadx.imaging.opinion.crop import WIDE, Lesion
 from sonocadx.imaging.scan import Scan
 
@@ -20,12 +18,12 @@ LEAST_LOG_ODDS = -1.0
 """The gate must be fairly sure, since a breast from an unfamiliar scanner is the likelier case."""
 
 
-def refusal_of(scan: Scan, lesion: Lesion, folder: Traversable = SHIPPED) -> str:
+def refusal_of(scan: Scan, lesion: Lesion) -> str:
     """Returns the reason, to follow "I can't judge this: ", or nothing."""
     pane = lesion.pane
     if has_flow(Scan(scan.pixels, (pane,), scan.calibrated)):
         return COLOUR
-    if run_network("opinion-gate", lesion.patch(WIDE), folder)[0].item() < LEAST_LOG_ODDS:
+    if run_network("opinion-gate", lesion.patch(WIDE))[0].item() < LEAST_LOG_ODDS:
         return NOT_BREAST
     if scan.calibrated and (pane.box.bottom - pane.box.top) * pane.spacing.depth_mm > DEEPEST_MM:
         return TOO_DEEP

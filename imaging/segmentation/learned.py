@@ -3,18 +3,16 @@
 They look several times, each time at a patch sized to what was last seen, so they need no scale.
 """
 
-import os
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
 from itertools import cycle
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 from scipy.special import expit
 
 from sonocadx.imaging.geometry import Point
+from sonocadx.imaging.networks import run_network
 from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation.horsch import Segmentation
 from sonocadx.imaging.segmentation.patch import Patch, lesion_cells, likely, network_input
@@ -33,8 +31,8 @@ SHARPENING = 0.7
 """A mean of probabilities rounds off spicules and notches, so detail under DETAIL radii gains this much."""
 
 UNCERTAIN = "uncertain margin"
-LEAST_CERTAINTY = 0.84
-"""The Dice that the outline would score if the mean probabilities were right."""
+LEAST_CERTAINTY = 0.9
+"""This is the Dice that the outline would score if the looks' median probabilities were right."""
 
 
 class Look(NamedTuple):
@@ -45,13 +43,13 @@ class Look(NamedTuple):
     deviations: Floats
 
 
-def fold_of(case_number: int) -> int:
-    """The one member that was trained without this patient of the BrEaST data."""
-    return case_number % len(MEMBERS)
+def fold_of(patient: int) -> int:
+    """Returns the one member that was trained without this patient of either public data set."""
+    return patient % len(MEMBERS)
 
 
 def outline_lesion(scan: Scan, click: Point, members: Sequence[int] = MEMBERS) -> Segmentation:
-    """One filled region at the click, inside its pane. Raises ImageError for a click outside the tissue."""
+    """Returns one filled region at the click, in its pane. Raises ImageError for a click outside tissue."""
     box, spacing = scan.pane_at(click)
     grey, factor, centre = reduced_pane(scan, box, click)
     looks = _looks(Sampler(grey), centre, np.array(spacing), members)
@@ -60,14 +58,16 @@ def outline_lesion(scan: Scan, click: Point, members: Sequence[int] = MEMBERS) -
     pane = mask[box.slices]
     rows, columns = ((np.arange(count) + 0.5) / factor - 0.5 for count in pane.shape)
     down, across = _span(looks, 0, rows), _span(looks, 1, columns)
-    chances = np.mean([one.patch.spread(one.chances, rows[down], columns[across]) for one in looks], axis=0)
-    pane[down, across] = lesion = one_piece(likely(_sharpened(chances)))
-    certainty = 2 * chances[lesion].sum() / (chances.sum() + lesion.sum())
+    chances = [look.patch.spread(look.chances, rows[down], columns[across]) for look in looks]
+    pane[down, across] = lesion = one_piece(likely(_sharpened(np.mean(chances, axis=0))))
+    # The looks from afar may miss a small lesion that the others are sure of.
+    typical = np.median(chances, axis=0)
+    certainty = 2 * typical[lesion].sum() / (typical.sum() + lesion.sum())
     return Segmentation(mask, (UNCERTAIN,) if certainty < LEAST_CERTAINTY else ())
 
 
 def _looks(picture: Sampler, click: Point, pixel: Floats, members: Sequence[int]) -> list[Look]:
-    """Two looks that close in from afar, and three that grow from near the click. The members take turns."""
+    """Takes two looks that close in from afar, and three that grow from the click. Members take turns."""
     turns = cycle(members)
 
     def look(patch: Patch, mirrored: bool) -> Look:
@@ -88,9 +88,9 @@ def _looks(picture: Sampler, click: Point, pixel: Floats, members: Sequence[int]
 
 def _look(picture: Sampler, patch: Patch, member: int, mirrored: bool) -> Look:
     tissue, order = patch.tissue(picture), np.s_[..., :: -1 if mirrored else 1]
-    inputs = {"patch": np.ascontiguousarray(network_input(patch.read(picture), tissue)[None][order])}
-    inputs["half"], inputs["quarter"] = _session("trunk").run(None, inputs)
-    (logits,) = _session(f"member-{member}").run(None, inputs)
+    (logits,) = run_network(
+        f"outline-member-{member}", network_input(patch.read(picture), tissue)[None][order]
+    )
     chances = expit(logits[0, 0][order].clip(-20, 20)) * tissue
     cells = lesion_cells(chances)
     return Look(patch, chances * ndimage.binary_dilation(cells, iterations=FRINGE), *patch.moments(cells))
@@ -105,20 +105,7 @@ def _sharpened(chances: Greys) -> Greys:
 
 
 def _span(looks: list[Look], axis: int, positions: Floats) -> slice:
-    """The rows or columns of pixels in which any look sees some lesion."""
-    seen = np.concatenate([one.patch.centres[axis][one.chances.any(axis=1 - axis)] for one in looks])
+    """Returns the rows or columns of pixels in which any look sees some lesion."""
+    seen = np.concatenate([look.patch.centres[axis][look.chances.any(axis=1 - axis)] for look in looks])
     start, stop = np.searchsorted(positions, [seen.min(), seen.max()])
     return slice(max(start - 1, 0), stop + 1)
-
-
-@cache
-def _session(part: str) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    # Views are outlined side by side, and one thread each gives the same sums on any number of cores.
-    options.intra_op_num_threads = 1
-    model = (files("sonocadx.resources") / "models" / f"outline-{part}.onnx").read_bytes()
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

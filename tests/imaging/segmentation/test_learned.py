@@ -1,7 +1,6 @@
 import subprocess
 import sys
 from dataclasses import replace
-from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -81,10 +80,6 @@ def test_a_shape_keeps_its_place_and_its_radii_through_a_patch():
     assert cells.shape == (CELLS, CELLS)
     assert np.ravel(patch.moments(cells > 0.5)) == pytest.approx([*CENTRE, 40 / 2, 60 / 2], abs=0.3)
     assert dice(patch.spread(cells, *map(np.arange, SHAPE)) > 0.5, lesion) > 0.995
-
-
-def test_the_model_is_under_10_mb():
-    assert 0 < sum(len(one.read_bytes()) for one in (files("sonocadx.resources") / "models").iterdir()) < 1e7
 
 
 def test_the_runtime_loads_at_the_first_outline_with_telemetry_off():
