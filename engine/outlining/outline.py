@@ -18,7 +18,7 @@ from sonocadx.imaging.outlines import from_runs, to_runs
 from sonocadx.imaging.scan import Scan
 
 _SAVE_EVERY = 16
-TRAINED_ON = ("BrEaST",)
+TRAINED_ON = "BUS-BRA", "BrEaST"
 """The public data sets on which the learned outline was trained, as their credits name them."""
 
 

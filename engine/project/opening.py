@@ -29,13 +29,17 @@ def create_project(path: Path) -> Job[Project]:
 
 
 def open_demo(path: Path) -> Job[Project]:
-    """The demo is made the first time, and keeps the user's marks and runs after that."""
+    """The demo is unpacked the first time, and keeps the user's marks and runs after that."""
+    from sonocadx.engine.project.demo_archive import unpack_demo
+
+    if not is_project(path):
+        yield from unpack_demo(path)
+    project = yield from open_project(path)
+    if project.study.views:
+        return project
+    # Release 0.1.0 left an empty project behind when its demo was cancelled.
     from sonocadx.engine.project.demo import write_demo
 
-    if is_project(path):
-        project = yield from open_project(path)
-        if project.study.views:
-            return project
-        project.close()
+    project.close()
     yield from write_demo(path)
     return Project(path)

@@ -3,7 +3,6 @@ import shutil
 import subprocess
 import sys
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 from support.shapes import save_mask, save_scan, write
 
-from sonocadx.engine.project import demo
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.marks import Status
 from sonocadx.gui.shell.preflight import NO_DISPLAY, NO_LIBRARIES
@@ -79,8 +77,7 @@ def test_a_package_opens_with_no_compiling_and_no_writable_home(tmp_path):
     assert subprocess.check_output(command, env=os.environ | homes, text=True, timeout=120) == "False None\n"
 
 
-def test_the_demo_opens_marked_as_simulated_and_is_then_recent(desk, qtbot, monkeypatch):
-    monkeypatch.setattr(demo, "write_demo", partial(demo.write_demo, lesions=4))
+def test_the_demo_opens_marked_as_simulated_and_is_then_recent(desk, qtbot):
     window = desk.window
     qtbot.mouseClick(window.welcome.demo, LEFT)
     desk.settle()
@@ -94,7 +91,7 @@ def test_the_demo_opens_marked_as_simulated_and_is_then_recent(desk, qtbot, monk
     recent = window.welcome.recent
     qtbot.mouseClick(recent.viewport(), LEFT, pos=recent.visualItemRect(recent.item(0)).center())
     desk.settle()
-    assert len(window.workspace.session.project.study.lesions) == 4
+    assert len(window.workspace.session.project.study.lesions) == 120
 
 
 def test_a_scan_is_scored_from_the_first_screen_and_kept_on_going_back(desk, qtbot, tmp_path):
