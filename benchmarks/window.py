@@ -1,8 +1,10 @@
-"""Times what a user waits for in the real window, and its longest stall during each job. Needs a display.
+"""This times what a user waits for in the real window, and its longest stall meanwhile. It needs a display.
 
-With --first, the kernels are compiled afresh, as on the first launch.
+A stall is the time between two turns of the event loop. Beside it stands the most processor time that the
+window's own thread spent in one turn, which other programs on the machine do not lengthen.
 """
 
+import argparse
 import os
 import statistics
 import subprocess
@@ -10,11 +12,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox, QTabWidget
 
 TABLE = Path(__file__).parents[1] / "tests" / "reference" / "features_large.csv"
 # The real entry point, which says when its event loop first turns with the window on screen.
@@ -30,6 +34,17 @@ def shown(*_):
 QApplication.exec = shown
 main([])
 """
+ANALYSES = (
+    "analyse",
+    "performance",
+    "agreement",
+    "aided",
+    "comparison",
+    "validation",
+    "planner",
+    "variability",
+)
+Step = Callable[[], object]
 
 
 def launch() -> float:
@@ -37,115 +52,176 @@ def launch() -> float:
     return float(subprocess.check_output([sys.executable, "-P", "-c", LAUNCH])) - start
 
 
-def wait(until: Callable[[], object]) -> tuple[float, float]:
-    """The seconds waited, and the longest between two turns of the event loop."""
-    ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer()
-    timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), until() and loop.quit()))
+def wait(until: Step) -> list[tuple[float, float]]:
+    """Run the event loop. Return the clock and this thread's processor time at each of its turns."""
+    turns, loop, timer = [(time.perf_counter(), time.thread_time())], QEventLoop(), QTimer()
+
+    def turn() -> None:
+        turns.append((time.perf_counter(), time.thread_time()))
+        if until():
+            loop.quit()
+
+    timer.timeout.connect(turn)
     timer.start(2)
     loop.exec()
     timer.stop()
-    return ticks[-1] - ticks[0], max(b - a for a, b in pairwise(ticks))
+    return turns
 
 
-def report(title: str, begin: Callable[[], object], until: Callable[[], object]) -> None:
-    """`begin` runs in the event loop, so that its own time counts as a stall."""
-    begun: list[object] = []
-    QTimer.singleShot(0, lambda: begun.append(begin()))
-    seconds, stall = wait(lambda: begun and until())
-    drawn = time.perf_counter() + 0.3
-    stall = max(stall, wait(lambda: time.perf_counter() > drawn)[1])
-    print(f"{title}: {seconds:.2f} s, longest stall {1000 * stall:.0f} ms", flush=True)
+def pause(seconds: float) -> list[tuple[float, float]]:
+    end = time.perf_counter() + seconds
+    return wait(lambda: time.perf_counter() > end)
 
 
 def report_each(title: str, seconds: list[float]) -> None:
     print(f"{title}: median {1000 * statistics.median(seconds):.0f} ms, most {1000 * max(seconds):.0f} ms")
 
 
-def marking(window, idle: Callable[[], bool]) -> None:
-    page, seconds = window.workspace.show_page("annotate"), []
-    for _ in range(30):
-        page.lesions.step(1)
-        wait(idle)
-        start, spot = time.perf_counter(), page.viewer.position_of(page.viewer.display.centre).toPoint()
-        QTest.mouseClick(page.viewer.viewport(), Qt.MouseButton.LeftButton, pos=spot)
-        wait(idle)
-        window.repaint()
-        seconds.append(time.perf_counter() - start)
-    report_each("click to saved and drawn outline", seconds)
+class Bench:
+    def __init__(self) -> None:
+        from sonocadx.gui.shell.preflight import start_qt
 
+        application = start_qt()
+        from sonocadx.gui.shell.app import collect_on_this_thread, open_window
 
-def analysing(window, idle: Callable[[], bool]) -> None:
-    show = window.workspace.show_page
-    for name in ("analyse", "agreement", "planner", "variability", "aided", "export", "report"):
-        page = show(name)
-        wait(idle)
-        report(f"{name} on the demo", page.start.click, idle)
-    report("freezing a model", show("opinion").freezing.start.click, idle)
-    report("checking the project", show("history").safekeeping.check, idle)
-    page = show("analyse")
-    page.form.classifiers["forest"].setChecked(True)
-    page.form.protocols.setText("120:40")
-    report("a random forest too", page.start.click, idle)
-    page.form.classifiers["forest"].setChecked(False)
-    page.form.protocols.clear()
-    page.form.source.setCurrentIndex(1)
-    page.form.table.edit.setText(str(TABLE))
-    for tab in range(page.view.tabs.count()):
-        page.view.tabs.setCurrentIndex(tab)
-        wait(idle)
-        report(f"1,251 lesions, drawn live on the {page.view.tabs.tabText(tab)} tab", page.start.click, idle)
+        self.window, self.collector = open_window(application), collect_on_this_thread()
+        self.stalls: dict[str, float] = {}
+        QTest.qWaitForWindowExposed(self.window)
 
+    def idle(self) -> bool:
+        from sonocadx.gui.core.turns import drawing
 
-def reading(window, idle: Callable[[], bool]) -> None:
-    window.workspace.session.reading_wanted.emit()
-    room, seconds = window.reader_mode, []
-    for cases in (4, 60):
-        wait(idle)
-        room.readers.setCurrentItem(room.readers.findItems("You", Qt.MatchFlag.MatchExactly)[0])
-        room.start.click()
-        wait(idle)
-        page = room.page
-        for _ in range(cases):
-            QTest.keyClicks(page, "1111112xxx")
-            start = time.perf_counter()
-            for _ in range(2 if cases == 4 else 1):  # A teaching case shows its lesson first.
-                QTest.keyClick(page, Qt.Key.Key_Return)
-                wait(idle)
-            window.repaint()
+        workspace = self.window.workspace
+        return not (self.window.jobs.running or drawing() or (workspace and workspace.session.lane.waiting))
+
+    def report(self, title: str, begin: Step, until: Step | None = None) -> None:
+        """`begin` runs in the event loop, so that its own time counts as a stall."""
+        begun: list[object] = []
+        QTimer.singleShot(0, lambda: begun.append(begin()))
+        turns = wait(lambda: begun and (until or self.idle)())
+        seconds = turns[-1][0] - turns[0][0]
+        turns += pause(0.2)  # The last step is painted only now.
+        stall, work = (1000 * max(b - a for a, b in pairwise(clock)) for clock in zip(*turns, strict=True))
+        self.stalls[title] = stall
+        print(f"{title}: {seconds:.2f} s, longest stall {stall:.0f} ms ({work:.0f} ms of work)", flush=True)
+        for box in self.window.findChildren(QMessageBox):
+            sys.exit(f"{box.text()}\n{box.detailedText()}")
+
+    def show(self, name: str):
+        page = self.window.workspace.show_page(name)
+        wait(self.idle)
+        return page
+
+    def opening(self, patience: float) -> None:
+        window = self.window
+
+        def lesion_is_shown() -> object:
+            return window.workspace and window.workspace.page("annotate").viewer.display
+
+        self.report("the first screen", window.prepare, partial(has_passed, time.perf_counter() + patience))
+        self.report("the demo, from the button to a lesion", window.welcome.demo.click, lesion_is_shown)
+        self.report("the other pages imported and the kernels ready", list, window.kernels.ready.is_set)
+        wait(self.idle)
+
+    def pages(self) -> None:
+        workspace = self.window.workspace
+        for name in workspace.navigation.items:
+            self.report(f"first showing {name}", partial(workspace.navigation.chosen.emit, name))
+            for tabs in filter(QTabWidget.isVisible, workspace.page(name).findChildren(QTabWidget)):
+                for tab in filter(tabs.isTabVisible, range(1, tabs.count())):
+                    self.report(f"  its tab {tabs.tabText(tab)}", partial(tabs.setCurrentIndex, tab))
+                tabs.setCurrentIndex(0)
+        for command in ("History", "Manual", "Light theme", "Dark theme"):
+            self.report(f"the menu's {command}", self.window.menus.named[command].trigger)
+        self.window.menus.manual.close()
+
+    def marking(self) -> None:
+        page, seconds = self.show("annotate"), []
+        for _ in range(30):
+            page.lesions.step(1)
+            wait(self.idle)
+            start, spot = time.perf_counter(), page.viewer.position_of(page.viewer.display.centre).toPoint()
+            QTest.mouseClick(page.viewer.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+            wait(self.idle)
+            self.window.repaint()
             seconds.append(time.perf_counter() - start)
-        if page.case is None:
-            page.answers.lock.click()
-    report_each("answer saved and next case drawn", seconds[4:])
+        report_each("click to saved and drawn outline", seconds)
+
+    def scoring(self) -> None:
+        lesions = self.show("opinion").project_lesions
+        self.report("a lesion's first opinion", partial(lesions.open_lesion, lesions.lesion.itemText(0)))
+        self.report("another's opinion", partial(lesions.open_lesion, lesions.lesion.itemText(1)))
+
+    def analysing(self) -> None:
+        for name in (*ANALYSES, "export", "report"):
+            page = self.show(name)
+            self.report(f"running {name}", page.start.click)
+            if page.problem.isVisible():
+                sys.exit(page.problem.text())
+        self.report("saving a model", self.show("models").training.start.click)
+        self.report("checking the project", self.show("history").safekeeping.check)
+
+    def repeatability(self) -> None:
+        page = self.show("analyse")
+        form, tabs = page.form, page.view.tabs
+        form.classifiers["forest"].setChecked(True)
+        form.protocols.setText("120:40")
+        self.report("a random forest too", page.start.click)
+        form.classifiers["forest"].setChecked(False)
+        form.protocols.clear()
+        form.source.setCurrentIndex(1)
+        form.table.edit.setText(str(TABLE))
+        for tab in filter(tabs.isTabVisible, range(tabs.count())):
+            tabs.setCurrentIndex(tab)
+            wait(self.idle)
+            self.report(f"1,251 lesions, drawn live on the tab {tabs.tabText(tab)}", page.start.click)
+
+    def reading(self) -> None:
+        self.report("entering reader mode", self.window.workspace.session.reading_wanted.emit)
+        room, seconds = self.window.reader_mode, []
+        for session, cases in (("teaching", 4), ("first", 60)):
+            wait(self.idle)
+            room.readers.setCurrentItem(room.readers.findItems("You", Qt.MatchFlag.MatchExactly)[0])
+            self.report(f"opening the {session} session", room.start.click)
+            page = room.page
+            for _ in range(cases):
+                QTest.keyClicks(page, "x" * len(page.form.rows))
+                start, number = time.perf_counter(), page.case.number
+                while page.case and page.case.number == number:  # A lesson, or more views, may come first.
+                    QTest.keyClick(page, Qt.Key.Key_Return)
+                    wait(self.idle)
+                self.window.repaint()
+                seconds.append(time.perf_counter() - start)
+            if page.case is None:
+                page.answers.lock.click()
+        report_each("answer saved and next case drawn", seconds[4:])
+
+
+def has_passed(moment: float) -> bool:
+    return time.perf_counter() > moment
 
 
 def main(home: str) -> None:
+    parts = ["pages", "marking", "scoring", "analysing", "repeatability", "reading"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first", action="store_true", help="compile the kernels, as on the first launch")
+    parser.add_argument("--patience", type=float, default=3, help="seconds before the demo is opened")
+    parser.add_argument("--only", nargs="*", choices=parts, default=parts)
+    options = parser.parse_args()
     os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home, XDG_STATE_HOME=home)
-    if "--first" in sys.argv:
+    if options.first:
         os.environ["NUMBA_CACHE_DIR"] = home
     report_each("launch, from starting Python", [launch() for _ in range(3)])
-    from sonocadx.gui.shell.preflight import start_qt
-
-    application = start_qt()
-    from sonocadx.gui.core.turns import drawing
-    from sonocadx.gui.pages import PAGES
-    from sonocadx.gui.shell.app import collect_on_this_thread, open_window
-
-    window = open_window(application)
-    collector = collect_on_this_thread()
-    QTest.qWaitForWindowExposed(window)
-
-    def idle() -> bool:
-        return not (window.jobs.running or window.workspace.session.lane.waiting or drawing())
-
-    report("pages imported and kernels ready", window.prepare, window.kernels.ready.is_set)
-    report("demo made and opened", window.open_demo, lambda: window.workspace)
-    report("all its views outlined", list, idle)
-    for name in PAGES:
-        report(f"first showing {name}", lambda name=name: window.workspace.show_page(name), idle)
-    for part in (marking, analysing, reading):
-        part(window, idle)
-    window.close()
-    collector.timer.stop()
+    bench = Bench()
+    bench.opening(options.patience)
+    for part in options.only:
+        getattr(bench, part)()
+    stalls = sorted(bench.stalls.values())
+    print(
+        f"{len(stalls)} steps: median stall {statistics.median(stalls):.0f} ms, longest {stalls[-1]:.0f} ms"
+    )
+    bench.window.close()
+    bench.collector.timer.stop()
 
 
 if __name__ == "__main__":

@@ -17,9 +17,10 @@ from sonocadx.engine.frozen_model.views import OpenView, Picture
 from sonocadx.engine.outlining.editor import Stroke
 from sonocadx.engine.storage.project import Project
 from sonocadx.imaging.geometry import Point, Spacing
+from sonocadx.imaging.io.calibration import spacing_from_ruler
 from sonocadx.imaging.opinion.card import Accuracy
 from sonocadx.imaging.outlines import Curve
-from sonocadx.imaging.scan import Pixels
+from sonocadx.imaging.scan import ImageError, Pixels
 
 MOST_VIEWS = 12
 
@@ -90,6 +91,15 @@ class OpenLesion:
 
     def set_spacing(self, place: int, spacing: Spacing | None) -> None:
         self._replace(place, edits.examined_again(self.model, edits.rescaled(self.views[place], spacing)))
+
+    def calibrate(self, place: int, start: Point, end: Point, length_mm: float) -> None:
+        """Set a picture's scale from a line along its depth ruler."""
+        before = self.views[place].picture.scan.panes[0].spacing
+        try:
+            spacing = spacing_from_ruler(start, end, length_mm, before)
+        except ImageError as error:
+            raise InputError(f"The scale was not set: {error}.") from None
+        self.set_spacing(place, spacing)
 
     def leave_out(self, place: int) -> None:
         self._replace(place, OpenView(self.views[place].picture))

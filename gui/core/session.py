@@ -23,7 +23,7 @@ class Session(QObject):
     lesion_wanted = Signal(str)
     """This lesion is to be shown under Mark lesions."""
     model_wanted = Signal(str, str)
-    """The page of this name is to take up the model of this name."""
+    """The page of this name is to be shown, with the model of this name."""
     reading_wanted = Signal()
 
     def __init__(self, project: Project, jobs: Jobs, kernels: Kernels, author: str) -> None:

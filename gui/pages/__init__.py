@@ -10,6 +10,7 @@ CASES, OPINION, READERS, MODELS, PUBLISH = SECTIONS = (
     "Computer models",
     "Publish",
 )
+_loaded: set[str] = set()
 
 
 class Page(NamedTuple):
@@ -23,7 +24,13 @@ class Page(NamedTuple):
     def load(self) -> Any:
         """Import the page, and return its class."""
         module, _, name = self.widget.rpartition(".")
-        return getattr(import_module(f"{__name__}.{module}"), name)
+        widget = getattr(import_module(f"{__name__}.{module}"), name)
+        _loaded.add(self.widget)
+        return widget
+
+    @property
+    def is_loaded(self) -> bool:
+        return self.widget in _loaded
 
 
 HOME = "overview"

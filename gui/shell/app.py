@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QWidget
 
 from sonocadx.engine.storage.parcel import PACKAGE, SUFFIXES
 from sonocadx.gui.shell.main_window import MainWindow
@@ -32,8 +32,15 @@ def open_window(application: QApplication) -> MainWindow:
     # Windows rounds less than 1 ms down to 0.
     sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.00005)
     window = MainWindow(application)
+    application.focusChanged.connect(_select_number)
     window.show()
     return window
+
+
+def _select_number(_: QWidget | None, field: QWidget | None) -> None:
+    """A click into words such as "not known" would leave a field that takes no digit."""
+    if isinstance(field, QAbstractSpinBox):
+        QTimer.singleShot(0, field, field.selectAll)  # The click has placed the cursor by then.
 
 
 def catch_errors(window: MainWindow) -> None:

@@ -20,7 +20,7 @@ from sonocadx.gui.core import messages, preferences, theme
 from sonocadx.gui.core.controls import column, label, panel, row, show_text
 from sonocadx.gui.core.kernels import Kernels
 from sonocadx.gui.core.workers import Jobs
-from sonocadx.gui.pages import PAGES
+from sonocadx.gui.pages import HOME, PAGES
 from sonocadx.gui.shell.job_bar import JobBar
 from sonocadx.gui.shell.menus import Menus
 from sonocadx.gui.shell.welcome import WelcomePage
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from sonocadx.gui.shell.scoring_screen import ScoringScreen
 
 _ROOMY = QSize(1600, 950)
+_DEMO_PAGE = "annotate"
+_SCREENS = "sonocadx.gui.pages.reading.reader_mode", "sonocadx.gui.pages.reading.package_screen"
 
 
 class MainWindow(QMainWindow):
@@ -74,14 +76,15 @@ class MainWindow(QMainWindow):
 
     def prepare(self) -> None:
         """Import the pages and compile the kernels while the user looks at the first screen."""
+        pages = [PAGES[name].load for name in dict.fromkeys([_DEMO_PAGE, "opinion", *PAGES])]
+        self._import([*pages, *(partial(import_module, name) for name in _SCREENS)])
 
-        def import_pages() -> None:
-            for page in PAGES.values():
-                page.load()
-            for screen in ("reader_mode", "package_screen"):
-                import_module(f"sonocadx.gui.pages.reading.{screen}")
-
-        self.jobs.lane.call(import_pages, lambda _: self.kernels.start(), self.show_error, owner=self)
+    def _import(self, loaders: list[Callable[[], object]]) -> None:
+        """Import one at a time, so that opening a project need not wait for them all."""
+        if loaders:
+            self.jobs.lane.call(loaders[0], lambda _: self._import(loaders[1:]), self.show_error, owner=self)
+        else:
+            self.kernels.start()
 
     def _enable(self) -> None:
         self.welcome.setEnabled(not self.jobs.running)
@@ -120,16 +123,17 @@ class MainWindow(QMainWindow):
         self._open(create_project(path), None)
 
     def open_demo(self) -> None:
-        self._open(open_demo(preferences.demo_path()), preferences.demo_path(), "annotate")
+        self._open(open_demo(preferences.demo_path()), preferences.demo_path(), _DEMO_PAGE)
 
     def _open(self, job: Job[Project], path: Path | None, page: str = "") -> None:
         is_open = path and self.workspace and self.workspace.session.project.path.resolve() == path.resolve()
         if not is_open and not self.jobs.busy:
-            self._start_unless_unsaved(job, partial(self._opened, page=page))
+            self._start_unless_unsaved(_with_first_page(job, page), self._opened)
 
-    def _opened(self, project: Project, page: str = "") -> None:
+    def _opened(self, opened: tuple[Project, str]) -> None:
         from sonocadx.gui.core.session import Session
 
+        project, page = opened
         self._leave()
         preferences.remember_project(project.path)
         session = Session(project, self.jobs, self.kernels, preferences.author())
@@ -280,6 +284,14 @@ class MainWindow(QMainWindow):
             preferences.set_author(name)
             if self.workspace:
                 self.workspace.session.author = preferences.author()
+
+
+def _with_first_page(opening: Job[Project], page: str) -> Job[tuple[Project, str]]:
+    """Choose the page on which a project opens, and import it off the window's thread."""
+    project = yield from opening
+    page = page or (HOME if project.study.views else "intake")
+    PAGES[page].load()
+    return project, page
 
 
 def _nothing() -> Job[None]:

@@ -47,7 +47,8 @@ class OutlinesViewer(ScanViewer):
             self.plotItem.vb.autoRange(padding=0.3, items=self.outlines)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = event.position() if event.button() == Qt.MouseButton.LeftButton else None
+        clicks = event.button() == Qt.MouseButton.LeftButton and not self.calipers.in_use
+        self._pressed_at = event.position() if clicks else None
         super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

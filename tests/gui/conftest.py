@@ -51,6 +51,7 @@ class Desk:
                 for owner in (workspace and workspace.session, room, screen and screen.scoring)
                 if owner
             ]
+            lanes.append(self.window.jobs.lane)
             return not (self.window.jobs.running or drawing() or any(lane.waiting for lane in lanes))
 
         self._qtbot.waitUntil(idle, timeout=240_000)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
 from sonocadx.engine.outlining.editor import Stroke
 from sonocadx.gui.core.controls import action
-from sonocadx.gui.viewer import calipers
+from sonocadx.gui.viewer import calibration, calipers
 
 
 class Tool(NamedTuple):
@@ -20,9 +20,7 @@ class Tool(NamedTuple):
 
 
 CALIPERS = Tool("Calipers", calipers.KEY, calipers.HINT)
-CALIBRATE = Tool(
-    "Calibrate", "S", "Sets the picture's scale. Drag between two marks of its depth ruler, far apart."
-)
+CALIBRATE = Tool("Calibrate", calibration.KEY, calibration.HINT)
 _TOOLS = (
     Tool("Mark", "M", "Click the middle of the lesion, or drag the cross. Drag elsewhere to pan."),
     Tool("Add", "A", "Draw a loop around what the outline missed.", Stroke.ADD),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QInputDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sonocadx.engine.outlining.editor import Stroke
 from sonocadx.engine.study.marks import Method
@@ -12,6 +12,7 @@ from sonocadx.engine.study.records import View
 from sonocadx.gui.core.messages import confirm
 from sonocadx.gui.core.session import Session
 from sonocadx.gui.pages.annotate.marking_viewer import MarkingViewer
+from sonocadx.gui.viewer.calibration import ask_length
 from sonocadx.gui.viewer.calipers import measured
 from sonocadx.imaging.geometry import Point
 from sonocadx.imaging.outlines import Curve
@@ -81,28 +82,18 @@ class ViewEdits(QObject):
     def _calibrate(self, view: View, start: Point, end: Point) -> None:
         scan = self._scan()
         length_mm = measured(scan, 0, 0, start, end).mm if scan else None
+        set_scale = partial(self._set_scale, view, start, end)
         if length_mm is None:
-            self._ask_length(view, start, end, 10)
+            ask_length(self._page, set_scale)
             return
         question = (
             f"This picture already has a scale, by which your line is {length_mm:.1f} mm long.\n\n"
             "Calibrate replaces that scale, and so changes the lesion's size and every feature. "
             "To measure, cancel and choose Calipers (D)."
         )
-        ask = partial(self._ask_length, view, start, end, length_mm)
+        ask = partial(ask_length, self._page, set_scale, length_mm)
         confirm(self._page, question, "Replace the scale…", ask, title="Replace a known scale?")
 
-    def _ask_length(self, view: View, start: Point, end: Point, offered_mm: float) -> None:
-        def chosen(length_mm: float) -> None:
-            self.make(partial(self._annotator.set_scale, view, start, end, length_mm))
-            self.length_given.emit()
-
-        dialog = QInputDialog(self._page)
-        dialog.setWindowTitle("Calibrate")
-        dialog.setLabelText("This sets the picture's scale.\nThe true length of your line, in millimetres:")
-        dialog.setDoubleRange(1, 500)
-        dialog.setDoubleDecimals(1)
-        dialog.setDoubleValue(offered_mm)
-        dialog.doubleValueSelected.connect(chosen)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+    def _set_scale(self, view: View, start: Point, end: Point, length_mm: float) -> None:
+        self.make(partial(self._annotator.set_scale, view, start, end, length_mm))
+        self.length_given.emit()

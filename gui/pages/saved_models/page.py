@@ -78,7 +78,6 @@ class SavedModelsPage(QWidget):
             form.start.setEnabled(not self.session.jobs.busy)
 
     def _use_on(self, page: str) -> None:
-        self.session.page_wanted.emit(page)
         self.session.model_wanted.emit(page, self.models.name)
 
     def _open(self, name: str, notes: Sequence[str] = ()) -> None:

@@ -84,8 +84,10 @@ class OpinionPanel(QWidget):
             cells = [label(role="muted", wrap=False), label(), label(role="muted", wrap=False)]
             cells[0].setAlignment(Qt.AlignmentFlag.AlignTop)
             cells[2].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
-            for place, cell in enumerate(cells):
-                self._grid.addWidget(cell, len(self.descriptions), place)
+            line = len(self.descriptions)
+            self._grid.addWidget(cells[0], line, 0)
+            self._grid.addWidget(cells[1], line, 1, 1, 1 if line else 2)  # The size has no confidence.
+            self._grid.addWidget(cells[2], line, 2)
             self.descriptions.append(cells)
         for place, cells in enumerate(self.descriptions):
             title, term, confidence = rows[place] if place < len(rows) else ("", "", "")

@@ -61,6 +61,7 @@ class LesionScoring(QWidget):
         self.add_view = button("Add a view…", partial(self._browse, self.add_images))
         self.save = button("Save as PDF…", self._ask_pdf)
         self.problem, self.title = label(role="warning"), label(role="muted")
+        self.saved = label(role="muted")
         self.project_lesions = ProjectLesions(session) if session else None
         self._lay_out()
         self.setAcceptDrops(True)
@@ -90,10 +91,10 @@ class LesionScoring(QWidget):
         settings = row(self.models, label("Prevalence", wrap=False), self.prevalence, grow=self.models)
         opinion = scrolling(self.panel)
         footer = row(label(NOTICE, "heading", wrap=False), None, self.save)
-        side = panel(column(settings, opinion, footer, grow=opinion), _SIDE_WIDTH)
+        side = panel(column(settings, opinion, self.saved, footer, grow=opinion), _SIDE_WIDTH)
         self.setLayout(layout := row(left, side, grow=left, margin=8))
         layout.setSpacing(12)
-        for empty in (self.problem, self._known):
+        for empty in (self.problem, self._known, self.saved):
             empty.hide()
 
     def open_paths(self, paths: Sequence[Path]) -> None:
@@ -142,6 +143,7 @@ class LesionScoring(QWidget):
             return self._lesion.snapshot(THUMBNAIL), refusal
 
         self.problem.hide()
+        self.saved.hide()
         self._edits_pending += 1
         self.panel.setEnabled(False)
         self.save.setEnabled(False)
@@ -225,13 +227,13 @@ class LesionScoring(QWidget):
             def work() -> None:
                 save_sheet_elsewhere(path, opinion_sheet(shown.model, lesion, shown.views))
 
-            self.title.setText("Saving…")
+            show_text(self.saved, "Saving…")
             self.lane.call(
-                work, lambda _: self.title.setText(f"Saved {path.name}."), self._not_saved, owner=self
+                work, lambda _: self.saved.setText(f"Saved {path.name}."), self._not_saved, owner=self
             )
 
     def _not_saved(self, error: Exception) -> None:
-        self.title.clear()
+        self.saved.hide()
         self._explain(error)
 
 

@@ -103,13 +103,11 @@ class ValidationPage(AnalysisPage[Settings, Validated]):
         super().__init__(session, VALIDATION, form, view, _INTRO, "another project or a table above")
         self._wanted_model = ""
         form.simulate.clicked.connect(self._simulate)
-        session.model_wanted.connect(self._take_model)
         self.shown.connect(self._offer_wanted_model)
 
-    def _take_model(self, page: str, name: str) -> None:
-        if page == "validation":
-            self._wanted_model = name
-            self._offer_wanted_model()
+    def take_model(self, name: str) -> None:
+        self._wanted_model = name
+        self._offer_wanted_model()
 
     def _offer_wanted_model(self) -> None:
         """A page that has just been opened goes on to show its latest result, with that result's settings."""

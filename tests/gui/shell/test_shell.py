@@ -13,6 +13,7 @@ from sonocadx.engine.core.jobs import Progress
 from sonocadx.engine.core.log import log_path
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.records import Pathology
+from sonocadx.gui import pages
 from sonocadx.gui.core import theme
 from sonocadx.gui.shell.app import catch_errors
 from sonocadx.gui.shell.reference_dialog import ReferenceDialog
@@ -35,6 +36,7 @@ def test_the_overview_leads_to_the_next_step(desk, qtbot, small_demo, cli):
     assert page.cards["intake"].state.text().startswith("30 lesions")
     assert page.advice.text() == "Next step. Click the lesion's centre in 1 unmarked view."
     qtbot.mouseClick(page.go, LEFT)
+    desk.settle()
     assert desk.window.workspace.current == "annotate"
 
 
@@ -123,8 +125,8 @@ def test_switching_theme_keeps_a_form_and_a_result_and_recolours_the_plots(desk,
 
 def test_the_list_on_the_left_has_five_sections_and_leads_to_each_page(desk, qtbot, small_demo):
     workspace = desk.open(small_demo)
-    pages = workspace.navigation.list
-    items = [pages.item(row) for row in range(pages.count())]
+    listed = workspace.navigation.list
+    items = [listed.item(row) for row in range(listed.count())]
     assert [item.text() for item in items if not item.flags()] == [
         "Cases",
         "Second opinion",
@@ -132,14 +134,30 @@ def test_the_list_on_the_left_has_five_sections_and_leads_to_each_page(desk, qtb
         "Computer models",
         "Publish",
     ]
-    place = pages.visualItemRect(workspace.navigation.items["export"]).center()
-    qtbot.mouseClick(pages.viewport(), LEFT, pos=place)
+    place = listed.visualItemRect(workspace.navigation.items["export"]).center()
+    qtbot.mouseClick(listed.viewport(), LEFT, pos=place)
+    desk.settle()
     assert workspace.current == "export"
     for expected in ("report", "export"):
         qtbot.keyClick(desk.window, Qt.Key.Key_6, Qt.KeyboardModifier.ControlModifier)
+        desk.settle()
         assert workspace.current == expected
     desk.window.menus.named["History"].trigger()
-    assert (workspace.current, pages.currentRow()) == ("history", -1)
+    assert (workspace.current, listed.currentRow()) == ("history", -1)
+
+
+def test_of_two_pages_that_are_still_to_be_imported_the_last_chosen_is_shown(desk, small_demo, monkeypatch):
+    workspace = desk.open(small_demo)
+    monkeypatch.setattr(pages, "_loaded", {pages.PAGES["overview"].widget})
+    workspace.go_to("export")
+    workspace.go_to("sites")
+    assert workspace.current == "annotate"
+    desk.settle()
+    assert workspace.current == "sites"
+    workspace.go_to("planner")
+    workspace.go_to("overview")
+    desk.settle()
+    assert workspace.current == "overview"
 
 
 def contrast(first, second):

@@ -1,10 +1,13 @@
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog
+from support.shapes import save_scan
 
 import sonocadx
 from sonocadx.engine.outlining.editor import Stroke
 from sonocadx.gui.pages.second_opinion.scoring import LesionScoring
+from sonocadx.gui.pages.second_opinion.view_editor import CALIBRATE, CALIPERS
 from sonocadx.imaging.geometry import Point, centroid
 from sonocadx.imaging.phantom.simulate import render
 from sonocadx.imaging.phantom.traits import plan_lesions
@@ -85,3 +88,41 @@ def test_a_lesion_is_clicked_corrected_given_a_second_view_and_saved(page, desk,
     settle()
     assert "not a model file" in page.problem.text()
     assert page.models.currentText() == "Built-in model"
+
+
+def test_a_picture_is_calibrated_and_measured_without_being_outlined(desk, qtbot, tmp_path):
+    desk.window.open_paths([save_scan(tmp_path / "a.png", 0)])
+    desk.settle()
+    page = desk.window.scoring_screen.scoring
+    editor, viewer = page.editor, page.editor.viewer
+
+    def drag(start, end):
+        first, last = (viewer.position_of(Point(*point)).toPoint() for point in (start, end))
+        qtbot.mousePress(viewer.viewport(), LEFT, pos=first)
+        qtbot.mouseMove(viewer.viewport(), last)
+        qtbot.mouseRelease(viewer.viewport(), LEFT, pos=last)
+        desk.settle()
+
+    editor.tools[CALIBRATE].trigger()
+    drag((10, 20), (110, 20))
+    dialog = page.findChild(QInputDialog)
+    dialog.setDoubleValue(20)
+    dialog.accept()
+    desk.settle()
+    assert editor.pixel.value() == pytest.approx(0.2, abs=0.002)
+    editor.tools[CALIPERS].trigger()
+    drag((50, 30), (50, 80))
+    (length,) = viewer.calipers.labels
+    assert float(length.toPlainText().removesuffix(" mm")) == pytest.approx(10, abs=0.2)
+    assert page.shown.views[0].outlined is None
+
+
+def test_a_number_is_typed_over_the_words_that_stand_for_none(desk, qtbot):
+    field = desk.window.score_lesion().scoring.prevalence
+    desk.settle()
+    qtbot.mouseClick(field.lineEdit(), LEFT)
+    field.setFocus(Qt.FocusReason.MouseFocusReason)
+    desk.settle()
+    qtbot.keyClicks(field, "10\r")
+    desk.settle()
+    assert field.prevalence == 0.1
