@@ -116,7 +116,8 @@ class Bench:
         window = self.window
 
         def lesion_is_shown() -> object:
-            return window.workspace and window.workspace.page("annotate").viewer.display
+            page = window.workspace and window.workspace.currentWidget()
+            return page and page.viewer.display
 
         self.report("the first screen", window.prepare, partial(has_passed, time.perf_counter() + patience))
         self.report("the demo, from the button to a lesion", window.welcome.demo.click, lesion_is_shown)

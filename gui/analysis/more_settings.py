@@ -6,7 +6,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QLayout,
     QLineEdit,
@@ -31,9 +30,7 @@ class MoreSettings(QDialog):
         self.changes.hide()
         self.form = QFormLayout()
         self._usual: list[tuple[str, Field, str]] = []
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.rejected.connect(self.reject)
-        self.setLayout(column(self.form, None, close, margin=12))
+        self.setLayout(column(self.form, None, row(None, button("Close", self.accept)), margin=12))
         self.finished.connect(self.summarise)
 
     def beside(self, fields: QWidget) -> QLayout:

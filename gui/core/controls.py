@@ -119,7 +119,7 @@ def titled_fields(*fields: Titled, grow: Container[QWidget] = ()) -> QWidget:
         grid.addWidget(field, 1, place)
         grid.setColumnStretch(place, field in grow)
     grid.setColumnStretch(len(fields), not grow)
-    grid.setRowStretch(1, 1)  # The titles stay in line with those of a taller neighbour.
+    grid.setRowStretch(2, 1)  # The titles stay in line with those of a taller neighbour.
     return panel(grid)
 
 

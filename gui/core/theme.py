@@ -5,9 +5,9 @@ from importlib.resources import files
 from string import Template
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from sonocadx.engine.render.chart import Tone
 from sonocadx.engine.study.marks import Status
@@ -71,12 +71,15 @@ def changed(event: QEvent) -> bool:
     return event.type() == QEvent.Type.PaletteChange
 
 
-def apply_theme(application: QApplication, name: str = "dark") -> None:
-    """Recolour the open window. No widget is rebuilt, so nothing that the user has typed is lost."""
-    if application.property("theme") == name:
+def apply_theme(window: QWidget, name: str) -> None:
+    """Recolour the open window. No widget is rebuilt, so nothing that the user has typed is lost.
+
+    The style sheet is the window's. One on the application would restyle a page's widgets each time that
+    they are put into a layout, which doubles the time that it takes to build.
+    """
+    if window.property("theme") == name:
         return
-    first = application.property("theme") is None
-    application.setProperty("theme", name)
+    window.setProperty("theme", name)
     _adopt(name)
     role = QPalette.ColorRole
     palette = QPalette(QColor(RAISED), QColor(WINDOW))
@@ -94,11 +97,10 @@ def apply_theme(application: QApplication, name: str = "dark") -> None:
             palette.setColor(part, QColor(colour))
     for part in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(DISABLED))
-    application.setStyleSheet("")  # While one is set, widgets keep the palette that they had.
-    if first:
-        application.setStyle("Fusion")
-    application.setPalette(palette)
-    application.setStyleSheet(
-        Template((_RESOURCES / "style.qss").read_text("utf-8")).substitute(THEMES[name])
-    )
+    # Otherwise a widget under a style sheet keeps the palette that it had.
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
+    if QApplication.style().name() != "fusion":
+        QApplication.setStyle("Fusion")
+    QApplication.setPalette(palette)
+    window.setStyleSheet(Template((_RESOURCES / "style.qss").read_text("utf-8")).substitute(THEMES[name]))
     pg.setConfigOptions(imageAxisOrder="row-major", background=BASE, foreground=MUTED, antialias=True)

@@ -1,5 +1,6 @@
 """Drawing is spread over turns of the event loop, so that the window answers between the steps."""
 
+from collections import OrderedDict
 from collections.abc import Iterator
 
 from PySide6.QtCore import QObject, QTimer
@@ -8,14 +9,16 @@ from shiboken6 import isValid
 Steps = Iterator[None]
 
 _PAUSE_MS = 3
-_waiting: dict[QObject, Steps] = {}
+_waiting: OrderedDict[QObject, Steps] = OrderedDict()
 
 
-def take_turns(owner: QObject, steps: Steps) -> None:
-    """Queue these steps in place of what is left of the owner's earlier ones."""
+def take_turns(owner: QObject, steps: Steps, first: bool = False) -> None:
+    """Queue these steps in place of what is left of the owner's earlier ones, or `first`, before all."""
     if not _waiting:
         _step_soon()
     _waiting[owner] = steps
+    if first:
+        _waiting.move_to_end(owner, last=False)
 
 
 def drawing() -> bool:

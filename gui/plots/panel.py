@@ -11,31 +11,24 @@ from PySide6.QtGui import QResizeEvent, QWheelEvent
 from sonocadx.engine.render.chart import Kind, Panel
 from sonocadx.gui.core import theme
 from sonocadx.gui.plots import layers
+from sonocadx.gui.widgets.axes_view import AxesView
 
 _REACH_PIXELS = 14
 _LEFT, _RIGHT, _BOTTOM = 58, 52, 42
 """The room for an axis, in pixels."""
 
 
-class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
+class PanelPlot(AxesView):
     picked = Signal(int)
     """The key of the point nearest to a click."""
 
     panel: Panel | None = None
 
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)
-        self.plotItem.setMouseEnabled(False, False)
-        self.plotItem.hideButtons()
+        super().__init__(_new_axis, theme.BASE)
+        self.box.setMouseEnabled(False, False)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # The chart has the menu.
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for side in ("left", "bottom", "right", "top"):
-            axis = self.getAxis(side)
-            axis.enableAutoSIPrefix(False)
-            axis.setStyle(tickLength=4, maxTickLevel=0, maxTextLevel=0)
-            axis.setTickDensity(1.5)
-        for side in ("bottom", "top"):  # The last label may reach into the margin.
-            self.getAxis(side).setStyle(hideOverlappingLabels=10)
         self._layers: list[list[Any]] = []
         self._looks: object = None
         self._frame: object = None
@@ -58,19 +51,21 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
         if (
             looks := [(drawn.kind, layers.colour(drawn), drawn.tone) for drawn in panel.series]
         ) != self._looks:
-            self.clear()
+            for item in (item for layer in self._layers for item in layer):
+                self.box.removeItem(item)
             self._looks, self._layers = looks, list(map(layers.make, panel.series))
             for item in (item for layer in self._layers for item in layer):
-                self.addItem(item, ignoreBounds=True)
+                self.box.addItem(item, ignoreBounds=True)
         across, up = _limits(panel)
-        self.plotItem.vb.setRange(xRange=across, yRange=up, padding=0)
+        self.box.setRange(xRange=across, yRange=up, padding=0)
         for layer, series in zip(self._layers, panel.series, strict=True):
             layers.fill(layer, series, across, up, sideways=bool(panel.y_names))
 
     def _draw_axes(self, panel: Panel) -> None:
         top, right = panel.top_axis or ("", 1), panel.right_axis or ("", 1)
-        self.getAxis("top").setScale(top[1])
-        self.getAxis("right").setScale(right[1])
+        for side, (title, scale) in (("top", top), ("right", right)):
+            if title:
+                self.axis(side).setScale(scale)
         titles = {"left": panel.y_label, "bottom": panel.x_label, "top": top[0], "right": right[0]}
         whole = panel.counts and max((max(series.y, default=0) for series in panel.series), default=0) < 12
         frame = titles, list(panel.x_names), list(panel.y_names), whole, panel.square, self._gap, theme.BASE
@@ -80,21 +75,26 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
         self.setBackground(theme.BASE)
         self.setAccessibleName(panel.title or panel.y_label)
         for side, title in titles.items():
-            self.getAxis(side).setPen(theme.MUTED)
-            self.getAxis(side).setTextPen(theme.MUTED)
-            self.getAxis(side).setLabel(html.escape(title))
-            self.getAxis(side).showLabel(bool(title))
-            self.showAxis(side, bool(title) or side in ("left", "bottom"))
-        self.getAxis("right").setWidth(_RIGHT if panel.right_axis else 0)
-        self.getAxis("bottom").setTicks([list(enumerate(panel.x_names))] if panel.x_names else None)
+            if title or side in ("left", "bottom"):
+                axis = self.axis(side)
+                axis.setPen(theme.MUTED)
+                axis.setTextPen(theme.MUTED)
+                axis.setLabel(html.escape(title))
+                axis.showLabel(bool(title))
+                axis.show()
+            elif side in self.axes:
+                self.axes[side].hide()
+        if "right" in self.axes:
+            self.axes["right"].setWidth(_RIGHT if panel.right_axis else 0)
+        self.axis("bottom").setTicks([list(enumerate(panel.x_names))] if panel.x_names else None)
         ticks: Any = [(at, str(at)) for at in range(0, 12, 2)] if whole else None
         if panel.strip:
             ticks = [(at, f"{at:g}") for at in panel.y_range] if panel.y_label else []
         widest = max(map(self.fontMetrics().horizontalAdvance, panel.y_names), default=0)
-        self.getAxis("left").setWidth(max(_LEFT, widest + 16))
+        self.axis("left").setWidth(max(_LEFT, widest + 16))
         if panel.y_names:
             ticks = [(-row, name) for row, name in enumerate(panel.y_names)]
-        self.getAxis("left").setTicks(None if ticks is None else [ticks])
+        self.axis("left").setTicks(None if ticks is None else [ticks])
         clickable = any(len(series.keys) for series in panel.series)
         self.viewport().setCursor(
             Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor
@@ -112,14 +112,14 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
         if self.panel:
             spare = (self.width() - _LEFT - 8 - self.height() + _BOTTOM) // 2 if self.panel.square else 0
             side, end = max(spare, 0), max(-spare, 0)
-            self.plotItem.setContentsMargins(
+            self.sheet.setContentsMargins(
                 2 + side, 4 + end, 10 + side + (_RIGHT if self._gap else 0), 2 + end
             )
 
     def _clicked(self, event: Any) -> None:
         keyed = [series for series in self.panel.series if len(series.keys)] if self.panel else []
         if keyed and event.button() == Qt.MouseButton.LeftButton:
-            box = self.plotItem.vb
+            box = self.box
             at, (width, height) = box.mapSceneToView(event.scenePos()), box.viewPixelSize()
             x, y, keys = (
                 np.concatenate([getattr(series, part) for series in keyed]) for part in ("x", "y", "keys")
@@ -127,6 +127,16 @@ class PanelPlot(pg.PlotWidget):  # type: ignore[misc]
             distance = np.hypot((x - at.x()) / width, (y - at.y()) / height)
             if (distance <= _REACH_PIXELS).any():
                 self.picked.emit(int(keys[np.nanargmin(distance)]))
+
+
+def _new_axis(side: str) -> Any:
+    axis = pg.AxisItem(side)
+    axis.enableAutoSIPrefix(False)
+    axis.setStyle(tickLength=4, maxTickLevel=0, maxTextLevel=0)
+    axis.setTickDensity(1.5)
+    if side in ("bottom", "top"):  # The last label may reach into the margin.
+        axis.setStyle(hideOverlappingLabels=10)
+    return axis
 
 
 def _limits(panel: Panel) -> tuple[layers.Limits, layers.Limits]:

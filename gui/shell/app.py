@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QStyle, QWidget
 
 from sonocadx.engine.storage.parcel import PACKAGE, SUFFIXES
 from sonocadx.gui.shell.main_window import MainWindow
@@ -31,8 +31,10 @@ def open_window(application: QApplication) -> MainWindow:
     # Every call into Qt gives up the GIL, and a busy worker would keep it for 5 ms each time.
     # Windows rounds less than 1 ms down to 0.
     sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.00005)
-    window = MainWindow(application)
+    window = MainWindow()
     application.focusChanged.connect(_select_number)
+    # Qt takes 50 ms over its first icon, which would otherwise stall the first page.
+    window.style().standardIcon(QStyle.StandardPixmap.SP_LineEditClearButton)
     window.show()
     return window
 

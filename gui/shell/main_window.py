@@ -1,5 +1,6 @@
 """The window shows one screen at a time. The pages are imported after it has first been drawn."""
 
+import gc
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -9,7 +10,7 @@ from zipfile import is_zipfile
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QInputDialog, QMainWindow, QStackedWidget, QWidget
 
 from sonocadx.engine.core.jobs import Job, Result
 from sonocadx.engine.core.wording import NOTICE, count_of
@@ -38,10 +39,9 @@ _SCREENS = "sonocadx.gui.pages.reading.reader_mode", "sonocadx.gui.pages.reading
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, application: QApplication) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._application = application
-        theme.apply_theme(application, preferences.theme())
+        theme.apply_theme(self, preferences.theme())
         self.jobs, self.kernels = Jobs(self), Kernels(self)
         self.workspace: Workspace | None = None
         self._project_screen = QWidget()
@@ -81,6 +81,7 @@ class MainWindow(QMainWindow):
 
     def _import(self, loaders: list[Callable[[], object]]) -> None:
         """Import one at a time, so that opening a project need not wait for them all."""
+        gc.freeze()  # What was imported stays, and a look through it would stall the window.
         if loaders:
             self.jobs.lane.call(loaders[0], lambda _: self._import(loaders[1:]), self.show_error, owner=self)
         else:
@@ -182,7 +183,7 @@ class MainWindow(QMainWindow):
         self._enable()
 
     def _enter(self, make: Callable[[], "ReadingRoom"]) -> "ReadingRoom":
-        theme.apply_theme(self._application, "dark")
+        theme.apply_theme(self, "dark")
         self.reader_mode = room = make()
         room.help_wanted.connect(self.menus.show_keys)
         self._pages.setCurrentIndex(self._pages.addWidget(room))
@@ -196,7 +197,7 @@ class MainWindow(QMainWindow):
             self._pages.removeWidget(room)
             room.deleteLater()
             self.reader_mode = None
-            theme.apply_theme(self._application, preferences.theme())
+            theme.apply_theme(self, preferences.theme())
             self.menuBar().show()
 
     def close_project(self) -> None:
@@ -204,7 +205,7 @@ class MainWindow(QMainWindow):
 
     def set_theme(self, name: str) -> None:
         preferences.set_theme(name)
-        theme.apply_theme(self._application, name)
+        theme.apply_theme(self, name)
         self.menus.draw_icons()
 
     def _when_idle(self, then: Callable[[], None]) -> None:

@@ -66,10 +66,6 @@ class Navigation(QFrame):
             self.list.setCurrentRow(self.list.row(self.items[name]) if name in self.items else -1)
         self.list.viewport().update()
 
-    def marks(self, name: str) -> bool:
-        """Say whether this page is the one that was last chosen."""
-        return self.list.currentItem() is self.items.get(name)
-
     def _moved(self, item: QListWidgetItem | None) -> None:
         if item and (name := item.data(_PAGE)):
             self.chosen.emit(name)

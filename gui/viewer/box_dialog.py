@@ -23,7 +23,7 @@ class BoxViewer(ScanViewer):
         self._drawn = pg.BarGraphItem(
             x0=[], x1=[], y0=[], y1=[], pen=pg.mkPen(theme.BOX, width=2), brush=theme.faded("black", 170)
         )
-        self.addItem(self._drawn)
+        self.box.addItem(self._drawn)
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
         self.show_scan(scan, scan.panes[0].spacing)
         self.reset()

@@ -47,7 +47,7 @@ class Calipers(QObject):
         self.labels: list[pg.TextItem] = []
         for item in (self._lines, self._ends):
             item.setZValue(11)
-            viewer.addItem(item, ignoreBounds=True)
+            viewer.box.addItem(item, ignoreBounds=True)
 
     def show(self, calipers: Sequence[Caliper], view: int, frame: int) -> None:
         """Only those of this view and frame are drawn."""
@@ -119,14 +119,14 @@ class Calipers(QObject):
         self._lines.setData(x, y)
         self._ends.setData(x, y)
         while self.labels:
-            self._viewer.removeItem(self.labels.pop())
+            self._viewer.box.removeItem(self.labels.pop())
         for caliper, end_x, end_y in zip(drawn, x[1::2], y[1::2], strict=True):
             label = pg.TextItem(
                 length(caliper), theme.TRACE, fill=theme.faded("black", 190), anchor=(-0.15, -0.2)
             )
             label.setPos(end_x, end_y)
             label.setZValue(11)
-            self._viewer.addItem(label, ignoreBounds=True)
+            self._viewer.box.addItem(label, ignoreBounds=True)
             self.labels.append(label)
 
 

@@ -27,14 +27,14 @@ class OutlinesViewer(ScanViewer):
     def show_outlines(self, drawn: Iterable[tuple[Point, list[Curve], str]]) -> None:
         """Each is a click, its outline and a colour."""
         for item in self.outlines:
-            self.removeItem(item)
+            self.box.removeItem(item)
         self.outlines, spots = [], []
         for point, curves, colour in drawn:
             (x,), (y,) = self._to_mm(np.array([point]))
             spots.append({"pos": (x, y), "brush": colour})
             for curve in curves:
                 self.outlines.append(pg.PlotCurveItem(*self._to_mm(curve), pen=self.pen(colour)))
-                self.addItem(self.outlines[-1])
+                self.box.addItem(self.outlines[-1])
         self.marker.setData(spots)
 
     def blank(self) -> None:
@@ -44,7 +44,7 @@ class OutlinesViewer(ScanViewer):
     def close_in(self) -> None:
         """Zoom in on the outlines, with the tissue around them."""
         if self.outlines:
-            self.plotItem.vb.autoRange(padding=0.3, items=self.outlines)
+            self.box.autoRange(padding=0.3, items=self.outlines)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         clicks = event.button() == Qt.MouseButton.LeftButton and not self.calipers.in_use

@@ -7,6 +7,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from sonocadx.gui.core import theme
 from sonocadx.gui.viewer.calipers import Calipers
+from sonocadx.gui.widgets.axes_view import AxesView
 from sonocadx.imaging.geometry import Point, Spacing
 from sonocadx.imaging.outlines import Curve
 from sonocadx.imaging.scan import ASSUMED_SPACING, Scan
@@ -33,13 +34,12 @@ class _Ruler(pg.AxisItem):  # type: ignore[misc]
         self.setOpacity(length_mm > 0)
 
 
-class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
+class ScanViewer(AxesView):
     levels_changed = Signal(float, float)
 
     def __init__(self) -> None:
-        rulers = {side: _Ruler(side, theme.RULER, theme.RULER) for side in ("left", "bottom")}
-        super().__init__(background="black", enableMenu=False, axisItems=rulers)
-        self._rulers = list(rulers.values())
+        super().__init__(lambda side: _Ruler(side, theme.RULER, theme.RULER), "black")
+        self._rulers = [self.axis("left"), self.axis("bottom")]
         self.level, self.window_width = _FULL_RANGE
         self.scan: Scan | None = None
         self._spacing = ASSUMED_SPACING
@@ -50,15 +50,14 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
         )
         self.marker.setZValue(10)
         for item in (self.image, self.marker):
-            self.addItem(item)
+            self.box.addItem(item)
         self.calipers = Calipers(self, self._to_mm)
         self._unit = pg.TextItem(color=theme.ON_SCAN, fill=theme.faded("black", 170), anchor=(0, 0))
-        self._unit.setParentItem(self.plotItem.vb)
+        self._unit.setParentItem(self.box)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        self.plotItem.layout.setContentsMargins(1, 4, 1, 1)  # Room for the upper half of the 0.
-        self.plotItem.hideButtons()
-        self.plotItem.invertY()
-        self.plotItem.setAspectLocked()
+        self.sheet.setContentsMargins(1, 4, 1, 1)  # Room for the upper half of the 0.
+        self.box.invertY()
+        self.box.setAspectLocked()
         for ruler in self._rulers:
             ruler.setStyle(tickLength=5, maxTickLevel=1, maxTextLevel=0)
             ruler.setTickDensity(1.6)
@@ -92,10 +91,10 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
         self.calipers.cancel()
         self._set_levels(*_FULL_RANGE)
         if self.image.image is not None:
-            self.plotItem.vb.setRange(self.image.mapRectToParent(self.image.boundingRect()), padding=0.01)
+            self.box.setRange(self.image.mapRectToParent(self.image.boundingRect()), padding=0.01)
 
     def zoom(self, factor: float) -> None:
-        self.plotItem.vb.scaleBy(1 / factor * np.ones(2))
+        self.box.scaleBy(1 / factor * np.ones(2))
 
     def draw_curves(self, item: pg.PlotCurveItem, curves: list[Curve]) -> None:
         gap = np.full((1, 2), np.nan)
@@ -107,12 +106,12 @@ class ScanViewer(pg.PlotWidget):  # type: ignore[misc]
 
     def point_at(self, position: QPointF) -> Point:
         """Return the pixel under a position in the widget."""
-        mm = self.plotItem.vb.mapSceneToView(self.mapToScene(position.toPoint()))
+        mm = self.box.mapSceneToView(self.mapToScene(position.toPoint()))
         return Point(mm.y() / self._spacing.depth_mm - 0.5, mm.x() / self._spacing.width_mm - 0.5)
 
     def position_of(self, point: Point) -> QPointF:
         (x,), (y,) = self._to_mm(np.array([point]))
-        return QPointF(self.mapFromScene(self.plotItem.vb.mapViewToScene(QPointF(x, y))))
+        return QPointF(self.mapFromScene(self.box.mapViewToScene(QPointF(x, y))))
 
     def _to_mm(self, points: Curve) -> tuple[Curve, Curve]:
         return (points[:, 1] + 0.5) * self._spacing.width_mm, (points[:, 0] + 0.5) * self._spacing.depth_mm

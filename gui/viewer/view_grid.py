@@ -6,12 +6,13 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QWidget
 
 from sonocadx.engine.study.blind import BlindView
 from sonocadx.engine.study.form import Caliper, Response
 from sonocadx.gui.core import theme
 from sonocadx.gui.core.controls import column, set_style
+from sonocadx.gui.core.turns import Steps
 from sonocadx.gui.core.workers import Lane
 from sonocadx.gui.viewer.cine_bar import CineBar
 from sonocadx.gui.viewer.scan_viewer import ScanViewer
@@ -39,12 +40,13 @@ class _Cell(QFrame):
         self._load: Callable[[int], Scan] | None = None
         self._wanted, self._loading = 0, False
         self.viewer, self.cine = ScanViewer(), CineBar()
-        self.viewer.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.viewer.marker.setSize(13)
         self.outline = pg.PlotCurveItem(pen=self.viewer.pen(theme.OUTLINE))
-        self.viewer.addItem(self.outline)
+        self.viewer.box.addItem(self.outline)
         self.setProperty("role", "view")
         self.setLayout(column(self.viewer, self.cine, grow=self.viewer))
+        for part in self.findChildren(QWidget):  # The page takes every key itself.
+            part.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.cine.frame_wanted.connect(self._fetch)
 
     def show_view(self, view: BlindView | None, load: Callable[[int], Scan] | None) -> None:
@@ -101,15 +103,30 @@ class ViewGrid(QWidget):
         self._seen: set[int] = set()
         self.markers_hidden = False
         self.current, self.enlarged = 0, False
-        self.cells = [_Cell(lane) for _ in range(_AT_ONCE)]
+        self._lane, self._measuring = lane, False
+        self.cells: list[_Cell] = []
+        """Each is made when first needed, since a viewer takes long to build."""
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(2)
-        for slot, cell in enumerate(self.cells):
-            cell.viewer.scene().sigMouseClicked.connect(partial(self._clicked, slot))
-            cell.viewer.calipers.changed.connect(self.measured)
-            cell.frame_shown.connect(self._draw_overlays)
-            cell.failed.connect(self.failed)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def prepare(self) -> Steps:
+        """Make all the cells beforehand, one to a turn."""
+        while len(self.cells) < _AT_ONCE:
+            self._add_cell()
+            yield
+
+    def _add_cell(self) -> None:
+        cell = _Cell(self._lane)
+        cell.viewer.scene().sigMouseClicked.connect(partial(self._clicked, len(self.cells)))
+        cell.viewer.calipers.changed.connect(self.measured)
+        cell.frame_shown.connect(self._draw_overlays)
+        cell.failed.connect(self.failed)
+        cell.hide()
+        self._grid.addWidget(cell, 0, 0)
+        self.cells.append(cell)
+        self.use_calipers(self._measuring)
 
     @property
     def on_screen(self) -> range:
@@ -151,6 +168,7 @@ class ViewGrid(QWidget):
         self._draw_overlays()
 
     def use_calipers(self, in_use: bool) -> None:
+        self._measuring = in_use
         for cell in self.cells:
             cell.viewer.calipers.use(in_use)
             cell.viewer.viewport().setCursor(
@@ -206,6 +224,8 @@ class ViewGrid(QWidget):
 
     def _arrange(self) -> None:
         shown = self.on_screen
+        while len(self.cells) < len(shown):
+            self._add_cell()
         columns = len(shown) if len(shown) < 3 else -(-len(shown) // 2)
         for slot, cell in enumerate(self.cells):
             place = shown[slot] if slot < len(shown) else None

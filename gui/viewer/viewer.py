@@ -15,7 +15,7 @@ class Viewer(ScanViewer):
         self.reference = pg.PlotCurveItem(pen=self.pen(theme.REFERENCE, Qt.PenStyle.DashLine))
         self.outline = pg.PlotCurveItem(pen=self.pen(theme.OUTLINE))
         for item in (self.reference, self.outline):
-            self.addItem(item)
+            self.box.addItem(item)
         self.reference.hide()
 
     def show_view(self, display: Display | None) -> None:

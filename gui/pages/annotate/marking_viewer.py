@@ -36,7 +36,7 @@ class MarkingViewer(Viewer):
         self._moving_centre = False
         self._loop: list[Point] = []
         self._trace = pg.PlotCurveItem(pen=self.pen(theme.TRACE))
-        self.addItem(self._trace)
+        self.box.addItem(self._trace)
         self._measured: Sequence[Caliper] = ()
         self._picture: object = None
         self.calipers.changed.connect(self._show_calipers)

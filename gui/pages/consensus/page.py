@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 from sonocadx.engine.observer.consensus import Consensus, read_consensus
 from sonocadx.gui.core.controls import column, label, panel
 from sonocadx.gui.core.session import Session
+from sonocadx.gui.core.turns import Steps, take_turns
 from sonocadx.gui.pages.consensus.form import ConsensusForm
 
 _ABOUT = (
@@ -38,15 +39,22 @@ class ConsensusPage(QStackedWidget):
         self._put_form_away()
         self.nothing.setText(str(consensus))
         if consensus.disputes:
-            self.form = ConsensusForm(self._session, consensus)
-            self.setCurrentIndex(self.addWidget(self.form))
-            self.form.setFocus()
+            take_turns(self, self._bring_form(consensus))
+
+    def _bring_form(self, consensus: Consensus) -> Steps:
+        self.form = form = ConsensusForm(self._session, consensus)
+        yield
+        self.addWidget(form)
+        yield
+        self.setCurrentWidget(form)
+        form.setFocus()
 
     def _refused(self, error: Exception) -> None:
         self._put_form_away()
         self._session.explain(error, self.nothing)
 
     def _put_form_away(self) -> None:
+        take_turns(self, iter(()))
         if self.form:
             self.removeWidget(self.form)
             self.form.deleteLater()

@@ -55,7 +55,8 @@ class ReadingPage(QWidget):
         self._sitting, self._lane = sitting, lane
         self.case: BlindCase | None = None
         self._lesson: Lesson | None = None
-        self._busy = False
+        self._busy = True
+        """It takes no key until it has begun."""
         self.bar = SittingBar(f"{sitting.reader} · {sitting.title}", simulated, self._pause)
         self.case_screen = screen = CaseScreen(sitting.questions, sitting.aided_questions, lane)
         self.views, self.aid, self.lesson, self.next = screen.views, screen.aid, screen.lesson, screen.next
@@ -78,7 +79,10 @@ class ReadingPage(QWidget):
         screen.help_wanted.connect(self.help_wanted)
         screen.views.failed.connect(self._refused)
         self.answers.case_wanted.connect(lambda place: self._move(place - self.answers.model.size))
-        self._ask(sitting.step, self._show)
+
+    def begin(self) -> None:
+        self._busy = False
+        self._ask(self._sitting.step, self._show)
 
     @property
     def form(self) -> AnswerForm:

@@ -11,6 +11,7 @@ from sonocadx.engine.observer.progress import Standing
 from sonocadx.engine.observer.session import Sitting
 from sonocadx.engine.storage.project import Project
 from sonocadx.gui.core.controls import button, column, label, panel, row
+from sonocadx.gui.core.turns import Steps, take_turns
 from sonocadx.gui.core.workers import Lane
 from sonocadx.gui.pages.reading.page import ReadingPage
 
@@ -107,5 +108,13 @@ class ReadingRoom(QStackedWidget):
             self.page.left.connect(self._return)
             self.page.help_wanted.connect(self.help_wanted)
             self.page.failed.connect(self.failed)
-            self.setCurrentIndex(self.addWidget(self.page))
-            self.page.setFocus()
+            take_turns(self.page, self._bring(self.page), first=True)
+
+    def _bring(self, page: ReadingPage) -> Steps:
+        self.addWidget(page)
+        yield
+        yield from page.views.prepare()
+        self.setCurrentWidget(page)
+        page.setFocus()
+        yield
+        page.begin()

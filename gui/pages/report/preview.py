@@ -2,7 +2,7 @@
 
 import html
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
 
 from sonocadx.engine.core.wording import SIMULATED, STALE
@@ -19,11 +19,18 @@ from sonocadx.gui.widgets.sharing import mark
 _ROLES = {"warning": "warning", "note": "muted", "reference": "muted"}
 
 
+class _Sheet(QWidget):
+    def sizeHint(self) -> QSize:
+        """To find its own, Qt would wrap all the text at a second width for each block that is added."""
+        return self.minimumSizeHint()
+
+
 class Preview(QScrollArea):
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
         self.manuscript: Manuscript | None = None
         self.setAccessibleName("Preview of the report")
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
     def draw(self, manuscript: Manuscript) -> None:
         self.manuscript = manuscript
@@ -34,12 +41,14 @@ class Preview(QScrollArea):
             label(manuscript.title, "heading"), label(manuscript.subtitle, "muted"), None, margin=16
         )
         layout.setSpacing(10)
-        self.setWidget(panel(layout))
+        (sheet := _Sheet()).setLayout(layout)
+        self.setWidget(sheet)
         exhibits = [block for block in manuscript.supplement if isinstance(block, Table | Figure)]
         contents = "\n".join(f"{exhibit.name}. {exhibit.content.title}" for exhibit in exhibits)
         for block in (*manuscript.main_text, Heading("Supplement", 1)):
             yield
-            layout.insertWidget(layout.count() - 1, _widget(block))
+            # A layout remembers the height of its text, which a label works out anew each time.
+            layout.insertWidget(layout.count() - 1, panel(column(_widget(block))))
         layout.insertWidget(layout.count() - 1, label(contents, "muted"))
 
 

@@ -24,8 +24,8 @@ class LesionViewer(OutlinesViewer):
         self._loop: list[Point] = []
         self._pixels: Pixels | None = None
         self.tint, self._trace = pg.ImageItem(), pg.PlotCurveItem(pen=self.pen(theme.TRACE))
-        self.addItem(self.tint)
-        self.addItem(self._trace)
+        self.box.addItem(self.tint)
+        self.box.addItem(self._trace)
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
         self.setAcceptDrops(False)  # It would keep a dropped file from the page.
 

@@ -79,6 +79,7 @@ def test_an_empty_project_says_what_each_analysis_lacks(desk, tmp_path):
         to_import = page.findChild(Invitation).to_import
         assert to_import.isVisible()
         to_import.click()
+        desk.settle()
         assert workspace.current == "intake"
     assert workspace.show_page("export").to_import.isVisible()
 

@@ -104,7 +104,7 @@ def test_the_theme_and_the_size_are_remembered(desk, small_demo):
     desk.settle()
     desk.window.resize(700, 600)
     desk.window.close()
-    window = type(desk.window)(desk.application)
+    window = type(desk.window)()
     assert (window.size(), window.menus.named["Light theme"].isChecked()) == (QSize(700, 600), True)
     window.close()
 

@@ -49,7 +49,7 @@ class User:
             for series in plot.panel.series
             for k, x, y in zip(series.keys, series.x, series.y, strict=False)
         }
-        at = plot.plotItem.vb.mapViewToScene(QPointF(*spots[key]))
+        at = plot.box.mapViewToScene(QPointF(*spots[key]))
         self.click(plot.viewport(), plot.mapFromScene(at))
 
     @property

@@ -142,11 +142,11 @@ def test_stepping_on_from_a_lesion_that_has_left_the_list(page, drag, press):
 
 def test_an_empty_project_shows_no_rulers_and_leads_to_the_import(desk, study, tmp_path):
     page = desk.open(study).page("annotate")
-    assert (page.viewer.getAxis("left").opacity(), page.to_import.isVisible()) == (1, False)
+    assert (page.viewer.axis("left").opacity(), page.to_import.isVisible()) == (1, False)
     desk.window.new_project(tmp_path / "Empty")
     desk.settle()
     page = desk.window.workspace.show_page("annotate")
-    assert (page.viewer.getAxis("left").opacity(), page.to_import.isVisible()) == (0, True)
+    assert (page.viewer.axis("left").opacity(), page.to_import.isVisible()) == (0, True)
     page.to_import.click()
     assert desk.window.workspace.current == "intake"
 

@@ -137,7 +137,7 @@ def test_blank_sign_off_and_export(cli, desk, click, drag, tmp_path):
     save_mask(save_scan(tmp_path / "in" / "a.png", 0).with_name("a_mask.png"))
     cli.text("import", tmp_path / "S.sonocadx", tmp_path / "in")
     workspace = desk.open(tmp_path / "S.sonocadx")
-    workspace.setCurrentWidget(page := workspace.page("export"))
+    page = workspace.show_page("export")
     page.parts["features"].setChecked(False)
     click(page.start)
     assert "not checked" in page.problem.text()

@@ -50,7 +50,7 @@ class Reader:
 
     def sit_down(self):
         workspace = self.desk.open(self.study)
-        workspace.setCurrentWidget(workspace.page("observers"))
+        workspace.show_page("observers")
         self.desk.settle()
         self.qtbot.mouseClick(workspace.page("observers").read, LEFT)
         self.desk.settle()
@@ -257,7 +257,7 @@ def test_a_study_is_designed_taught_overridden_and_amended_in_the_window(desk, r
         desk.settle()
 
     workspace = desk.open(study)
-    workspace.setCurrentWidget(page := workspace.page("observers"))
+    page = workspace.show_page("observers")
     desk.settle()
     click(page.edit)
     form, roles = page.form, page.form.roles

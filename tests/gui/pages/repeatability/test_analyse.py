@@ -13,7 +13,7 @@ LEFT = Qt.MouseButton.LeftButton
 @pytest.fixture
 def page(desk, small_demo):
     workspace = desk.open(small_demo)
-    workspace.setCurrentWidget(workspace.page("analyse"))
+    workspace.show_page("analyse")
     return workspace.page("analyse")
 
 
@@ -79,13 +79,13 @@ def test_a_click_on_a_plot_opens_the_case(desk, page, run, qtbot, tab, name, pla
     plot, panel = getattr(page.view.tabs, name).plots[place], page.view.case_panel
     dots = next(series for series in plot.panel.series if series.label == "Benign")
     case = dots.keys[dot := np.argmax(dots.x)]
-    spot = plot.mapFromScene(plot.plotItem.vb.mapViewToScene(QPointF(dots.x[dot], dots.y[dot])))
+    spot = plot.mapFromScene(plot.box.mapViewToScene(QPointF(dots.x[dot], dots.y[dot])))
     qtbot.mouseClick(plot.viewport(), LEFT, pos=spot)
     desk.settle()
     assert panel.viewer.display.view.lesion == page.view.results.run.table.cases[case]
     assert panel.viewer.display.outline
     qtbot.waitUntil(lambda: not drawing())
-    heights = panel.figure.plots[0].plotItem.items[0].opts["height"]
+    heights = panel.figure.plots[0].box.childGroup.childItems()[0].opts["height"]
     assert sum(heights) == page.view.results.main.classifiers["lda"].tests[case]
 
 
