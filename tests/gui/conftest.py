@@ -54,6 +54,7 @@ class Desk:
             lanes.append(self.window.jobs.lane)
             return not (self.window.jobs.running or drawing() or any(lane.waiting for lane in lanes))
 
+        self.application.processEvents()  # An event that is on its way may start work.
         self._qtbot.waitUntil(idle, timeout=240_000)
         self.application.processEvents()
 
