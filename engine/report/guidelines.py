@@ -34,7 +34,8 @@ def checklists(facts: Mapping[str, str]) -> Iterator[TextTable]:
     header = ("Item", "What it asks for", "Answered", "From the study's records", "For the authors")
     for checklist in resource("checklists")["lists"].values():
         rows = [_row(number, item, facts) for number, item in checklist["items"].items()]
-        yield TextTable(checklist["title"], header, rows, checklist["note"])
+        unmet = (note for fact, note in checklist.get("without", {}).items() if fact not in facts)
+        yield TextTable(checklist["title"], header, rows, " ".join([*unmet, checklist["note"]]))
 
 
 def _row(number: str, item: Mapping[str, Any], facts: Mapping[str, str]) -> list[str]:

@@ -232,6 +232,7 @@ def test_validations_stand_side_by_side_with_each_data_set_described_and_credite
     assert "It was the training set of 2 fixed models." in words(manuscript)
     assert "The tested views were outlined automatically" in words(manuscript)
     assert "Paired differences: Table 4" in answer(manuscript, "STARD", "14")
+    assert "does not apply" in titled(manuscript.tables, "GRRAS").content.note
     assert "Frozen" not in repr(manuscript)
 
 
