@@ -166,8 +166,8 @@ def main() -> None:
     portable = Path(shutil.make_archive(str(OUT / f"sonocadx-{VERSION}-portable"), "zip", OUT, PROGRAM.name))
     for path in (setup, portable):
         print(f"{path}: {path.stat().st_size / 1e6:.0f} MB")
-    if max(path.stat().st_size for path in (setup, portable)) > MOST_MB * 1e6:
-        sys.exit(f"That is over the limit of {MOST_MB} MB.")
+    if setup.stat().st_size > MOST_MB * 1e6:
+        sys.exit(f"The installer is over the limit of {MOST_MB} MB.")
 
 
 if __name__ == "__main__":

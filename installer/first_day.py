@@ -33,6 +33,7 @@ def analyse(folder: Path, demo: Path) -> None:
     numbers = {
         "repeatability": command("repeatability", demo, "--protocol", "120:200"),
         "agreement": command("agreement", demo),
+        "opinions": command("validate", "builtin", demo)["auc"],
     }
     (folder / "numbers.json").write_text(json.dumps(numbers), "utf-8")
 

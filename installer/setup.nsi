@@ -2,6 +2,7 @@
 Target amd64-unicode
 RequestExecutionLevel user
 ManifestDPIAware true
+SetCompressor lzma
 Name "sonocadx ${VERSION}"
 OutFile "${OUT}"
 BrandingText "For research, not diagnosis"
