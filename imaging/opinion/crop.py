@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sonocadx.imaging.geometry import Box, Mask, Point, bounding_box
+from sonocadx.imaging.opinion.ink import without_ink
 from sonocadx.imaging.scan import Scan
 from sonocadx.imaging.segmentation.sampling import Floats, Greys, Sampler, reduced_pane
 from sonocadx.imaging.tissue import in_tissue
@@ -24,6 +25,8 @@ CLOSE = Framing(160, 1.3, 0.15, 0.04)
 """The members judge the lesion."""
 WIDE = Framing(128, 1.3, 0.5, 0.0)
 """The gate judges what kind of picture it is."""
+LEAST_LIT = 0.1
+"""A row or column of a black frame holds less than this share of other pixels, such as text."""
 
 
 class Square(NamedTuple):
@@ -42,8 +45,9 @@ class Lesion:
         box, corner = bounding_box(self.outline), np.array(self.pane.box[:2])
         self.extent = np.array([box.bottom - box.top, box.right - box.left])
         self.middle = corner + box[:2] + (self.extent - 1) / 2
-        grey, self._factor, _ = reduced_pane(scan, self.pane.box, Point(*self.middle))
+        grey, self._factor, _ = reduced_pane(without_ink(scan), self.pane.box, Point(*self.middle))
         self._picture, self._corner = Sampler(grey), corner
+        self._lit_share = _lit_share(grey)
 
     @property
     def depth_to_width(self) -> float:
@@ -52,7 +56,7 @@ class Lesion:
 
     def square(self, framing: Framing) -> Square:
         pixel = np.array(self.pane.spacing)
-        picture = np.sqrt(np.prod(self.outline.shape * pixel))
+        picture = np.sqrt(np.prod(self.outline.shape * pixel) * self._lit_share)
         sides = (framing.lesion_share * (self.extent * pixel).max() + framing.picture_share * picture) / pixel
         return Square(Point(self.middle[0] + framing.drop * sides[0], self.middle[1]), sides, self.pane.box)
 
@@ -66,3 +70,10 @@ class Lesion:
         grey = self._picture.grid(rows, columns, (depth, width)) * self._picture.holds(rows[:, None], columns)
         patch: Greys = (grey / 255).astype(np.float32)[None, None]
         return patch
+
+
+def _lit_share(grey: Greys) -> float:
+    """Returns the share of a picture that lies inside its black frame, if it has one."""
+    lit = grey > 0
+    rows, columns = (np.mean(lit.mean(axis=axis) > LEAST_LIT) for axis in (1, 0))
+    return float(rows * columns)

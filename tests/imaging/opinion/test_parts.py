@@ -24,7 +24,8 @@ def block(shape, rows, columns):
 
 def test_the_patch_is_square_in_the_tissue_whatever_the_shape_of_the_pixels():
     outline = block((400, 200), (160, 240), (70, 130))
-    patch = Lesion(Scan.whole(outline * np.uint8(255), Spacing(0.1, 0.2)), outline).patch(CLOSE)[0, 0]
+    scan = Scan.whole(np.where(outline, 255, 51).astype(np.uint8), Spacing(0.1, 0.2))
+    patch = (Lesion(scan, outline).patch(CLOSE)[0, 0] - 0.2) / 0.8
     cell_mm = (1.3 * 12 + 0.15 * 40) / CLOSE.cells
     assert patch[:, 80].sum() * cell_mm == pytest.approx(8, abs=0.01)
     assert patch[80].sum() * cell_mm == pytest.approx(12, abs=0.01)

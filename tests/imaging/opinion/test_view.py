@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 from scipy.special import logit
 from skimage import data
 
@@ -46,15 +47,30 @@ def test_spiculated_lesions_score_above_smooth_ones():
     assert np.mean(scores[3:]) > np.mean(scores[:3]) + 1
 
 
-def test_neither_mirroring_nor_zoom_nor_gain_changes_the_score():
+def test_neither_mirroring_nor_zoom_nor_gain_nor_a_frame_changes_the_score():
     def score(pixels, outline):
         return np.mean(judge_view(Scan.whole(pixels), outline, (0, 4)).logits)
 
     plain = score(SCAN.pixels, OUTLINE)
     assert score(SCAN.pixels[:, ::-1], OUTLINE[:, ::-1]) == pytest.approx(plain, abs=1e-3)
     assert score(SCAN.pixels // 2, OUTLINE) == pytest.approx(plain, abs=0.2)
+    assert score(np.pad(SCAN.pixels, 200), np.pad(OUTLINE, 200)) == pytest.approx(plain, abs=0.1)
     enlarged = (picture.repeat(4, 0).repeat(4, 1) for picture in (SCAN.pixels, OUTLINE))
     assert score(*enlarged) == pytest.approx(plain, abs=0.3)
+
+
+@pytest.mark.parametrize("colour", ["white", "yellow", "lime"])
+def test_calipers_across_the_lesion_do_not_change_the_score(colour):
+    picture, (row, column) = Image.fromarray(SCAN.pixels).convert("RGB"), centroid(OUTLINE)
+    pen = ImageDraw.Draw(picture)
+    for x in range(round(column) - 40, round(column) + 41, 20):
+        pen.line((x - 6, row, x + 6, row), colour, 2)
+        pen.line((x, row - 6, x, row + 6), colour, 2)
+    marked, plain = (
+        np.mean(judge_view(Scan.whole(pixels), OUTLINE, (0, 4)).logits)
+        for pixels in (np.asarray(picture), SCAN.pixels)
+    )
+    assert marked == pytest.approx(plain, abs=0.15)
 
 
 @pytest.mark.parametrize("name", ["coins", "chelsea", "rocket"])
