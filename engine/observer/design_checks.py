@@ -46,7 +46,7 @@ def _schedule_problem(design: Design) -> str:
     if min(counts) < 0 or not 1 <= sum(counts) <= MAX_SESSIONS:
         return f"There must be from 1 to {MAX_SESSIONS} sessions, aided ones included."
     if design.aided_sessions and not design.aid:
-        return "An aided session shows the outputs of a model. Choose the built-in one, or a frozen model."
+        return "An aided session shows the outputs of a model. Choose the built-in one, or a saved model."
     if design.aided_sessions and not session_cases(design, AIDED):
         return "The model has an output for none of the lesions. Mark them first."
     if not 0 <= design.gap_days <= MAX_GAP_DAYS:

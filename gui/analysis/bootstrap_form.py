@@ -51,7 +51,7 @@ class StudyForm(SettingsForm[SettingsT]):
         image.setChecked(True)
         image.toggled.connect(self.feature_set.setEnabled)
         self.keep_flagged = keep_flagged_box()
-        self._of_project = panel(row(image, self.feature_set, *others, self.keep_flagged, None))
+        self._of_project = panel(row(image, self.feature_set, *others, None))
         self.data = panel(row(self.source, self.table, self._of_project))
         self.source.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.table.hide()
@@ -71,6 +71,7 @@ class StudyForm(SettingsForm[SettingsT]):
         add("Seed", self.seed, "The same seed gives the same results.")
         add("Features to keep", self.select, "Chosen afresh inside each training set.")
         add("", self.by_patient, "Keeps all of a patient's lesions on one side of each split.")
+        add("", self.keep_flagged, self.keep_flagged.toolTip())
 
     def add_cluster(self) -> None:
         self.more.add_heading("Where to compute")

@@ -1,5 +1,7 @@
 """Settings that few change are behind one button. Those that are changed stay in sight."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
@@ -30,6 +32,8 @@ class MoreSettings(QDialog):
         self.changes.hide()
         self.form = QFormLayout()
         self._usual: list[tuple[str, Field, str]] = []
+        self.wordings: dict[Field, Callable[[str], str]] = {}
+        """Each puts the shorthand of a field into words, for `changes`."""
         self.setLayout(column(self.form, None, row(None, button("Close", self.accept)), margin=12))
         self.finished.connect(self.summarise)
 
@@ -53,7 +57,7 @@ class MoreSettings(QDialog):
 
     def summarise(self) -> None:
         changed = (
-            f"{title}: {_text(field)}" if title else _text(field)
+            f"{title}: {self.wordings.get(field, str)(_text(field))}" if title else _text(field)
             for title, field, usual in self._usual
             if _text(field) != usual and field.isEnabled()
         )

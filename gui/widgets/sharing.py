@@ -45,7 +45,7 @@ def _table_in(view: QTableView) -> TextTable:
     model = view.model()
     columns = [at for at in range(model.columnCount()) if not view.isColumnHidden(at)]
     text = model.text if isinstance(model, Grid) else lambda row, column: model.index(row, column).data()
-    header = [model.headerData(at, Qt.Orientation.Horizontal) or "" for at in columns]
+    header = [(model.headerData(at, Qt.Orientation.Horizontal) or "").replace("\n", " ") for at in columns]
     shown = (row for row in range(model.rowCount()) if not view.isRowHidden(row))
     rows = [[str(text(row, at) or "") for at in columns] for row in shown]
     return TextTable(view.accessibleName(), header, rows, view.accessibleDescription())

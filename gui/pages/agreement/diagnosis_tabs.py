@@ -13,7 +13,7 @@ from sonocadx.engine.render.outcome import Outcome
 from sonocadx.engine.stats.icc import FORMS
 from sonocadx.gui.core.controls import label, row
 from sonocadx.gui.core.turns import Steps
-from sonocadx.gui.pages.agreement.tab import AgreementTab, let_scroll
+from sonocadx.gui.pages.agreement.tab import AgreementTab
 from sonocadx.gui.plots.chart import ChartView
 from sonocadx.gui.widgets.click_table import ClickTable, HeatMap
 
@@ -153,7 +153,6 @@ class DecisionsTab(_Compared):
         table = tables.changes_table(self.results, self.pair, _MOST_CHANGES)
         yield
         self.changes.draw(table)
-        let_scroll(self.changes)
 
     def _in_ranking(self, every: bool, row: int, _: int) -> None:
         pairs = list(self.results.pairs) if every else [self.pair]

@@ -13,7 +13,7 @@ from sonocadx.engine.cohort.summary import cohort
 from sonocadx.engine.render.outcome import Outcome
 from sonocadx.gui.core.controls import label, row
 from sonocadx.gui.core.turns import Steps
-from sonocadx.gui.pages.agreement.tab import AgreementTab, let_scroll
+from sonocadx.gui.pages.agreement.tab import AgreementTab
 from sonocadx.gui.plots.chart import ChartView
 from sonocadx.gui.widgets.click_table import ClickTable, HeatMap
 from sonocadx.gui.widgets.text_table import TextTableView
@@ -67,7 +67,6 @@ class SubgroupsTab(AgreementTab):
         self.plot.draw(self.outcome.charts[self.outcome.main_charts - 1])
         yield
         self.table.draw(self.outcome.tables[self.outcome.main_tables - 1])
-        let_scroll(self.table)
 
 
 class PairsTab(AgreementTab):

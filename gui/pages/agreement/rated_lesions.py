@@ -22,7 +22,6 @@ from sonocadx.gui.widgets.table_model import Grid, Rows
 
 _HEADING_WIDTH = 12
 _WIDEST_LIST = 280
-_TALLEST_ANSWERS = 230
 _NO_IMAGES = "The project has no images of a lesion of this name."
 _DISSENT = "Answers in yellow are not those of a majority."
 _BY_NAME = "The project's lesion of the same name."
@@ -90,6 +89,7 @@ class RatedLesions(QWidget):
             )
         )
         layout.setSpacing(4)
+        layout.setStretchFactor(self._table, 1)
 
     def adopt(self, results: Agreement) -> None:
         self.listed.refill(lesions.LESION_HEADER, 0)
@@ -135,7 +135,7 @@ class RatedLesions(QWidget):
         self._table.resizeColumnsToContents()
         parts = self._table.horizontalHeader(), self._table.horizontalScrollBar()
         height = self._table.verticalHeader().length() + sum(part.sizeHint().height() for part in parts)
-        self._table.setFixedHeight(min(height + 2, _TALLEST_ANSWERS))
+        self._table.setMaximumHeight(height + 2)
         name = results.answers.cases[case]
         work = partial(display_lesion, self._session.project, name)
         self._session.lane.call(work, partial(self._loaded, case), self._failed, owner=self)

@@ -1,13 +1,12 @@
 """The tabs of a reader study's results share this base."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from sonocadx.engine.agreement.results import Agreement, Pair
 from sonocadx.engine.render.outcome import Outcome
 from sonocadx.gui.core.controls import Part, column
 from sonocadx.gui.core.turns import Steps, take_turns
-from sonocadx.gui.widgets.text_table import TextTableView
 
 
 class AgreementTab(QWidget):
@@ -54,11 +53,3 @@ class AgreementTab(QWidget):
     def choose_pair(self, place: int) -> Pair:
         self.pair_chosen.emit(place)
         return self.results.pairs[place]
-
-
-def let_scroll(table: TextTableView) -> None:
-    """Have a wide table that was just drawn scroll by itself, and not widen the whole tab."""
-    view = table.view
-    view.setMinimumWidth(0)
-    view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
-    view.setFixedHeight(view.height() + view.horizontalScrollBar().sizeHint().height())

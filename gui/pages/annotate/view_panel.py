@@ -15,12 +15,12 @@ class ViewPanel(QWidget):
         super().__init__()
         self._editable = editable
         self.doppler, self.calipers = QCheckBox("Colour Doppler"), QCheckBox("Calipers in the picture")
-        self.use, self.scale = label(role="muted", wrap=False), label(role="muted", wrap=False)
+        self.use, self.scale = label(role="muted"), label(role="muted")
         for box in (self.doppler, self.calipers):
             box.setToolTip("Found at import. Correct it if it is wrong.")
             box.clicked.connect(self._chosen)
         self.setLayout(column(row(self.doppler, self.calipers, None), self.use, self.scale, None))
-        self.setFixedWidth(330)
+        self.setFixedWidth(300)
 
     def draw(self, display: Display | None) -> None:
         view = display.view if display else None

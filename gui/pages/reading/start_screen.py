@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QInputDialog, QPlainTextEdit, QStackedWidget
 
 from sonocadx.engine.observer.caseload import Caseload
@@ -15,6 +15,7 @@ from sonocadx.gui.core.turns import Steps, take_turns
 from sonocadx.gui.core.workers import Lane
 from sonocadx.gui.pages.reading.page import ReadingPage
 
+_DARKNESS = QColor("#0b0c0e")
 _WHY_WAIT = "A case is shown again only after the study's gap, so that the last reading of it has faded."
 
 
@@ -37,9 +38,12 @@ class ReadingRoom(QStackedWidget):
         self.briefing.setAccessibleName("The researcher's briefing")
         self.briefing.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._briefing_card = panel(column(label("Before you begin", "large"), self.briefing), 520)
-        self.setProperty("role", "room")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._choose(None)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A background from the style sheet would pass on to the buttons and fields."""
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), _DARKNESS)
 
     def _furnish(self, content: QBoxLayout, width: int) -> None:
         content.setSpacing(12)

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QSpinBox
 
+from sonocadx.engine.core.errors import InputError
 from sonocadx.engine.repeatability.checks import paper_protocols
+from sonocadx.engine.repeatability.wording import protocol_in_words
 from sonocadx.engine.study.runs import JOINED, OWN_MODEL, PREDICTIONS, PROJECT, TABLE, Protocol, Run, Settings
 from sonocadx.gui.analysis.bootstrap_form import StudyForm, share
 from sonocadx.gui.analysis.subgroup_fields import SubgroupFields
@@ -49,6 +51,7 @@ class RunForm(StudyForm[Settings]):
         more = self.more
         more.add_heading("Training sets")
         more.add("Sizes", self.protocols, "As lesions:retrainings, such as 100:500, 50:1000.")
+        more.wordings[self.protocols] = _sizes_in_words
         self.add_sampling()
         more.add("Training prevalence", self.prevalence, "The malignant share of each training set.")
         more.add_heading("Tables and figures")
@@ -82,10 +85,9 @@ class RunForm(StudyForm[Settings]):
             return replace(targets, predictions=path, thresholds=self._thresholds_of([OWN_MODEL]))
         shared = self.shared_fields()
         shared["by_patient"] = None if self.by_patient.isChecked() else False
-        typed = self.protocols.text().replace(";", ",").strip(", ")
         return replace(
             targets,
-            protocols=tuple(map(Protocol.parse, typed.split(","))) if typed else (),
+            protocols=_protocols(self.protocols.text()),
             training_prevalence=self.prevalence.value() / 100 or None,
             features=path if self._source == JOINED else "",
             thresholds=self._thresholds_of(shared["classifiers"]),
@@ -118,3 +120,15 @@ class RunForm(StudyForm[Settings]):
         if run.info.source == PROJECT or self.table.path:
             self.source.setCurrentIndex(_SOURCES.index(run.info.source))
         self.more.summarise()
+
+
+def _protocols(text: str) -> tuple[Protocol, ...]:
+    typed = text.replace(";", ",").strip(", ")
+    return tuple(map(Protocol.parse, typed.split(","))) if typed else ()
+
+
+def _sizes_in_words(text: str) -> str:
+    try:
+        return "; ".join(map(protocol_in_words, _protocols(text)))
+    except InputError:  # Run says what is wrong with it.
+        return text

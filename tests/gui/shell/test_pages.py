@@ -99,6 +99,16 @@ def test_a_findings_first_sentence_leads(qtbot, lead, rest):
     assert (finding.lead.text(), finding.rest.text()) == (f"Simulated data. {lead}", rest)
 
 
+def test_a_wide_table_scrolls_by_itself_and_shows_its_last_row(qtbot):
+    qtbot.addWidget(table := TextTableView())
+    table.draw(TextTable("Wide", ["A heading that goes on " * 3] * 6, [["1"] * 6] * 3))
+    table.resize(400, 300)
+    table.show()
+    qtbot.waitUntil(table.view.horizontalScrollBar().isVisible)
+    assert table.width() == 400
+    assert table.view.viewport().height() >= table.view.verticalHeader().length()
+
+
 def test_a_statistic_is_explained_on_its_title_and_its_cells(qtbot):
     qtbot.addWidget(table := TextTableView())
     table.draw(TextTable("Area under the ROC curve", ["Reading", "PABAK"], [["A", "0.9"]]))
