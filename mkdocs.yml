@@ -42,6 +42,7 @@ nav:
       - methods/features.md
       - methods/opinion-model.md
       - methods/outline-model.md
+      - methods/paper-tables.md
       - methods/verification.md
       - methods/performance.md
   - Reference:

@@ -7,6 +7,7 @@ Each view is outlined from its mask's centre. Views with calipers are kept, sinc
 """
 
 import os
+import re
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -42,8 +43,10 @@ TABLE_5 = {
 
 
 def print_table(header, rows):
+    """Write intervals as the paper does, to keep the tables narrow."""
     for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(map(str, row))} |")
+        cells = (re.sub(r"(?<![^ (])-(?=\d)", "−", str(cell)).replace(" to ", ";") for cell in row)
+        print(f"| {' | '.join(cells)} |")
     print()
 
 
@@ -107,7 +110,10 @@ def by_scanner(results):
         cells = [*(interval(area, 2) for area in measures[:2]), *map(percent_interval, measures[2:])]
         rows.append([subgroup.level, f"{subgroup.lesions} ({subgroup.malignant})", *cells])
     rows.append(["p for a difference", "", *(f"{found.test(heading).p:.2g}" for heading in headings)])
-    print_table(("scanner", "lesions (malignant)", *headings), rows)
+    print_table(
+        ("scanner", "lesions (malignant)", "AUC, LDA", "AUC, network", "unstable, LDA", "unstable, network"),
+        rows,
+    )
 
 
 def compare(path):
