@@ -15,6 +15,8 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from sonocadx.engine.core.jobs import finish
+from sonocadx.engine.project.demo_archive import unpack_demo
 from sonocadx.gui.shell.preflight import start_qt
 from sonocadx.main import main
 
@@ -29,9 +31,10 @@ def command(*arguments: str | Path) -> Any:
 
 
 def analyse(folder: Path, demo: Path) -> None:
-    command("demo", demo)
+    """The demo is the shipped one, since a simulated pixel can round another way on another system."""
+    finish(unpack_demo(demo))
     numbers = {
-        "repeatability": command("repeatability", demo, "--protocol", "120:200"),
+        "repeatability": command("repeatability", demo, "--protocol", "120:200", "--set", "extended"),
         "agreement": command("agreement", demo),
         "opinions": command("validate", "builtin", demo)["auc"],
     }
