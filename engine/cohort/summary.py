@@ -134,7 +134,7 @@ def _classes(truth: Sequence[Truth]) -> dict[str, Flags]:
 
 
 def _count(count: int) -> Number:
-    return Number(str(count), int(count))
+    return Number(f"{count:,}", int(count))
 
 
 def _counts(columns: Columns, patient_of: Sequence[str], views_of: Sequence[int]) -> Iterator[_Line]:
@@ -148,7 +148,7 @@ def _counts(columns: Columns, patient_of: Sequence[str], views_of: Sequence[int]
 def _share(columns: Columns, title: str, counted: Flags) -> _Line:
     counts = ((int((counted & group).sum()), group.sum()) for group in columns.values())
     return _Line(
-        title, counted, [Number(f"{count} ({percent(count / total)})", count) for count, total in counts]
+        title, counted, [Number(f"{count:,} ({percent(count / total)})", count) for count, total in counts]
     )
 
 

@@ -82,8 +82,8 @@ def _findings(pairs: Sequence[_Pair]) -> Iterator[str]:
     for pair in pairs:
         against.setdefault((pair.lesions, pair.second, pair.document["lesions"]), []).append(pair)
     for (lesions, second, count), group in sorted(against.items(), key=lambda item: -len(item[1])):
-        auc = number(group[0].document["second"]["auc"]["value"], 2)
-        differences = [f"{interval(pair.difference, 2)} for {within_sentence(pair.first)}" for pair in group]
+        auc = number(group[0].document["second"]["auc"]["value"])
+        differences = [f"{interval(pair.difference)} for {within_sentence(pair.first)}" for pair in group]
         yield (
             f"On {lesions} ({count_of(count, 'lesion')}), the AUC differed from that of "
             f"{within_sentence(second)}, {auc}, by {listed(differences)}."

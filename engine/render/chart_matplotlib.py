@@ -94,7 +94,9 @@ def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
     height = rows * max((_height_mm(group, width / columns) for group in groups), default=20)
     height += shared * _LEGEND_ROW_MM * -(-len(keys) // across)
     with sheet(width, height, marks) as figure:
-        grid, handles = figure.add_gridspec(rows, columns, wspace=0.05, hspace=0.05), dict[str, Any]()
+        widths = _column_widths_mm(chart, width)
+        grid = figure.add_gridspec(rows, columns, width_ratios=widths, wspace=0.05, hspace=0.05)
+        handles = dict[str, Any]()
         for place, group in enumerate(groups):
             ratios = [1 if panel.strip else 3.4 for panel in group]
             cell = grid[place].subgridspec(len(group), 1, height_ratios=ratios, hspace=0)
@@ -154,6 +156,15 @@ def _wrapped(title: str, characters: int) -> str:
     """Break a title after its colon, if it must be broken."""
     lines = title.replace(": ", ":\n", 1).split("\n") if len(title) > characters else [title]
     return "\n".join(textwrap.fill(line, characters) for line in lines)
+
+
+def _column_widths_mm(chart: Chart, width_mm: float) -> list[float]:
+    """Where the panels share their rows' names, only the first column prints them, and needs the room."""
+    names = {tuple(panel.y_names) for panel in chart.panels}
+    lines = [line for name in names.pop() for line in name.splitlines()] if len(names) == 1 else []
+    names_mm = min(1.35 * max(map(len, lines), default=0), width_mm / 2)
+    plot_mm = (width_mm - names_mm) / chart.columns
+    return [plot_mm + names_mm, *[plot_mm] * (chart.columns - 1)]
 
 
 def _height_mm(group: Sequence[Panel], width_mm: float) -> float:

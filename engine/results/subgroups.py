@@ -15,7 +15,7 @@ from sonocadx.engine.render.json_values import nan_to_null
 from sonocadx.engine.render.outcome import Outcome
 from sonocadx.engine.render.table import TextTable, explained, interval, number, p_value, whole
 from sonocadx.engine.stats.measure import Measure
-from sonocadx.engine.stats.subgroups import Difference, Heterogeneity, difference, heterogeneity
+from sonocadx.engine.stats.subgroups import Difference, Heterogeneity, difference, has_variance, heterogeneity
 
 _MOST_PANELS = 4
 _FEWEST = 5
@@ -38,7 +38,7 @@ class Subgroup(NamedTuple):
     def tested(self, heading: str) -> Measure:
         """Give a measure as the tests take it: without its interval, if that rests on too few lesions."""
         measure = self.measures[heading]
-        if too_few(self.lesions, self.malignant, heading):
+        if too_few(self.lesions, self.malignant, heading) or not has_variance(measure):
             return Measure(measure.value, reason=measure.reason)
         return measure
 
@@ -106,8 +106,8 @@ def subgroup_table(breakdown: Breakdown) -> TextTable:
         reasons.append(test.reason)
     note = (
         "The p beside All tests whether any subgroups differ. No p is adjusted for the number of tests. A "
-        f"subgroup with under {2 * _FEWEST} lesions, or under {_FEWEST} of a class for an AUC, has no "
-        "interval. Neither it nor one with no variance is tested."
+        f"subgroup with under {2 * _FEWEST} lesions, under {_FEWEST} of a class for an AUC, or no variance "
+        "has no interval and is not tested."
     )
     if breakdown.reference:
         note = f"Differences are from {breakdown.reference.level}, the largest subgroup. {note}"

@@ -61,7 +61,7 @@ def test_two_models_are_validated_elsewhere_compared_and_reported(desk, cli, sma
         box.setChecked(name == "docx")
     press(page.start)
     text = " ".join(block.text for block in docx.Document(page.written.folder / "report.docx").paragraphs)
-    assert f"the AUC differed from that of the radiologists' BI-RADS, {auc:.2f}, by" in text
+    assert f"the AUC differed from that of the radiologists' BI-RADS, {auc:.3f}, by" in text
     assert "Figure 4. AUC in each subgroup" in text
     assert "the comparison with it is not like for like" in text
     assert "this is not an external validation" in text
