@@ -32,6 +32,8 @@ class ReportPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._gathering = session, False
+        self._gave_way = False
+        """This is set if another job cut the gathering short. It is taken up again when that one ends."""
         self._contents: Contents | None = None
         self._ticked_by_user: dict[str, bool] = {}
         self.written: Written | None = None
@@ -66,7 +68,14 @@ class ReportPage(QWidget):
         self._gather()
 
     def _enable(self) -> None:
-        self.start.setEnabled(not self._session.jobs.busy)
+        busy = self._session.jobs.busy
+        self.start.setEnabled(not busy)
+        if busy:
+            self._gave_way |= self._gathering
+        elif self._gave_way and not self._gathering:
+            self._gave_way = False
+            if self.isVisible():
+                self._gather()
 
     def _gather(self) -> None:
         """Opening the results may have to measure every lesion, so the job gives way to any other."""

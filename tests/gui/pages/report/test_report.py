@@ -8,6 +8,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QLabel
 from support.documents import csv_rows, table_file
 
+from sonocadx.engine.core.jobs import Progress
 from sonocadx.engine.render.chart import Chart, Kind, Panel, Series
 from sonocadx.engine.render.table import TextTable
 from sonocadx.gui.core.controls import column, panel
@@ -60,6 +61,17 @@ def test_the_ticked_results_are_previewed_and_written_as_the_json_has_them(
     place = header.index(".632+ AUC")
     assert list(map(float, row[place : place + 3])) == [auc["value"], auc["low"], auc["high"]]
     assert (len(page.written.results), len(page.written.listed)) == (1, 1)
+
+
+def test_a_preview_that_gave_way_to_another_job_comes_back(desk, qtbot, small_demo):
+    def other_job():
+        yield Progress("Something else", 0, 0)
+
+    workspace = desk.open(small_demo)
+    page = workspace.show_page("report")
+    workspace.session.jobs.start(other_job(), lambda _: None, workspace.session.fail, owner=page)
+    desk.settle()
+    assert "30 simulated cases" in previewed(page, qtbot)
 
 
 def test_a_report_that_cannot_be_written_says_why(desk, qtbot, small_demo):
