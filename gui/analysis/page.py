@@ -17,6 +17,7 @@ from sonocadx.gui.analysis.parts import ResultView, SettingsForm
 from sonocadx.gui.analysis.result_picker import ResultPicker
 from sonocadx.gui.core.controls import action, button, column, label, row, show_text
 from sonocadx.gui.core.session import Session
+from sonocadx.gui.core.turns import after_drawing
 from sonocadx.gui.widgets.sharing import mark
 
 
@@ -163,7 +164,7 @@ class AnalysisPage(QWidget, Generic[SettingsT, FoundT]):
         if self.picker.selected and self.picker.selected.id == result.id and not self._running:
             self.form.restore(result.settings)
             self.show_result(result)
-            self._check_stale()
+            after_drawing(self, self._check_stale)
 
     def _not_opened(self, error: Exception) -> None:
         self.picker.select(self.result.id if self.result else "")

@@ -1,7 +1,7 @@
 """Drawing is spread over turns of the event loop, so that the window answers between the steps."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QObject, QTimer
 from shiboken6 import isValid
@@ -10,6 +10,7 @@ Steps = Iterator[None]
 
 _PAUSE_MS = 3
 _waiting: OrderedDict[QObject, Steps] = OrderedDict()
+_afterwards: dict[QObject, Callable[[], object]] = {}
 
 
 def take_turns(owner: QObject, steps: Steps, first: bool = False) -> None:
@@ -19,6 +20,14 @@ def take_turns(owner: QObject, steps: Steps, first: bool = False) -> None:
     _waiting[owner] = steps
     if first:
         _waiting.move_to_end(owner, last=False)
+
+
+def after_drawing(owner: QObject, then: Callable[[], object]) -> None:
+    """Put off work on another thread, which would slow each step by vying with it for the GIL."""
+    if _waiting:
+        _afterwards[owner] = then
+    else:
+        then()
 
 
 def drawing() -> bool:
@@ -39,3 +48,7 @@ def _step() -> None:
     finally:
         if _waiting:
             _step_soon()
+    while _afterwards and not _waiting:
+        owner, then = _afterwards.popitem()
+        if isValid(owner):
+            then()

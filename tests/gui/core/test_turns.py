@@ -1,7 +1,7 @@
 from PySide6.QtCore import QObject
 from shiboken6 import delete
 
-from sonocadx.gui.core.turns import drawing, take_turns
+from sonocadx.gui.core.turns import after_drawing, drawing, take_turns
 
 
 def steps(done, *names):
@@ -29,3 +29,12 @@ def test_a_step_that_fails_does_not_hold_up_the_others(qtbot):
         take_turns(owners[1], steps(done, "drawn"))
         qtbot.waitUntil(lambda: not drawing())
     assert (done, [kind for kind, *_ in raised]) == (["drawn"], [ZeroDivisionError])
+
+
+def test_work_that_is_put_off_begins_when_the_last_step_is_drawn(qtbot):
+    owner, done = QObject(), []
+    take_turns(owner, (done.append(step) for step in ("axes", "curve")))
+    after_drawing(owner, lambda: done.append("work"))
+    assert done == []
+    qtbot.waitUntil(lambda: len(done) == 3)
+    assert done == ["axes", "curve", "work"]
