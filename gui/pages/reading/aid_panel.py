@@ -80,7 +80,7 @@ class AidPanel(QFrame):
         meaning = f"It assumes that {chance(reveal.prevalence)} of all the lesions are cancer."
         if low is not None and high is not None:
             show_text(self.interval, f"Repeatability interval: {chance(low)} to {chance(high)}")
-            meaning += " Retrained on other lesions, it would answer within the interval 95 times in 100."
+            meaning += " Retrained on other lesions, it would usually answer within the interval."
         show_text(self._meaning, meaning)
         show_text(self.findings, self._findings(reveal))
 
