@@ -95,7 +95,7 @@ def test_aided_sessions_come_last_and_stay_out_of_the_agreement(project, tmp_pat
 
 
 def test_outputs_that_a_reader_has_seen_are_fixed(project):
-    with pytest.raises(InputError, match="frozen model"):
+    with pytest.raises(InputError, match="or a saved model"):
         design(project, aided_sessions=1)
     design(project, sessions=0, aided_sessions=1, aid=AID._replace(outputs={(0,): ComputerOutput(0.5)}))
     read(project, 1)

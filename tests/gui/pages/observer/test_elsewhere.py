@@ -182,7 +182,7 @@ def test_an_aided_session_is_designed_from_a_model_file(cli, user, qtbot, small_
     page.form.aided.sessions.setValue(1)
     page.form.aided.model.choice.setCurrentText("From a file…")
     user.click(page.form.save)
-    assert "frozen model" in page.form.problem.text()
+    assert "or a saved model" in page.form.problem.text()
     page.form.aided.model.file.edit.setText(str(model))
     page.form.aided.model.prevalence.setValue(12.5)
     page.form.aided.shows[Shown.OUTLINE].setChecked(True)
