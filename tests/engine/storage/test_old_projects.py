@@ -11,6 +11,9 @@ import pytest
 from filelock import FileLock
 from support.shapes import snapshot
 
+import sonocadx
+from sonocadx.engine.core.errors import InputError
+from sonocadx.engine.observer.reader_mode import leave_reader_mode
 from sonocadx.engine.observer.session import Sitting
 from sonocadx.engine.outlining.editor import Annotator
 from sonocadx.engine.repeatability.results import summarise
@@ -29,7 +32,6 @@ def first(tmp_path):
         yield project
 
 
-@pytest.mark.xfail(strict=True, reason="the project of format 3 is made when that format is final")
 def test_every_format_has_a_project():
     assert {path.stem for path in PROJECTS.iterdir()} == {f"format-{n + 1}" for n in range(FORMAT_VERSION)}
 
@@ -145,3 +147,37 @@ def test_format_2(tmp_path, cli):
         assert (run.settings.select, run.iterations[0].chosen.sum()) == (2, 24)
         assert 0.5 < summarise(run).protocols[0].classifiers["lda"].auc.value < 1
         assert read_result(project, *analysis_ids(project)).outcome.document["difference"]["value"] == 0
+
+
+def test_format_3(tmp_path, cli):
+    """The values are those that tests/support/make_project.py gave it."""
+    path = shutil.copytree(PROJECTS / "format-3.sonocadx", tmp_path / "S.sonocadx")
+    assert cli.json("check", path)["ok"]
+    study = sonocadx.open_project(path)
+    cases = study.cases().set_index("case")
+    assert cases.loc["simulated-0", ["site", "birads"]].tolist() == ["Łódź", "4a"]
+    assert cases["excluded"].dropna().to_dict() == {"simulated-4": "No biopsy"}
+    assert study.earlier_outlines("simulated-1")["method"].tolist() == ["learned"]
+    results = cli.json("runs", path)["results"]
+    assert [(result["kind"], result["stale"]) for result in results] == [
+        ("validation", False),
+        ("performance", False),
+        ("agreement", False),
+        ("repeatability", False),
+        ("aided", True),
+    ]
+    assert results[2]["name"] == "Первое"
+    assert all(study.result(result["id"]).finding for result in results)
+    with closing(Project(path)) as project:
+        design = read_protocol(project).design
+        assert (design.briefing, design.shows) == ("Lesen Sie zügig.", ("age", "outline", "category"))
+        assert (design.clinical[(3,)].age, design.aid.findings[(2,)].category) == (53, "4b")
+        sessions = {(session.reader, session.name): session for session in read_sessions(project)}
+        assert [caliper.mm for caliper in sessions["Simulated A", "1"].latest[0].response.calipers] == [10]
+        assert sessions["Consensus", "final"].answers[0].response.choices["shape"] == {"round"}
+        assert sessions["Computer", "opinion"].answers[0].response.choices["birads"] == {"4b"}
+        with pytest.raises(InputError, match="not the password"):
+            leave_reader_mode(project, "shut")
+        leave_reader_mode(project, "open")
+    study.undo()
+    assert study.cases()["excluded"].isna().all()
