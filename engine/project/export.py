@@ -159,7 +159,7 @@ def _write_view(
     except ImageError as error:
         raise InputError(f"{stem}.png: {error}.") from None
     if "dicom" in parts:
-        # Imported here, as highdicom is slow to load.
+        # Imported here, as pydicom is slow to load.
         from sonocadx.imaging.io.dicom_writing import Label, write_pair
 
         label = Label(

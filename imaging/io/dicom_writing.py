@@ -7,21 +7,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-import highdicom
 import numpy as np
 from pydicom import Dataset, uid
 from pydicom.dataset import FileMetaDataset
-from pydicom.sr.coding import Code
 
 from sonocadx.imaging.geometry import Mask
 from sonocadx.imaging.io.dicom import SIMULATOR
 from sonocadx.imaging.io.simulated_mark import EMPTY_ATTRIBUTES, ultrasound_region
 from sonocadx.imaging.scan import Scan
-
-_ABNORMAL = Code("49755003", "SCT", "Morphologically Abnormal Structure")
-_MASS = Code("4147007", "SCT", "Mass")
-_BREAST = Code("76752008", "SCT", "Breast")
-_FAMILY = Code("123103", "DCM", "Edge Detection")
 
 # A study code is rightly a name of one part.
 warnings.filterwarnings("ignore", message="The string .* is unlikely to represent the intended person name")
@@ -89,16 +82,20 @@ def image_dataset(scan: Scan, label: Label) -> Dataset:
 
 def segmentation(image: Dataset, outline: Mask, automatic: bool) -> Dataset:
     """`automatic` outlines start from a person's click, which DICOM calls semi-automatic."""
-    release = version("sonocadx")
-    algorithm = highdicom.AlgorithmIdentificationSequence("sonocadx", _FAMILY, release)
+    # Loading these holds the GIL for a third of a second, so only the process that writes does it.
+    import highdicom
+    from pydicom.sr.coding import Code
+
+    release, family = version("sonocadx"), Code("123103", "DCM", "Edge Detection")
+    algorithm = highdicom.AlgorithmIdentificationSequence("sonocadx", family, release)
     segment = highdicom.seg.SegmentDescription(
         segment_number=1,
         segment_label=image.SeriesDescription,
-        segmented_property_category=_ABNORMAL,
-        segmented_property_type=_MASS,
+        segmented_property_category=Code("49755003", "SCT", "Morphologically Abnormal Structure"),
+        segmented_property_type=Code("4147007", "SCT", "Mass"),
         algorithm_type="SEMIAUTOMATIC" if automatic else "MANUAL",
         algorithm_identification=algorithm if automatic else None,
-        anatomic_regions=[_BREAST],
+        anatomic_regions=[Code("76752008", "SCT", "Breast")],
     )
     drawn = hashlib.sha256(outline.tobytes()).digest()
     dataset = highdicom.seg.Segmentation(
