@@ -40,7 +40,7 @@ lint: $(READY)
 types: $(READY)
 	@mkdir -p build/types/sonocadx
 	@ln -sf $(addprefix ../../../,__init__.py __main__.py main.py engine gui imaging resources) build/types/sonocadx
-	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml sonocadx
+	cd build/types && ../../$(BIN)/mypy --config-file ../../pyproject.toml --explicit-package-bases sonocadx
 
 test-lowest:
 	PYTHON=$(PYTHON) .ci/lowest $(TESTS)
