@@ -44,8 +44,9 @@ def sit_down(user, study, **fields):
 def test_a_reader_measures_and_the_calipers_come_back_with_the_case(user, qtbot, study):
     page, project = sit_down(user, study, extras=(Extra.CLICK, Extra.SIZE))
     viewer = page.views.cells[0].viewer
-    start, end = (viewer.position_of(Point(*point)).toPoint() for point in ((20, 20), (50, 40)))
     user.press("111111x")
+    # Aim only now, since the window may have been laid out again while the keys were pressed.
+    start, end = (viewer.position_of(Point(*point)).toPoint() for point in ((20, 20), (50, 40)))
     qtbot.mousePress(viewer.viewport(), LEFT, pos=start)
     qtbot.mouseRelease(viewer.viewport(), LEFT, pos=end)
     user.press(ENTER)
