@@ -125,7 +125,7 @@ def _sizes(project: Project) -> Mapping[str, Value | None]:
     """The size is the longest diameter in any view that has a true scale, to 0.1 mm."""
     sizes: dict[str, float] = {}
     for view in project.study.views:
-        scaled = view.calibrated or view.spacing
+        scaled = view.has_scale
         if scaled and not project.mark_is_damaged(view) and (mark := project.mark(view)):
             sizes[view.lesion] = max(sizes.get(view.lesion, 0), round(float(mark.size.longest_mm), 1))
     return sizes

@@ -97,7 +97,7 @@ def _examined_views(
         ExaminedView(
             number,
             examined[view],
-            marks[view].size if view.calibrated or view.spacing else None,
+            marks[view].size if view.has_scale else None,
             view.simulated,
         )
         for number, view in enumerate(views, 1)

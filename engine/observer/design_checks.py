@@ -95,7 +95,7 @@ def advice(project: Project, design: Design, wanted: Iterable[str]) -> list[str]
             case for case in design.cases if case not in design.aid.outputs
         )
     if Extra.SIZE in design.extras:
-        unscaled = {view.id for view in views.values() if not (view.calibrated or view.spacing)}
+        unscaled = {view.id for view in views.values() if not view.has_scale}
         lists["Lesions with a picture that has no scale, so that its calipers give no size"] = (
             case for case in design.cases if not unscaled.isdisjoint(case)
         )

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from sonocadx.engine.observer.readings import lesion_names
 from sonocadx.engine.storage.project import Project
-from sonocadx.engine.study.observer import NOTHING, OLDEST, Clinical, Design, Shown
+from sonocadx.engine.study.observer import NOTHING, Clinical, Design, Shown
 from sonocadx.imaging.geometry import Point
+from sonocadx.imaging.io.identity import OLDEST_KEPT
 
 MAX_INDICATION = 200
 
@@ -28,7 +29,7 @@ def with_clinical(project: Project, design: Design) -> Design:
             age = project.truth_of(lesion).age if Shown.AGE in design.shows else None
             indication = _indication(project, lesion) if Shown.INDICATION in design.shows else ""
             if age is not None or indication:
-                clinical[case] = Clinical(None if age is None else min(int(age), OLDEST), indication)
+                clinical[case] = Clinical(None if age is None else min(int(age), OLDEST_KEPT), indication)
     return replace(design, clinical=clinical)
 
 

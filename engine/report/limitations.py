@@ -50,7 +50,7 @@ def limitations(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]
     }
     for caveat, whose in _concerned(each).items():
         yield f"{caveat} This concerns {whose}."
-    unscaled = sum(not (view.calibrated or view.spacing) for view in contents.study.views)
+    unscaled = sum(not view.has_scale for view in contents.study.views)
     if unscaled and any(result.topic.of_a_model and not result.origin.of_table for result in involved):
         yield (
             f"No scale came with {count_of(unscaled, 'view')} of {contents.name}, so features that depend on "

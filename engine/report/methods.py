@@ -101,7 +101,7 @@ def _own_data(contents: Contents, chosen: Sequence[Reported]) -> Iterator[str]:
         yield f"Its verification was recorded as {_ways(verified)}."
     elif any(truth.pathology is not Pathology.UNKNOWN for truth in truths):
         yield "The reference standard came with the cases; the records do not say how it was verified."
-    if unscaled := sum(not (view.calibrated or view.spacing) for view in study.views):
+    if unscaled := sum(not view.has_scale for view in study.views):
         yield f"No scale came with {count_of(unscaled, 'view')}, and each pixel was taken to be 0.1 mm."
     if flagged := sum(view.flagged for view in study.views):
         yield (

@@ -10,6 +10,7 @@ from sonocadx.engine.study.lexicon import Lexicon
 from sonocadx.engine.study.ratings import Terms
 from sonocadx.engine.study.records import Stamp
 from sonocadx.imaging.geometry import Point
+from sonocadx.imaging.io.identity import OLDEST_KEPT
 
 NOTHING: Mapping[Any, Any] = MappingProxyType({})
 """This is the default of a record's mapping, which must not be mutable."""
@@ -72,20 +73,16 @@ class Clinical(NamedTuple):
     """This is all that a reader can be told of a patient. No other variable has a field to travel in."""
 
     age: int | None = None
-    """It is in whole years, up to `OLDEST`."""
+    """It is in whole years, up to `OLDEST_KEPT`."""
     indication: str = ""
 
     def __str__(self) -> str:
         parts = []
         if self.age is not None:
-            parts.append(f"Age {OLDEST} or over" if self.age >= OLDEST else f"Age {self.age}")
+            parts.append(f"Age {OLDEST_KEPT} or over" if self.age >= OLDEST_KEPT else f"Age {self.age}")
         if self.indication:
             parts.append(f"Indication: {self.indication}")
         return " · ".join(parts)
-
-
-OLDEST = 90
-"""A greater age could identify a patient."""
 
 
 class Aid(NamedTuple):

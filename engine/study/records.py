@@ -114,6 +114,11 @@ class View(NamedTuple):
     """Its imported mask outlines this frame."""
 
     @property
+    def has_scale(self) -> bool:
+        """This says whether its file, a table or Calibrate gave it one."""
+        return bool(self.calibrated or self.spacing)
+
+    @property
     def flagged(self) -> bool:
         """Say whether the view has colour flow or calipers, which spoil the features."""
         return self.doppler or self.calipers

@@ -7,7 +7,7 @@ from PIL import Image
 
 from sonocadx.imaging.geometry import Box, Mask, Point
 from sonocadx.imaging.io.caliper_marks import count_marks
-from sonocadx.imaging.io.pictures import channels
+from sonocadx.imaging.io.pictures import brightest, channels
 from sonocadx.imaging.scan import Pixels, Scan
 
 VIVID = 60
@@ -24,7 +24,7 @@ _THICKEST_STROKE = 7
 
 def has_calipers(scan: Scan) -> bool:
     """Look for two marks. A large screen may have large, thick ones, so it is tried at half size too."""
-    levels = scan.pixels if scan.pixels.ndim == 2 else np.maximum.reduce(channels(scan.pixels))
+    levels = brightest(scan.pixels)
     if count_marks(levels) >= 2:
         return True
     return (

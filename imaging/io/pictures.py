@@ -131,6 +131,11 @@ def channels(pixels: Pixels) -> list[Pixels]:
     return [np.asarray(channel) for channel in Image.fromarray(pixels).split()]
 
 
+def brightest(pixels: Pixels) -> Pixels:
+    """Give each pixel's highest channel, in which a mark of a full colour is as bright as a white one."""
+    return pixels if pixels.ndim == 2 else np.maximum.reduce(channels(pixels))
+
+
 def _green(pixels: Pixels) -> Pixels:
     return np.ascontiguousarray(pixels[..., 1])
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from sonocadx.imaging.io.pictures import channels
+from sonocadx.imaging.io.pictures import brightest
 from sonocadx.imaging.scan import Scan
 
 WHITE = 225
@@ -21,7 +21,7 @@ REACH = 1.5
 
 def without_ink(scan: Scan) -> Scan:
     """Returns the scan with thin marks of white or of a full colour filled from around them."""
-    levels = scan.pixels if scan.pixels.ndim == 2 else np.maximum.reduce(channels(scan.pixels))
+    levels = brightest(scan.pixels)
     thin = (levels >= WHITE) & (ndimage.grey_opening(levels, WIDEST + 1) < WHITE)
     ink = thin & (levels - ndimage.minimum_filter(levels, 3) > EDGE)
     if not ink.any():

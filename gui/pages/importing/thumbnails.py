@@ -64,7 +64,7 @@ def _remarks(view: View) -> str:
         "Doppler": view.doppler,
         "calipers": view.calipers,
         f"{view.frames} frames": view.frames > 1,
-        "no scale": not (view.calibrated or view.spacing),
+        "no scale": not view.has_scale,
         "mask": bool(view.reference),
     }
     return ", ".join(remark for remark, holds in remarks.items() if holds)
