@@ -1,12 +1,13 @@
 """There is a dark and a light look. Read a colour as `theme.NAME` when it is used, since it can change."""
 
 import tomllib
+from functools import cache
 from importlib.resources import files
 from string import Template
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
+from PySide6.QtGui import QColor, QIcon, QImage, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QWidget
 
 from sonocadx.engine.render.chart import Tone
@@ -61,9 +62,12 @@ def application_icon() -> QIcon:
 
 
 def _svg(content: bytes) -> QIcon:
-    picture = QPixmap()
-    picture.loadFromData(content)
-    return QIcon(picture)
+    return QIcon(QPixmap.fromImage(_rendered(content)))
+
+
+@cache
+def _rendered(svg: bytes) -> QImage:
+    return QImage.fromData(svg)
 
 
 def changed(event: QEvent) -> bool:

@@ -4,6 +4,7 @@ import html
 from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from sonocadx.engine.render.chart import Chart, Panel, Series
@@ -118,7 +119,14 @@ class ChartView(QWidget):
         take_turns(self, self._draw_panels(chart))
 
     def changeEvent(self, event: QEvent) -> None:
-        if theme.changed(event) and self.chart and self._drawn_on != theme.BASE:
+        if theme.changed(event) and self.isVisible():
+            self._recolour()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._recolour()
+
+    def _recolour(self) -> None:
+        if self.chart and self._drawn_on != theme.BASE:
             self.draw(self.chart)
 
     def _draw_panels(self, chart: Chart) -> Steps:

@@ -141,7 +141,7 @@ class MainWindow(QMainWindow):
         session.failed.connect(self.show_error)
         self.workspace = Workspace(session, page)
         self.menus.view.addActions(self.workspace.actions())
-        session.reading_wanted.connect(partial(self._set_reader_mode, True))
+        session.reading_wanted.connect(self._start_reading)
         self._project_screen = panel(
             layout := row(self.workspace.navigation, self.workspace, grow=self.workspace)
         )
@@ -151,6 +151,12 @@ class MainWindow(QMainWindow):
         if project.read_only:
             show_text(self.banner, f"Read-only: nothing can be saved, because {project.read_only}.")
         session.outline_all()
+
+    def _start_reading(self) -> None:
+        if preferences.theme() == "dark":
+            self._set_reader_mode(True)
+        else:
+            self._change_theme("dark", partial(self._set_reader_mode, True))
 
     def _set_reader_mode(self, on: bool) -> None:
         from sonocadx.gui.pages.reading.reader_mode import ReaderMode
@@ -205,8 +211,17 @@ class MainWindow(QMainWindow):
 
     def set_theme(self, name: str) -> None:
         preferences.set_theme(name)
-        theme.apply_theme(self, name)
-        self.menus.draw_icons()
+        self._change_theme(name, self.menus.draw_icons)
+
+    def _change_theme(self, name: str, then: Callable[[], object]) -> None:
+        def change() -> None:
+            theme.apply_theme(self, name)
+            then()
+
+        if self.workspace:
+            self.workspace.set_pages_aside(change)
+        else:
+            change()
 
     def _when_idle(self, then: Callable[[], None]) -> None:
         """Wait until the job that may still be writing to the project has stopped."""

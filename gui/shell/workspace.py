@@ -1,9 +1,11 @@
 """The workspace holds an open project's pages. Each is built when first wanted, so that it opens fast."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
+from shiboken6 import isValid
 
 from sonocadx.engine.core.wording import count_of
 from sonocadx.gui.core.controls import action, show_text
@@ -23,6 +25,8 @@ class Workspace(QStackedWidget):
         self.session, self.navigation = session, Navigation()
         self.simulated, self.damage = self.navigation.simulated, self.navigation.damage
         self._built: dict[str, QWidget] = {}
+        self._aside = QWidget()
+        self.destroyed.connect(self._aside.deleteLater)
         self.current = self._wanted = first
         action(self, PAGES[HOME].title, "Ctrl+1", partial(self.go_to, HOME))
         for number, section in enumerate(SECTIONS, 2):
@@ -75,6 +79,24 @@ class Workspace(QStackedWidget):
         if name == self._wanted:
             self.show_page(name)
 
+    def set_pages_aside(self, then: Callable[[], object]) -> None:
+        """Call `then` with no page in the window. Each comes back when it is shown, the current one at once.
+
+        A new style sheet restyles all that is in the window in one go, which for every page takes a second.
+        """
+        take_turns(self._aside, self._without_pages(then), first=True)
+
+    def _without_pages(self, then: Callable[[], object]) -> Steps:
+        focused = self.focusWidget()
+        for name in sorted(self._built, key=lambda name: name == self.current):
+            self._built[name].setParent(self._aside)
+            yield
+        then()
+        yield
+        yield from self._arrive(self._wanted)
+        if focused and isValid(focused) and focused.isVisible():
+            focused.setFocus()
+
     def _use_model(self, page: str, model: str) -> None:
         self.show_page(page).take_model(model)
 
@@ -86,7 +108,8 @@ class Workspace(QStackedWidget):
 
     def _show_badges(self) -> None:
         project = self.session.project
-        mark(self, simulated=project.study.simulated)
+        for holder in (self, self._aside):
+            mark(holder, simulated=project.study.simulated)
         self.simulated.setVisible(project.study.simulated)
         show_text(self.damage, count_of(len(project.damaged), "damaged file") if project.damaged else "")
 

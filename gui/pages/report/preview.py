@@ -3,6 +3,7 @@
 import html
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
 
 from sonocadx.engine.core.wording import SIMULATED, STALE
@@ -34,7 +35,17 @@ class Preview(QScrollArea):
 
     def draw(self, manuscript: Manuscript) -> None:
         self.manuscript = manuscript
-        take_turns(self, self._draw_blocks(manuscript))
+        if self.isVisible():
+            take_turns(self, self._draw_blocks(manuscript))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.manuscript:
+            self.draw(self.manuscript)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Give up the text, since a change of theme would wrap all of it again in one go."""
+        take_turns(self, iter(()))
+        self.setWidget(QWidget())
 
     def _draw_blocks(self, manuscript: Manuscript) -> Steps:
         layout = column(

@@ -123,6 +123,45 @@ def test_switching_theme_keeps_a_form_and_a_result_and_recolours_the_plots(desk,
     assert page.view.charts[0].plots[0].backgroundBrush().color().name() == theme.THEMES["light"]["BASE"]
 
 
+def test_a_hidden_page_comes_back_in_the_new_theme_and_the_open_one_keeps_its_focus(desk, small_demo):
+    workspace = desk.open(small_demo)
+    aided = workspace.show_page("aided")
+    aided.start.click()
+    desk.settle()
+    history = workspace.show_page("history")
+    history.search.setFocus()
+    history.search.setText("import")
+    desk.window.menus.named["Light theme"].trigger()
+    desk.settle()
+    assert (desk.window.focusWidget(), history.search.text()) == (history.search, "import")
+    workspace.go_to("aided")
+    desk.settle()
+    chart = aided.view.charts[0]
+    assert chart.isVisible()
+    assert chart.plots[0].backgroundBrush().color().name() == theme.THEMES["light"]["BASE"]
+    assert (
+        aided.origin.palette().color(QPalette.ColorRole.WindowText).name() == theme.THEMES["light"]["MUTED"]
+    )
+
+
+def test_reading_is_dark_and_the_light_theme_returns_after_it(desk, small_demo):
+    def lightness():
+        return desk.window.centralWidget().palette().color(QPalette.ColorRole.Window).lightness()
+
+    workspace = desk.open(small_demo)
+    desk.window.menus.named["Light theme"].trigger()
+    workspace.session.reading_wanted.emit()
+    desk.settle()
+    assert (desk.window.reader_mode.isVisible(), workspace.isVisible(), lightness() < 60) == (
+        True,
+        False,
+        True,
+    )
+    desk.window.reader_mode.left.emit()
+    desk.settle()
+    assert (workspace.currentWidget().isVisible(), lightness() > 200) == (True, True)
+
+
 def test_the_list_on_the_left_has_five_sections_and_leads_to_each_page(desk, qtbot, small_demo):
     workspace = desk.open(small_demo)
     listed = workspace.navigation.list
