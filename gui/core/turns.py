@@ -22,6 +22,11 @@ def take_turns(owner: QObject, steps: Steps, first: bool = False) -> None:
         _waiting.move_to_end(owner, last=False)
 
 
+def after_painting(owner: QObject, then: Callable[[], object]) -> None:
+    """Call `then` once what has just changed is on screen, if the owner is still there."""
+    QTimer.singleShot(_PAUSE_MS, owner, lambda: QTimer.singleShot(_PAUSE_MS, owner, then))
+
+
 def after_drawing(owner: QObject, then: Callable[[], object]) -> None:
     """Put off work on another thread, which would slow each step by vying with it for the GIL."""
     if _waiting:

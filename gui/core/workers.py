@@ -1,5 +1,7 @@
 """This is the only code that crosses threads. Every callback runs on the window's thread."""
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -12,9 +14,11 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from sonocadx.engine.core.jobs import Job, Progress, Result, finish
-from sonocadx.gui.core.turns import drawing
+from sonocadx.gui.core.turns import after_painting, drawing
 
 _REDRAW_MS = 100
+_PAINTING_S = 0.1
+_NICENESS = 10
 
 Failed = Callable[[Exception], object]
 
@@ -24,14 +28,21 @@ def _if_there(owner: QObject, callback: Callable[[Any], object], value: object) 
         callback(value)
 
 
+def _lower_priority() -> None:
+    """Let the window go before this thread and all that it starts. Windows and macOS favour it unasked."""
+    if sys.platform == "linux":  # Only there is a priority one thread's own.
+        os.nice(_NICENESS)
+
+
 class Lane(QObject):
     """A lane runs functions off the window's thread, one after another."""
 
     _arrived = Signal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, begin: Callable[[], object] | None = None) -> None:
+        """`begin` is run on the lane's thread before anything else."""
         super().__init__(parent)
-        self._pool = ThreadPoolExecutor(1)
+        self._pool = ThreadPoolExecutor(1, initializer=begin)
         self._closed = False
         self.waiting = 0
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -75,10 +86,16 @@ class _Running:
     show: Callable[[Any], object] | None
     gives_way: bool
     cancel: threading.Event = field(default_factory=threading.Event)
+    painted: threading.Event = field(default_factory=threading.Event)
     progress: Progress | None = None
     partial: object = None
     shown: object = None
     stage_began: float = 0.0
+
+    def run(self, job: Job[Result]) -> Result:
+        """A job's start changes the whole window, which paints far sooner while it has the GIL to itself."""
+        self.painted.wait(_PAINTING_S)
+        return finish(job, self.watch)
 
     def watch(self, progress: Progress) -> None:
         if self.cancel.is_set():
@@ -97,7 +114,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.lane = Lane(self)
+        self.lane = Lane(self, _lower_priority)
         self._queue: list[_Running] = []
         self._timer = QTimer(self, interval=_REDRAW_MS)
         self._timer.timeout.connect(self._look)
@@ -130,8 +147,9 @@ class Jobs(QObject):
                 other.cancel.set()
         running = _Running(show and partial(_if_there, owner, show), gives_way)
         self._queue.append(running)
+        after_painting(self, running.painted.set)
         self.lane.call(
-            partial(finish, job, running.watch),
+            partial(running.run, job),
             partial(self._end, owner, done),
             partial(self._end, owner, failed),
             owner=self,

@@ -64,7 +64,7 @@ class AnalysePage(AnalysisPage[Settings, Results]):
 
     def _recounted(self, results: Results) -> None:
         if self.view.results and self.view.results.run.info.id == results.run.info.id:
-            self.view.show_partial(results)
+            self.view.show_run(results)
 
     def _recounted_at_length(self, results: Results) -> None:
         self._recounted(results)

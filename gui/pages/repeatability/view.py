@@ -1,5 +1,6 @@
 """This view shows one repeatability run: its finding, its tabs, and the open lesion."""
 
+import time
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
@@ -19,6 +20,9 @@ from sonocadx.gui.core.session import Session
 from sonocadx.gui.pages.repeatability.tabs import ResultTabs
 from sonocadx.gui.widgets.sharing import mark
 
+_REST = 4
+"""Preparing partial results takes a core from the run. A rest this many times as long follows it."""
+
 
 class RunView(ResultView[Settings, Results]):
     live = True
@@ -32,6 +36,8 @@ class RunView(ResultView[Settings, Results]):
         self._case: int | None = None
         """The one that the user chose. Until then the least stable is open."""
         self._preparing = False
+        self._rested = 0.0
+        """Until this time a run's partial results are passed over."""
         self.finding = Finding()
         self.protocol, self.classifier = QComboBox(), QComboBox()
         self.protocol.setAccessibleName("Size of the training sets")
@@ -58,10 +64,17 @@ class RunView(ResultView[Settings, Results]):
     def show_result(self, result: Result[Settings, Results]) -> None:
         if result.found:
             self.tabs.threshold.typed = dict(result.settings.thresholds)
-            self.show_partial(result.found)
+            self.show_run(result.found)
 
     def show_partial(self, found: Results) -> None:
-        is_new = not self.results or self.results.run.info.id != found.run.info.id
+        if self._is_new(found) or (not self._preparing and time.monotonic() > self._rested):
+            self.show_run(found)
+
+    def _is_new(self, found: Results) -> bool:
+        return not self.results or self.results.run.info.id != found.run.info.id
+
+    def show_run(self, found: Results) -> None:
+        is_new = self._is_new(found)
         self.results = found
         if is_new:
             self._case, self._facts = None, {}
@@ -82,14 +95,15 @@ class RunView(ResultView[Settings, Results]):
         if self.results and not self._preparing:
             self._preparing = True
             work = partial(prepare, self.results, self.protocol.currentIndex())
-            self._session.lane.call(work, self._prepared, self._failed, owner=self)
+            self._session.lane.call(work, partial(self._prepared, time.monotonic()), self._failed, owner=self)
 
     def _failed(self, error: Exception) -> None:
         self._preparing = False
         self._session.fail(error)
 
-    def _prepared(self, shown: Shown) -> None:
-        self._preparing = False
+    def _prepared(self, began: float, shown: Shown) -> None:
+        self._preparing, now = False, time.monotonic()
+        self._rested = now + _REST * (now - began)
         assert self.results
         if shown.results.run.info.id == self.results.run.info.id:
             self.shown, simulated = shown, shown.results.run.table.simulated
