@@ -48,7 +48,7 @@ def roc_chart(models: Sequence[Retrainings]) -> Chart:
     for place, model in enumerate(models):
         malignant = np.asarray(model.malignant)
         runs = _runs(model)
-        curves = np.array([stats.sensitivities_at(run, malignant, _FALSE_RATES) for run in runs])
+        curves = stats.sensitivities_at(runs, malignant, _FALSE_RATES)
         low, median, high = stats.percentiles(curves, (2.5, 50, 97.5))
         called = [
             stats.percentiles(_positive_shares(runs[:, members], model.threshold)[:, None], [50])[0]
@@ -151,7 +151,7 @@ def decision_chart(models: Sequence[Retrainings]) -> Chart:
     panels = []
     for model in models:
         malignant = np.asarray(model.malignant)
-        curves = np.array([stats.net_benefit(run, malignant, _RISK_THRESHOLDS) for run in _runs(model)])
+        curves = stats.net_benefit(_runs(model), malignant, _RISK_THRESHOLDS)
         low, median, high = stats.percentiles(curves, (2.5, 50, 97.5))
         biopsy_all = stats.net_benefit(np.ones(len(malignant)), malignant, _RISK_THRESHOLDS)
         series = [

@@ -131,22 +131,26 @@ def percentiles(values: Floats, levels: Sequence[float]) -> Floats:
     return np.asarray(below + (above - below) * (places % 1))
 
 
-def _rising(scores: Floats) -> Floats:
-    return np.sort(scores[~np.isnan(scores)])
-
-
-def positive_counts(scores: Floats, thresholds: Floats) -> Indices:
-    """Count the scores that are at or above each threshold."""
-    rising = _rising(scores)
-    return len(rising) - rising.searchsorted(thresholds)
+def _positive_counts(runs: Floats, thresholds: Floats) -> Indices:
+    """Give runs × rising thresholds: how many of a run's scores are at or above each."""
+    run, case = np.nonzero(~np.isnan(runs))
+    bins = len(thresholds) + 1
+    reached = thresholds.searchsorted(runs[run, case], side="right")
+    counts = np.bincount(run * bins + reached, minlength=len(runs) * bins).reshape(len(runs), bins)
+    return counts[:, :0:-1].cumsum(axis=1)[:, ::-1]
 
 
 def net_benefit(risks: Floats, malignant: Flags, thresholds: Floats) -> Floats:
-    """Give TP/n − FP/n × t/(1 − t) of one run at each threshold t, over the cases that it scored."""
-    found = positive_counts(risks[malignant], thresholds)
-    false = positive_counts(risks[~malignant], thresholds)
-    scored = int(np.count_nonzero(~np.isnan(risks)))
-    return ratio(found - false * thresholds / (1 - thresholds), scored)
+    """Give TP/n − FP/n × t/(1 − t) at each rising threshold t, over the cases that were scored.
+
+    `risks` is one run, or runs × cases for a row from each.
+    """
+    runs = np.atleast_2d(risks)
+    found = _positive_counts(runs[:, malignant], thresholds)
+    false = _positive_counts(runs[:, ~malignant], thresholds)
+    scored = np.count_nonzero(~np.isnan(runs), axis=1)[:, None]
+    benefits = ratio(found - false * thresholds / (1 - thresholds), scored)
+    return benefits.reshape(*risks.shape[:-1], len(thresholds))
 
 
 def calibration_curve(risks: Floats, malignant: Flags) -> tuple[Floats, Floats]:
@@ -162,10 +166,19 @@ def calibration_curve(risks: Floats, malignant: Flags) -> tuple[Floats, Floats]:
 
 
 def sensitivities_at(scores: Floats, malignant: Flags, false_rates: Floats) -> Floats:
-    """Give the height of one run's empirical ROC curve at each false-positive rate. It needs both classes."""
-    cancers, benign = _rising(scores[malignant]), _rising(scores[~malignant])
-    if not (len(cancers) and len(benign)):
-        return np.full(len(false_rates), np.nan)
-    thresholds = np.r_[np.inf, np.unique(np.r_[cancers, benign])[::-1]]
-    x, y = (positive_counts(group, thresholds) / len(group) for group in (benign, cancers))
-    return np.asarray(np.interp(false_rates, x, y))
+    """Give the height of each run's empirical ROC curve at each false-positive rate.
+
+    A run that scored only one class has NaN.
+    """
+    order = np.argsort(-scores, axis=1)  # NaN goes last.
+    falling, is_cancer = np.take_along_axis(scores, order, axis=1), malignant[order]
+    scored = ~np.isnan(falling)
+    found = np.pad((scored & is_cancer).cumsum(axis=1), ((0, 0), (1, 0)))
+    false = np.pad((scored & ~is_cancer).cumsum(axis=1), ((0, 0), (1, 0)))
+    # The curve starts at the origin, and has a corner after the last of each group of equal scores.
+    corners = np.pad(falling[:, :-1] != falling[:, 1:], ((0, 0), (1, 1)), constant_values=True)
+    x, y = ratio(false, false[:, -1:]), ratio(found, found[:, -1:])
+    heights = np.full((len(scores), len(false_rates)), np.nan)
+    for run in np.flatnonzero(found[:, -1] * false[:, -1]):
+        heights[run] = np.interp(false_rates, x[run, corners[run]], y[run, corners[run]])
+    return heights

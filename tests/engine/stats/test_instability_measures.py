@@ -73,6 +73,15 @@ def test_the_area_under_a_runs_curve_is_its_auc():
     malignant = random.random(200) < 0.4
     scores = np.round(random.normal(size=200) + malignant, 1)
     rates = np.linspace(0, 1, 20001)
-    assert stats.sensitivities_at(scores, malignant, rates).mean() == pytest.approx(
+    assert stats.sensitivities_at(scores[None], malignant, rates).mean() == pytest.approx(
         roc_auc_score(malignant, scores), abs=1e-3
     )
+
+
+def test_each_run_has_the_curves_of_the_cases_that_it_scored():
+    malignant = np.array([True, False, True, False])
+    runs = np.array([[0.9, 0.5, 0.5, 0.1], [0.2, 0.6, np.nan, 0.1], [0.4, np.nan, 0.7, np.nan]])
+    heights = stats.sensitivities_at(runs, malignant, np.array([0, 0.25, 0.75]))
+    np.testing.assert_allclose(heights, [[0.5, 0.75, 1], [0, 0, 1], [np.nan] * 3])
+    benefits = stats.net_benefit(runs, malignant, np.array([0.2, 0.5]))
+    np.testing.assert_allclose(benefits, [[1.75 / 4, 1 / 4], [0.75 / 3, -1 / 3], [1, 1 / 2]])
