@@ -8,9 +8,9 @@ import uuid
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from sonocadx.engine.core.atomic import PARTIAL_SUFFIX, move_file
+from sonocadx.engine.core.atomic import PARTIAL_SUFFIX, move_file, read_file
 from sonocadx.engine.core.errors import MISSING, DamagedError, InputError
-from sonocadx.engine.storage.hdf5 import Tree, read_tree, write_tree
+from sonocadx.engine.storage.hdf5 import Tree, read_tree, verify_seal, write_tree
 from sonocadx.engine.storage.lock import WriterLock
 from sonocadx.engine.storage.migration import FORMAT_VERSION, read_study, upgrade
 from sonocadx.engine.storage.spare import MENDING, SPARE, STUDY, copy_to_spare, study_damage
@@ -161,6 +161,14 @@ class ProjectFolder:
         self._compare(tree)
         tree.pop(ANCHOR, None)
         return tree
+
+    def is_whole(self, name: str) -> bool:
+        """Check a file's seal without decoding it. If it fails, `read` says why."""
+        try:
+            verify_seal(read_file(self.path / name), self.path / name)
+        except (FileNotFoundError, DamagedError):
+            return False
+        return name not in self.damaged
 
     def _compare(self, tree: Tree) -> None:
         if ANCHOR in tree and not self.read_only:  # Beside a writer, a file may well be newer.

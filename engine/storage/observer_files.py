@@ -39,11 +39,13 @@ _unpacked: WeakKeyDictionary[Project, dict[str, tuple[bytes, Any]]] = WeakKeyDic
 
 
 def _read(project: Project, name: str, unpack: Callable[[Tree], Stored]) -> Stored:
-    """The file is checked each time, but unpacked, which takes far longer, only when its seal is new."""
+    """The file is checked each time, but decoded, which takes far longer, only when its seal is new."""
     known = _unpacked.setdefault(project, {})
     with project.marking:
-        seal, tree = read_seal(project.path / name), project.read(name)
-    if name not in known or known[name][0] != seal:
+        seal = read_seal(project.path / name)
+        unchanged = name in known and known[name][0] == seal and project.is_whole(name)
+        tree = None if unchanged else project.read(name)
+    if tree is not None:
         known[name] = seal, unpack(tree)
     stored: Stored = known[name][1]
     return stored
