@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sonocadx.engine.commands.parser import COMMANDS, run_command
+from sonocadx.engine.core.garbage import collect_rarely
 from sonocadx.engine.core.streams import use_utf_8
 from sonocadx.engine.storage.parcel import is_package
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     use_utf_8()
+    own_process = arguments is None
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and not (len(arguments) == 1 and _names_a_project(arguments[0])):
+        if own_process:
+            collect_rarely()
         return run_command(arguments)
     return window(arguments)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
@@ -17,6 +18,7 @@ from matplotlib.ticker import MaxNLocator
 
 from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.render.chart import Chart, Kind, Numbers, Panel, Series, Tone
+from sonocadx.engine.render.png import png_bytes
 from sonocadx.engine.render.print_font import font_families
 
 DPI = 300
@@ -27,6 +29,7 @@ _MOST_SYMBOLS = 8
 _SHORT_NAME = 26
 _TICKS = {"labelsize": 7, "major.width": 0.6, "major.size": 2.5}
 _TOP_AXIS_POINTS = 28
+_DATE = {"pdf": "CreationDate", "svg": "Date"}
 
 
 class _Look(NamedTuple):
@@ -78,7 +81,8 @@ def sheet(width_mm: float, height_mm: float, marks: Sequence[str]) -> Iterator[F
     """Make an empty figure in the house style. `marks`, such as 'Simulated data', head it."""
     with _style():
         size = width_mm * _MM, (height_mm + (4 if marks else 0)) * _MM
-        figure = Figure(size, layout="constrained")
+        figure = Figure(size, DPI, layout="constrained")
+        FigureCanvasAgg(figure)  # The layout and the PNG then share their measurements of the text.
         if marks:
             figure.suptitle(" · ".join(marks).upper(), x=0.99, ha="right", size=7, color="#8a3200")
         yield figure
@@ -122,16 +126,15 @@ def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
 
 def figure_bytes(figure: Figure, format_: str) -> bytes:
     """Encode a figure as png, svg or pdf. The same figure gives the same bytes, as no date is written."""
-    options: dict[str, Any] = {
-        "png": {"pil_kwargs": {"compress_level": 3}},
-        "pdf": {"metadata": {"CreationDate": None}},
-        "svg": {"metadata": {"Date": None}},
-    }
-    content = io.BytesIO()
     with _style():
         _settle(figure)
-        figure.savefig(content, format=format_, dpi=DPI, **options[format_])
-    return content.getvalue()
+        if format_ == "png":
+            canvas: Any = figure.canvas
+            canvas.draw()
+            return png_bytes(np.asarray(canvas.buffer_rgba()), DPI)
+        content = io.BytesIO()
+        figure.savefig(content, format=format_, dpi=DPI, metadata={_DATE[format_]: None})
+        return content.getvalue()
 
 
 def _settle(figure: Figure) -> None:
@@ -141,6 +144,7 @@ def _settle(figure: Figure) -> None:
     shapes = [axes.get_box_aspect() for axes in figure.axes]
     for axes in figure.axes:
         axes.set_box_aspect(None)  # The layout would cut off a square panel's labels.
+        axes.spines[:].set_in_layout(False)  # To measure a spine is to measure its ticks once more.
     layout.execute(figure)
     figure.set_layout_engine(None)
     for axes, shape in zip(figure.axes, shapes, strict=True):

@@ -49,14 +49,15 @@ _PARAGRAPHS = {"body": "Normal", "bullet": "List Bullet"}
 def word_document(manuscript: Manuscript, pictures: Mapping[str, bytes]) -> bytes:
     """Set the document. `pictures` has each figure's PNG, by its name."""
     document, content = _blank(manuscript), io.BytesIO()
-    document.add_paragraph(manuscript.title, "Title")
-    document.add_paragraph(printable(manuscript.subtitle), "Subtitle")
+    _paragraph(document, "Title", manuscript.title)
+    _paragraph(document, "Subtitle", printable(manuscript.subtitle))
     for block in manuscript.blocks:
         match block:
             case Heading(text, level, new_page):
-                document.add_heading(printable(text), level).paragraph_format.page_break_before = new_page
+                heading = _paragraph(document, f"Heading {level}", printable(text))
+                heading.paragraph_format.page_break_before = new_page
             case Paragraph(text, style, lead):
-                paragraph = document.add_paragraph(style=_PARAGRAPHS.get(style, style.capitalize()))
+                paragraph = _paragraph(document, _PARAGRAPHS.get(style, style.capitalize()))
                 if lead:
                     paragraph.add_run(f"{printable(lead)} ").bold = True
                 paragraph.add_run(prose(text).replace(" %", "\N{NO-BREAK SPACE}%"))
@@ -66,6 +67,13 @@ def word_document(manuscript: Manuscript, pictures: Mapping[str, bytes]) -> byte
                 _table(document, block)
     document.save(content)
     return content.getvalue()
+
+
+def _paragraph(document: Any, style: str, text: str = "") -> Any:
+    """The style is set by its id, since python-docx goes through every style to find one by name."""
+    paragraph = document.add_paragraph(text)
+    paragraph._p.style = style.replace(" ", "")
+    return paragraph
 
 
 def _xml(tag: str, rest: str = "/>") -> Any:
@@ -101,7 +109,7 @@ def _blank(manuscript: Manuscript) -> Any:
 
 
 def _caption(document: Any, exhibit: Figure | Table) -> Any:
-    caption = document.add_paragraph(style="Caption")
+    caption = _paragraph(document, "Caption")
     caption.add_run(f"{exhibit.name}. ").bold = True
     caption.add_run(printable(legend(exhibit)))
     caption.paragraph_format.keep_together = True
@@ -128,7 +136,7 @@ def _table(document: Any, table: Table) -> None:
     parts = list(page_wide_parts(printed))
     for part in parts:
         _grid(document, part)
-        note = document.add_paragraph(printed.note if part is parts[-1] else "", "Note")
+        note = _paragraph(document, "Note", printed.note if part is parts[-1] else "")
         if not note.text:
             note.paragraph_format.space_before = note.paragraph_format.space_after = 0
 

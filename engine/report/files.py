@@ -4,6 +4,7 @@ import gc
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 
+from sonocadx.engine.core.garbage import collect_rarely
 from sonocadx.engine.render.spreadsheets import csv_bytes, xlsx_bytes
 from sonocadx.engine.render.table import Number, TextTable
 from sonocadx.engine.render.typesetting import file_stem
@@ -11,10 +12,9 @@ from sonocadx.engine.report.blocks import Figure, LesionData, Manuscript, stem
 
 
 def load_libraries() -> None:
+    collect_rarely()
     import_module("sonocadx.engine.report.illustrations")
-    # Drawing makes many small objects, and searching them for cycles took a tenth of its time.
     gc.freeze()
-    gc.set_threshold(100_000)
 
 
 def drawn(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:

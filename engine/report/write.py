@@ -14,15 +14,13 @@ from sonocadx.engine.core.processes import awaited, processes
 from sonocadx.engine.core.wording import SIMULATED, count_of
 from sonocadx.engine.render.export import FIGURE_FORMATS, TABLE_FORMATS
 from sonocadx.engine.render.typesetting import printable
-from sonocadx.engine.repeatability.analysis import REPEATABILITY
 from sonocadx.engine.report import files as press
 from sonocadx.engine.report.blocks import Manuscript, legend, stem
-from sonocadx.engine.report.collect import choose, gather, named_results
-from sonocadx.engine.report.compose import compose
 from sonocadx.engine.storage.project import Project
 
 DOCUMENT_FORMATS = ("html", "docx")
 FORMATS = (*DOCUMENT_FORMATS, *FIGURE_FORMATS, *TABLE_FORMATS)
+_SLOWEST_FIRST = ("docx", "xlsx", "html", "csv")
 _MOST_PROCESSES = 4
 """Each takes a second to start."""
 
@@ -65,10 +63,16 @@ def write_report(
     """
     if unknown := [format_ for format_ in formats or [""] if format_ not in FORMATS]:
         raise InputError(f"There is no format '{unknown[0]}'. Choose from {', '.join(FORMATS)}.")
-    ids, workers = named_results(project, results, run), min(n_jobs or os.cpu_count() or 1, _MOST_PROCESSES)
+    workers = min(n_jobs or os.cpu_count() or 1, _MOST_PROCESSES)
     with new_folder(out, project.path) as folder, processes(workers) as pool:
-        for _ in range(workers if _drawn_as(formats) else 0):  # They start while the results are gathered.
+        for _ in range(workers if _drawn_as(formats) else 0):
             pool.submit(press.load_libraries)
+        # The workers load matplotlib while this process loads every analysis.
+        from sonocadx.engine.repeatability.analysis import REPEATABILITY
+        from sonocadx.engine.report.collect import choose, gather, named_results
+        from sonocadx.engine.report.compose import compose
+
+        ids = named_results(project, results, run)
         contents = yield from gather(project, n_jobs, complete=results is None)
         chosen = choose(contents, ids, with_the_usual=results is None)
         manuscript = compose(contents, chosen)
@@ -110,14 +114,16 @@ def _files(pool: Executor, manuscript: Manuscript, formats: Collection[str]) -> 
     drawn = _drawn_as(formats)
     figures = manuscript.figures if drawn else []
     drawings = [pool.submit(press.drawn, figure, drawn) for figure in figures]
-    parts = [pool.submit(press.printed, kind, manuscript, {}) for kind in TABLE_FORMATS if kind in formats]
     images = dict(zip(map(stem, figures), (yield from awaited("Drawing the figures", drawings)), strict=True))
-    for kind in DOCUMENT_FORMATS:
-        if kind in formats:
+    parts = []
+    for kind in _SLOWEST_FIRST:
+        if kind in formats and kind in DOCUMENT_FORMATS:
             pictures = {figure.name: images[stem(figure)]["png"] for figure in figures}
             parts.append(pool.submit(press.printed, kind, manuscript._replace(lesion_data=()), pictures))
+        elif kind in formats:
+            parts.append(pool.submit(press.printed, kind, manuscript, {}))
     files: dict[str, bytes] = {}
-    for part in (yield from awaited("Setting the documents", parts))[::-1]:
+    for part in (yield from awaited("Setting the documents", parts)):
         files |= part
     for name, image in images.items():
         files |= {f"figures/{name}.{kind}": content for kind, content in image.items() if kind in formats}

@@ -7,7 +7,6 @@ smallest studies out to large ones, where they have died away.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import least_squares
 from scipy.special import stdtrit
 
 from sonocadx.engine.core.arrays import Floats
@@ -56,6 +55,8 @@ def fit_size_law(sizes: Floats, values: Floats) -> SizeLaw | None:
 
     By least squares on logarithms. The variance of a study's log y goes as 1 / n, so n is its weight.
     """
+    from scipy.optimize import least_squares  # It would slow the start of every analysis.
+
     known = values > 0
     n, logs = sizes[known], -2 * np.log(values[known])
     if len(np.unique(n)) < 3:

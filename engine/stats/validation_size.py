@@ -6,7 +6,6 @@ Each takes the width that a 95 % interval should have, and the share of cancers 
 from math import asinh, ceil, log, sqrt
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import expit, ndtri
 
 from sonocadx.engine.stats.measure import Z_95
@@ -21,6 +20,8 @@ def for_auc(auc: float, prevalence: float, width: float) -> int:
         pairs = 1 + (n / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc))
         variance = auc * (1 - auc) * pairs / (n**2 * prevalence * (1 - prevalence))
         return 2 * Z_95 * sqrt(variance) - width
+
+    from scipy.optimize import brentq  # It would slow the start of every analysis.
 
     return ceil(brentq(excess, _FEWEST, _MOST)) if excess(_FEWEST) > 0 else _FEWEST
 

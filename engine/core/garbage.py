@@ -1,0 +1,10 @@
+"""This module sets the garbage collector for a short-lived process of our own."""
+
+import atexit
+import gc
+
+
+def collect_rarely() -> None:
+    """Importing and drawing make many small objects, and to search them for cycles takes a tenth of the time."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # The last search would find only what the system is about to take back.
