@@ -5,6 +5,6 @@ import gc
 
 
 def collect_rarely() -> None:
-    """Importing and drawing make many small objects, and to search them for cycles takes a tenth of the time."""
+    """Importing and drawing make many small objects. A search for cycles took a tenth of their time."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # The last search would find only what the system is about to take back.

@@ -15,6 +15,7 @@ from sonocadx.engine.core.jobs import Job, Progress, Result
 from sonocadx.engine.core.streams import provide_streams
 
 _WATCH_S = 0.25
+_NICENESS = 5
 
 
 @contextmanager
@@ -44,8 +45,15 @@ def worker_options() -> dict[str, Any]:
     return {"initializer": _start_worker, "initargs": (os.getpid(),)}
 
 
+def lower_priority() -> None:
+    """Let other threads go before this one and all that it starts. Only Linux can do that for one thread."""
+    if sys.platform == "linux":
+        os.nice(_NICENESS)
+
+
 def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl+C means.
+    lower_priority()  # The parent goes first, since the workers wait for what it hands out.
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 
 

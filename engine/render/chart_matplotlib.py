@@ -14,12 +14,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator
 
 from sonocadx.engine.core.arrays import Floats
 from sonocadx.engine.render.chart import Chart, Kind, Numbers, Panel, Series, Tone
 from sonocadx.engine.render.png import png_bytes
 from sonocadx.engine.render.print_font import font_families
+from sonocadx.engine.render.recording import RecordingCanvas, recorded
 
 DPI = 300
 ONE_COLUMN_MM, TWO_COLUMNS_MM = 85, 174
@@ -81,8 +83,9 @@ def sheet(width_mm: float, height_mm: float, marks: Sequence[str]) -> Iterator[F
     """Make an empty figure in the house style. `marks`, such as 'Simulated data', head it."""
     with _style():
         size = width_mm * _MM, (height_mm + (4 if marks else 0)) * _MM
-        figure = Figure(size, DPI, layout="constrained")
-        FigureCanvasAgg(figure)  # The layout and the PNG then share their measurements of the text.
+        figure = Figure(size)
+        figure.set_layout_engine("none")  # `finished` lays it out, once.
+        RecordingCanvas(figure)
         if marks:
             figure.suptitle(" · ".join(marks).upper(), x=0.99, ha="right", size=7, color="#8a3200")
         yield figure
@@ -124,36 +127,30 @@ def draw(chart: Chart, marks: Sequence[str] = ()) -> Figure:
     return figure
 
 
+def finished(figure: Figure) -> Figure:
+    """Lay out a figure that `sheet` made, and give one that is quick to encode in every format."""
+    with _style():
+        shapes = [axes.get_box_aspect() for axes in figure.axes]
+        for axes in figure.axes:
+            axes.set_box_aspect(None)  # The layout would cut off a square panel's labels.
+            axes.spines[:].set_in_layout(False)  # To measure a spine is to measure its ticks once more.
+        ConstrainedLayoutEngine().execute(figure)
+        for axes, shape in zip(figure.axes, shapes, strict=True):
+            axes.set_box_aspect(shape)
+        return figure if any(axes.images for axes in figure.axes) else recorded(figure)
+
+
 def figure_bytes(figure: Figure, format_: str) -> bytes:
     """Encode a figure as png, svg or pdf. The same figure gives the same bytes, as no date is written."""
     with _style():
-        _settle(figure)
         if format_ == "png":
-            canvas: Any = figure.canvas
+            figure.set_dpi(DPI)
+            canvas: Any = FigureCanvasAgg(figure)
             canvas.draw()
             return png_bytes(np.asarray(canvas.buffer_rgba()), DPI)
         content = io.BytesIO()
         figure.savefig(content, format=format_, dpi=DPI, metadata={_DATE[format_]: None})
         return content.getvalue()
-
-
-def _settle(figure: Figure) -> None:
-    """Lay a figure out once, and fix its labels. Otherwise each format would measure all its text twice."""
-    if not (layout := figure.get_layout_engine()):
-        return
-    shapes = [axes.get_box_aspect() for axes in figure.axes]
-    for axes in figure.axes:
-        axes.set_box_aspect(None)  # The layout would cut off a square panel's labels.
-        axes.spines[:].set_in_layout(False)  # To measure a spine is to measure its ticks once more.
-    layout.execute(figure)
-    figure.set_layout_engine(None)
-    for axes, shape in zip(figure.axes, shapes, strict=True):
-        axes.set_box_aspect(shape)
-        axes.apply_aspect()
-        for axis in (axes.xaxis, axes.yaxis) if axes.axison else ():
-            axis.get_tightbbox()  # This moves the label beside the ticks, where they now are.
-            place = axis.label.get_transform().transform(axis.label.get_position())
-            axis.set_label_coords(*axes.transAxes.inverted().transform(place))
 
 
 def _wrapped(title: str, characters: int) -> str:

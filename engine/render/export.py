@@ -29,6 +29,6 @@ def save(path: Path, content: Chart | TextTable, marks: Sequence[str]) -> None:
 
 
 def _drawn(chart: Chart, marks: Sequence[str], format_: str) -> bytes:
-    from sonocadx.engine.render.chart_matplotlib import draw, figure_bytes
+    from sonocadx.engine.render.chart_matplotlib import draw, figure_bytes, finished
 
-    return figure_bytes(draw(chart, marks), format_)
+    return figure_bytes(finished(draw(chart, marks)), format_)

@@ -26,7 +26,9 @@ def png_bytes(pixels: NDArray[np.uint8], dpi: int) -> bytes:
         b"IDAT" + isal_zlib.compress(rows.tobytes(), 2),
         b"IEND",
     )
-    return _SIGNATURE + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", isal_zlib.crc32(chunk))
-        for chunk in chunks
-    )
+    return _SIGNATURE + b"".join(map(_framed, chunks))
+
+
+def _framed(chunk: bytes) -> bytes:
+    """The length leaves out the chunk's name, and the checksum takes it in."""
+    return struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", isal_zlib.crc32(chunk))

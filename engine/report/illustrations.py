@@ -9,7 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from sonocadx.engine.render.chart_matplotlib import ONE_COLUMN_MM, TWO_COLUMNS_MM, draw, figure_bytes, sheet
+from sonocadx.engine.render.chart_matplotlib import (
+    ONE_COLUMN_MM,
+    TWO_COLUMNS_MM,
+    draw,
+    figure_bytes,
+    finished,
+    sheet,
+)
 from sonocadx.engine.report.blocks import Drawing, Flow, Plate, Step
 
 _LINE_MM, _PADDING_MM, _GAP_MM, _TITLE_MM = 3.3, 3.5, 7, 7
@@ -22,7 +29,8 @@ def illustrate(content: Drawing, marks: Sequence[str], formats: Iterable[str]) -
         figure = _flow(content, marks)
     else:
         figure = _plate(content, marks) if isinstance(content, Plate) else draw(content, marks)
-    return {format_: figure_bytes(figure, format_) for format_ in formats}
+    ready = finished(figure)
+    return {format_: figure_bytes(ready, format_) for format_ in formats}
 
 
 def _letter(place: int, count: int) -> str:

@@ -1,7 +1,5 @@
 """This is the only code that crosses threads. Every callback runs on the window's thread."""
 
-import os
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -14,11 +12,11 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from sonocadx.engine.core.jobs import Job, Progress, Result, finish
+from sonocadx.engine.core.processes import lower_priority
 from sonocadx.gui.core.turns import after_painting, drawing
 
 _REDRAW_MS = 100
 _PAINTING_S = 0.1
-_NICENESS = 10
 
 Failed = Callable[[Exception], object]
 
@@ -26,12 +24,6 @@ Failed = Callable[[Exception], object]
 def _if_there(owner: QObject, callback: Callable[[Any], object], value: object) -> None:
     if isValid(owner):
         callback(value)
-
-
-def _lower_priority() -> None:
-    """Let the window go before this thread and all that it starts. Windows and macOS favour it unasked."""
-    if sys.platform == "linux":  # Only there is a priority one thread's own.
-        os.nice(_NICENESS)
 
 
 class Lane(QObject):
@@ -114,7 +106,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.lane = Lane(self, _lower_priority)
+        self.lane = Lane(self, lower_priority)  # Or a job on every core would hold up the window.
         self._queue: list[_Running] = []
         self._timer = QTimer(self, interval=_REDRAW_MS)
         self._timer.timeout.connect(self._look)
