@@ -26,6 +26,8 @@ def _pack(scores: Floats, class_sizes: Indices, column: int, packed: Floats, siz
             score = scores[np.uintp(start + place)]
             packed[row, place] = score if score == score else np.inf
             size += score == score
+        for place in range(class_sizes[row, column], packed.shape[1]):
+            packed[row, np.uintp(place)] = np.inf
         sizes[row] = size
 
 
@@ -33,7 +35,7 @@ def sort_sets(scores: Floats, sets: Sets) -> list[Sorted]:
     """Give the malignant and the benign class, from a score for each of the sets' cases. NaN is no score."""
     classes, count = [], len(sets.class_sizes)
     for column, most in enumerate(sets.class_sizes.max(axis=0).tolist()):
-        group = Sorted(np.full((count, most + 1), np.inf), np.empty(count, np.int64))
+        group = Sorted(np.empty((count, most + 1)), np.empty(count, np.int64))
         _pack(scores, sets.class_sizes, column, *group)
         group.scores.sort(axis=1)
         classes.append(group)
