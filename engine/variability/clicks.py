@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sonocadx.engine.core.arrays import Floats
+from sonocadx.engine.core.jobs import in_parallel
 from sonocadx.engine.outlining.one_click import outline_by
 from sonocadx.engine.stats.resampling import iteration_keys, uniforms
 from sonocadx.engine.storage.click_cache import CachedClicks, clicks_key
@@ -95,9 +96,14 @@ def repeat_clicks(
     return Repeated(view, clicks, numbers[:split].reshape(len(clicks), -1), numbers[split:].tolist())
 
 
-def overlay(project: Project, view: View, clicks: Sequence[Click], method: Method) -> Overlay:
+def overlay(
+    project: Project, view: View, clicks: Sequence[Click], method: Method, n_jobs: int | None = None
+) -> Overlay:
     """The outlines are made again, since the same click always gives the same one."""
     scan = project.scan(view)
+
+    def outline(click: Click) -> list[Curve]:
+        return to_curves(outline_by(method, scan, click.point, compare=False).mask)
+
     clicks = in_tissue(scan, clicks)
-    outlines = [to_curves(outline_by(method, scan, click.point, compare=False).mask) for click in clicks]
-    return Overlay(view, scan, clicks, outlines)
+    return Overlay(view, scan, clicks, list(in_parallel(outline, clicks, n_jobs)))

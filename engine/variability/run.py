@@ -84,7 +84,10 @@ def find_sources(source: Project, settings: Settings, n_jobs: int | None = None)
         raise InputError(f"{source.path}: no view has two clicks inside its tissue, so none can be compared.")
     if unclicked := len(table.cases) - len(lesions):
         notes.insert(0, f"Lesions with no view that was clicked twice, used for training only: {unclicked}.")
-    drawn = sorted(lesions, key=lambda lesion: -lesion.components.click)[:_DRAWN]
+    overlays: dict[str, Overlay] = {}
+    for lesion in sorted(lesions, key=lambda lesion: -lesion.components.click)[:_DRAWN]:
+        yield Progress("Drawing the outlines that moved most", len(overlays), _DRAWN)
+        overlays[lesion.name] = _most_moved(source, lesion, method, n_jobs)
     names = [lesion.name for lesion in lesions]
     patients = patient_numbers([source.study.lesions[name].patient for name in names])
     troubles = readers_trouble(project_ratings(source), names)
@@ -99,7 +102,7 @@ def find_sources(source: Project, settings: Settings, n_jobs: int | None = None)
         table=table,
         lesions=lesions,
         troubles=troubles,
-        overlays={lesion.name: _most_moved(source, lesion, method) for lesion in drawn},
+        overlays=overlays,
         notes=[*filter(None, [table.left_out_sentence()]), *notes, *ensemble.notes, *damage_notes(source)],
     )
 
@@ -196,7 +199,7 @@ def _split(
     )
 
 
-def _most_moved(project: Project, lesion: LesionVariance, method: Method) -> Overlay:
+def _most_moved(project: Project, lesion: LesionVariance, method: Method, n_jobs: int | None) -> Overlay:
     """Outline the view whose outputs differ most."""
     by_view = defaultdict(list)
     for click in lesion.clicks:
@@ -205,7 +208,7 @@ def _most_moved(project: Project, lesion: LesionVariance, method: Method) -> Ove
         by_view, key=lambda id_: (np.ptp([scored.output for scored in by_view[id_]]), len(by_view[id_]))
     )
     clicks = [Click(scored.by, scored.point) for scored in by_view[view]]
-    return overlay(project, project.study.view_by_id[view], clicks, method)
+    return overlay(project, project.study.view_by_id[view], clicks, method, n_jobs)
 
 
 def lesion_overlays(project: Project, outcome: Outcome, lesion: str) -> list[Overlay]:
