@@ -5,16 +5,13 @@ python benchmarks/agreement.py [--readings 39] [--cases 1000] [--against 'COMMAN
 
 import argparse
 import csv
-import os
-import shlex
-import subprocess
-import sys
 import tempfile
-import time
 from datetime import date, timedelta
 from pathlib import Path
+from subprocess import CalledProcessError
 
 import numpy as np
+from timing import add_against, releases, timed
 
 from sonocadx.engine.study.lexicon import CATEGORIES
 from sonocadx.engine.tables.lexicons import load_lexicon
@@ -47,16 +44,14 @@ def write_ratings(path: Path, readings: int, cases: int) -> None:
                 table.writerow([f"c{case}", label, ages[case], *owner, *answers])
 
 
-def measure(command: list[str], output: Path) -> str:
-    start = time.perf_counter()
-    with output.open("wb") as file:
-        process = subprocess.Popen(command, stdout=file, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
+def measure(*command: object) -> str:
+    try:
+        taken = timed(*command)
+    except CalledProcessError:
         return "refused"
     return (
-        f"{time.perf_counter() - start:6.1f} s wall {usage.ru_utime + usage.ru_stime:6.1f} s CPU "
-        f"{usage.ru_maxrss / 1000:6.0f} MB, printing {output.stat().st_size / 1e6:.1f} MB"
+        f"{taken.wall:6.1f} s wall {taken.processor:6.1f} s CPU "
+        f"{taken.peak_mb:6.0f} MB, printing {len(taken.printed) / 1e6:.1f} MB"
     )
 
 
@@ -64,17 +59,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--readings", type=int, default=39)
     parser.add_argument("--cases", type=int, default=1000)
-    parser.add_argument("--against", help="the command that starts another release")
+    add_against(parser)
     options = parser.parse_args()
-    releases = {"this": [sys.executable, "-m", "sonocadx.main"]}
-    if options.against:
-        releases["other"] = shlex.split(options.against)
     with tempfile.TemporaryDirectory() as folder:
-        ratings, output = Path(folder, "ratings.csv"), Path(folder, "output")
+        ratings = Path(folder, "ratings.csv")
         write_ratings(ratings, options.readings, options.cases)
         for form, flags in (("text", []), ("JSON", ["--json"])):
-            for name, command in releases.items():
-                print(f"{name:6}{form:5}", measure([*command, "agreement", str(ratings), *flags], output))
+            for name, command in releases(options).items():
+                print(f"{name:6}{form:5}", measure(*command, "agreement", ratings, *flags))
 
 
 if __name__ == "__main__":

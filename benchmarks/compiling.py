@@ -8,11 +8,6 @@ network's cost and gradient over the same sums in plain loops, which LLVM may ve
 """
 
 import argparse
-import os
-import resource
-import shlex
-import subprocess
-import sys
 import time
 import timeit
 from tempfile import TemporaryDirectory
@@ -20,6 +15,7 @@ from tempfile import TemporaryDirectory
 import numba
 import numpy as np
 from repeatability import TABLE
+from timing import add_against, releases, timed
 
 from sonocadx.engine.classifiers import network
 from sonocadx.engine.classifiers.network import HIDDEN
@@ -32,17 +28,10 @@ WIDTH, GROUPS, CALLS = 5, 28, 300
 
 def seconds(command, cache, *flags):
     """Give the wall and processor seconds of one analysis."""
-    before, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-    subprocess.run(
-        [*command, "repeatability", TABLE, *flags],
-        env=os.environ | {"NUMBA_CACHE_DIR": cache},
-        capture_output=True,
-        check=True,
-    )
-    return time.perf_counter() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return timed(*command, "repeatability", TABLE, *flags, NUMBA_CACHE_DIR=cache)[:2]
 
 
-def analyses(releases):
+def analyses(commands):
     steps = (
         ("the first analysis", 1, ["--protocol=1251:100"]),
         ("the paper's LDA", 3, ["--classifiers=lda"]),
@@ -51,9 +40,9 @@ def analyses(releases):
     with TemporaryDirectory() as cache:
         for title, rounds, flags in steps:
             taken = [
-                [seconds(command, cache, *flags) for command in releases.values()] for _ in range(rounds)
+                [seconds(command, cache, *flags) for command in commands.values()] for _ in range(rounds)
             ]
-            for name, (wall, processor) in zip(releases, np.min(taken, axis=0), strict=True):
+            for name, (wall, processor) in zip(commands, np.min(taken, axis=0), strict=True):
                 print(f"{name:6}{title:19}{wall:6.2f} s wall {processor:6.2f} s CPU", flush=True)
 
 
@@ -128,7 +117,6 @@ def simd_gain():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--against", type=shlex.split, help="the command that starts another release")
-    other = parser.parse_args().against
-    analyses({"this": [sys.executable, "-m", "sonocadx"]} | ({"other": other} if other else {}))
+    add_against(parser)
+    analyses(releases(parser.parse_args()))
     simd_gain()

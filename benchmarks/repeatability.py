@@ -9,7 +9,6 @@ whole command is timed too, from reading the table to printing the results of al
 
 import argparse
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from timing import timed
 
 HERE = Path(__file__).parent
 TABLE = HERE.parent / "tests" / "reference" / "features_large.csv"
@@ -27,12 +27,8 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 
 def child(*command):
     """Give what it printed, as JSON, and its peak memory in MB."""
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, env=os.environ | ONE_THREAD)
-    printed = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed.")
-    return json.loads(printed), usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    taken = timed(*command, **ONE_THREAD)
+    return json.loads(taken.printed), taken.peak_mb
 
 
 def contender(*arguments):

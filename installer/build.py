@@ -147,6 +147,12 @@ def make_program(script: str, out: Path) -> None:
     run("makensis", "-V2", f"-DVERSION={VERSION}", f"-DPROGRAM={PROGRAM}", f"-DOUT={out}", HERE / script)
 
 
+def make_zip(out: Path) -> None:
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=9) as archive:
+        for path in sorted(filter(Path.is_file, PROGRAM.rglob("*"))):
+            archive.write(path, path.relative_to(OUT))
+
+
 def main() -> None:
     if sys.version_info[:2] != (3, 11):
         sys.exit("The installer holds Python 3.11, and its bytecode must be made by the same.")
@@ -163,11 +169,11 @@ def main() -> None:
     add_command()
     make_program("window.nsi", PROGRAM / "sonocadx-window.exe")
     make_program("setup.nsi", setup := OUT / f"sonocadx-{VERSION}-setup.exe")
-    portable = Path(shutil.make_archive(str(OUT / f"sonocadx-{VERSION}-portable"), "zip", OUT, PROGRAM.name))
+    make_zip(portable := OUT / f"sonocadx-{VERSION}-portable.zip")
     for path in (setup, portable):
         print(f"{path}: {path.stat().st_size / 1e6:.0f} MB")
-    if setup.stat().st_size > MOST_MB * 1e6:
-        sys.exit(f"The installer is over the limit of {MOST_MB} MB.")
+    if max(path.stat().st_size for path in (setup, portable)) > MOST_MB * 1e6:
+        sys.exit(f"The build is over the limit of {MOST_MB} MB.")
 
 
 if __name__ == "__main__":

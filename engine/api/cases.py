@@ -27,7 +27,7 @@ Views = int | Sequence[int]
 
 
 class CaseMethods(StudyBase):
-    """Each edit returns what it does to the observer study. With `dry_run` it changes nothing.
+    """Each edit returns what it does to the reader study. With `dry_run` it changes nothing.
 
     Views are counted from 0, as in `image`.
     """

@@ -1,4 +1,4 @@
-"""These set up and run an observer study, here and with readers elsewhere."""
+"""These set up and run a reader study, here and with readers elsewhere."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -52,7 +52,7 @@ class ObserverMethods(StudyBase):
         reason: str = "",
         dry_run: bool = False,
     ) -> dict[str, Any]:
-        """Set up or amend the observer study, as `sonocadx design` does. What is not named stays as it is.
+        """Set up or amend the reader study, as `sonocadx design` does. What is not named stays as it is.
 
         `questions` and `checklists` map a title to its answers. The result has the `changes`, whether they
         are an `amendment`, whether they were `recorded`, and `notes` on what the design lacks.
@@ -96,7 +96,7 @@ class ObserverMethods(StudyBase):
     def computer_reader(
         self, model: FilePath | None = "builtin", *, prevalence: float | None = None
     ) -> list[str]:
-        """Add a model to the observer study as one more reader or, with None, remove it. Return notes."""
+        """Add a model to the reader study as one more reader or, with None, remove it. Return notes."""
         with self._opened() as project:
             if model is None:
                 remove_computer_reader(project)

@@ -139,7 +139,7 @@ class RidgeLogistic(_Probable):
 
 
 class NaiveBayes(_Probable):
-    """This is the observer study's naive Bayes. NaN is a missing answer, which says nothing.
+    """This is the reader study's naive Bayes. NaN is a missing answer, which says nothing.
 
     `categories` has an entry for each column: how many categories it has, coded from 0, or None for a
     measurement, which is taken as normal in each class. By default all are measurements.

@@ -29,10 +29,11 @@ from sonocadx.engine.render.table import (
     Estimated,
     Number,
     TextTable,
+    count_and_share,
     interval,
     number,
     p_value,
-    percent,
+    whole,
 )
 from sonocadx.engine.stats.repeatability import defined, mean_and_sd
 from sonocadx.engine.stats.welch import MeanTest, welch_test
@@ -133,23 +134,16 @@ def _classes(truth: Sequence[Truth]) -> dict[str, Flags]:
     return {"Benign": benign, "Malignant": malignant, "Not known": ~(benign | malignant)}
 
 
-def _count(count: int) -> Number:
-    return Number(f"{count:,}", int(count))
-
-
 def _counts(columns: Columns, patient_of: Sequence[str], views_of: Sequence[int]) -> Iterator[_Line]:
     patients, views, groups = np.array(patient_of), np.array(views_of), columns.values()
     named = [len(set(patients[group]) - {""}) for group in groups]
-    yield _Line("Lesions", np.ones(len(views), bool), [_count(group.sum()) for group in groups])
-    yield _Line("Patients", patients != "", [_count(count) if count else MISSING for count in named])
-    yield _Line("Views", views > 0, [_count(views[group].sum()) for group in groups])
+    yield _Line("Lesions", np.ones(len(views), bool), [whole(group.sum()) for group in groups])
+    yield _Line("Patients", patients != "", [whole(count) if count else MISSING for count in named])
+    yield _Line("Views", views > 0, [whole(views[group].sum()) for group in groups])
 
 
 def _share(columns: Columns, title: str, counted: Flags) -> _Line:
-    counts = ((int((counted & group).sum()), group.sum()) for group in columns.values())
-    return _Line(
-        title, counted, [Number(f"{count:,} ({percent(count / total)})", count) for count, total in counts]
-    )
+    return _Line(title, counted, [count_and_share(counted, group) for group in columns.values()])
 
 
 def _ages(columns: Columns, truth: Sequence[Truth]) -> Iterator[_Line]:

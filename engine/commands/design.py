@@ -1,4 +1,4 @@
-"""`sonocadx design` sets up or amends an observer study. What no flag names stays as it is."""
+"""`sonocadx design` sets up or amends a reader study. What no flag names stays as it is."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from contextlib import closing

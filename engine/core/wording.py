@@ -1,11 +1,14 @@
 """Messages share these small pieces of English."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 NOTICE = "For research, not diagnosis."
 SIMULATED = "Simulated data"
 STALE = "Stale"
+# The stop after "Dr" or an initial ends no sentence.
+_SENTENCE_END = re.compile(r"(?<=\.)(?<!\bDr\.)(?<!\b[A-Z]\.)\s+(?=[A-Zκσ“\"])")
 
 
 def local(time: datetime) -> str:
@@ -28,6 +31,10 @@ def count_notes(counts: Mapping[str, int]) -> list[str]:
 def listed(items: Sequence[str]) -> str:
     """Join items as in a sentence: a, b and c."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def split_sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text)
 
 
 def uncapitalised(text: str) -> str:

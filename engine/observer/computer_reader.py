@@ -16,7 +16,7 @@ from sonocadx.engine.study.roles import COMPUTER
 from sonocadx.engine.study.sessions import Answer, ReadingSession
 from sonocadx.engine.tables.lexicons import load_lexicon
 
-_SUBJECT = "Observer study"
+_SUBJECT = "Reader study"
 _ASKED = Extra.CATEGORY, Extra.LIKELIHOOD
 
 

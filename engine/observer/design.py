@@ -142,7 +142,7 @@ def save_plan(
 
 
 def _event(detail: str, author: str) -> Event:
-    return Event("protocol", "Observer study", detail, author)
+    return Event("protocol", "Reader study", detail, author)
 
 
 def summary(design: Design) -> str:

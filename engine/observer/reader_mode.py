@@ -14,7 +14,7 @@ from sonocadx.engine.storage.observer_files import read_protocol, require_protoc
 from sonocadx.engine.storage.project import Project
 from sonocadx.engine.study.history import Event
 
-_WHAT, _SUBJECT = "reader mode", "Observer study"
+_WHAT, _SUBJECT = "reader mode", "Reader study"
 
 
 def set_password(project: Project, password: str, author: str = "") -> None:

@@ -62,7 +62,7 @@ def add_observer_study(project: Project, phantoms: Mapping[str, Phantom], seed: 
     today = schedule.now()
     stamp = Stamp("Simulation", (today - timedelta(days=140)).isoformat())
     protocol = ObserverProtocol(uuid.uuid4().hex, (Version(with_markers(project, design), stamp),))
-    write_protocol(project, protocol, Event("protocol", "Observer study", summary(design), stamp.author))
+    write_protocol(project, protocol, Event("protocol", "Reader study", summary(design), stamp.author))
 
     def write(reader: str, name: str, ago: int, responses: Mapping[Case, Response], trust: float = 0) -> None:
         session, start = schedule.new_session(protocol, reader, name), today - timedelta(days=ago)
@@ -111,7 +111,7 @@ def _simulated_aid(cases: Phantoms, random: np.random.Generator) -> Aid:
         spread = random.uniform(0.4, 1.1)
         outputs[case] = ComputerOutput(*expit([score, score - spread, score + spread]).tolist())
     prevalence = sum(phantom.malignant for phantom in cases.values()) / len(cases)
-    return Aid("Simulated outputs, not a frozen model's", prevalence, outputs)
+    return Aid("Simulated outputs, not a saved model's", prevalence, outputs)
 
 
 def _with_click(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self, SupportsInt
 
+from sonocadx.engine.core.arrays import Flags
 from sonocadx.engine.stats.measure import Measure
 
 UNDEFINED = "undefined"
@@ -63,6 +64,12 @@ def whole(count: SupportsInt) -> Number:
 def percent(share: float, digits: int = 0) -> Number:
     """Show a share in per cent. Its value stays the share, as in a spreadsheet's per-cent cell."""
     return Number(UNDEFINED if math.isnan(share) else f"{100 * share:z.{digits}f} %", float(share))
+
+
+def count_and_share(members: Flags, group: Flags) -> Number:
+    """Show how many of a group are members, and their share of it."""
+    count = int((members & group).sum())
+    return Number(f"{count:,} ({percent(count / group.sum())})", count) if group.any() else whole(0)
 
 
 def interval(estimate: Measure | Sequence[float], digits: int = 3, scale: float = 1) -> Estimated:

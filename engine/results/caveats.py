@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-_SENTENCE_END = re.compile(r"(?<=\.)(?<!\b[A-Z]\.)\s+(?=[A-Zκσ“\"])")
+from sonocadx.engine.core.wording import split_sentences
+
 _ADVICE_ON_A_FLAG = re.compile(r"\(--[a-z-]+\)")
 _CAVEAT = re.compile(
     r"in-sample|not an external validation|too few lesions|alone predicts|flatters the|methods differ",
@@ -17,7 +18,7 @@ def paragraphs(text: str) -> list[str]:
 
 def sentences(text: str) -> list[str]:
     """Split a text, and leave out advice on how to run the program, which is not for a manuscript."""
-    parts = _SENTENCE_END.split(" ".join(text.split()))
+    parts = split_sentences(" ".join(text.split()))
     return [part for part in parts if part and not _ADVICE_ON_A_FLAG.search(part)]
 
 

@@ -10,7 +10,14 @@ from sonocadx.engine.cohort.variables import AGE, BIRADS, HISTOLOGY, SCANNER, SI
 from sonocadx.engine.core.arrays import Flags
 from sonocadx.engine.frozen_model.category import UPPER_LIMITS, category_of
 from sonocadx.engine.render.probability import chance, stated
-from sonocadx.engine.render.table import Number, TextTable, interval, number, percent, percent_interval, whole
+from sonocadx.engine.render.table import (
+    TextTable,
+    count_and_share,
+    interval,
+    number,
+    percent_interval,
+    whole,
+)
 from sonocadx.engine.stats.measure import Measure
 from sonocadx.engine.stats.patients import among, patient_numbers
 from sonocadx.engine.stats.proportions import proportion
@@ -131,10 +138,10 @@ def cohort_table(found: Validated) -> TextTable:
             rows.append([title, *(_quartiles(found, name, chosen) for chosen in classes)])
             if (unknown := np.array([value is None for value in data.variables[name]])).any():
                 rows.append(
-                    [f"{TITLES[name]}: {MISSING}", *(_count_and_share(unknown, chosen) for chosen in classes)]
+                    [f"{TITLES[name]}: {MISSING}", *(count_and_share(unknown, chosen) for chosen in classes)]
                 )
     for title, members in _described(data):
-        rows.append([title, *(_count_and_share(members, chosen) for chosen in classes)])
+        rows.append([title, *(count_and_share(members, chosen) for chosen in classes)])
     notes = [f"{credit}." for credit in data.credits]
     if data.variables.keys() & {AGE, SIZE}:
         notes.insert(0, "Age and size are medians with their quartiles. Size is measured on the outline.")
@@ -155,11 +162,6 @@ def _described(data: DataSet) -> Iterator[tuple[str, Flags]]:
         yield f"{TITLES[HISTOLOGY]}: {text}", diagnoses == text
     if (others := ~np.isin(diagnoses, common)).any():
         yield f"{TITLES[HISTOLOGY]}: all others", others
-
-
-def _count_and_share(members: Flags, among_these: Flags) -> str:
-    count = int((members & among_these).sum())
-    return Number(f"{count:,} ({percent(count / among_these.sum())})", count) if count else whole(0)
 
 
 def _quartiles(found: Validated, name: str, chosen: Flags) -> str:

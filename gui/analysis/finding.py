@@ -1,15 +1,10 @@
 """A result's finding stands at the top of its page: the first sentence large, and the rest below it."""
 
-import re
-
 from PySide6.QtWidgets import QWidget
 
-from sonocadx.engine.core.wording import SIMULATED
+from sonocadx.engine.core.wording import SIMULATED, split_sentences
 from sonocadx.gui.core.controls import column, label, show_text
 from sonocadx.gui.widgets.table_model import meaning
-
-# The stop after "Dr" or an initial ends no sentence.
-_FIRST_SENTENCE = re.compile(r".*?(?<!\bDr)(?<!\b[A-Z])\.(?=\s+[A-Z])", re.DOTALL)
 
 
 class Finding(QWidget):
@@ -21,8 +16,7 @@ class Finding(QWidget):
         layout.setSpacing(3)
 
     def state(self, summary: str, simulated: bool) -> None:
-        first = _FIRST_SENTENCE.match(summary)
-        lead = first.group() if first else summary
+        lead = split_sentences(summary)[0]
         mark = f"{SIMULATED}. " if simulated else ""
         self._text = mark + summary
         self.lead.setText(mark + lead)
