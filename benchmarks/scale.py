@@ -97,9 +97,9 @@ def measure_case_table(workspace, wait, scroll, stalls):
 
     def step(title, action):
         stalls.clear()
-        start = time.thread_time()
-        report(title, lambda: (action(), stalls.append(time.thread_time() - start), wait()))
-        print(f"  longest stall (processor): {1000 * max(stalls):.0f} ms")
+        start = time.perf_counter()
+        report(title, lambda: (action(), stalls.append(time.perf_counter() - start), wait()))
+        print(f"  longest stall: {1000 * max(stalls):.0f} ms")
 
     def confirm_twice(reason):
         """The first press brings up what the edit does to the observer study."""
@@ -133,14 +133,17 @@ def measure(path):
 
     application = start_qt()
     from sonocadx.engine.observer.session import Sitting
+    from sonocadx.gui.core.collector import Collector
+    from sonocadx.gui.core.turns import drawing
     from sonocadx.gui.pages import PAGES
-    from sonocadx.gui.shell.app import collect_on_this_thread, open_window
+    from sonocadx.gui.shell.app import open_window
 
-    window, collector, stalls = open_window(application), collect_on_this_thread(), []
+    window, stalls = open_window(application), []
+    collector = Collector(window.is_busy)
 
     def wait(until=lambda: window.workspace and not window.workspace.session.lane.waiting):
-        ticks, loop, timer = [time.thread_time()], QEventLoop(), QTimer()
-        timer.timeout.connect(lambda: (ticks.append(time.thread_time()), until() and loop.quit()))
+        ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer()
+        timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), until() and loop.quit()))
         timer.start(5)
         loop.exec()
         timer.stop()
@@ -151,8 +154,8 @@ def measure(path):
         places = range(0, bar.maximum(), bar.maximum() // 30)
         report(title, *(lambda at=at: (bar.setValue(at), view.viewport().repaint()) for at in places))
 
-    for page in PAGES.values():  # As the window does while the user chooses a project.
-        page.load()
+    window.prepare()
+    wait(window.kernels.ready.is_set)
     report("open", lambda: (window.open_project(path), wait(lambda: window.workspace)))
     workspace = window.workspace
     project, annotator = workspace.session.project, workspace.session.annotator
@@ -181,13 +184,13 @@ def measure(path):
     )
     for name, page in PAGES.items():
         stalls.clear()
-        start = time.thread_time()
-        workspace.show_page(name)
-        stalls.append(time.thread_time() - start)
-        wait()
+        QTimer.singleShot(0, partial(workspace.go_to, name))
+        wait(
+            lambda name=name: workspace.current == name and not (drawing() or workspace.session.lane.waiting)
+        )
         window.jobs.cancel()
         wait(lambda: not window.jobs.running)
-        print(f"longest stall on the {page.title} page (processor): {1000 * max(stalls):.0f} ms")
+        print(f"longest stall on the {page.title} page: {1000 * max(stalls):.0f} ms")
     scale = 1 if sys.platform == "darwin" else 1024
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * scale / 1e6:.0f} MB")
     window.close()

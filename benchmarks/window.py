@@ -82,17 +82,16 @@ class Bench:
         from sonocadx.gui.shell.preflight import start_qt
 
         application = start_qt()
-        from sonocadx.gui.shell.app import collect_on_this_thread, open_window
+        from sonocadx.gui.core.collector import Collector
+        from sonocadx.gui.shell.app import open_window
 
-        self.window, self.collector = open_window(application), collect_on_this_thread()
+        self.window = open_window(application)
+        self.collector = Collector(self.window.is_busy)
         self.stalls: dict[str, float] = {}
         QTest.qWaitForWindowExposed(self.window)
 
     def idle(self) -> bool:
-        from sonocadx.gui.core.turns import drawing
-
-        workspace = self.window.workspace
-        return not (self.window.jobs.running or drawing() or (workspace and workspace.session.lane.waiting))
+        return not self.window.is_busy()
 
     def report(self, title: str, begin: Step, until: Step | None = None) -> None:
         """`begin` runs in the event loop, so that its own time counts as a stall."""

@@ -25,11 +25,8 @@ class Panel(NamedTuple):
     """Each of these questions got one answer from all who were asked it."""
     disputed: tuple[str, ...]
     """These are the names of the other questions."""
-
-    @property
-    def splits_on_biopsy(self) -> bool:
-        """Say whether some would biopsy, at category 4a or above, and some would not."""
-        return len({rating.category in _BIOPSIED for rating in self.ratings if rating.category}) > 1
+    splits_on_biopsy: bool
+    """This says whether some would biopsy, at category 4a or above, and some would not."""
 
     def majority(self) -> Terms:
         """Return the answers that more than half gave. Each reader has one vote, shared by their sessions."""
@@ -84,7 +81,8 @@ def _panel(lesion: str, ratings: Sequence[Rating], questions: Iterable[Descripto
             disputed.append(question.name)
         elif answers:
             agreed[question.name] = answers.pop()
-    return Panel(lesion, ratings, agreed, tuple(disputed))
+    biopsies = {rating.category in _BIOPSIED for rating in ratings if rating.category}
+    return Panel(lesion, ratings, agreed, tuple(disputed), splits_on_biopsy=len(biopsies) > 1)
 
 
 def completed(readers: RatingSet, settled: RatingSet) -> RatingSet:

@@ -97,7 +97,7 @@ def repeat_clicks(
 
 
 def overlay(
-    project: Project, view: View, clicks: Sequence[Click], method: Method, n_jobs: int | None = None
+    project: Project, view: View, clicks: Sequence[Click], method: Method, n_jobs: int | None
 ) -> Overlay:
     """The outlines are made again, since the same click always gives the same one."""
     scan = project.scan(view)

@@ -222,4 +222,7 @@ def lesion_overlays(project: Project, outcome: Outcome, lesion: str) -> list[Ove
             Click(f"{click['by']}: {click['output']:.2f}", Point(click["y"], click["x"]))
         )
     views, method = project.study.view_by_id, Method(outcome.document["method"])
-    return [overlay(project, views[id_], clicks, method) for id_, clicks in by_view.items() if id_ in views]
+    # On one thread, since the window is drawing the rest of the result meanwhile.
+    return [
+        overlay(project, views[id_], clicks, method, 1) for id_, clicks in by_view.items() if id_ in views
+    ]

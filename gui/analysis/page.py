@@ -48,8 +48,8 @@ class AnalysisPage(QWidget, Generic[SettingsT, FoundT]):
         self.repeat.setToolTip("Run this result again from its recorded settings, and compare.")
         self.unfold = button("Settings", lambda: None)
         self.unfold.setCheckable(True)
-        self.unfold.toggled.connect(form.setVisible)
         self.unfold.setChecked(True)
+        self.unfold.toggled.connect(form.setVisible)
         self.problem, self.stale, self.origin = (
             label(role="warning"),
             label(role="warning"),

@@ -35,7 +35,7 @@ class Lane(QObject):
         """`begin` is run on the lane's thread before anything else."""
         super().__init__(parent)
         self._pool = ThreadPoolExecutor(1, initializer=begin)
-        self._closed = False
+        self.closed = False
         self.waiting = 0
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -60,12 +60,12 @@ class Lane(QObject):
 
     def _deliver(self, callback: Callable[[], object]) -> None:
         self.waiting -= 1
-        if not self._closed:
+        if not self.closed:
             callback()
 
     def close(self) -> None:
         """Finish what was asked for, so that no edit is lost, but report nothing more."""
-        self._closed = True
+        self.closed = True
         self._pool.shutdown()
 
 

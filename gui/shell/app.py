@@ -1,16 +1,15 @@
 """This module sets up the application and runs its window."""
 
-import gc
 import signal
 import sys
 import threading
 from pathlib import Path
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QStyle, QWidget
 
 from sonocadx.engine.storage.parcel import PACKAGE, SUFFIXES
+from sonocadx.gui.core.collector import Collector
 from sonocadx.gui.shell.main_window import MainWindow
 
 
@@ -49,17 +48,11 @@ def catch_errors(window: MainWindow) -> None:
     _Uncaught(window)
 
 
-def collect_on_this_thread() -> GarbageCollector:
-    """A Qt object that the garbage collector frees in a worker can crash the process."""
-    gc.freeze()  # What exists by now is the program itself, and need never be looked at again.
-    return GarbageCollector(interval=1.0)
-
-
 def run(application: QApplication, project: Path | None) -> int:
     window = open_window(application)
     catch_errors(window)
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-    collector = collect_on_this_thread()
+    collector = Collector(window.is_busy)
     application.processEvents()
     # A reader needs none of the analyses, and their compiling would slow a small machine.
     if not (project and project.suffix == SUFFIXES[PACKAGE]):

@@ -20,6 +20,7 @@ from sonocadx.engine.storage.project import SUFFIX, Project
 from sonocadx.gui.core import messages, preferences, theme
 from sonocadx.gui.core.controls import column, label, panel, row, show_text
 from sonocadx.gui.core.kernels import Kernels
+from sonocadx.gui.core.turns import after_drawing, after_painting, drawing
 from sonocadx.gui.core.workers import Jobs
 from sonocadx.gui.pages import HOME, PAGES
 from sonocadx.gui.shell.job_bar import JobBar
@@ -81,11 +82,25 @@ class MainWindow(QMainWindow):
 
     def _import(self, loaders: list[Callable[[], object]]) -> None:
         """Import one at a time, so that opening a project need not wait for them all."""
+        if self.jobs.lane.closed:
+            return
         gc.freeze()  # What was imported stays, and a look through it would stall the window.
-        if loaders:
-            self.jobs.lane.call(loaders[0], lambda _: self._import(loaders[1:]), self.show_error, owner=self)
-        else:
+        if not loaders:
             self.kernels.start()
+            return
+
+        def go_on(_: object) -> None:
+            if self.jobs.running:  # It may be opening a project, whose first page an import would slow.
+                self.jobs.lane.call(lambda: None, go_on, self.show_error, owner=self)
+            else:
+                after_drawing(self, partial(after_painting, self, partial(self._import, loaders[1:])))
+
+        self.jobs.lane.call(loaders[0], go_on, self.show_error, owner=self)
+
+    def is_busy(self) -> bool:
+        """Say whether the user is waiting for a job, for a page's contents or for their drawing."""
+        loading = self.workspace is not None and self.workspace.session.lane.waiting > 0
+        return self.jobs.running or loading or drawing()
 
     def _enable(self) -> None:
         self.welcome.setEnabled(not self.jobs.running)

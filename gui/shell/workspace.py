@@ -87,7 +87,8 @@ class Workspace(QStackedWidget):
         take_turns(self._aside, self._without_pages(then), first=True)
 
     def _without_pages(self, then: Callable[[], object]) -> Steps:
-        focused = self.focusWidget()
+        focused = self.window().focusWidget()
+        self.setFocus()  # Or it would pass to the list of pages, which would then choose its first.
         for name in sorted(self._built, key=lambda name: name == self.current):
             self._built[name].setParent(self._aside)
             yield

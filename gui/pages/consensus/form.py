@@ -41,7 +41,8 @@ class ConsensusForm(QWidget):
         self.summary, self.lesion, self.names = label(role="heading"), QComboBox(), QCheckBox("Show names")
         self.lesion.setAccessibleName("Disputed lesion")
         self.lesion.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.lesion.addItems(self._lesions)
+        self._listed = self._titles()
+        self.lesion.addItems(self._listed)
         self.views, self.form = ViewGrid(session.lane), AnswerForm(consensus.questions)
         self.answers, self._table = Rows(), table_view()
         self._table.setModel(self.answers)
@@ -53,10 +54,10 @@ class ConsensusForm(QWidget):
         self.majority = button("Settle by majority…", self._ask_majority)
         self._lay_out()
         self.lesion.currentIndexChanged.connect(self._load)
-        self.names.toggled.connect(self._draw)
+        self.names.toggled.connect(self._retitle)
         self.form.changed.connect(self._follow)
         self.views.failed.connect(self._refused)
-        self._go_on(consensus)
+        self._go_on()
 
     def _lay_out(self) -> None:
         self._scroll = scrolling(self.form)
@@ -93,13 +94,15 @@ class ConsensusForm(QWidget):
     def _settled(self, consensus: Consensus) -> None:
         self._busy = False
         self._session.readings_changed.emit()
-        self._go_on(consensus)
-
-    def _go_on(self, consensus: Consensus) -> None:
-        """Go on to the next open lesion, if there is one."""
         self.consensus = consensus
-        self._draw()
-        start, still_open = self.lesion.currentIndex(), set(consensus.open)
+        self._retitle()
+        self._go_on()
+
+    def _go_on(self) -> None:
+        """Go on to the next open lesion, if there is one."""
+        start, still_open = self.lesion.currentIndex(), set(self.consensus.open)
+        self.summary.setText(str(self.consensus))
+        self.majority.setEnabled(bool(still_open))
         order = [*range(start, len(self._lesions)), *range(start)]
         place = next((place for place in order if self._lesions[place] in still_open), start)
         if place == start:
@@ -107,14 +110,18 @@ class ConsensusForm(QWidget):
         else:
             self.lesion.setCurrentIndex(place)
 
-    def _draw(self) -> None:
-        self.summary.setText(str(self.consensus))
-        self.majority.setEnabled(bool(self.consensus.open))
-        for place, name in enumerate(self._lesions):
-            title = (
-                f"Lesion {name}" if self.names.isChecked() else f"Dispute {place + 1} of {len(self._lesions)}"
-            )
-            self.lesion.setItemText(place, f"{title} · {_standing(self.consensus.disputes[name])}")
+    def _retitle(self) -> None:
+        for place, title in enumerate(self._titles()):
+            if title != self._listed[place]:  # There may be thousands.
+                self._listed[place] = title
+                self.lesion.setItemText(place, title)
+
+    def _titles(self) -> list[str]:
+        named, titles = self.names.isChecked(), []
+        for number, name in enumerate(self._lesions, 1):
+            title = f"Lesion {name}" if named else f"Dispute {number} of {len(self._lesions)}"
+            titles.append(f"{title} · {_standing(self.consensus.disputes[name])}")
+        return titles
 
     def _load(self) -> None:
         project, name = self._session.project, self._name

@@ -42,10 +42,10 @@ class ValidationForm(SettingsForm[Settings]):
         self.cohort.browse.setText("Project…")
         table = button("Table…", partial(choose_one, self, "Features table", TABLES, self.validate_on))
         self.simulate = button("Simulate a second study", lambda: None)
-        self.simulate.setVisible(session.project.study.simulated)
         self.subgroups = SubgroupFields(session, _USUAL_VARIABLES)
         self.keep_flagged = keep_flagged_box()
         lesions = panel(row(self.cohort, table, self.simulate, grow=self.cohort))
+        self.simulate.setVisible(session.project.study.simulated)
         fields = titled_fields(
             ("Model", self.models, "The built-in model, or one that was saved."),
             ("Validate on", lesions, "The result is kept in this project, wherever the lesions are."),

@@ -3,7 +3,7 @@ import threading
 from contextlib import closing
 
 import pytest
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QMessageBox
 
@@ -142,6 +142,21 @@ def test_a_hidden_page_comes_back_in_the_new_theme_and_the_open_one_keeps_its_fo
     assert (
         aided.origin.palette().color(QPalette.ColorRole.WindowText).name() == theme.THEMES["light"]["MUTED"]
     )
+
+
+def test_no_part_of_a_page_flashes_up_as_a_window_of_its_own(desk, small_demo):
+    class Watch(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Show and watched.isWidgetType() and watched.isWindow():
+                flashed.append(type(watched).__name__)
+            return False
+
+    workspace, flashed, watch = desk.open(small_demo), [], Watch()
+    desk.application.installEventFilter(watch)
+    for name in pages.PAGES:
+        workspace.page(name)
+    desk.application.removeEventFilter(watch)
+    assert flashed == []
 
 
 def test_reading_is_dark_and_the_light_theme_returns_after_it(desk, small_demo):
