@@ -131,9 +131,11 @@ class Bench:
                 for tab in filter(tabs.isTabVisible, range(1, tabs.count())):
                     self.report(f"  its tab {tabs.tabText(tab)}", partial(tabs.setCurrentIndex, tab))
                 tabs.setCurrentIndex(0)
-        for command in ("History", "Manual", "Light theme", "Dark theme"):
+        for command in ("History", "Manual", "Light theme"):
             self.report(f"the menu's {command}", self.window.menus.named[command].trigger)
         self.window.menus.manual.close()
+        self.show("report")
+        self.report("Dark theme, on the fullest page", self.window.menus.named["Dark theme"].trigger)
 
     def marking(self) -> None:
         page, seconds = self.show("annotate"), []

@@ -6,5 +6,5 @@ import gc
 
 def collect_rarely() -> None:
     """Importing and drawing make many small objects. A search for cycles took a tenth of their time."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(10_000)
     atexit.register(gc.freeze)  # The last search would find only what the system is about to take back.
