@@ -48,7 +48,8 @@ def worker_options() -> dict[str, Any]:
 def lower_priority() -> None:
     """Let other threads go before this one and all that it starts. Only Linux can do that for one thread."""
     if sys.platform == "linux":
-        os.nice(_NICENESS)
+        with suppress(OSError):  # A sandbox may forbid it.
+            os.nice(_NICENESS)
 
 
 def _start_worker(parent: int) -> None:

@@ -20,7 +20,8 @@ from sonocadx.engine.storage.project import Project
 
 DOCUMENT_FORMATS = ("html", "docx")
 FORMATS = (*DOCUMENT_FORMATS, *FIGURE_FORMATS, *TABLE_FORMATS)
-_SLOWEST_FIRST = ("docx", "xlsx", "html", "csv")
+_PRINTED = ("docx", "html", "csv", "xlsx")
+"""Word's takes about as long as the other three, so it starts first."""
 _MOST_PROCESSES = 4
 """Each takes a second to start."""
 
@@ -116,7 +117,7 @@ def _files(pool: Executor, manuscript: Manuscript, formats: Collection[str]) -> 
     drawings = [pool.submit(press.drawn, figure, drawn) for figure in figures]
     images = dict(zip(map(stem, figures), (yield from awaited("Drawing the figures", drawings)), strict=True))
     parts = []
-    for kind in _SLOWEST_FIRST:
+    for kind in _PRINTED:
         if kind in formats and kind in DOCUMENT_FORMATS:
             pictures = {figure.name: images[stem(figure)]["png"] for figure in figures}
             parts.append(pool.submit(press.printed, kind, manuscript._replace(lesion_data=()), pictures))
