@@ -16,7 +16,7 @@ _afterwards: dict[QObject, Callable[[], object]] = {}
 def take_turns(owner: QObject, steps: Steps, first: bool = False) -> None:
     """Queue these steps in place of what is left of the owner's earlier ones, or `first`, before all."""
     if not _waiting:
-        _step_soon()
+        _soon(_step)
     _waiting[owner] = steps
     if first:
         _waiting.move_to_end(owner, last=False)
@@ -24,7 +24,7 @@ def take_turns(owner: QObject, steps: Steps, first: bool = False) -> None:
 
 def after_painting(owner: QObject, then: Callable[[], object]) -> None:
     """Call `then` once what has just changed is on screen, if the owner is still there."""
-    QTimer.singleShot(_PAUSE_MS, owner, lambda: QTimer.singleShot(_PAUSE_MS, owner, then))
+    _soon(lambda: then() if isValid(owner) else None)
 
 
 def after_drawing(owner: QObject, then: Callable[[], object]) -> None:
@@ -39,9 +39,9 @@ def drawing() -> bool:
     return bool(_waiting)
 
 
-def _step_soon() -> None:
-    """The first pause goes on painting the last step, and the second leaves room for input."""
-    QTimer.singleShot(_PAUSE_MS, lambda: QTimer.singleShot(_PAUSE_MS, _step))
+def _soon(then: Callable[[], object]) -> None:
+    """The first pause goes on painting the last change, and the second leaves room for input."""
+    QTimer.singleShot(_PAUSE_MS, lambda: QTimer.singleShot(_PAUSE_MS, then))
 
 
 def _step() -> None:
@@ -52,7 +52,7 @@ def _step() -> None:
             del _waiting[owner]
     finally:
         if _waiting:
-            _step_soon()
+            _soon(_step)
     while _afterwards and not _waiting:
         owner, then = _afterwards.popitem()
         if isValid(owner):

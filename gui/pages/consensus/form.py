@@ -41,8 +41,7 @@ class ConsensusForm(QWidget):
         self.summary, self.lesion, self.names = label(role="heading"), QComboBox(), QCheckBox("Show names")
         self.lesion.setAccessibleName("Disputed lesion")
         self.lesion.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._listed = self._titles()
-        self.lesion.addItems(self._listed)
+        self.lesion.addItems(self._titles())
         self.views, self.form = ViewGrid(session.lane), AnswerForm(consensus.questions)
         self.answers, self._table = Rows(), table_view()
         self._table.setModel(self.answers)
@@ -112,8 +111,7 @@ class ConsensusForm(QWidget):
 
     def _retitle(self) -> None:
         for place, title in enumerate(self._titles()):
-            if title != self._listed[place]:  # There may be thousands.
-                self._listed[place] = title
+            if title != self.lesion.itemText(place):  # There may be thousands.
                 self.lesion.setItemText(place, title)
 
     def _titles(self) -> list[str]:
